@@ -1,0 +1,70 @@
+// One pass of a stable radix sort. Each group counts the digits in its chunk; the host scans the
+// counts, which lie digit by digit; then each group moves its chunk to the places so found.
+
+#define DIGITS 256
+#define FOR_MY_DIGITS(d) for (uint d = get_local_id(0); d < DIGITS; d += GROUP)
+
+static inline uint digit_of(uint key, uint shift) { return key >> shift & (DIGITS - 1); }
+
+GROUP_KERNEL void sort_count(global const uint *keys, uint count, uint shift, global uint *places) {
+    local uint tally[DIGITS];
+    FOR_MY_DIGITS(d) tally[d] = 0;
+    group_barrier();
+    FOR_MY_SHARE(i, count) {
+#if GROUP == 1
+        tally[digit_of(keys[i], shift)]++;
+#else
+        atomic_inc(&tally[digit_of(keys[i], shift)]);
+#endif
+    }
+    group_barrier();
+    FOR_MY_DIGITS(d) places[d * get_num_groups(0) + get_group_id(0)] = tally[d];
+}
+
+#define WORDS ((GROUP + 31) / 32)
+
+GROUP_KERNEL void sort_move(global const uint *keys, global const uint *order, uint count, uint shift,
+                            global const uint *places, global uint *keys_out, global uint *order_out) {
+    local uint next[DIGITS];
+    FOR_MY_DIGITS(d) next[d] = places[d * get_num_groups(0) + get_group_id(0)];
+#if GROUP > 1
+    // For each digit, one bit for each item of the tile that holds it. An item's rank among its
+    // equals is the number of bits before its own, whatever order the atomics ran in.
+    local uint holders[WORDS][DIGITS];
+    const uint word = get_local_id(0) / 32, bit = 1u << get_local_id(0) % 32;
+    FOR_MY_DIGITS(d) for (uint w = 0; w < WORDS; w++) holders[w][d] = 0;
+#endif
+    group_barrier();
+
+    const uint2 chunk = my_chunk(count);
+    for (uint tile = chunk.x; tile < chunk.y; tile += GROUP) {
+        const uint i = tile + get_local_id(0);
+        const bool present = i < chunk.y;
+        const uint key = present ? keys[i] : 0;
+        const uint origin = present && shift > 0 ? order[i] : i;
+        const uint digit = digit_of(key, shift);
+#if GROUP == 1
+        const uint place = next[digit]++;
+#else
+        if (present) atomic_or(&holders[word][digit], bit);
+        group_barrier();
+        uint rank = 0, equals = 0;
+        for (uint w = 0; w < WORDS; w++) {
+            const uint bits = holders[w][digit];
+            rank += w < word ? popcount(bits) : w == word ? popcount(bits & (bit - 1)) : 0;
+            equals += popcount(bits);
+        }
+        const uint place = next[digit] + rank;
+        group_barrier();
+        if (present && rank == 0) {
+            next[digit] = place + equals;
+            for (uint w = 0; w < WORDS; w++) holders[w][digit] = 0;
+        }
+        group_barrier();
+#endif
+        if (present) {
+            keys_out[place] = key;
+            order_out[place] = origin;
+        }
+    }
+}

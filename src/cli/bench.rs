@@ -1,0 +1,187 @@
+//! `motes bench`
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::flags::{self, Changes, Length, SCENE_HELP};
+use super::terminal::{note, print, print_json, print_table};
+use crate::compute::{Compute, KernelTime};
+use crate::text::{brief, bytes, grouped, parse_count};
+use crate::{Device, Result, Scene, Simulation};
+
+/// About how long the timed steps take by default, and the profiled ones at most, in seconds.
+const TIMED: f64 = 2.0;
+const PROFILED: f64 = 0.3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(help = SCENE_HELP)]
+    scene: PathBuf,
+    /// Numbers of particles, such as 10k,100k,1M
+    #[arg(short = 'n', long, value_delimiter = ',', value_parser = flags::count)]
+    count: Vec<usize>,
+    #[command(flatten)]
+    changes: Changes,
+    /// Devices, each an index, gpu, cpu or part of a name; or all
+    #[arg(long, env = "MOTES_DEVICE", value_delimiter = ',')]
+    device: Vec<String>,
+    #[command(flatten)]
+    length: Length,
+    /// Steps to take first, on a copy of the simulation
+    #[arg(long, value_name = "K", default_value_t = 3, value_parser = parse_count)]
+    warmup: u64,
+    /// Print one JSON object a line for each case
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Case {
+    scene: String,
+    device: String,
+    particles: usize,
+    steps: u64,
+    substeps: u32,
+    sub_intervals: u64,
+    seconds: f64,
+    simulated_time: f64,
+    particle_updates_per_second: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interactions_per_second: Option<f64>,
+    device_bytes: u64,
+    kernels: Vec<Kernel>,
+}
+
+/// A kernel's share of one step.
+#[derive(Serialize)]
+struct Kernel {
+    name: &'static str,
+    ms: f64,
+    launches: f64,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let first =
+        Scene::load_with(&args.scene, &args.changes.overrides(args.count.first().copied()))?;
+    first.notes().for_each(note);
+    let others = args.count.iter().skip(1).map(|&count| first.with_count(count));
+    let scenes: Vec<_> = [Ok(first.clone())].into_iter().chain(others).collect::<Result<_>>()?;
+    let devices = match &args.device[..] {
+        [] => vec![Device::best()?],
+        [only] if only.eq_ignore_ascii_case("all") => Device::all()?,
+        selectors => {
+            selectors.iter().map(|selector| Device::find(selector)).collect::<Result<_>>()?
+        }
+    };
+    let mut cases = Vec::new();
+    let outcome = devices.iter().try_for_each(|device| {
+        let compute = Rc::new(Compute::new(device)?);
+        scenes.iter().try_for_each(|scene| {
+            let case = measure(scene, &compute, &args)?;
+            if args.json {
+                return print_json(&case);
+            }
+            cases.push(case);
+            Ok(())
+        })
+    });
+    // What was measured before a failure is still worth having.
+    print_cases(&cases).and(outcome)
+}
+
+/// The seconds that `work` takes. Stepping waits for the device before it returns.
+fn timed(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let start = Instant::now();
+    work().map(|()| start.elapsed().as_secs_f64())
+}
+
+/// Builds the kernels and wakes the device. Returns a number of steps that is worth timing.
+fn warm_up(scene: &Scene, compute: &Rc<Compute>, steps: u64) -> Result<u64> {
+    if steps == 0 {
+        return Ok(10);
+    }
+    let mut simulation = Simulation::on(scene, compute.clone())?;
+    let mut step = timed(|| simulation.step(1))?;
+    if steps > 1 {
+        step = timed(|| simulation.step(steps - 1))? / (steps - 1) as f64;
+    }
+    Ok(((TIMED / step) as u64).clamp(3, 1000))
+}
+
+fn measure(scene: &Scene, compute: &Rc<Compute>, args: &Args) -> Result<Case> {
+    let usual_steps = warm_up(scene, compute, args.warmup)?;
+    let mut simulation = Simulation::on(scene, compute.clone())?;
+    let goal = args.length.goal(&simulation).unwrap_or(simulation.after_steps(usual_steps));
+    let seconds = timed(|| simulation.advance(goal, &mut |_| true))?;
+    let (clock, steps) = (simulation.clock(), simulation.steps());
+
+    // Profiling has steps of its own, after the timed ones, so that it cannot slow them.
+    let profiled = ((PROFILED / seconds * steps as f64) as u64).min(steps).clamp(1, 50);
+    let per_step = |KernelTime { name, launches, seconds }| Kernel {
+        name,
+        ms: 1e3 * seconds / profiled as f64,
+        launches: launches as f64 / profiled as f64,
+    };
+    let kernels =
+        compute.profile(|| simulation.step(profiled))?.into_iter().map(per_step).collect();
+    Ok(Case {
+        scene: scene.name().into(),
+        device: compute.device.name.clone(),
+        particles: scene.count(),
+        steps,
+        substeps: scene.time().substeps,
+        sub_intervals: clock.intervals,
+        seconds,
+        simulated_time: clock.time,
+        particle_updates_per_second: clock.updates as f64 / seconds,
+        interactions_per_second: simulation
+            .solver()
+            .interactions()
+            .map(|pairs| pairs * clock.intervals as f64 / seconds),
+        device_bytes: simulation.device_bytes(),
+        kernels,
+    })
+}
+
+fn print_cases(cases: &[Case]) -> Result<()> {
+    let Some(first) = cases.first() else { return Ok(()) };
+    let pairs = if cases.iter().any(|case| case.interactions_per_second.is_some()) {
+        "G interactions/s"
+    } else {
+        ""
+    };
+    let headings = [&first.scene, "particles", "steps", "ms/step", "memory", "M updates/s", pairs];
+    let rows = cases.iter().map(|case| {
+        [
+            case.device.clone(),
+            grouped(case.particles as u64),
+            case.steps.to_string(),
+            brief(1e3 * case.seconds / case.steps.max(1) as f64),
+            bytes(case.device_bytes),
+            brief(case.particle_updates_per_second / 1e6),
+            case.interactions_per_second.map_or(String::new(), |rate| brief(rate / 1e9)),
+        ]
+    });
+    print_table([headings.map(String::from)].into_iter().chain(rows))?;
+    for case in cases {
+        print(format!("\n{} particles on {}", grouped(case.particles as u64), case.device))?;
+        let total: f64 = case.kernels.iter().map(|kernel| kernel.ms).sum();
+        let rows = case.kernels.iter().map(|&Kernel { name, ms, launches }| {
+            [
+                format!("  {name}"),
+                brief(launches),
+                brief(ms),
+                format!("{:.1}%", 100.0 * ms / total.max(1e-12)),
+            ]
+        });
+        print_table(
+            [["  kernel", "launches/step", "ms/step", "share"].map(String::from)]
+                .into_iter()
+                .chain(rows),
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! `motes check`
+
+use super::flags::SceneFlags;
+use super::terminal::{note, print_facts};
+use crate::compute::Tuning;
+use crate::simulation::Blueprint;
+use crate::text::{bytes, exact, grouped};
+use crate::{ErrorKind, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    flags: SceneFlags,
+}
+
+pub fn run(Args { flags }: Args) -> Result<()> {
+    let scene = flags.load()?;
+    let device = match flags.device.device() {
+        Err(error) if error.kind() == ErrorKind::Device => {
+            note("there is no OpenCL device, so the memory is that on a typical GPU");
+            None
+        }
+        device => Some(device?),
+    };
+    let blueprint =
+        Blueprint::new(&scene, device.as_ref().map_or(Tuning::TYPICAL, Tuning::best_for));
+    let (family, time) = (scene.family(), scene.time());
+    let mut facts = vec![
+        ("scene", scene.name().into()),
+        ("family", family.name().into()),
+        ("particles", grouped(scene.count() as u64)),
+        ("substeps", time.substeps.to_string()),
+    ];
+    facts.extend(time.dt.map(|dt| ("time step", exact(dt))));
+    facts.extend(family.facts(&time));
+    facts.push(("memory", bytes(blueprint.layout.bytes())));
+    if let Some(device) = device {
+        blueprint.require_room(&scene, &device, 0)?;
+        facts.push(("device", device.name));
+    }
+    print_facts(facts)
+}

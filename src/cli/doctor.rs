@@ -1,0 +1,65 @@
+//! `motes doctor`
+
+use std::rc::Rc;
+
+use super::flags::DeviceFlag;
+use super::terminal::print;
+use crate::compute::{Compute, Tuning, Variant};
+use crate::doctor::{CHECKS, Trial, drivers, sharing};
+use crate::graphics::Window;
+use crate::{Device, Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    device: DeviceFlag,
+    /// Check only small sizes, as suits a simulated device such as Oclgrind
+    #[arg(long)]
+    quick: bool,
+    /// Also check the kernels that are shaped for other kinds of device
+    #[arg(long)]
+    all_variants: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    // The window comes before any OpenCL call, since some drivers look for OpenGL as they load.
+    let window = Window::open([64, 64]);
+    drivers::missing(&Device::all().unwrap_or_default()).iter().try_for_each(print)?;
+    let devices = args.device.chosen()?.map_or_else(Device::all, |device| Ok(vec![device]))?;
+
+    let mut failures = 0;
+    let mut report = |name: &str, outcome: Result<String>| {
+        failures += usize::from(outcome.is_err());
+        let (verdict, words) =
+            outcome.map_or_else(|error| ("FAIL", error.to_string()), |words| ("ok", words));
+        print(format!("  {verdict:4}  {name:24}  {words}"))
+    };
+    for device in &devices {
+        print(format!(
+            "{}: {} ({} {})",
+            device.index, device.name, device.platform, device.driver
+        ))?;
+        let variants = Variant::runnable_on(device);
+        for &variant in if args.all_variants { variants } else { &variants[..1] } {
+            match Compute::tuned(device, Tuning::new(device, variant)) {
+                Ok(compute) => {
+                    let trial = Trial { on: Rc::new(compute), quick: args.quick };
+                    for (name, check) in CHECKS {
+                        report(&format!("{name} ({})", variant.name()), check(&trial))?;
+                    }
+                }
+                Err(error) => report("opening the device", Err(error))?,
+            }
+        }
+        match &window {
+            Ok((window, _)) => report("buffer sharing", sharing::check(window, device))?,
+            Err(why) => print(format!("  -     {:24}  not checked: {why}", "buffer sharing"))?,
+        }
+    }
+    match failures {
+        0 => print("Every check passed."),
+        _ => Err(Error::device(format!(
+            "{failures} check(s) failed. Update the driver, or choose another device with --device"
+        ))),
+    }
+}

@@ -1,0 +1,48 @@
+//! Results go to standard output; notes go to standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+/// Prints a result. A reader that has gone away, as `head` does, is no failure.
+pub fn print(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::writing("standard output".as_ref(), cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a value as one line of JSON.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(serde_json::to_string(value).map_err(|cause| Error::writing("JSON".as_ref(), cause))?)
+}
+
+/// Prints rows with their columns lined up.
+pub fn print_table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Result<()> {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    rows.iter().try_for_each(|row| {
+        let cells: Vec<_> =
+            row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        print(cells.join("  ").trim_end())
+    })
+}
+
+pub fn print_facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Result<()> {
+    print_table(facts.into_iter().map(|(label, value)| [label.into(), value]))
+}
+
+pub fn tell(kind: &str, text: impl Display) {
+    let _ = writeln!(io::stderr(), "{kind}: {text}");
+}
+
+pub fn note(text: impl Display) {
+    tell("note", text);
+}

@@ -1,0 +1,164 @@
+//! Typed device buffers, declared first and allocated together.
+//!
+//! Declaring costs nothing, so a solver's memory is known, and can be refused, before any of it
+//! exists.
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::ptr;
+use std::rc::Rc;
+
+use bytemuck::Pod;
+use opencl3::memory::{CL_MEM_READ_WRITE, ClMem};
+use opencl3::types::{CL_BLOCKING, cl_mem};
+
+use super::Compute;
+use super::status::{During, Held};
+use crate::{Error, Result};
+
+pub(super) type Memory = opencl3::memory::Buffer<u8>;
+
+struct Slot {
+    name: &'static str,
+    bytes: usize,
+    memory: RefCell<Option<Held<Memory>>>,
+}
+
+/// An array on the device. Clones are the same array.
+#[derive(Clone)]
+pub struct Buffer<T> {
+    slot: Rc<Slot>,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Buffer<T> {
+    pub(super) fn new(name: &'static str, len: usize, memory: Option<Memory>) -> Self {
+        let memory = RefCell::new(memory.map(Held::new));
+        let slot = Rc::new(Slot { name, bytes: len * size_of::<T>(), memory });
+        Self { slot, element: PhantomData }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.slot.name
+    }
+
+    pub fn len(&self) -> usize {
+        self.slot.bytes / size_of::<T>()
+    }
+
+    /// Exchanges the contents of two buffers of one size, without copying.
+    pub fn swap(&self, other: &Self) {
+        assert_eq!(self.len(), other.len());
+        self.slot.memory.swap(&other.slot.memory);
+    }
+
+    /// The same memory, untyped.
+    pub fn as_bytes(&self) -> Buffer<u8> {
+        Buffer { slot: self.slot.clone(), element: PhantomData }
+    }
+
+    pub(super) fn handle(&self) -> Result<cl_mem> {
+        let memory = self.slot.memory.borrow();
+        let missing = || Error::device(format!("the buffer `{}` was never allocated", self.name()));
+        memory.as_ref().map(|memory| memory.get()).ok_or_else(missing)
+    }
+}
+
+/// The buffers that a simulation declares.
+#[derive(Default)]
+pub struct Layout {
+    state: Vec<Buffer<u8>>,
+    scratch: Vec<Buffer<u8>>,
+}
+
+impl Layout {
+    /// Declares a buffer whose contents decide the next sub-interval.
+    pub fn state<T: Pod>(&mut self, name: &'static str, len: usize) -> Buffer<T> {
+        let buffer = Buffer::new(name, len, None);
+        self.state.push(buffer.as_bytes());
+        buffer
+    }
+
+    /// Declares a buffer that can be made again from the state and the scene.
+    pub fn scratch<T: Pod>(&mut self, name: &'static str, len: usize) -> Buffer<T> {
+        let buffer = Buffer::new(name, len, None);
+        self.scratch.push(buffer.as_bytes());
+        buffer
+    }
+
+    fn buffers(&self) -> impl Iterator<Item = &Buffer<u8>> {
+        self.state.iter().chain(&self.scratch)
+    }
+
+    /// The size of all the buffers together.
+    pub fn bytes(&self) -> u64 {
+        self.buffers().map(|buffer| buffer.len() as u64).sum()
+    }
+
+    /// The size of the largest buffer, which devices limit separately.
+    pub fn largest(&self) -> u64 {
+        self.buffers().map(|buffer| buffer.len() as u64).max().unwrap_or(0)
+    }
+
+    /// Allocates every buffer, full of zeros.
+    pub fn allocate(&self, on: &Compute) -> Result<()> {
+        for buffer in self.buffers() {
+            // OpenCL has no empty buffers, and fills whole words.
+            let bytes = buffer.len().max(1).next_multiple_of(4);
+            // SAFETY: no host pointer is passed.
+            let memory =
+                unsafe { Memory::create(&on.context, CL_MEM_READ_WRITE, bytes, ptr::null_mut()) };
+            let mut memory = memory.during("allocating memory")?;
+            // Drivers allocate on first use, so filling also brings a shortage to light now.
+            // SAFETY: the range is the whole buffer, and the pattern is copied during the call.
+            unsafe { on.queue().enqueue_fill_buffer(&mut memory, &[0; 4], 0, bytes, &[]) }
+                .during("allocating memory")?;
+            buffer.slot.memory.replace(Some(Held::new(memory)));
+        }
+        on.finish()
+    }
+}
+
+impl Compute {
+    /// Copies `data` over the whole of `buffer`.
+    pub fn write<T: Pod>(&self, buffer: &Buffer<T>, data: &[T]) -> Result<()> {
+        assert_eq!(data.len(), buffer.len(), "writing `{}`", buffer.name());
+        if let Some(memory) = buffer.slot.memory.borrow_mut().as_mut().filter(|_| !data.is_empty())
+        {
+            let bytes = bytemuck::cast_slice(data);
+            // SAFETY: the write blocks, so `data` outlives it, and the sizes are equal.
+            unsafe { self.queue().enqueue_write_buffer(memory, CL_BLOCKING, 0, bytes, &[]) }
+                .map(Held::new)
+                .during("writing to the device")?;
+        }
+        buffer.handle().map(drop)
+    }
+
+    /// Waits for the work submitted so far, and copies `buffer` to the host.
+    pub fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
+        let mut data = vec![T::zeroed(); buffer.len()];
+        if let Some(memory) = buffer.slot.memory.borrow().as_ref().filter(|_| !data.is_empty()) {
+            let bytes = bytemuck::cast_slice_mut(&mut data);
+            // SAFETY: the read blocks, so `data` outlives it, and the sizes are equal.
+            unsafe { self.queue().enqueue_read_buffer(memory, CL_BLOCKING, 0, bytes, &[]) }
+                .map(Held::new)
+                .during("reading from the device")?;
+        }
+        buffer.handle().map(|_| data)
+    }
+
+    /// Allocates a buffer of its own that holds `data`.
+    pub fn upload<T: Pod>(&self, name: &'static str, data: &[T]) -> Result<Buffer<T>> {
+        let buffer = self.allocate(|layout| layout.scratch(name, data.len()))?;
+        self.write(&buffer, data)?;
+        Ok(buffer)
+    }
+
+    /// Allocates at once whatever `declare` declares.
+    pub fn allocate<T>(&self, declare: impl FnOnce(&mut Layout) -> T) -> Result<T> {
+        let mut layout = Layout::default();
+        let declared = declare(&mut layout);
+        layout.allocate(self)?;
+        Ok(declared)
+    }
+}

@@ -1,0 +1,144 @@
+//! Launching kernels, with their arguments and work sizes checked.
+
+use std::collections::hash_map::Entry;
+use std::ptr;
+
+use bytemuck::Pod;
+
+use super::status::{During, Held};
+use super::{Buffer, Compute, DeviceKind, Program};
+use crate::{Error, Result};
+
+/// How many work-items a launch has.
+#[derive(Clone, Copy, Debug)]
+pub enum Work {
+    /// At least this many independent items. The kernel ignores the padding.
+    Items(usize),
+    /// This many work-groups of `GROUP` items.
+    Groups(usize),
+}
+
+/// Something that can be passed to a kernel.
+pub trait Arg {
+    fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()>;
+}
+
+impl<T: Pod> Arg for Buffer<T> {
+    fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()> {
+        // SAFETY: the handle is a live memory object, which OpenCL keeps until the launch ends.
+        unsafe { kernel.set_arg(index, &self.handle()?) }.during("passing a buffer")
+    }
+}
+
+/// A number, vector or `#[repr(C)]` struct, passed by value.
+pub struct Value<T>(pub T);
+
+impl<T: Pod> Arg for Value<T> {
+    fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()> {
+        // SAFETY: `T` is plain data. The driver copies it, and checks its size.
+        unsafe { kernel.set_arg(index, &self.0) }.during("passing a value")
+    }
+}
+
+pub struct Kernel {
+    handle: Held<opencl3::kernel::Kernel>,
+    arguments: usize,
+    /// The largest work-group, which can be below the device's.
+    max_group: usize,
+}
+
+impl Compute {
+    /// Submits a kernel, and returns without waiting for it.
+    pub fn launch(
+        &self,
+        program: &Program,
+        name: &'static str,
+        work: Work,
+        args: &[&dyn Arg],
+    ) -> Result<()> {
+        let mut programs = self.programs.borrow_mut();
+        let built = match programs.get_mut(program) {
+            Some(built) => built,
+            None => programs.entry(program.clone()).insert_entry(self.build(program)?).into_mut(),
+        };
+        let kernel = match built.kernels.entry(name) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(self.find_kernel(&built.program, name)?),
+        };
+        self.enqueue(kernel, name, work, args)
+            .map_err(|error| Error::device(format!("kernel `{name}`: {error}")))
+    }
+
+    fn find_kernel(&self, program: &opencl3::program::Program, name: &str) -> Result<Kernel> {
+        let action = format!("looking up the kernel `{name}`");
+        let handle = Held::new(opencl3::kernel::Kernel::create(program, name).during(&action)?);
+        Ok(Kernel {
+            arguments: handle.num_args().during(&action)? as usize,
+            max_group: handle.get_work_group_size(self.device.handle.id()).during(&action)?,
+            handle,
+        })
+    }
+
+    fn enqueue(
+        &self,
+        kernel: &Kernel,
+        name: &'static str,
+        work: Work,
+        args: &[&dyn Arg],
+    ) -> Result<()> {
+        if args.len() != kernel.arguments {
+            let (wanted, given) = (kernel.arguments, args.len());
+            return Err(Error::device(format!("it takes {wanted} arguments, not {given}")));
+        }
+        let (global, local) = match work {
+            Work::Items(items) => {
+                let usual = if self.device.kind == DeviceKind::Cpu { 64 } else { 128 };
+                let local = kernel.max_group.min(usual);
+                (items.next_multiple_of(local), local)
+            }
+            Work::Groups(groups) => (groups * self.tuning.group, self.tuning.group),
+        };
+        if local > kernel.max_group {
+            let most = kernel.max_group;
+            return Err(Error::device(format!(
+                "it needs work-groups of {local}, and this device allows it {most}"
+            )));
+        }
+        if global == 0 {
+            return Ok(());
+        }
+        for (index, arg) in (0..).zip(args) {
+            arg.bind(&kernel.handle, index)?;
+        }
+        let handle = kernel.handle.get();
+        // SAFETY: every argument is set, and the sizes are read during the call. That kernels
+        // stay inside their buffers is tested under Oclgrind.
+        let event = unsafe {
+            self.queue().enqueue_nd_range_kernel(handle, 1, ptr::null(), &global, &local, &[])
+        };
+        let event = Held::new(event.during("launching")?);
+        if let Some(launches) = self.launches.borrow_mut().as_mut() {
+            launches.push((name, event));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Device;
+
+    #[test]
+    fn a_bad_launch_is_an_error_that_names_the_kernel() {
+        let on = Compute::new(&Device::best().unwrap()).unwrap();
+        let program = Program::new("lib/scan.cl");
+        let data = on.upload("data", &[1u32, 2]).unwrap();
+        let launch = |name, args: &[&dyn Arg]| {
+            on.launch(&program, name, Work::Groups(1), args).unwrap_err().to_string()
+        };
+        assert!(launch("scan_totals", &[&data]).contains("`scan_totals`: it takes 3 arguments"));
+        assert!(launch("scan_totals", &[&data, &Value(0u8), &data]).contains("ARG_SIZE"));
+        assert!(launch("no_such_kernel", &[]).contains("`no_such_kernel`"));
+    }
+}

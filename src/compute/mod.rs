@@ -1,0 +1,23 @@
+//! OpenCL: devices, programs, typed buffers, checked launches and profiling.
+#![allow(unsafe_code)]
+
+mod buffer;
+mod device;
+mod kernel;
+mod profile;
+mod program;
+mod queue;
+mod sharing;
+mod status;
+mod tuning;
+
+pub use device::{Device, DeviceKind};
+
+pub(crate) use buffer::{Buffer, Layout};
+pub(crate) use device::{VENDOR_AMD, VENDOR_INTEL, VENDOR_NVIDIA};
+pub(crate) use kernel::{Value, Work};
+pub(crate) use profile::KernelTime;
+pub(crate) use program::Program;
+pub(crate) use queue::{Compute, Marker};
+pub(crate) use sharing::GlHandles;
+pub(crate) use tuning::{Tuning, Variant};

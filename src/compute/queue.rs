@@ -1,0 +1,113 @@
+//! A device opened for work: its context, its in-order queue and its built programs.
+
+use std::cell::{Ref, RefCell};
+use std::collections::HashMap;
+use std::ptr;
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::error_codes::ClError;
+use opencl3::event::{CL_COMPLETE, Event};
+use opencl3::types::{cl_command_queue_properties, cl_context_properties};
+
+use super::program::Built;
+use super::status::{During, Held};
+use super::{Device, Program, Tuning};
+use crate::Result;
+
+/// A kernel's name, and the event that times it.
+type Launch = (&'static str, Held<Event>);
+
+/// An open device. Work runs in the order in which it is submitted.
+pub struct Compute {
+    pub(super) programs: RefCell<HashMap<Program, Built>>,
+    /// Each launch since profiling began, while it is on.
+    pub(super) launches: RefCell<Option<Vec<Launch>>>,
+    queue: RefCell<Held<CommandQueue>>,
+    pub(super) context: Held<Context>,
+    pub device: Device,
+    pub tuning: Tuning,
+}
+
+impl Compute {
+    pub fn new(device: &Device) -> Result<Self> {
+        Self::tuned(device, Tuning::best_for(device))
+    }
+
+    pub fn tuned(device: &Device, tuning: Tuning) -> Result<Self> {
+        Self::open(device, tuning, &[])
+    }
+
+    /// `properties` is empty, or a list that ends with a zero.
+    pub(super) fn open(
+        device: &Device,
+        tuning: Tuning,
+        properties: &[cl_context_properties],
+    ) -> Result<Self> {
+        let context =
+            Context::from_devices(&[device.handle.id()], properties, None, ptr::null_mut())
+                .during(&format!("opening {}", device.name))?;
+        Ok(Self {
+            programs: RefCell::default(),
+            launches: RefCell::default(),
+            queue: RefCell::new(new_queue(&context, 0)?),
+            context: Held::new(context),
+            device: device.clone(),
+            tuning,
+        })
+    }
+
+    pub(super) fn queue(&self) -> Ref<'_, Held<CommandQueue>> {
+        self.queue.borrow()
+    }
+
+    /// Finishes the work on this queue, and carries on with one that has other properties.
+    pub(super) fn replace_queue(&self, properties: cl_command_queue_properties) -> Result<()> {
+        self.finish()?;
+        self.queue.replace(new_queue(&self.context, properties)?);
+        Ok(())
+    }
+
+    /// Waits for all the work submitted so far.
+    pub fn finish(&self) -> Result<()> {
+        self.queue().finish().during("running kernels")
+    }
+
+    /// Starts the work submitted so far, and returns a marker to poll for its end.
+    pub fn mark(&self) -> Result<Marker> {
+        let queue = self.queue();
+        // SAFETY: the wait list is empty, which stands for everything submitted.
+        let event =
+            unsafe { queue.enqueue_marker_with_wait_list(&[]) }.during("submitting work")?;
+        queue.flush().during("submitting work")?;
+        Ok(Marker(Held::new(event)))
+    }
+}
+
+impl Drop for Compute {
+    fn drop(&mut self) {
+        // A driver's threads must not still be running kernels when the process exits.
+        let _ = self.finish();
+    }
+}
+
+fn new_queue(
+    context: &Context,
+    properties: cl_command_queue_properties,
+) -> Result<Held<CommandQueue>> {
+    // The `_with_properties` form would need OpenCL 2.0.
+    CommandQueue::create_default(context, properties).map(Held::new).during("creating a queue")
+}
+
+/// A point in the queue.
+pub struct Marker(Held<Event>);
+
+impl Marker {
+    /// Whether everything before the marker has finished. Does not wait.
+    pub fn is_reached(&self) -> Result<bool> {
+        match self.0.command_execution_status().during("running kernels")?.0 {
+            failure if failure < 0 => Err(ClError(failure)).during("running kernels"),
+            status => Ok(status == CL_COMPLETE),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The kinds of simulation. Each has its parameters, a solver, and a plain double-precision
+//! reference that `doctor` and the tests hold the solver to.
+
+pub mod boids;
+pub mod fountain;
+pub mod nbody;
+pub mod sph;

@@ -1,0 +1,145 @@
+//! Text tables: CSV and its relatives, as people save them.
+
+mod header;
+mod lines;
+mod numbers;
+
+use std::io::{self, Read, Write};
+
+use super::columns::{Columns, FIELDS, Mass};
+use crate::Particles;
+use header::{comment, count_numbers, is_blank};
+use lines::{Delimiter, Lines};
+use numbers::Numbers;
+
+pub fn read(source: impl Read, mass: Mass, notes: &mut Vec<String>) -> Result<Particles, String> {
+    let mut lines = Lines::new(source);
+    let top = header::find(&mut lines, notes)?;
+    let (columns, headings) = match top.header {
+        Some((line, headings)) => {
+            let columns = Columns::named(&headings, mass, notes);
+            (columns.map_err(|why| format!("line {line}: {why}"))?, headings)
+        }
+        None => (Columns::bare(notes), FIELDS.map(String::from).into()),
+    };
+    let mut rows = Rows {
+        delimiter: top.delimiter,
+        columns,
+        headings,
+        numbers: Numbers::default(),
+        particles: Particles::default(),
+        commented_out: Vec::new(),
+    };
+    rows.add(top.first_row.0, &top.first_row.1)?;
+    while let Some((number, line)) = lines.next(Some(top.delimiter))? {
+        rows.add(number, &line)?;
+    }
+    rows.numbers.require_one_mark(top.delimiter == Delimiter::Byte(b';'))?;
+    if let Some(first) = rows.commented_out.first() {
+        let count = rows.commented_out.len();
+        notes.push(format!("passed over {count} row(s) that start as comments, from line {first}"));
+    }
+    Ok(rows.particles)
+}
+
+struct Rows {
+    delimiter: Delimiter,
+    columns: Columns,
+    headings: Vec<String>,
+    numbers: Numbers,
+    particles: Particles,
+    /// The lines of comments that look like rows.
+    commented_out: Vec<usize>,
+}
+
+impl Rows {
+    fn add(&mut self, number: usize, line: &str) -> Result<(), String> {
+        if let Some(text) = comment(line) {
+            if count_numbers(&self.delimiter.fields(text))
+                >= self.columns.0.iter().flatten().count()
+            {
+                self.commented_out.push(number);
+            }
+            return Ok(());
+        }
+        if is_blank(line) {
+            return Ok(());
+        }
+        let width = self.headings.len();
+        let mut fields = Vec::with_capacity(width + 1);
+        self.delimiter.split(line, |field| fields.push(field));
+        // A remark may follow the last value, with or without a delimiter before it.
+        if let Some(remark) = (width - 1..fields.len()).find(|&k| {
+            fields[k].contains('#') && !fields[k].starts_with('#')
+                || k >= width && fields[k].starts_with('#')
+        }) {
+            fields.truncate(remark + 1);
+            fields[remark] = fields[remark].split('#').next().unwrap_or("").trim();
+        }
+        while fields.len() > width && fields.pop_if(|field| field.is_empty()).is_some() {}
+        if fields.len() != width {
+            let hint = match self.delimiter {
+                _ if fields.len() < width => {
+                    format!("; `{}` is missing", self.headings[fields.len()])
+                }
+                Delimiter::Byte(b',') => "; a value with a comma in it needs quotes".into(),
+                Delimiter::Blanks => "; a name with a space in it needs quotes".into(),
+                Delimiter::Byte(_) => String::new(),
+            };
+            return Err(format!(
+                "line {number} has {} values, but there are {width} columns{hint}",
+                fields.len()
+            ));
+        }
+        let value = |column: usize| self.numbers.parse(fields[column], number);
+        self.columns.push(&mut self.particles, value).map_err(|(column, why)| {
+            format!("line {number}, column {} ({}): {why}", column + 1, self.headings[column])
+        })
+    }
+}
+
+/// Writes a row of headings, quoted where they need it.
+pub fn write_header<'a>(
+    out: impl Write,
+    names: impl IntoIterator<Item = &'a str>,
+) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(names)?;
+    writer.flush()
+}
+
+/// Writes a row that starts with a whole number. The others get the fewest digits that read back
+/// exactly.
+pub fn write_row(
+    out: &mut impl Write,
+    first: u64,
+    values: impl IntoIterator<Item = f64>,
+) -> io::Result<()> {
+    write!(out, "{first}")?;
+    let mut digits = zmij::Buffer::new();
+    for value in values {
+        let text = digits.format(value);
+        out.write_all(b",")?;
+        out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())?;
+    }
+    out.write_all(b"\n")
+}
+
+pub fn write(out: &mut impl Write, particles: &Particles) -> io::Result<()> {
+    let own = particles.columns.iter().map(|column| column.name.as_str());
+    write_header(
+        &mut *out,
+        ["id", "x", "y", "z", "vx", "vy", "vz", "mass"].into_iter().chain(own),
+    )?;
+    (0..particles.len()).try_for_each(|k| {
+        let common = particles.position[k]
+            .into_iter()
+            .chain(particles.velocity[k])
+            .chain([particles.mass[k]]);
+        let own = particles.columns.iter().map(|column| column.values[k]);
+        write_row(out, particles.id[k].into(), common.chain(own))
+    })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,146 @@
+use super::*;
+
+fn parse(text: impl AsRef<[u8]>) -> Result<(Particles, Vec<String>), String> {
+    let mut notes = Vec::new();
+    Ok((read(text.as_ref(), Mass::Required, &mut notes)?, notes))
+}
+
+const CLEAN: &str = "mass,x,y,z,vx,vy,vz\n1500,0.5,-2.25,3,0,0.125,-1\n2,1,2,3,4,5,6\n";
+
+#[track_caller]
+fn assert_reads_as_clean(text: impl AsRef<[u8]>) -> Vec<String> {
+    let shown = String::from_utf8_lossy(text.as_ref()).into_owned();
+    let (particles, notes) = parse(text).unwrap_or_else(|why| panic!("{why}\n{shown}"));
+    assert_eq!(particles.id, [0, 1], "{shown}");
+    assert_eq!(particles.mass, [1500.0, 2.0], "{shown}");
+    assert_eq!(particles.position, [[0.5, -2.25, 3.0], [1.0, 2.0, 3.0]], "{shown}");
+    assert_eq!(particles.velocity, [[0.0, 0.125, -1.0], [4.0, 5.0, 6.0]], "{shown}");
+    notes
+}
+
+#[track_caller]
+fn assert_refused(text: &str, words: &[&str]) {
+    let why = parse(text).expect_err(text);
+    assert!(words.iter().all(|word| why.contains(word)), "{why}");
+}
+
+#[test]
+fn delimiters_line_ends_and_decimal_commas_make_no_difference() {
+    for delimiter in [",", ", ", " , ", ";", "\t", "\t\t", " ", "   ", " \t", "|"] {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = CLEAN.replace(',', delimiter).replace('\n', end);
+            assert_reads_as_clean(&text);
+            assert_reads_as_clean(text.trim_end());
+            assert_reads_as_clean(text.split_once(end).unwrap().1);
+            if !delimiter.contains(',') {
+                assert_reads_as_clean(text.replace('.', ","));
+                assert_reads_as_clean(text.replace('.', ",").split_once(end).unwrap().1);
+            }
+        }
+    }
+}
+
+#[test]
+fn encodings_make_no_difference() {
+    assert_reads_as_clean(format!("\u{feff}{CLEAN}"));
+    let wide =
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    assert_reads_as_clean(wide);
+    assert_reads_as_clean([b"Caf\xe9 cluster\n", CLEAN.as_bytes()].concat());
+}
+
+#[test]
+fn headers_may_be_spelled_and_ordered_freely() {
+    let rows = CLEAN.split_once('\n').unwrap().1;
+    for header in [
+        " M , X , Y , Z , V_X , v_y , Vz ",
+        "\"m\",\"pos_x\",\"pos_y\",\"pos_z\",\"vel_x\",\"vel_y\",\"vel_z\"",
+        "Mass [Msun],x (kpc),y (kpc),z (kpc),vx [km/s],vy [km/s],vz [km/s]",
+        "# m x y z vx vy vz",
+        "#mass,x,y,z,vx,vy,vz",
+        "mass,x,y,z,vx,vy,vz,,",
+        "mass,x,y,z,vx,vy,vz\n[kg],[m],[m],[m],[m/s],[m/s],[m/s]",
+    ] {
+        assert_reads_as_clean(format!("{header}\n{rows}"));
+    }
+    assert_reads_as_clean(format!(
+        "m [kg] x [m] y [m] z [m] vx [m / s] vy vz\n{}",
+        rows.replace(',', " ")
+    ));
+    assert_reads_as_clean(
+        ",vz,name,z,y,x,vy,vx,mass\n0,-1,\"Sun, \"\"the\"\"\nstar\",3,-2.25,0.5,0.125,0,1500\n1,6,5\" disc,3,2,1,5,4,2\n",
+    );
+}
+
+#[test]
+fn titles_comments_and_blank_rows_are_passed_over() {
+    let (header, rows) = CLEAN.split_once('\n').unwrap();
+    assert_reads_as_clean(format!(
+        "Stars of M4, 2024,,,\n\n2\n{header}\n,,,,,,\n# \"unquoted\n{rows}\n\n"
+    ));
+    assert_reads_as_clean(format!("Positions x y z of two stars\n{CLEAN}"));
+    assert_reads_as_clean(CLEAN.replace("-1\n", "-1  # the heavy one, really\n"));
+    assert_reads_as_clean(CLEAN.replace("-1\n", "-1 # heavy\n").replace(',', " "));
+    let notes = assert_reads_as_clean(format!("{CLEAN}#3,1,2,3,4,5,6\n"));
+    assert!(notes[0].contains("line 4"), "{notes:?}");
+}
+
+#[test]
+fn numbers_may_be_spelled_as_programs_and_spreadsheets_do() {
+    for mass in ["1.5D+03", "1.5d3", "+1.5E3", "\"1,500.0\"", "1 500", "1500.", "1'500"] {
+        assert_reads_as_clean(CLEAN.replace("1500", mass));
+    }
+    assert_reads_as_clean(CLEAN.replace('-', "\u{2212}"));
+    assert_reads_as_clean(CLEAN.replace(',', ";").replace('.', ",").replace("1500", "1.500,0"));
+}
+
+#[test]
+fn what_is_assumed_is_said() {
+    let notes = assert_reads_as_clean(CLEAN.split_once('\n').unwrap().1);
+    assert!(notes[0].contains("mass, x, y, z, vx, vy, vz"), "{notes:?}");
+    let (particles, notes) = parse("x,y,z,m\n1,2,3,4\n").unwrap();
+    assert_eq!((particles.velocity[0], particles.mass[0]), ([0.0; 3], 4.0));
+    assert!(notes[0].contains("vx, vy, vz"), "{notes:?}");
+}
+
+#[test]
+fn a_bad_value_is_named_by_line_and_column() {
+    for (bad, word) in [
+        ("", "empty"),
+        ("NaN", "finite"),
+        ("1e999", "finite"),
+        ("two", "`two`"),
+        ("1.2.3", "`1.2.3`"),
+    ] {
+        assert_refused(
+            &CLEAN.replace("2,1,2,", &format!("2,1,{bad},")),
+            &["line 3", "column 3 (y)", word],
+        );
+        assert_refused(&CLEAN.replace("-2.25", bad), &["line 2", "column 3 (y)", word]);
+    }
+    assert_refused(&CLEAN.replace("\n2,", "\n-2,"), &["line 3", "column 1 (mass)", "negative"]);
+    assert_refused(&CLEAN.replace("\n2,", "\n#N/A,"), &["line 3", "column 1 (mass)"]);
+    assert_refused(
+        &CLEAN.replace('\n', "\r\n\r\n").replace(",6", ","),
+        &["line 5", "column 7 (vz)"],
+    );
+    assert_refused("1,2,oops,4,5,6,7\n1,2,3,4,5,6,7\n", &["line 1", "column 3"]);
+}
+
+#[test]
+fn an_ambiguous_table_is_refused_with_the_cause() {
+    assert_refused(&CLEAN.replace(",6", ""), &["line 3", "6 values", "`vz`"]);
+    assert_refused(&CLEAN.replace('.', ","), &["line 2", "quotes"]);
+    assert_refused(&CLEAN.replace("1500", "\"1,500\""), &["line 2", "`1,500`", "decimal mark"]);
+    assert_refused("m\tx\ty\tz\n1,500\t1\t2\t3\n", &["line 2", "`1,500`", "thousands"]);
+    assert_refused(&CLEAN.replace("vz", "M"), &["`mass` and `M`"]);
+    assert_refused(&CLEAN.replace("mass", "weight"), &["no `mass` column"]);
+    assert_refused(&CLEAN.replace(",z,", ",depth,"), &["no `z` column"]);
+    assert_refused(&CLEAN.replace("x,y,z,v", "x [m],y [km],z,v"), &["x is in m but y is in km"]);
+    assert_refused("a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n", &["line 1", "name them"]);
+    assert_refused("1 2 3 4 5 6\n", &["line 1", "7 columns"]);
+    assert_refused(&format!("{CLEAN}\"2,1,2,3,4,5,6\n"), &["line 4", "quote"]);
+    assert_refused("mass,x,y,z\n", &["no rows"]);
+    assert_refused("", &["no table"]);
+    assert_refused("PK\u{3}\u{4}\0\0", &["not a text table"]);
+}

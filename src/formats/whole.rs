@@ -1,0 +1,31 @@
+//! Writing a file so that it is either whole or not there.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// How the names of unfinished files begin.
+pub const UNFINISHED: &str = ".motes-unfinished-";
+
+/// Writes beside `path`, syncs, and only then takes its place. A crash or a full disk leaves
+/// whatever was at `path` as it was.
+pub fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
+    let attempt = || {
+        let mut builder = tempfile::Builder::new();
+        // Temporary files are private by default, and results should be like any other file.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let temporary = builder.prefix(UNFINISHED).tempfile_in(path.parent().unwrap_or(path))?;
+        let mut out = BufWriter::with_capacity(1 << 18, temporary.as_file());
+        write(&mut out)?;
+        out.into_inner()?.sync_all()?;
+        temporary.persist(path)?;
+        io::Result::Ok(())
+    };
+    attempt().map_err(|cause| Error::writing(path, cause))
+}

@@ -1,0 +1,62 @@
+//! The native handles that OpenCL needs in order to share with an OpenGL context.
+
+use glium::glutin::context::{AsRawContext, PossiblyCurrentContext, RawContext};
+#[cfg(not(target_os = "macos"))]
+use glium::glutin::display::{AsRawDisplay, GetGlDisplay, RawDisplay};
+
+use crate::compute::GlHandles;
+
+/// The handles of a context that is current on this thread.
+#[cfg(all(unix, not(target_os = "macos")))]
+pub fn of(context: &PossiblyCurrentContext) -> GlHandles {
+    let (RawDisplay::Glx(display) | RawDisplay::Egl(display)) = context.display().raw_display();
+    let display = display as isize;
+    match context.raw_context() {
+        RawContext::Glx(context) => GlHandles::Glx { context: context as isize, display },
+        RawContext::Egl(context) => GlHandles::Egl { context: context as isize, display },
+    }
+}
+
+#[cfg(windows)]
+pub fn of(context: &PossiblyCurrentContext) -> GlHandles {
+    #[link(name = "opengl32")]
+    unsafe extern "system" {
+        safe fn wglGetCurrentDC() -> isize;
+    }
+    let (RawContext::Wgl(raw) | RawContext::Egl(raw)) = context.raw_context();
+    match context.display().raw_display() {
+        RawDisplay::Wgl => {
+            GlHandles::Wgl { context: raw as isize, device_context: wglGetCurrentDC() }
+        }
+        RawDisplay::Egl(display) => {
+            GlHandles::Egl { context: raw as isize, display: display as isize }
+        }
+    }
+}
+
+#[cfg(target_os = "macos")]
+pub fn of(context: &PossiblyCurrentContext) -> GlHandles {
+    #[link(name = "OpenGL", kind = "framework")]
+    unsafe extern "C" {
+        safe fn CGLGetCurrentContext() -> isize;
+        fn CGLGetShareGroup(context: isize) -> isize;
+    }
+    // glutin's raw context is the NSOpenGLContext, and OpenCL wants the CGL one behind it.
+    let RawContext::Cgl(_) = context.raw_context();
+    // SAFETY: the caller's context is current, so the argument is a live CGL context.
+    GlHandles::Cgl { share_group: unsafe { CGLGetShareGroup(CGLGetCurrentContext()) } }
+}
+
+/// Mesa's rusticl and ROCm look OpenGL up among the process's global symbols, and glutin loads it
+/// privately. This must come before the first OpenCL call.
+pub fn publish_gl_symbols(handles: GlHandles) {
+    #[cfg(all(unix, not(target_os = "macos")))]
+    {
+        use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
+        let name = if let GlHandles::Glx { .. } = handles { "libGL.so.1" } else { "libEGL.so.1" };
+        // SAFETY: glutin has loaded this library already, so no initialiser runs.
+        let library = unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_GLOBAL) };
+        std::mem::forget(library);
+    }
+    let _ = handles;
+}

@@ -1,0 +1,127 @@
+//! Choosing a device for a window, and finding out whether the two can share buffers.
+
+use std::rc::Rc;
+
+use glium::backend::{Context, Facade};
+
+use super::points::PointSet;
+use super::window::Window;
+use crate::compute::{Compute, VENDOR_AMD, VENDOR_NVIDIA};
+use crate::{Device, DeviceKind, Error, Result};
+
+/// How points get from OpenCL to OpenGL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Interop {
+    /// Share where that works, and otherwise copy
+    Auto,
+    /// OpenCL writes OpenGL's own buffers; fail if it cannot
+    Shared,
+    /// Copy through the host
+    Copy,
+}
+
+/// An open device and the OpenGL context that draws for it.
+pub struct Link {
+    pub compute: Rc<Compute>,
+    /// Why buffers are copied, or `None` where they are shared.
+    pub copying: Option<String>,
+    /// How to do better, on a machine with two GPUs.
+    pub advice: Option<String>,
+    /// Last, so that it outlives the OpenCL context.
+    pub gl: Rc<Context>,
+}
+
+impl Link {
+    /// Without a `chosen` device, one that can share with the window is preferred.
+    pub fn new(window: &Window, chosen: Option<Device>, interop: Interop) -> Result<Self> {
+        let gl = window.display.get_context().clone();
+        let (all, best) = (Device::all()?, Device::best()?);
+        let drawing = all.iter().find(|device| window.handles.belong_to(device).is_ok());
+        let preferred =
+            drawing.filter(|device| interop != Interop::Copy && device.kind == DeviceKind::Gpu);
+        let device = chosen.or(preferred.cloned()).unwrap_or_else(|| best.clone());
+
+        let renderer = gl.get_opengl_renderer_string();
+        let draws_elsewhere = drawing
+            .map_or(!is_same_make(&best, gl.get_opengl_vendor_string(), renderer), |d| {
+                d.name != best.name
+            });
+        let advice = (best.kind == DeviceKind::Gpu && draws_elsewhere)
+            .then(|| offload_advice(&best.name, best.vendor, renderer, std::env::consts::OS));
+
+        let shared = match interop {
+            Interop::Copy => Err("--interop copy was given".into()),
+            _ => share(window, &gl, &device)
+                .map_err(|why| format!("{} cannot share with {renderer}: {why}", device.name)),
+        };
+        match shared {
+            Ok(compute) => Ok(Self { compute: Rc::new(compute), copying: None, advice, gl }),
+            Err(why) if interop == Interop::Shared => {
+                let fix = advice.unwrap_or_else(|| "Use --interop auto to copy instead".into());
+                Err(Error::device(format!("--interop shared: {why}. {fix}")))
+            }
+            Err(why) => Ok(Self {
+                compute: Rc::new(Compute::new(&device)?),
+                copying: Some(why),
+                advice,
+                gl,
+            }),
+        }
+    }
+
+    /// The word for the title bar.
+    pub fn mode(&self) -> &'static str {
+        if self.copying.is_some() { "copy" } else { "shared" }
+    }
+}
+
+/// Opens `device` for sharing, and proves with a few points that what it writes reaches OpenGL.
+fn share(window: &Window, gl: &Rc<Context>, device: &Device) -> Result<Compute> {
+    window.handles.belong_to(device).map_err(Error::device)?;
+    let compute = Compute::sharing(device, window.handles)?;
+    let sent: Vec<_> = (0..64u8).map(|k| [1.0, -2.0, 0.5, f32::from(k)]).collect();
+    let set = PointSet::new(gl, &compute, sent.len(), true)?;
+    set.fill(gl, &compute, |points, _| compute.write(points, &sent))?;
+    compute.finish()?;
+    if set.read_back()?.0 != sent {
+        return Err(Error::device("what OpenCL wrote did not reach OpenGL"));
+    }
+    drop(set);
+    Ok(compute)
+}
+
+fn is_same_make(device: &Device, gl_vendor: &str, renderer: &str) -> bool {
+    let make = match device.vendor {
+        VENDOR_NVIDIA => "nvidia",
+        VENDOR_AMD => "amd",
+        _ => device.name.split(['(', ' ']).next().unwrap_or(""),
+    };
+    format!("{gl_vendor} {renderer}").to_lowercase().contains(&make.to_lowercase())
+}
+
+fn offload_advice(fastest: &str, vendor: u32, renderer: &str, system: &str) -> String {
+    let how = match (system, vendor) {
+        ("windows", _) => {
+            "set motes.exe to High performance in Settings > System > Display > Graphics"
+        }
+        ("macos", _) => "turn off automatic graphics switching in the Battery settings",
+        (_, VENDOR_NVIDIA) => {
+            "start Motes with __NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia"
+        }
+        _ => "start Motes with DRI_PRIME=1",
+    };
+    format!("{renderer} draws the window, but {fastest} is faster. To put both jobs on it, {how}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_laptop_with_two_gpus_is_told_its_own_way_to_offload() {
+        let advice = |vendor, system| offload_advice("Big GPU", vendor, "Small GPU", system);
+        assert!(advice(VENDOR_NVIDIA, "linux").contains("__NV_PRIME_RENDER_OFFLOAD=1"));
+        assert!(advice(VENDOR_AMD, "linux").contains("DRI_PRIME=1"));
+        assert!(advice(VENDOR_NVIDIA, "windows").contains("High performance"));
+    }
+}

@@ -1,0 +1,117 @@
+//! A window with an OpenGL context.
+
+use std::num::NonZeroU32;
+
+use glium::Display;
+use glium::glutin::config::{ConfigTemplateBuilder, GlConfig};
+use glium::glutin::context::{ContextApi, ContextAttributesBuilder, NotCurrentGlContext, Version};
+use glium::glutin::display::{GetGlDisplay, GlDisplay};
+use glium::glutin::surface::{GlSurface, SwapInterval, WindowSurface};
+use glutin_winit::{DisplayBuilder, GlWindow};
+use winit::dpi::PhysicalSize;
+use winit::event_loop::EventLoop;
+use winit::raw_window_handle::HasWindowHandle;
+
+use super::handles;
+use crate::compute::GlHandles;
+use crate::{Error, Result};
+
+pub struct Window {
+    pub display: Display<WindowSurface>,
+    /// Valid while `display` lives.
+    pub(super) handles: GlHandles,
+    /// Last, so that it outlives its surface.
+    pub native: winit::window::Window,
+}
+
+fn no_opengl(cause: impl std::fmt::Display) -> Error {
+    Error::device(format!(
+        "cannot open a window with OpenGL 3.3: {cause}. Install the graphics driver (Debian and \
+         Ubuntu: sudo apt install libgl1 libegl1 libgl1-mesa-dri), or use `motes run`"
+    ))
+}
+
+impl Window {
+    /// Opens a window that is still hidden. A process can do this only once.
+    pub fn open([width, height]: [u32; 2]) -> Result<(Self, EventLoop<()>)> {
+        require_display()?;
+        let events = EventLoop::new().map_err(|_| {
+            Error::device(
+                "cannot connect to the display. Check DISPLAY or WAYLAND_DISPLAY, \
+                 or use `motes run` or `motes bench`, which need none",
+            )
+        })?;
+        let attributes = winit::window::Window::default_attributes()
+            .with_title("Motes")
+            .with_inner_size(PhysicalSize::new(width, height))
+            .with_visible(false);
+        // The builder tries GLX before EGL, and NVIDIA is known to share only with GLX.
+        let (native, config) = DisplayBuilder::new()
+            .with_window_attributes(Some(attributes))
+            .build(&events, ConfigTemplateBuilder::new().with_alpha_size(0), |configs| {
+                let plainest = configs.min_by_key(|config| {
+                    (
+                        !config.hardware_accelerated(),
+                        config.num_samples(),
+                        config.supports_transparency(),
+                    )
+                });
+                plainest.expect("glutin reports an error when no configuration matches")
+            })
+            .map_err(no_opengl)?;
+        let native = native.ok_or_else(|| no_opengl("no window was made"))?;
+
+        let wanted = ContextAttributesBuilder::new()
+            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+            .build(Some(native.window_handle().map_err(no_opengl)?.as_raw()));
+        let surface = native.build_surface_attributes(Default::default()).map_err(no_opengl)?;
+        // SAFETY: both are made for `native`, which `Self` drops after them.
+        let (context, surface) = unsafe {
+            (
+                config.display().create_context(&config, &wanted).map_err(no_opengl)?,
+                config.display().create_window_surface(&config, &surface).map_err(no_opengl)?,
+            )
+        };
+        let context = context.make_current(&surface).map_err(no_opengl)?;
+        // Without vertical sync the picture may tear, which is no reason to stop.
+        let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
+        let handles = handles::of(&context);
+        handles::publish_gl_symbols(handles);
+        let display = Display::from_context_surface(context, surface).map_err(no_opengl)?;
+        Ok((Self { display, handles, native }, events))
+    }
+}
+
+/// Says what is missing, where winit would be vague or would panic.
+fn require_display() -> Result<()> {
+    if cfg!(any(windows, target_os = "macos")) {
+        return Ok(());
+    }
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let libraries: &[_] = if is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET") {
+        &["libwayland-client.so.0", "libxkbcommon.so.0"]
+    } else if is_set("DISPLAY") {
+        &[
+            "libX11.so.6",
+            "libX11-xcb.so.1",
+            "libXcursor.so.1",
+            "libXi.so.6",
+            "libxkbcommon-x11.so.0",
+        ]
+    } else {
+        return Err(Error::device(
+            "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set). \
+             Use `motes run` or `motes bench`, which need none",
+        ));
+    };
+    // SAFETY: these are the system's own window libraries, which winit is about to load anyway.
+    let is_missing =
+        |name| unsafe { libloading::Library::new(name) }.map(std::mem::forget).is_err();
+    match libraries.iter().find(|&&name| is_missing(name)) {
+        Some(name) => Err(Error::device(format!(
+            "a window needs {name}, which is not installed. On Debian and Ubuntu: sudo apt install \
+             libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 libwayland-client0"
+        ))),
+        None => Ok(()),
+    }
+}

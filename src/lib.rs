@@ -1,0 +1,47 @@
+//! Motes simulates particles on any OpenCL device: gravity, water, flocks and fountains.
+//!
+//! ```
+//! use motes::{Device, Overrides, Scene, Simulation};
+//!
+//! let scene = Scene::load_with("plummer", &Overrides::default().count(500))?;
+//! let mut simulation = Simulation::new(&scene, &Device::best()?)?;
+//! simulation.run_until(0.1)?;
+//! assert_eq!(simulation.particles()?.len(), 500);
+//! # Ok::<(), motes::Error>(())
+//! ```
+
+// Each module imports only from those in the groups above it.
+mod error;
+mod numeric;
+mod text;
+
+mod compute;
+mod particles;
+
+mod formats;
+mod primitives;
+mod solver;
+
+mod families;
+
+mod scene;
+
+mod simulation;
+
+mod graphics;
+mod output;
+
+mod render;
+
+mod doctor;
+mod viewer;
+
+mod cli;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use compute::{Device, DeviceKind};
+pub use error::{Error, ErrorKind, Result};
+pub use particles::{Column, Particles};
+pub use scene::{Overrides, Scene};
+pub use simulation::Simulation;

@@ -1,0 +1,5 @@
+//! The `motes` command.
+
+fn main() -> std::process::ExitCode {
+    motes::main()
+}

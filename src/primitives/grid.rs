@@ -1,0 +1,111 @@
+//! The neighbour grid. `cl/lib/grid.cl` describes it and searches it.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Sort;
+use crate::Result;
+use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
+use crate::particles::{Cuboid, Float4, Vec3, float4};
+
+/// Cells across one search radius along x. More of them trim each row closer to its chord.
+const CUTS_ALONG_X: f64 = 4.0;
+/// `grid_limit` must leave room for a whole table on either side.
+const MOST_CELLS_ALONG_AN_AXIS: f64 = (1 << 17) as f64;
+
+/// What a grid is asked to find.
+#[derive(Clone, Copy, Debug)]
+pub struct Search {
+    /// Where most particles are. Those outside it are still found.
+    pub domain: Cuboid,
+    /// The axes along which the domain repeats.
+    pub periodic: [bool; 3],
+    pub radius: f64,
+    /// Rows across one radius along y and z. Two pay where particles have a hundred neighbours.
+    pub rows: u32,
+}
+
+/// `Grid` in `cl/lib/grid.cl`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Cells {
+    origin: Float4,
+    density: Float4,
+    width: Float4,
+    period: Float4,
+    inverse_period: Float4,
+    cells: [u32; 4],
+}
+
+impl Cells {
+    /// Divides the domain. Cells widen where there would be far more of them than `particles`.
+    pub fn new(search: Search, particles: usize) -> Self {
+        // A hair wider, so that rounding never drops a pair that the caller's own test accepts.
+        let radius = search.radius * 1.0001;
+        let size = search.domain.size();
+        let cuts = Vec3::new(CUTS_ALONG_X, search.rows.into(), search.rows.into());
+        let budget = (8 * particles).clamp(1 << 10, 1 << 28) as f64;
+        let mut cells = (size.component_mul(&cuts) / radius)
+            .map(|cells| cells.floor().clamp(1.0, MOST_CELLS_ALONG_AN_AXIS));
+        while cells.product() > budget {
+            let finest =
+                cells.zip_map(&size, |n, size| if n > 1.0 { n / size } else { 0.0 }).imax();
+            cells[finest] = (cells[finest] * 0.8).floor();
+        }
+        let width = size.zip_map(&cells, |size, n| if size > 0.0 { size / n } else { radius });
+        let period = Vec3::from_fn(|axis, _| if search.periodic[axis] { size[axis] } else { 0.0 });
+        let inverse = |length: f64| if length > 0.0 { 1.0 / length } else { 0.0 };
+        Self {
+            origin: float4(search.domain.low(), radius as f32),
+            density: float4(width.map(inverse), 0.0),
+            width: float4(width, 0.0),
+            period: float4(period, 0.0),
+            inverse_period: float4(period.map(inverse), 0.0),
+            cells: [cells.x, cells.y, cells.z, cells.product()].map(|cells| cells as u32),
+        }
+    }
+
+    fn count(&self) -> u32 {
+        self.cells[3]
+    }
+}
+
+/// Particles sorted into cells. A cell holds any number of them.
+pub struct Grid {
+    pub cells: Value<Cells>,
+    /// Where each cell's particles start in the sorted order, and where the last cell's end.
+    pub starts: Buffer<u32>,
+    sort: Sort,
+    program: Program,
+}
+
+impl Grid {
+    pub fn declare(layout: &mut Layout, tuning: Tuning, cells: Cells, particles: usize) -> Self {
+        Self {
+            cells: Value(cells),
+            starts: layout.scratch("grid.starts", cells.count() as usize + 1),
+            sort: Sort::declare(layout, tuning, particles),
+            program: Program::new("lib/grid_build.cl"),
+        }
+    }
+
+    /// For each place in the sorted order, the particle that belongs there. The caller gathers its
+    /// arrays by this before searching.
+    pub fn order(&self) -> &Buffer<u32> {
+        &self.sort.order
+    }
+
+    /// Sorts the particles at `position`. Those whose x is not finite go last, and into no cell.
+    pub fn build(&self, on: &Compute, position: &Buffer<Float4>) -> Result<()> {
+        let Self { cells, starts, sort, program } = self;
+        let count = &Value(position.len() as u32);
+        let particles = Work::Items(position.len());
+        on.launch(program, "grid_keys", particles, &[cells, position, count, &sort.keys])?;
+        sort.run(on, cells.0.count())?;
+        on.launch(
+            program,
+            "grid_starts",
+            Work::Items(starts.len()),
+            &[&sort.keys, count, &Value(cells.0.count()), starts],
+        )
+    }
+}

@@ -1,0 +1,12 @@
+//! The hosts for the kernels in `cl/lib`, which every family shares.
+
+mod grid;
+pub mod random;
+mod reduce;
+mod scan;
+mod sort;
+
+pub use grid::{Cells, Grid, Search};
+pub use reduce::Reduce;
+pub use scan::Scan;
+pub use sort::Sort;

@@ -1,0 +1,108 @@
+//! A camera that orbits a target, with z up.
+
+use std::f64::consts::FRAC_PI_2;
+
+use nalgebra::{Isometry3, Matrix4, Perspective3, UnitQuaternion, Vector2};
+
+use crate::particles::Vec3;
+use crate::scene::Staging;
+
+/// The tangent of half the vertical field of view, which is about 33 degrees.
+const HALF_HEIGHT: f64 = 0.3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    target: Vec3,
+    distance: f64,
+    azimuth: f64,
+    elevation: f64,
+}
+
+impl Camera {
+    /// Stands just far enough back to take in the scene, in a picture of this width over height.
+    pub fn framing(staging: &Staging, aspect: f64) -> Self {
+        let [azimuth, elevation] = staging.angles;
+        let mut camera = Self { target: Vec3::zeros(), distance: 0.0, azimuth, elevation };
+        let needed = staging.bounds.edges().flatten().map(|corner| {
+            let seen = camera.orientation().inverse() * corner;
+            seen.z + 1.08 * f64::max(seen.x.abs() / aspect, seen.y.abs()) / HALF_HEIGHT
+        });
+        camera.distance = needed.fold(1e-3, f64::max) / staging.zoom;
+        camera
+    }
+
+    /// From the camera's axes (right, up, backwards) to the scene's.
+    fn orientation(&self) -> UnitQuaternion<f64> {
+        UnitQuaternion::from_euler_angles(FRAC_PI_2 - self.elevation, 0.0, self.azimuth)
+    }
+
+    /// Turns the scene with a drag, given in window heights with y down.
+    pub fn rotate(&mut self, drag: Vector2<f64>) {
+        self.azimuth -= 3.5 * drag.x;
+        self.elevation = (self.elevation + 3.5 * drag.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+    }
+
+    /// Slides the scene, so that the target follows such a drag.
+    pub fn pan(&mut self, drag: Vector2<f64>) {
+        let across = Vec3::new(-drag.x, drag.y, 0.0) * 2.0 * HALF_HEIGHT * self.distance;
+        self.target += self.orientation() * across;
+    }
+
+    /// Moves closer by this many notches of a mouse wheel.
+    pub fn zoom(&mut self, notches: f64) {
+        self.distance = (self.distance * 0.88f64.powf(notches)).clamp(1e-4, 1e4);
+    }
+
+    pub fn view(&self) -> Matrix4<f64> {
+        let eye = self.target + self.orientation() * Vec3::z() * self.distance;
+        Isometry3::from_parts(eye.into(), self.orientation()).inverse().to_homogeneous()
+    }
+
+    pub fn projection(&self, aspect: f64) -> Matrix4<f64> {
+        let (near, far) = (0.02 * self.distance, 100.0 * self.distance.max(1.0));
+        Perspective3::new(aspect, 2.0 * HALF_HEIGHT.atan(), near, far).into_inner()
+    }
+
+    /// The pixels that a unit length covers at unit depth.
+    pub fn focal_pixels(height: u32) -> f64 {
+        f64::from(height) / (2.0 * HALF_HEIGHT)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scene;
+
+    /// Where a point lands, from -1 to 1 rightwards and upwards.
+    fn on_screen(camera: &Camera, aspect: f64, point: Vec3) -> Vector2<f64> {
+        (camera.projection(aspect) * camera.view()).transform_point(&point.into()).coords.xy()
+    }
+
+    #[test]
+    fn every_built_in_scene_fills_the_picture_without_leaving_it() {
+        for name in crate::scene::catalogue::names() {
+            let staging = Staging { zoom: 1.0, ..Scene::load(name).unwrap().staging().unwrap() };
+            for aspect in [0.6, 16.0 / 9.0] {
+                let camera = Camera::framing(&staging, aspect);
+                let corners = staging.bounds.edges().flatten();
+                let reach =
+                    corners.map(|c| on_screen(&camera, aspect, c).amax()).fold(0.0, f64::max);
+                assert!((0.85..1.0).contains(&reach), "{name}: {reach}");
+            }
+        }
+    }
+
+    #[test]
+    fn z_is_up_and_a_pan_follows_the_mouse() {
+        let mut camera =
+            Camera { target: Vec3::zeros(), distance: 5.0, azimuth: 0.0, elevation: 0.0 };
+        assert!(
+            on_screen(&camera, 1.0, Vec3::z()).y > 0.5
+                && on_screen(&camera, 1.0, Vec3::x()).x > 0.5
+        );
+        camera.rotate(Vector2::new(0.3, 0.1));
+        camera.pan(Vector2::new(0.25, 0.1));
+        assert!((on_screen(&camera, 1.0, Vec3::zeros()) - Vector2::new(0.5, -0.2)).norm() < 1e-9);
+    }
+}

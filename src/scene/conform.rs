@@ -1,0 +1,132 @@
+//! Holds a scene's values to the schema, so that an error can name its key and what would be valid.
+
+use serde_json::Value as Schema;
+use toml::Value;
+
+use super::schema::{SCHEMA, keys, words};
+use crate::text::{choices, exact, parse_count};
+use crate::{Error, Result};
+
+pub fn join(path: &str, key: impl std::fmt::Display) -> String {
+    if path.is_empty() { key.to_string() } else { format!("{path}.{key}") }
+}
+
+/// Checks `value`, and turns counts such as `1e6` and `"100k"` into integers.
+pub fn conform(value: &mut Value, schema: &Schema, path: &str) -> Result<()> {
+    let shown = value.clone();
+    let wrong = || {
+        let mut found = match &shown {
+            Value::Table(_) => "a table".into(),
+            Value::Array(items) if items.iter().any(Value::is_table) => "a list of tables".into(),
+            other => other.to_string(),
+        };
+        found.truncate(found.char_indices().nth(60).map_or(found.len(), |(end, _)| end));
+        Err(Error::at_key(
+            path,
+            format!("`{path}` must be {}, not {found}", describe(schema, path)),
+        ))
+    };
+    let allowed = words(schema);
+    match (schema["type"].as_str().unwrap_or("string"), &mut *value) {
+        ("object", Value::Table(table)) => {
+            for (key, value) in table.iter_mut() {
+                match schema["properties"].get(key) {
+                    Some(schema) => conform(value, schema, &join(path, key))?,
+                    None => return Err(unknown_key(schema, path, key)),
+                }
+            }
+            let mut required =
+                schema["required"].as_array().into_iter().flatten().flat_map(Schema::as_str);
+            match required.find(|key| !table.contains_key(*key)) {
+                Some(key) => Err(Error::at_key(path, format!("`{path}` needs the key `{key}`"))),
+                None => Ok(()),
+            }
+        }
+        ("array", Value::Array(items))
+            if schema["maxItems"].as_u64().is_none_or(|n| n == items.len() as u64) =>
+        {
+            let mut items = items.iter_mut().enumerate();
+            items.try_for_each(|(index, item)| conform(item, &schema["items"], &join(path, index)))
+        }
+        ("integer", Value::Integer(whole)) if is_in_range(*whole as f64, schema) => Ok(()),
+        ("integer", Value::Float(_) | Value::String(_)) => {
+            let text = shown.as_str().map_or_else(|| shown.to_string(), String::from);
+            match parse_count(&text).ok().and_then(|count| i64::try_from(count).ok()) {
+                Some(count) if is_in_range(count as f64, schema) => {
+                    *value = Value::Integer(count);
+                    Ok(())
+                }
+                _ => wrong(),
+            }
+        }
+        ("number", Value::Integer(whole)) if is_in_range(*whole as f64, schema) => Ok(()),
+        ("number", Value::Float(number)) if is_in_range(*number, schema) => Ok(()),
+        ("boolean", Value::Boolean(_)) => Ok(()),
+        ("string", Value::String(word))
+            if allowed.is_empty() || allowed.contains(&word.as_str()) =>
+        {
+            Ok(())
+        }
+        ("string", Value::String(word)) => Err(Error::at_key(
+            path,
+            format!("`{path}` cannot be \"{word}\". {}", choices(word, &allowed)),
+        )),
+        _ => wrong(),
+    }
+}
+
+fn is_in_range(number: f64, schema: &Schema) -> bool {
+    let limit = |name: &str| schema[name].as_f64();
+    number.is_finite()
+        && limit("minimum").is_none_or(|least| number >= least)
+        && limit("exclusiveMinimum").is_none_or(|bound| number > bound)
+        && limit("maximum").is_none_or(|most| number <= most)
+}
+
+/// What a key may be set to, in words.
+pub fn describe(schema: &Schema, path: &str) -> String {
+    let limit = |name: &str| schema[name].as_f64().filter(|&limit| limit < 1e18).map(exact);
+    let range = match (limit("minimum"), limit("exclusiveMinimum"), limit("maximum")) {
+        (Some(least), _, Some(most)) => format!(" from {least} to {most}"),
+        (Some(least), _, None) => format!(", {least} or more"),
+        (_, Some(bound), Some(most)) => format!(" above {bound}, up to {most}"),
+        (_, Some(bound), None) => format!(" above {bound}"),
+        _ => String::new(),
+    };
+    let allowed = words(schema);
+    match (schema["type"].as_str(), schema["maxItems"].as_u64()) {
+        (Some("integer"), _) => format!("a whole number{range}"),
+        (Some("number"), _) => format!("a number{range}"),
+        (Some("boolean"), _) => "true or false".into(),
+        (Some("array"), Some(length)) => format!("a list of {length} numbers"),
+        (Some("array"), None) => format!("a list of tables, each headed [[{path}]]"),
+        (Some("object"), _) => {
+            format!(
+                "a table of {}",
+                keys(schema).map(|(key, _)| key).collect::<Vec<_>>().join(", ")
+            )
+        }
+        _ if allowed.is_empty() => "text in quotes".into(),
+        _ => format!("one of \"{}\"", allowed.join("\", \"")),
+    }
+}
+
+pub fn unknown_key(table: &Schema, path: &str, key: &str) -> Error {
+    let known: Vec<_> = keys(table).map(|(key, _)| key).collect();
+    // A key written under the wrong heading is as common as a misspelt one.
+    let family = path.split('.').next();
+    let homes = keys(&SCHEMA).filter(|(name, _)| {
+        ["time", "view"].contains(name) || path.is_empty() || family == Some(name)
+    });
+    let home = homes
+        .flat_map(|(name, table)| keys(table).map(move |(k, _)| (name, k)))
+        .find(|(_, k)| *k == key);
+    let advice = match home {
+        Some((name, _)) => format!("Did you mean `{name}.{key}`?"),
+        None if SCHEMA["properties"].get(key).is_some() => {
+            "It belongs at the top level of the scene".into()
+        }
+        None => choices(key, &known),
+    };
+    Error::at_key(join(path, key), format!("unknown key `{}`. {advice}", join(path, key)))
+}

@@ -1,0 +1,143 @@
+//! Scenes: loading, overrides and the built-in catalogue.
+
+pub(crate) mod catalogue;
+mod conform;
+mod document;
+mod overrides;
+pub(crate) mod schema;
+mod source;
+mod view;
+
+pub use overrides::Overrides;
+pub(crate) use view::Staging;
+
+use crate::particles::MAX_PARTICLES;
+use crate::solver::{Family, Time};
+use crate::text::grouped;
+use crate::{Error, Result};
+use document::Document;
+use source::Source;
+
+/// What to simulate: a family of particles with its parameters, checked and ready to run.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    source: Source,
+    /// As the user wrote it, with overrides and the contents of its files.
+    written: Document,
+    /// The same, with every choice that was left to Motes made.
+    resolved: Document,
+    /// What reading the files turned up, and then what resolving did.
+    notes: [Vec<String>; 2],
+}
+
+impl Scene {
+    /// Loads a built-in scene by name, a `.toml` scene file, or a particle file.
+    pub fn load(name_or_path: impl AsRef<std::path::Path>) -> Result<Self> {
+        Self::load_with(name_or_path, &Overrides::default())
+    }
+
+    /// Loads a scene with some of its keys changed.
+    pub fn load_with(
+        name_or_path: impl AsRef<std::path::Path>,
+        overrides: &Overrides,
+    ) -> Result<Self> {
+        Self::from_source(Source::open(name_or_path.as_ref())?, overrides)
+    }
+
+    /// Reads a scene from TOML text. Paths in it are relative to the working directory.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Self::from_source(Source::from_text("scene", text), &Overrides::default())
+    }
+
+    fn from_source(mut source: Source, overrides: &Overrides) -> Result<Self> {
+        source.overridden = overrides.settings.clone();
+        let mut written = source.parse()?;
+        let mut notes = Vec::new();
+        written.family_mut().read_files(&source.folder, &mut notes)?;
+        Self::resolve(source, written, overrides.count, notes)
+    }
+
+    fn resolve(
+        source: Source,
+        mut written: Document,
+        count: Option<usize>,
+        file_notes: Vec<String>,
+    ) -> Result<Self> {
+        let mut notes = Vec::new();
+        let mut resolve = || {
+            if let Some(count) = count {
+                require_allowed(count)?;
+                written.family_mut().rescale(count)?;
+            }
+            let mut resolved = written.clone();
+            let mut time = resolved.time;
+            resolved.family_mut().resolve(written.seed, &mut time, &mut notes)?;
+            resolved.time = time;
+            require_allowed(resolved.family().count())?;
+            resolved.view.stage(resolved.family().look())?;
+            Ok(resolved)
+        };
+        let resolved = resolve().map_err(|error| source.locate(error))?;
+        Ok(Self { source, written, resolved, notes: [file_notes, notes] })
+    }
+
+    /// The same scene at another resolution, as `-n` gives it.
+    pub fn with_count(&self, count: usize) -> Result<Self> {
+        Self::resolve(self.source.clone(), self.written.clone(), Some(count), self.notes[0].clone())
+    }
+
+    /// The built-in name, or the file's.
+    pub fn name(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The number of particles. Walls are not counted.
+    pub fn count(&self) -> usize {
+        self.family().count()
+    }
+
+    /// What was assumed, chosen or passed over while loading, for the user to read.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().flatten().map(String::as_str)
+    }
+
+    /// The scene as a file, with its overrides and with every choice made.
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(&self.resolved)
+            .map_err(|cause| Error::input(format!("the scene cannot be saved: {cause}")))
+    }
+
+    pub(crate) fn family(&self) -> &dyn Family {
+        self.resolved.family()
+    }
+
+    pub(crate) fn time(&self) -> Time {
+        self.resolved.time
+    }
+
+    /// The simulated time in a step or, where it adapts, the most that there can be.
+    pub(crate) fn longest_step(&self) -> f64 {
+        self.family().longest_dt(&self.time()) * f64::from(self.time().substeps)
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.resolved.seed
+    }
+
+    pub(crate) fn document(&self) -> &Document {
+        &self.resolved
+    }
+
+    /// How the scene is shown.
+    pub(crate) fn staging(&self) -> Result<Staging> {
+        self.resolved.view.stage(self.family().look())
+    }
+}
+
+fn require_allowed(count: usize) -> Result<()> {
+    if (1..=MAX_PARTICLES).contains(&count) {
+        return Ok(());
+    }
+    let (count, most) = (grouped(count as u64), grouped(MAX_PARTICLES as u64));
+    Err(Error::input(format!("a scene holds 1 to {most} particles, not {count}; change -n")))
+}

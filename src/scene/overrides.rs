@@ -1,0 +1,75 @@
+//! Changing a scene's keys without editing it.
+
+use serde_json::Value as Schema;
+use toml::Value;
+
+use super::conform::{join, unknown_key};
+use super::schema::SCHEMA;
+use crate::{Error, Result};
+
+/// Changes to make to a scene as it loads.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub(super) settings: Vec<(String, String)>,
+    pub(super) count: Option<usize>,
+}
+
+impl Overrides {
+    /// Sets the key with this dotted path, as `--set` does. The value is TOML, or else bare text.
+    pub fn set(mut self, key: &str, value: impl ToString) -> Self {
+        self.settings.push((key.trim().into(), value.to_string().trim().into()));
+        self
+    }
+
+    /// Sets the number of particles, as `-n` does.
+    pub fn count(mut self, count: usize) -> Self {
+        self.count = Some(count);
+        self
+    }
+}
+
+/// Sets one key of `scene`. Tables and lists on the way that it lacks start from their defaults.
+pub(super) fn apply(scene: &mut Value, key: &str, text: &str) -> Result<()> {
+    let (mut value, mut schema, mut path) = (scene, &*SCHEMA, String::new());
+    for part in key.split('.') {
+        let refuse = |why: String| Err(Error::at_key(key, why));
+        (value, schema) = match value {
+            Value::Table(table) => {
+                let Some(inner) = schema["properties"].get(part) else {
+                    return refuse(unknown_key(schema, &path, part).to_string());
+                };
+                (table.entry(part).or_insert_with(|| starting_value(inner)), inner)
+            }
+            Value::Array(items) => match part.parse::<usize>() {
+                Ok(index) if index <= items.len() => {
+                    if index == items.len() {
+                        items.push(starting_value(&schema["items"]));
+                    }
+                    (&mut items[index], &schema["items"])
+                }
+                _ => {
+                    let count = items.len();
+                    return refuse(format!(
+                        "`{path}` is a list of {count}, so `{part}` must be an index counted from 0"
+                    ));
+                }
+            },
+            _ => return refuse(format!("`{path}` is one value, and has no `{part}` in it")),
+        };
+        path = join(&path, part);
+    }
+    let parsed =
+        text.parse::<Value>().ok().filter(|parsed| parsed.is_str() || schema["type"] != "string");
+    // Rust reads `.5` and `5.`, which people type and TOML forbids.
+    let number = || text.parse().ok().filter(|_| schema["type"] == "number").map(Value::Float);
+    *value = parsed.or_else(number).unwrap_or_else(|| text.into());
+    Ok(())
+}
+
+fn starting_value(schema: &Schema) -> Value {
+    match schema["type"].as_str() {
+        Some("array") => Value::try_from(&schema["default"]).unwrap_or(Value::Array(Vec::new())),
+        Some("object") => Value::Table(toml::Table::new()),
+        _ => Value::Boolean(false),
+    }
+}

@@ -1,0 +1,160 @@
+//! Where a scene's text comes from, and pointing into it when something is wrong.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use toml::de::{DeTable, DeValue};
+use toml::{Spanned, Value};
+
+use super::document::{Document, FAMILIES, FORMAT};
+use super::schema::SCHEMA;
+use super::{catalogue, conform, overrides};
+use crate::text::choices;
+use crate::{Error, Result};
+
+/// Room for tens of thousands of bodies written out one by one.
+const LARGEST_SCENE: u64 = 16 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    /// What paths in the scene are relative to.
+    pub folder: PathBuf,
+    /// The keys that were set from outside, with their values.
+    pub overridden: Vec<(String, String)>,
+    text: String,
+    /// The name of the text in errors, unless the user has never seen it.
+    shown_as: Option<String>,
+}
+
+impl Source {
+    pub fn from_text(name: &str, text: &str) -> Self {
+        Self {
+            name: name.into(),
+            folder: std::path::absolute(".").unwrap_or_default(),
+            overridden: Vec::new(),
+            text: text.into(),
+            shown_as: Some(name.into()),
+        }
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let typed = path.to_string_lossy();
+        if let Some(text) = catalogue::text(&typed) {
+            return Ok(Self::from_text(&typed, text));
+        }
+        if path.extension().is_none() && !path.exists() {
+            let advice = choices(&typed, &catalogue::names());
+            return Err(Error::input(format!(
+                "`{typed}` is neither a file nor a built-in scene. {advice}"
+            )));
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            let text = format!("[[nbody.bodies]]\nfile = {}\n", Value::from(&*typed));
+            return Ok(Self { shown_as: None, ..Self::from_text(&name, &text) });
+        }
+        let mut text = String::new();
+        let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
+        encoding_rs_io::DecodeReaderBytes::new(file.take(LARGEST_SCENE + 1))
+            .read_to_string(&mut text)
+            .map_err(|cause| Error::reading(path, cause))?;
+        if text.len() as u64 > LARGEST_SCENE {
+            return Err(Error::reading(
+                path,
+                "a scene is at most 16 MiB; put its bodies in a file",
+            ));
+        }
+        let mut source = Self { shown_as: Some(typed.into()), ..Self::from_text(&name, &text) };
+        source.folder.extend(path.parent());
+        Ok(source)
+    }
+
+    /// The text with its overrides, held to the schema.
+    pub fn parse(&self) -> Result<Document> {
+        let table = self.text.parse::<toml::Table>().map_err(|error| {
+            self.pointing_at(error.span(), &format!("this is not valid TOML: {}", error.message()))
+        })?;
+        self.check(Value::Table(table)).map_err(|error| self.locate(error))
+    }
+
+    fn check(&self, mut scene: Value) -> Result<Document> {
+        for (key, value) in &self.overridden {
+            overrides::apply(&mut scene, key, value)?;
+        }
+        // Before anything else, since a newer scene's keys would only look like mistakes.
+        if let Some(format) =
+            scene.get("format").and_then(Value::as_integer).filter(|&f| f > FORMAT.into())
+        {
+            let why = format!(
+                "this scene has format {format}, and this Motes reads up to {FORMAT}; upgrade Motes"
+            );
+            return Err(Error::at_key("format", why));
+        }
+        conform::conform(&mut scene, &SCHEMA, "")?;
+        let mut present: Vec<_> =
+            FAMILIES.iter().filter(|&&name| scene.get(name).is_some()).collect();
+        present.sort_by_key(|name| self.span_of(name).is_none());
+        match present[..] {
+            [_] => scene.try_into().map_err(|error: toml::de::Error| Error::input(error.message())),
+            [] => Err(Error::at_key(
+                "",
+                format!("a scene needs one of the tables [{}]", FAMILIES.join("], [")),
+            )),
+            [first, second, ..] => Err(Error::at_key(
+                *second,
+                format!("a scene has one family, and this has both [{first}] and [{second}]"),
+            )),
+        }
+    }
+
+    /// Adds to an error about a key the line, or the override, that the key came from.
+    pub fn locate(&self, error: Error) -> Error {
+        let Some(key) = error.key() else { return error };
+        let is_within = |inner: &str, outer: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'))
+        };
+        let is_written = self.span_of(key).is_some();
+        let concerns =
+            |set: &str| set == key || is_within(key, set) || !is_written && is_within(set, key);
+        if let Some((key, value)) = self.overridden.iter().rfind(|(set, _)| concerns(set)) {
+            return Error::input(format!("--set {key}={value}: {error}"));
+        }
+        // A key that was left to its default is shown by the table that would hold it.
+        let mut outwards = std::iter::successors(Some(key), |key| Some(key.rsplit_once('.')?.0));
+        self.pointing_at(outwards.find_map(|key| self.span_of(key)), &error.to_string())
+    }
+
+    fn span_of(&self, key: &str) -> Option<Range<usize>> {
+        let root = DeTable::parse(&self.text).ok()?;
+        let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
+        let (_, span) =
+            key.split('.').try_fold((&root, 0..0), |(value, _), part| match value.get_ref() {
+                DeValue::Table(table) => table
+                    .iter()
+                    .find(|(key, _)| key.get_ref() == part)
+                    .map(|(key, value)| (value, key.span())),
+                DeValue::Array(items) => {
+                    items.get(part.parse::<usize>().ok()?).map(|item| (item, item.span()))
+                }
+                _ => None,
+            })?;
+        Some(span)
+    }
+
+    fn pointing_at(&self, span: Option<Range<usize>>, message: &str) -> Error {
+        let (Some(span), Some(name)) = (span, &self.shown_as) else {
+            return Error::input(format!(
+                "{}: {message}",
+                self.shown_as.as_ref().unwrap_or(&self.name)
+            ));
+        };
+        let snippet =
+            Snippet::source(&self.text).path(name).annotation(AnnotationKind::Primary.span(span));
+        let report = [Level::ERROR.no_name().primary_title(message).element(snippet)];
+        Error::input(Renderer::plain().render(&report))
+    }
+}

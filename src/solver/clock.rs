@@ -1,0 +1,161 @@
+//! Simulated time.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text::rounded;
+
+/// How time is cut up.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Time {
+    /// The length of a sub-interval: one step of the integrator. Each family has its own default.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "time"))]
+    pub dt: Option<f64>,
+    /// Sub-intervals in a step. The viewer draws once a step; the trajectory does not depend on it.
+    #[schemars(range(min = 1, max = 100_000))]
+    pub substeps: u32,
+}
+
+impl Default for Time {
+    fn default() -> Self {
+        Self { dt: None, substeps: 1 }
+    }
+}
+
+impl Time {
+    /// The sub-interval of a resolved scene whose family has a fixed one.
+    pub fn fixed_dt(&self) -> f64 {
+        self.dt.expect("resolving a scene sets dt")
+    }
+}
+
+/// How far a solver may go in one call.
+#[derive(Clone, Copy, Debug)]
+pub struct Stride {
+    /// No more sub-intervals than this.
+    pub count: u32,
+    /// None after the first that ends at or after this time.
+    pub pause: f64,
+    /// The one that would pass this time is shortened to end on it. Never before `pause`.
+    pub end: f64,
+}
+
+/// Times closer than this, relatively, differ only by rounding.
+const SAME_TIME: f64 = 1e-13;
+
+/// Whether `time` is at or after `target`, rounding aside.
+pub fn has_reached(time: f64, target: f64) -> bool {
+    time >= target * (1.0 - SAME_TIME)
+}
+
+/// Drops rounding's last digits, so that three times 0.1 is 0.3.
+pub fn tidy(time: f64) -> f64 {
+    rounded(time, 15)
+}
+
+/// How far a simulation has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Clock {
+    pub intervals: u64,
+    pub time: f64,
+    /// Living particles, summed over the sub-intervals.
+    pub updates: u64,
+    /// Time is counted in whole sub-intervals from this count and time, so errors do not add up.
+    /// It moves only after a shortened sub-interval.
+    origin: (u64, f64),
+}
+
+/// Consecutive sub-intervals of one length.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leg {
+    pub count: u32,
+    pub dt: f64,
+}
+
+impl Clock {
+    /// Moves on by as much of `stride` as is one leg, where whole sub-intervals are `dt` long.
+    pub fn take(&mut self, dt: f64, stride: Stride) -> Leg {
+        let (first, start) = self.origin;
+        let done = self.intervals - first;
+        let time_after = |more: u32| tidy(start + (done + u64::from(more)) as f64 * dt);
+        let to_pause = ((stride.pause * (1.0 - SAME_TIME) - start) / dt).ceil() - done as f64;
+        let mut leg = Leg { count: (to_pause as u32).clamp(1, stride.count), dt };
+        let mut time = time_after(leg.count);
+        if has_reached(time, stride.end) {
+            if has_reached(stride.end, time) {
+                // The end is a whole number of sub-intervals away.
+            } else if leg.count > 1 {
+                return self.take(dt, Stride { count: leg.count - 1, ..stride });
+            } else {
+                leg.dt = stride.end - self.time;
+            }
+            if time != stride.end {
+                time = stride.end;
+                self.origin = (self.intervals + u64::from(leg.count), time);
+            }
+        }
+        self.intervals += u64::from(leg.count);
+        self.time = time;
+        leg
+    }
+
+    /// As `take`, for a solver that always has this many particles.
+    pub fn take_for(&mut self, particles: usize, dt: f64, stride: Stride) -> Leg {
+        let leg = self.take(dt, stride);
+        self.updates += u64::from(leg.count) * particles as u64;
+        leg
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn until(clock: &mut Clock, dt: f64, count: u32, end: f64) -> Vec<Leg> {
+        let mut legs = Vec::new();
+        while !has_reached(clock.time, end) {
+            legs.push(clock.take(dt, Stride { count, pause: end, end }));
+        }
+        legs
+    }
+
+    #[test]
+    fn an_end_between_sub_intervals_shortens_only_the_last() {
+        let mut clock = Clock::default();
+        let legs = until(&mut clock, 0.25, 4, 1.625);
+        let leg = |count, dt| Leg { count, dt };
+        assert_eq!(legs, [leg(4, 0.25), leg(2, 0.25), leg(1, 0.125)]);
+        assert_eq!((clock.intervals, clock.time), (7, 1.625));
+        assert_eq!(until(&mut clock, 0.25, 4, 2.125), [leg(2, 0.25)]);
+    }
+
+    #[test]
+    fn an_end_on_the_grid_adds_no_sliver() {
+        for end in [0.3, 0.7, 6.32591398, std::f64::consts::TAU, 1e-9, 3.15576e16] {
+            for parts in [3, 7, 10, 1000] {
+                let (mut clock, dt) = (Clock::default(), end / f64::from(parts));
+                assert!(until(&mut clock, dt, 4, end).iter().all(|leg| leg.dt == dt));
+                assert_eq!((clock.intervals, clock.time), (parts as u64, end));
+            }
+        }
+    }
+
+    #[test]
+    fn a_pause_falls_on_the_first_whole_sub_interval_at_or_after_it() {
+        for (pause, time) in [(0.25, 0.3), (0.3, 0.3), (0.1 + 0.2, 0.3), (0.30001, 0.4)] {
+            let mut clock = Clock::default();
+            clock.take(0.1, Stride { count: 100, pause, end: f64::INFINITY });
+            assert_eq!(clock.time, time);
+        }
+    }
+
+    #[test]
+    fn time_does_not_drift() {
+        let mut clock = Clock::default();
+        for _ in 0..10_000 {
+            clock.take(1e-4, Stride { count: 60, pause: f64::INFINITY, end: f64::INFINITY });
+        }
+        assert_eq!(clock.time, 60.0);
+    }
+}

@@ -1,0 +1,133 @@
+//! What every family implements: `Family` for its table in a scene, and `Solver` for its work on a
+//! device.
+
+mod canvas;
+mod clock;
+
+use std::path::Path;
+
+pub use canvas::{Canvas, Look, Quantity, Style};
+pub use clock::{Clock, Stride, Time, has_reached, tidy};
+
+use crate::compute::{Buffer, Compute, Layout, Tuning};
+use crate::{Particles, Result};
+
+/// Named figures about a whole state, which are the columns of `diagnostics.csv`.
+pub type Measures = Vec<(String, f64)>;
+
+/// Builds `Measures`.
+pub fn measures<'a>(figures: impl IntoIterator<Item = (&'a str, f64)>) -> Measures {
+    figures.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// A family's table in a scene.
+pub trait Family {
+    /// The table's name.
+    fn name(&self) -> &'static str;
+
+    /// Reads the files that the table names, which are relative to `folder`.
+    fn read_files(&mut self, _folder: &Path, _notes: &mut Vec<String>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The files that the table names.
+    fn files(&self) -> Vec<&Path> {
+        Vec::new()
+    }
+
+    /// Changes the resolution to `count` particles, keeping the physics.
+    fn rescale(&mut self, count: usize) -> Result<()>;
+
+    /// Checks what one key alone cannot show, and fills in the values that were left to Motes.
+    /// The methods below are called only after this.
+    fn resolve(&mut self, seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()>;
+
+    fn count(&self) -> usize;
+
+    /// The length of a sub-interval or, where it adapts, the most that it can be.
+    fn longest_dt(&self, time: &Time) -> f64 {
+        time.fixed_dt()
+    }
+
+    /// About how many particles these many CPU cores can step 30 times a second.
+    fn interactive_count(&self, cores: usize, time: &Time) -> usize;
+
+    /// What the table resolved to, as labelled lines for `motes check`.
+    fn facts(&self, time: &Time) -> Vec<(&'static str, String)>;
+
+    fn look(&self) -> Look;
+
+    /// What to change when the simulation blows up.
+    fn cure(&self) -> &'static str {
+        "shorten the sub-interval with --dt, and look for extreme values in the scene"
+    }
+
+    /// Declares a solver and its buffers, without touching a device.
+    fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver>;
+}
+
+/// What a solver is given besides its family's table.
+#[derive(Clone)]
+pub struct Setting {
+    pub seed: u64,
+    pub time: Time,
+    pub tuning: Tuning,
+    /// The flag that `require` raises in kernels.
+    pub fault: Buffer<u32>,
+}
+
+/// A family's particles on a device. It owns its state, in whatever order and units suit it.
+pub trait Solver {
+    /// Fills the freshly allocated buffers with the initial state.
+    fn start(&mut self, on: &Compute) -> Result<()>;
+
+    /// Submits some of `stride`, one sub-interval at least, without waiting for the device.
+    fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()>;
+
+    /// Completes `clock` after `advance`, where only the device knows how far time has moved.
+    fn settle(&self, _on: &Compute, _clock: &mut Clock) -> Result<()> {
+        Ok(())
+    }
+
+    /// Submits the kernel that writes every particle's point and colour.
+    fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()>;
+
+    fn particles(&self, on: &Compute) -> Result<Particles>;
+
+    fn measures(&self, on: &Compute) -> Result<Measures>;
+
+    /// How many pairs one sub-interval sums, in solvers that sum them all.
+    fn interactions(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// Shares out `total` in proportion to `weights`, exactly, and with at least one for each.
+pub fn apportion(total: usize, weights: &[usize]) -> Option<Vec<usize>> {
+    let mut weight_left: u128 = weights.iter().map(|&weight| weight as u128).sum();
+    let mut left = total;
+    if total < weights.len() || weight_left == 0 {
+        return None;
+    }
+    let shares = weights.iter().enumerate().map(|(index, &weight)| {
+        let fair = (left as u128 * weight as u128 + weight_left / 2) / weight_left.max(1);
+        let share = (fair as usize).clamp(1, left - (weights.len() - 1 - index));
+        weight_left -= weight as u128;
+        left -= share;
+        share
+    });
+    Some(shares.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_are_proportional_exact_and_never_empty() {
+        assert_eq!(apportion(1000, &[30, 10, 60]), Some(vec![300, 100, 600]));
+        assert_eq!(apportion(10, &[1, 1, 1]).unwrap().iter().sum::<usize>(), 10);
+        assert_eq!(apportion(3, &[1000, 1, 1]), Some(vec![1, 1, 1]));
+        assert_eq!(apportion(2, &[1, 1, 1]), None);
+    }
+}
