@@ -11,5 +11,5 @@ out vec4 light;
 void main() {
     vec2 across = 2.0 * gl_PointCoord - 1.0;
     float falloff = max(1.0 - dot(across, across), 0.0);
-    light = vec4(tint * (exposure * coverage * falloff * falloff), 0.0);
+    light = vec4(tint * (0.45 * exposure * coverage * falloff * falloff), 0.0);
 }

@@ -10,6 +10,7 @@ void main() {
     // Compressing by the brightest channel keeps the hue; compressing each alone lets the
     // brightest places turn white. The result lies between the two.
     float peak = max(light.r, max(light.g, light.b));
-    vec3 shown = mix(light / (1.0 + peak), light / (1.0 + light), min(0.08 * peak + 0.2, 1.0));
+    vec3 kept = light * inversesqrt(1.0 + peak * peak);
+    vec3 shown = mix(kept, light * inversesqrt(1.0 + light * light), min(0.02 * peak + 0.1, 1.0));
     pixel = vec4(sqrt(shown + vec3(0.0002, 0.0004, 0.0012)), 1.0);
 }

@@ -25,10 +25,9 @@ typedef struct {
     uint life;   // how many times the slot has been born
 } Drop;
 
-static inline Drop load_drop(global const float4 *position, global const float4 *velocity, uint slot) {
-    const float4 p = position[slot], v = velocity[slot];
-    const Drop drop = {p.xyz, v.xyz, as_uint(p.w), as_uint(v.w)};
-    return drop;
+static inline void load_drop(Drop *drop, float4 position, float4 velocity) {
+    drop->position = position.xyz, drop->phase = as_uint(position.w);
+    drop->velocity = velocity.xyz, drop->life = as_uint(velocity.w);
 }
 
 static inline void store_drop(global float4 *position, global float4 *velocity, uint slot, Drop drop,
@@ -101,7 +100,8 @@ kernel void fountain_step(global float4 *position, global float4 *velocity, cons
                           const Emitter emitter, float dt, uint ageing, uint intervals, global uint *fault) {
     const uint slot = emitter.first + get_global_id(0);
     if (get_global_id(0) >= emitter.count) return;
-    Drop drop = load_drop(position, velocity, slot);
+    Drop drop;
+    load_drop(&drop, position[slot], velocity[slot]);
     const float3 whole = flight(world.gravity.w, dt);
     for (uint s = 0; s < intervals; s++) {
         float3 step = whole;
@@ -119,7 +119,8 @@ kernel void fountain_paint(CANVAS_ARGUMENTS, global const float4 *position, glob
                            const Emitter emitter) {
     const uint slot = emitter.first + get_global_id(0);
     if (get_global_id(0) >= emitter.count) return;
-    const Drop drop = load_drop(position, velocity, slot);
+    Drop drop;
+    load_drop(&drop, position[slot], velocity[slot]);
     const float spent = drop.phase * 0x1p-32f;
     const float value = brush.quantity == 0 ? spent : sqrt(dot3(drop.velocity, drop.velocity));
     if (drop.life > 0) paint(CANVAS, slot, drop.position, value, 1.0f, 1.0f - spent * spent);
@@ -131,7 +132,8 @@ GROUP_KERNEL void fountain_measure(global const float4 *position, global const f
     local Tally scratch[GROUP];
     Tally alive = NO_SUM, speed = NO_SUM, top = NO_MAX;
     FOR_MY_SHARE(slot, count) {
-        const Drop drop = load_drop(position, velocity, slot);
+        Drop drop;
+        load_drop(&drop, position[slot], velocity[slot]);
         if (drop.life == 0) continue;
         alive = tally_add(alive, 1.0f);
         speed = tally_add(speed, length(drop.velocity));

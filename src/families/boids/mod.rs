@@ -101,10 +101,10 @@ impl Default for Boids {
             min_speed: None,
             max_speed: None,
             field_of_view: 270.0,
-            separation: 0.3,
+            separation: 0.5,
             personal_space: 0.4,
             alignment: 1.5,
-            cohesion: 2.0,
+            cohesion: 1.0,
             agility: 3.0,
             listed: None,
         }

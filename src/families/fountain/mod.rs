@@ -202,7 +202,7 @@ impl Family for Fountain {
             bounds,
             outlines: Vec::new(),
             style: Style::Glow,
-            radius: bounds.size().norm() * 0.3 / (self.count() as f64).sqrt().max(50.0),
+            radius: bounds.size().norm() * 0.6 / (self.count() as f64).sqrt().max(50.0),
             flat: false,
             quantities: vec![
                 Quantity { name: "age", range: [0.0, 1.0], palette: "spray" },

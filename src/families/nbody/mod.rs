@@ -204,7 +204,7 @@ impl Family for Nbody {
             bounds: Cuboid::around(centre.into(), visible_radius / 3f64.sqrt()),
             outlines: Vec::new(),
             style: Style::Glow,
-            radius: visible_radius * 0.9 / (shown.sum::<usize>() as f64).sqrt().max(25.0),
+            radius: visible_radius * 1.1 / (shown.sum::<usize>() as f64).sqrt().max(25.0),
             flat: false,
             quantities: vec![
                 Quantity { name: "speed", range: speeds, palette: "stars" },

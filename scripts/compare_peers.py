@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Times Motes and REBOUND on the same bodies, one after the other, on this machine's CPU.
+
+Needs `pip install rebound numpy`, and a release build of Motes.
+"""
+
+import argparse
+import json
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+import rebound
+
+Table = npt.NDArray[np.float64]
+SOFTENING = 0.01
+
+
+def motes(binary: Path, *args: str) -> str:
+    command = [str(binary), *args, "--device", "cpu"]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def plummer(count: int, *more: str) -> list[str]:
+    return ["plummer", "-n", str(count), "--set", f"nbody.softening={SOFTENING}", *more]
+
+
+def initial_state(binary: Path, scene: list[str]) -> Table:
+    """Columns: id, position, velocity, mass, acceleration."""
+    with tempfile.TemporaryDirectory() as folder:
+        motes(binary, "run", *scene, "--steps", "0", "-o", folder)
+        return np.loadtxt(Path(folder, "final.csv"), delimiter=",", skiprows=1)
+
+
+def rebound_with(bodies: Table) -> rebound.Simulation:
+    simulation = rebound.Simulation()
+    simulation.integrator = "leapfrog"
+    simulation.softening = SOFTENING
+    simulation.dt = 1e-9
+    for _, x, y, z, vx, vy, vz, mass in bodies[:, :8]:
+        simulation.add(m=mass, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
+    return simulation
+
+
+def best_step_seconds(simulation: rebound.Simulation) -> float:
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        simulation.steps(1)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def compare_direct(binary: Path, count: int) -> None:
+    scene = plummer(count, "--set", "nbody.solver=direct")
+    ours = json.loads(motes(binary, "bench", *scene, "--json"))["interactions_per_second"]
+    theirs = count**2 / best_step_seconds(rebound_with(initial_state(binary, scene)))
+    print(
+        f"direct, N = {count}: Motes {ours / 1e9:.2f} and REBOUND {rebound.__version__} "
+        f"{theirs / 1e9:.3f} billion interactions a second; ratio {ours / theirs:.1f}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--motes", type=Path, default=Path("target/release/motes"))
+    binary = parser.parse_args().motes
+    compare_direct(binary, 32_768)
+
+
+if __name__ == "__main__":
+    main()

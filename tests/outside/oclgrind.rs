@@ -1,0 +1,32 @@
+//! Every portable kernel on Oclgrind's simulated device, which reports out-of-bounds access,
+//! divergent barriers, data races and misuse of the API.
+
+use std::path::Path;
+
+use crate::support::{Sandbox, outcome};
+
+#[test]
+fn oclgrind_finds_no_fault_in_any_kernel() {
+    let folders = ["/usr/lib/oclgrind", "/usr/local/lib", "/usr/lib", "/usr/lib64"];
+    let mut drivers = folders.iter().map(|folder| Path::new(folder).join("liboclgrind-rt-icd.so"));
+    let driver = drivers.find(|driver| driver.exists()).expect("Oclgrind must be installed");
+    let sandbox = Sandbox::new();
+    // The `oclgrind` command would preload itself, which a loader opened at run time ignores.
+    sandbox.write("vendors/oclgrind.icd", driver.to_str().unwrap());
+    let doctor = outcome(
+        sandbox
+            .command("doctor --quick --all-variants")
+            .env("OCL_ICD_VENDORS", sandbox.path("vendors"))
+            .env("OCLGRIND_LOG", sandbox.path("findings"))
+            .envs(
+                ["DATA_RACES", "UNIFORM_WRITES", "CHECK_API"]
+                    .map(|name| (format!("OCLGRIND_{name}"), "1")),
+            ),
+    );
+    assert_eq!(sandbox.text("findings"), "");
+    let printed = doctor.succeeded().out;
+    assert!(
+        ["Oclgrind", "sph (gpu)", "sph (cpu)"].iter().all(|word| printed.contains(word)),
+        "{printed}"
+    );
+}

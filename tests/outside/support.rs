@@ -1,0 +1,140 @@
+//! Running the binary in a folder of its own, and reading what it writes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use motes::{Device, Scene, Simulation};
+use tempfile::TempDir;
+
+/// One scene of each family.
+pub const FAMILIES: [&str; 4] = ["fountain", "galaxy", "flock", "dam-break"];
+
+pub struct Sandbox(TempDir);
+
+pub struct Outcome {
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn outcome(command: &mut Command) -> Outcome {
+    let output = command.output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Outcome { status: output.status.code(), out, err }
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn succeeded(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}{}", self.out, self.err);
+        self
+    }
+
+    /// Demands this exit status, and these words in a message that is no panic.
+    #[track_caller]
+    pub fn failed(self, status: i32, words: &[&str]) {
+        assert_eq!(self.status, Some(status), "{}{}", self.out, self.err);
+        assert!(!self.err.contains("panicked"), "{}", self.err);
+        for word in words {
+            assert!(self.err.contains(word), "no `{word}` in: {}", self.err);
+        }
+    }
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn table(&self, name: &str) -> Table {
+        Table::read(&self.path(name))
+    }
+
+    /// The binary with no display, and these arguments, which are parted by spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_motes"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("MOTES_DEVICE");
+        command
+    }
+
+    pub fn motes(&self, arguments: &str) -> Outcome {
+        outcome(&mut self.command(arguments))
+    }
+
+    #[track_caller]
+    pub fn ok(&self, arguments: &str) -> Outcome {
+        self.motes(arguments).succeeded()
+    }
+}
+
+/// A CSV file, read without any of the product's code.
+pub struct Table {
+    pub header: Vec<String>,
+    pub rows: Vec<csv::StringRecord>,
+}
+
+impl Table {
+    #[track_caller]
+    pub fn read(path: &Path) -> Self {
+        let mut reader = csv::Reader::from_path(path).unwrap();
+        let header = reader.headers().unwrap().iter().map(String::from).collect();
+        Self { header, rows: reader.records().map(Result::unwrap).collect() }
+    }
+
+    #[track_caller]
+    pub fn column(&self, name: &str) -> Vec<f64> {
+        let index = self.header.iter().position(|known| known == name).expect(name);
+        self.rows.iter().map(|row| row[index].parse().unwrap()).collect()
+    }
+
+    pub fn positions(&self) -> Vec<[f64; 3]> {
+        let [x, y, z] = ["x", "y", "z"].map(|name| self.column(name));
+        (0..x.len()).map(|row| [x[row], y[row], z[row]]).collect()
+    }
+}
+
+pub fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
+}
+
+/// The largest distance between matching points.
+#[track_caller]
+pub fn farthest(a: &[[f64; 3]], b: &[[f64; 3]]) -> f64 {
+    assert!(a.len() == b.len() && !a.is_empty());
+    a.iter().zip(b).map(|(&a, &b)| distance(a, b)).max_by(f64::total_cmp).unwrap()
+}
+
+#[track_caller]
+pub fn assert_near(got: f64, expected: f64, tolerance: f64) {
+    assert!((got - expected).abs() <= tolerance, "{got} is not within {tolerance} of {expected}");
+}
+
+pub fn start(scene: &Scene) -> Simulation {
+    Simulation::new(scene, &Device::best().unwrap()).unwrap()
+}
+
+pub fn start_toml(text: &str) -> Simulation {
+    start(&Scene::from_toml(text).unwrap())
+}
+
+#[track_caller]
+pub fn measure(simulation: &Simulation, name: &str) -> f64 {
+    simulation.diagnostics().unwrap().into_iter().find(|(known, _)| known == name).expect(name).1
+}
