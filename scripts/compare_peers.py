@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Times Motes and REBOUND on the same bodies, one after the other, on this machine's CPU.
+"""Times Motes and a peer on the same work, one after the other, on this machine's CPU.
 
 Needs `pip install rebound numpy`, and a release build of Motes.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -54,7 +55,8 @@ def best_step_seconds(simulation: rebound.Simulation) -> float:
     return min(times)
 
 
-def compare_direct(binary: Path, count: int) -> None:
+def compare_direct(binary: Path) -> None:
+    count = 32_768
     scene = plummer(count, "--set", "nbody.solver=direct")
     ours = json.loads(motes(binary, "bench", *scene, "--json"))["interactions_per_second"]
     theirs = count**2 / best_step_seconds(rebound_with(initial_state(binary, scene)))
@@ -64,11 +66,43 @@ def compare_direct(binary: Path, count: int) -> None:
     )
 
 
+def cost(binary: Path, *args: str) -> tuple[float, int]:
+    """A command's seconds, and its peak memory in bytes on Linux."""
+    start = time.perf_counter()
+    process = subprocess.Popen([binary, *args], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise RuntimeError(f"motes {' '.join(args)} failed")
+    return time.perf_counter() - start, 1024 * usage.ru_maxrss
+
+
+def compare_loading(binary: Path) -> None:
+    """`motes check` loads a table and surveys its bodies; it is timed whole, start-up included."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "bodies.csv")
+        path.write_text("mass,x,y,z,vx,vy,vz\n")
+        generator = np.random.default_rng(1)
+        for millions in range(1, 11):
+            with path.open("a") as out:
+                for _ in range(100):
+                    np.savetxt(out, generator.random((10_000, 7)), "%.17g", ",")
+            if millions in (1, 10):
+                seconds, peak = min(cost(binary, "check", str(path)) for _ in range(3))
+                start = time.perf_counter()
+                numbers = np.loadtxt(path, delimiter=",", skiprows=1).nbytes
+                print(
+                    f"{millions} million rows: Motes {seconds:.2f} s and {peak / numbers:.2f} "
+                    f"times the numbers' memory; numpy.loadtxt {time.perf_counter() - start:.2f} s"
+                )
+
+
 def main() -> None:
+    comparisons = {"direct": compare_direct, "loading": compare_loading}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("comparison", choices=comparisons)
     parser.add_argument("--motes", type=Path, default=Path("target/release/motes"))
-    binary = parser.parse_args().motes
-    compare_direct(binary, 32_768)
+    args = parser.parse_args()
+    comparisons[args.comparison](args.motes)
 
 
 if __name__ == "__main__":

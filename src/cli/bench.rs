@@ -114,7 +114,7 @@ fn warm_up(scene: &Scene, compute: &Rc<Compute>, steps: u64) -> Result<u64> {
 fn measure(scene: &Scene, compute: &Rc<Compute>, args: &Args) -> Result<Case> {
     let usual_steps = warm_up(scene, compute, args.warmup)?;
     let mut simulation = Simulation::on(scene, compute.clone())?;
-    let goal = args.length.goal(&simulation).unwrap_or(simulation.after_steps(usual_steps));
+    let goal = args.length.goal(scene, simulation.clock(), usual_steps)?;
     let seconds = timed(|| simulation.advance(goal, &mut |_| true))?;
     let (clock, steps) = (simulation.clock(), simulation.steps());
 

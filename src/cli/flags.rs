@@ -3,21 +3,45 @@
 use std::path::PathBuf;
 
 use super::terminal::note;
+use crate::particles::units::{Quantity, TIME};
 use crate::simulation::Goal;
-use crate::text::parse_count;
-use crate::{Device, Overrides, Result, Scene, Simulation};
+use crate::solver::{Clock, has_reached};
+use crate::text::{exact, parse_count};
+use crate::{Device, Error, Overrides, Result, Scene};
 
 pub fn count(text: &str) -> Result<usize, String> {
     parse_count(text).map(|count| usize::try_from(count).unwrap_or(usize::MAX))
 }
 
-pub fn time(text: &str) -> Result<f64, String> {
-    let time = text.trim().parse().ok().filter(|time: &f64| time.is_finite() && *time >= 0.0);
-    time.ok_or_else(|| "a time is a number, 0 or more".into())
+/// A simulated time, which may carry a unit.
+#[derive(Clone)]
+pub struct Span(Quantity);
+
+impl Span {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let time = Quantity::parse(text).filter(|time| time.number >= 0.0);
+        time.map(Self)
+            .ok_or_else(|| "a time is a number, 0 or more, and perhaps a unit: 2.5, 2Gyr".into())
+    }
+
+    pub fn parse_period(text: &str) -> Result<Self, String> {
+        Some(Self::parse(text)?)
+            .filter(|span| span.0.number > 0.0)
+            .ok_or_else(|| "it must be above 0".into())
+    }
+
+    /// In the scene's units.
+    pub fn value(&self, scene: &Scene) -> Result<f64> {
+        self.0.value(scene.family().physics().system, TIME).map_err(Error::input)
+    }
 }
 
-pub fn period(text: &str) -> Result<f64, String> {
-    time(text).ok().filter(|&time| time > 0.0).ok_or_else(|| "it must be a number above 0".into())
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=16_384).contains(side));
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "expected a size such as 1920x1080, with sides of 16 to 16384".into())
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {
@@ -100,19 +124,30 @@ impl SceneFlags {
 }
 
 /// How far to go.
-#[derive(Clone, Copy, clap::Args)]
+#[derive(clap::Args)]
 #[group(id = "length", multiple = false)]
 pub struct Length {
     /// Take this many steps
     #[arg(long, value_name = "K", value_parser = parse_count, allow_negative_numbers = true)]
     pub steps: Option<u64>,
     /// Stop at exactly this simulated time
-    #[arg(long, value_name = "T", value_parser = time, allow_negative_numbers = true)]
-    pub until: Option<f64>,
+    #[arg(long, value_name = "T", value_parser = Span::parse, allow_negative_numbers = true)]
+    pub until: Option<Span>,
 }
 
 impl Length {
-    pub fn goal(self, simulation: &Simulation) -> Option<Goal> {
-        self.until.map(Goal::until).or(self.steps.map(|steps| simulation.after_steps(steps)))
+    /// Where to stop, from where `clock` stands. `otherwise` is the number of steps if no flag says.
+    pub fn goal(&self, scene: &Scene, clock: Clock, otherwise: u64) -> Result<Goal> {
+        let Some(until) = &self.until else {
+            return Ok(Goal::after_steps(self.steps.unwrap_or(otherwise), scene, clock));
+        };
+        let end = until.value(scene)?;
+        if !has_reached(end, clock.time) {
+            let now = exact(clock.time);
+            return Err(Error::input(format!(
+                "the run is already at time {now}; --until counts from its start"
+            )));
+        }
+        Ok(Goal::until(end))
     }
 }

@@ -2,9 +2,14 @@
 
 mod bench;
 mod check;
+mod completions;
 mod devices;
 mod doctor;
 mod flags;
+mod new;
+mod plot;
+mod progress;
+mod resume;
 mod run;
 mod scenes;
 mod terminal;
@@ -32,6 +37,12 @@ enum Command {
     View(view::Args),
     /// Run a scene without a window, and write its results
     Run(run::Args),
+    /// Continue a run from its checkpoint
+    Resume(resume::Args),
+    /// Draw a run's diagnostics as a chart
+    Plot(plot::Args),
+    /// Make a commented scene file to edit
+    New(new::Args),
     /// Measure how fast a scene runs
     Bench(bench::Args),
     /// Validate a scene, and print what it resolves to
@@ -42,6 +53,10 @@ enum Command {
     Devices(devices::Args),
     /// Check the drivers, buffer sharing, and every kernel against its reference
     Doctor(doctor::Args),
+    /// Print the JSON Schema of scene files, for editors
+    Schema,
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 /// Runs the `motes` command. It is public only so that the binary can call it.
@@ -50,6 +65,11 @@ pub fn main() -> ExitCode {
     let outcome = match command.unwrap_or(Command::View(view)) {
         Command::View(args) => view::run(args),
         Command::Run(args) => run::run(args),
+        Command::Resume(args) => resume::run(args),
+        Command::Plot(args) => plot::run(args),
+        Command::New(args) => new::run(args),
+        Command::Schema => terminal::print(format_args!("{:#}", crate::scene::schema::published())),
+        Command::Completions(args) => completions::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Check(args) => check::run(args),
         Command::Scenes(args) => scenes::run(args),

@@ -1,13 +1,13 @@
 //! `motes run`
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use super::flags::{Length, SceneFlags, period};
-use super::terminal::print_facts;
+use super::flags::{Length, SceneFlags, Span};
+use super::progress::{Saving, catch_signals, drive};
+use crate::formats::Format;
 use crate::output::{Folder, Recorder, Schedule};
-use crate::text::{brief, exact, grouped};
-use crate::{Result, Simulation};
+use crate::solver::Clock;
+use crate::{Result, Scene, Simulation};
 
 #[derive(clap::Args)]
 #[command(mut_group("length", |length| length.required(true)))]
@@ -19,50 +19,51 @@ pub struct Args {
     /// The folder for the results. Without it, only a summary is printed
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+    /// The simulated time between snapshots [default: only the last state]
+    #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "output")]
+    every: Option<Span>,
     /// The simulated time between rows of the logs [default: a few hundred rows]
-    #[arg(long, value_name = "T", value_parser = period, requires = "output")]
-    log_every: Option<f64>,
+    #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "output")]
+    log_every: Option<Span>,
+    /// The formats of the snapshots and the last state
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        ignore_case = true,
+        default_value = "csv",
+        requires = "output"
+    )]
+    format: Vec<Format>,
     /// Replace a run that is already in the folder
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    saving: Saving,
+}
+
+impl Args {
+    /// The schedule for a run that ends by `end`.
+    fn schedule(&self, scene: &Scene, end: f64) -> Result<Schedule> {
+        let value = |span: &Option<Span>| span.as_ref().map(|span| span.value(scene)).transpose();
+        let mut formats = self.format.clone();
+        formats.sort();
+        formats.dedup();
+        let log_every = value(&self.log_every)?.unwrap_or(Schedule::usual_log_every(scene, end));
+        let schedule = Schedule { log_every, every: value(&self.every)?, formats };
+        schedule.require_sensible(end).map(|()| schedule)
+    }
 }
 
 pub fn run(args: Args) -> Result<()> {
     let scene = args.flags.load()?;
+    let goal = args.length.goal(&scene, Clock::default(), 0)?;
+    let schedule = args.schedule(&scene, goal.latest_time(&scene, Clock::default()))?;
     let folder =
         args.output.map(|path| Folder::for_new_run(&path, &scene, args.force)).transpose()?;
-    let mut simulation = Simulation::new(&scene, &args.flags.device.device()?)?;
-    let goal = args.length.goal(&simulation).expect("clap requires a length");
-    let start = Instant::now();
-    match folder {
-        Some(folder) => {
-            let duration = goal.end.min(
-                args.length
-                    .steps
-                    .map_or(f64::INFINITY, |steps| steps as f64 * scene.longest_step()),
-            );
-            let log_every = args.log_every.unwrap_or(Schedule::usual_log_every(&scene, duration));
-            Recorder::begin(folder, Schedule { log_every }, &simulation)?.record(
-                &mut simulation,
-                goal,
-                &mut |_| true,
-            )?;
-        }
-        None => simulation.advance(goal, &mut |_| true)?,
-    }
-    let seconds = start.elapsed().as_secs_f64();
-    let facts = [
-        ("scene", scene.name().into()),
-        ("device", simulation.compute().device.name.clone()),
-        ("particles", grouped(scene.count() as u64)),
-        ("steps", grouped(simulation.steps())),
-        ("time", exact(simulation.time())),
-        ("seconds", brief(seconds)),
-    ];
-    let measures = simulation.diagnostics()?;
-    print_facts(
-        facts
-            .into_iter()
-            .chain(measures.iter().map(|(name, value)| (name.as_str(), brief(*value)))),
-    )
+    let simulation = Simulation::new(&scene, &args.flags.device.device()?)?;
+    catch_signals();
+    let recorder =
+        folder.map(|folder| Recorder::begin(folder, schedule, &simulation)).transpose()?;
+    drive(simulation, goal, recorder, args.saving)
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -45,4 +46,11 @@ pub fn tell(kind: &str, text: impl Display) {
 
 pub fn note(text: impl Display) {
     tell("note", text);
+}
+
+/// A path as it would be typed in a shell command.
+pub fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let text = if text.starts_with('-') { format!("./{text}") } else { text.into() };
+    shlex::try_quote(&text).map_or(text.clone(), Into::into)
 }

@@ -1,11 +1,12 @@
 //! `motes view`
 
-use super::flags::SceneFlags;
+use super::flags::{SceneFlags, size};
 use super::terminal::{note, print};
 use crate::graphics::{Interop, Link, Window};
 use crate::scene::catalogue;
+use crate::simulation::Checkpoint;
 use crate::text::{brief, grouped, rounded};
-use crate::{Device, DeviceKind, Result, Scene, viewer};
+use crate::{Device, DeviceKind, Result, Scene, output, viewer};
 
 #[derive(clap::Args)]
 #[command(mut_arg("scene", |scene| scene.required(false).default_value(catalogue::DEFAULT)))]
@@ -26,27 +27,34 @@ pub struct Args {
     size: [u32; 2],
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=16_384).contains(side));
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| "expected a size such as 1920x1080, with sides of 16 to 16384".into())
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let mut scene = args.flags.load()?;
+    let SceneFlags { scene: named, count, changes, .. } = &args.flags;
+    let is_built_in = named.to_str().and_then(catalogue::text).is_some();
+    let checkpoint = output::checkpoint_at(named).filter(|_| !is_built_in);
+    let mut scene = match &checkpoint {
+        Some(path) => Checkpoint::open(path)?.scene(&changes.overrides(*count))?,
+        None => args.flags.load()?,
+    };
     // The window comes before any OpenCL call, since some drivers look for OpenGL as they load.
     let (window, events) = Window::open(args.size)?;
     let link = Link::new(&window, args.flags.device.chosen()?, args.interop)?;
     link.copying.iter().for_each(|why| note(format!("copying points through the host: {why}")));
     link.advice.iter().for_each(note);
-    if args.flags.count.is_none() {
+    if count.is_none() && checkpoint.is_none() {
         scene = keep_interactive(scene, &link.compute.device);
+    }
+    if !is_built_in {
+        let frame = scene.staging()?.frame;
+        let [x, y, z] = frame.origin.data.0[0].map(brief);
+        note(format!(
+            "the camera looks at ({x}, {y}, {z}), and takes in a radius of {}",
+            brief(frame.length)
+        ));
     }
     let (device, mode) = (link.compute.device.name.clone(), link.mode());
     let options = viewer::Options { frames: args.frames, paused: args.paused };
-    let shown = viewer::show(&scene, &window, events, link, options)?;
+    let origin = viewer::Origin { scene: scene.clone(), checkpoint };
+    let shown = viewer::show(&origin, &window, events, link, options)?;
     print(format!(
         "{}: {} particles on {device}, {mode}; {} frames in {} s ({} fps); {} steps to time {}",
         scene.name(),

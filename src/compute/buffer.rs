@@ -86,6 +86,11 @@ impl Layout {
         buffer
     }
 
+    /// The buffers that a checkpoint holds.
+    pub fn saved(&self) -> &[Buffer<u8>] {
+        &self.state
+    }
+
     fn buffers(&self) -> impl Iterator<Item = &Buffer<u8>> {
         self.state.iter().chain(&self.scratch)
     }

@@ -1,17 +1,57 @@
 //! Which of a file's named columns are mass, position and velocity.
 
-use crate::Particles;
+use super::Request;
+use crate::particles::units::{LENGTH, MASS, SPEED};
 use crate::particles::{MAX_PARTICLES, Mote, Vec3};
 use crate::text::grouped;
+use crate::{Device, Particles};
 
 /// What a reader looks for, in the order of a table that has no header.
 pub const FIELDS: [&str; 7] = ["mass", "x", "y", "z", "vx", "vy", "vz"];
 
-/// Whether a file must give masses. Where it need not and does not, they are 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mass {
-    Required,
-    Optional,
+/// No solver keeps a particle in fewer bytes than this.
+const LEAST_BYTES: u64 = 48;
+/// Files with fewer particles than this fit anywhere, and are read without asking a driver.
+const SURELY_FITS: usize = 1 << 22;
+
+/// Refuses a count that no device here could hold, before any time or memory is spent on it.
+pub fn require_room(count: usize) -> Result<(), String> {
+    if count < SURELY_FITS {
+        return Ok(());
+    }
+    let memory = Device::all().unwrap_or_default().iter().map(Device::usable_bytes).max();
+    let most = (memory.unwrap_or(u64::MAX) / LEAST_BYTES).min(MAX_PARTICLES as u64);
+    if count as u64 <= most {
+        return Ok(());
+    }
+    Err(format!(
+        "it has {} particles or more, and at most {} would fit in memory",
+        grouped(count as u64),
+        grouped(most)
+    ))
+}
+
+/// No particles yet, with room for the `count` that a header announces.
+pub fn reserve(count: usize) -> Result<Particles, String> {
+    require_room(count)?;
+    if count == 0 {
+        return Err("it holds no particles".into());
+    }
+    let mut particles = Particles::default();
+    let Particles { id, position, velocity, mass, .. } = &mut particles;
+    let reserved = [
+        id.try_reserve_exact(count),
+        position.try_reserve_exact(count),
+        velocity.try_reserve_exact(count),
+        mass.try_reserve_exact(count),
+    ];
+    if reserved.iter().any(Result::is_err) {
+        return Err(format!(
+            "the host has too little memory for its {} particles",
+            grouped(count as u64)
+        ));
+    }
+    Ok(particles)
 }
 
 /// A column's name, and the unit in brackets after it.
@@ -35,18 +75,40 @@ pub fn field_named(heading: &str) -> Option<usize> {
     })
 }
 
-/// For each of `FIELDS`, the column that holds it.
+/// The three of `FIELDS` that an array of vectors with this name holds.
+pub fn vector_named(name: &str) -> Option<&'static [&'static str]> {
+    match name.to_lowercase().as_str() {
+        "x" | "r" | "xyz" | "pos" | "position" | "positions" | "coordinates" | "points" => {
+            Some(&FIELDS[1..4])
+        }
+        "v" | "vel" | "velocity" | "velocities" => Some(&FIELDS[4..]),
+        _ => None,
+    }
+}
+
+/// For each of `FIELDS`, the column that holds it and what turns it into the scene's units.
 #[derive(Clone, Copy, Debug)]
-pub struct Columns(pub [Option<usize>; 7]);
+pub struct Columns {
+    pub places: [Option<usize>; 7],
+    pub factors: [f64; 7],
+}
 
 impl Columns {
-    /// Exactly the seven fields, in order.
-    pub fn bare(notes: &mut Vec<String>) -> Self {
-        notes.push(format!("no column has a name, so the seven are read as {}", FIELDS.join(", ")));
-        Self(std::array::from_fn(Some))
+    pub fn in_order() -> Self {
+        Self { places: std::array::from_fn(Some), factors: [1.0; 7] }
     }
 
-    pub fn named(headings: &[String], mass: Mass, notes: &mut Vec<String>) -> Result<Self, String> {
+    /// Seven columns without names, whose order has to be assumed.
+    pub fn bare(notes: &mut Vec<String>) -> Self {
+        notes.push(format!("no column has a name, so the seven are read as {}", FIELDS.join(", ")));
+        Self::in_order()
+    }
+
+    pub fn named(
+        headings: &[String],
+        request: Request,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, String> {
         let mut found = [None; 7];
         for (column, heading) in headings.iter().enumerate() {
             let Some(field) = field_named(heading) else { continue };
@@ -59,7 +121,7 @@ impl Columns {
         }
         let has = found.map(|column| column.is_some());
         // A table may be flat, lacking y or z and the velocity along it.
-        let needed = [mass == Mass::Required, true, has[5] || !has[3], has[6] || !has[2]];
+        let needed = [request.needs_mass, true, has[5] || !has[3], has[6] || !has[2]];
         if let Some(field) = (0..4).find(|&field| needed[field] && !has[field]) {
             let fix = match field {
                 0 => ". For equal masses, give their total: --set nbody.bodies.0.mass=1",
@@ -73,29 +135,13 @@ impl Columns {
         }
         let unit =
             |field: usize| found[field].map_or("", |column| name_and_unit(&headings[column]).1);
-        for (a, b) in [(1, 2), (1, 3), (2, 3), (4, 5), (4, 6), (5, 6)] {
-            if !unit(a).is_empty() && !unit(b).is_empty() && !unit(a).eq_ignore_ascii_case(unit(b))
-            {
-                return Err(format!(
-                    "{} is in {} but {} is in {}; convert one of them",
-                    FIELDS[a],
-                    unit(a),
-                    FIELDS[b],
-                    unit(b)
-                ));
-            }
-        }
-        if (0..7).any(|field| !unit(field).is_empty()) {
-            notes.push(
-                "the numbers are used as they stand, whatever the units in the header".into(),
-            );
-        }
+        let factors = conversions(std::array::from_fn(unit), request, notes)?;
         let missing: Vec<_> =
             (1..7).filter(|&field| !has[field]).map(|field| FIELDS[field]).collect();
         if !missing.is_empty() {
             notes.push(format!("there is no column for {}, so 0 is used", missing.join(", ")));
         }
-        Ok(Self(found))
+        Ok(Self { places: found, factors })
     }
 
     /// Adds the particle whose column `c` has the value `value(c)`. A failure names its column.
@@ -105,8 +151,9 @@ impl Columns {
         mut value: impl FnMut(usize) -> Result<f64, String>,
     ) -> Result<(), (usize, String)> {
         let mut row = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
-        for (field, column) in self.0.iter().enumerate().filter_map(|(f, c)| Some((f, (*c)?))) {
-            row[field] = match value(column) {
+        for (field, column) in self.places.iter().enumerate().filter_map(|(f, c)| Some((f, (*c)?)))
+        {
+            row[field] = match value(column).map(|number| number * self.factors[field]) {
                 Ok(number) if !number.is_finite() => {
                     Err(format!("{number} is not a finite number"))
                 }
@@ -115,12 +162,48 @@ impl Columns {
             }
             .map_err(|why| (column, why))?;
         }
-        if particles.len() == MAX_PARTICLES {
-            return Err((0, format!("the limit is {} particles", grouped(MAX_PARTICLES as u64))));
+        if particles.len().is_multiple_of(SURELY_FITS) {
+            require_room(particles.len() + 1).map_err(|why| (0, why))?;
         }
         let [mass, x, y, z, vx, vy, vz] = row;
         let mote = Mote { position: Vec3::new(x, y, z), velocity: Vec3::new(vx, vy, vz), mass };
         particles.push(particles.len() as u32, mote, &[]);
         Ok(())
     }
+}
+
+/// The factors for the units in a header. They convert only in a scene that has physical units.
+fn conversions(
+    units: [&str; 7],
+    request: Request,
+    notes: &mut Vec<String>,
+) -> Result<[f64; 7], String> {
+    let dimensions = [MASS, LENGTH, LENGTH, LENGTH, SPEED, SPEED, SPEED];
+    let factor = |field: usize| request.physics.system?.factor(units[field], dimensions[field]);
+    let stands = |field: usize| !units[field].is_empty() && factor(field).is_none();
+    for (a, b) in [(1, 2), (1, 3), (2, 3), (4, 5), (4, 6), (5, 6)] {
+        if stands(a) && stands(b) && !units[a].eq_ignore_ascii_case(units[b]) {
+            let (first, second) = (FIELDS[a], FIELDS[b]);
+            return Err(format!(
+                "{first} is in {} but {second} is in {}; convert one of them",
+                units[a], units[b]
+            ));
+        }
+    }
+    if let Some(field) = (0..7).find(|&field| stands(field)) {
+        let why = if request.physics.system.is_some() {
+            "Motes does not know it"
+        } else {
+            "the scene has no physical units"
+        };
+        notes.push(format!(
+            "the unit `{}` in the header is not converted, since {why}",
+            units[field]
+        ));
+    }
+    let factors = std::array::from_fn(|field| factor(field).unwrap_or(1.0));
+    if factors != [1.0; 7] {
+        notes.push("converted from the units in the header to the scene's".into());
+    }
+    Ok(factors)
 }

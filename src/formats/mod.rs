@@ -1,22 +1,152 @@
-//! Particle files.
+//! One file for each file format.
 
+pub mod checkpoint;
 mod columns;
+mod numpy;
+mod ply;
 pub mod table;
+mod tipsy;
+pub mod vtu;
 mod whole;
 
 use std::fs::File;
-use std::path::Path;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
 
-pub use columns::Mass;
+use serde::{Deserialize, Serialize};
 pub use whole::{UNFINISHED, write_whole};
 
+use crate::particles::units::System;
 use crate::{Error, Particles, Result};
 
-/// Reads a particle file. `notes` gets anything that was assumed or passed over.
-pub fn read(path: &Path, mass: Mass, notes: &mut Vec<String>) -> Result<Particles> {
-    let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
+/// What a file's numbers mean to the scene that reads or writes it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Physics {
+    pub system: Option<System>,
+    /// G, where the particles attract one another.
+    pub g: Option<f64>,
+    pub softening: f64,
+}
+
+/// What a reader is asked for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request {
+    pub physics: Physics,
+    /// If not, particles without a mass get 1.
+    pub needs_mass: bool,
+}
+
+/// Reads a particle file of any kind. `notes` gets anything that was assumed or passed over.
+pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Particles> {
+    let unreadable = |cause| Error::reading(path, cause);
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    let mut source = BufReader::with_capacity(1 << 16, file);
+    let start = source.fill_buf().map_err(unreadable)?;
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let mut own_notes = Vec::new();
-    let particles = table::read(file, mass, &mut own_notes);
+    // Tipsy files go by many extensions and often by none, so the content decides first.
+    let particles = if start.starts_with(checkpoint::MAGIC) {
+        Err("this is a checkpoint; give its folder to `motes resume` or `motes view`".into())
+    } else if start.starts_with(numpy::MAGIC) || extension == "npy" {
+        numpy::read_npy(source, size, request, &mut own_notes)
+    } else if extension == "npz" {
+        numpy::read_npz(source, request, &mut own_notes)
+    } else if tipsy::begins(start) || extension == "tipsy" {
+        let parameters = std::fs::read_to_string(tipsy::parameter_file(path)).ok();
+        tipsy::read(source, size, parameters.as_deref(), request.physics, &mut own_notes)
+    } else {
+        table::read(source, request, &mut own_notes)
+    };
     notes.extend(own_notes.into_iter().map(|note| format!("{}: {note}", path.display())));
     particles.map_err(|why| Error::input(format!("{}: {why}", path.display())))
 }
+
+/// The file beside `path` that belongs with it, if there is one.
+pub fn companion(path: &Path) -> Option<PathBuf> {
+    Some(tipsy::parameter_file(path)).filter(|companion| companion.is_file())
+}
+
+/// A state to write.
+pub struct Snapshot {
+    pub particles: Particles,
+    pub time: f64,
+    pub physics: Physics,
+}
+
+/// The names of the columns that every family has, after `id`.
+const COMMON: [&str; 7] = ["x", "y", "z", "vx", "vy", "vz", "mass"];
+
+impl Snapshot {
+    /// The name of each column after `id`.
+    fn names(&self) -> impl Iterator<Item = &str> {
+        COMMON.into_iter().chain(self.particles.columns.iter().map(|column| column.name.as_str()))
+    }
+
+    /// A particle's value in one of those columns.
+    fn value(&self, particle: usize, column: usize) -> f64 {
+        let particles = &self.particles;
+        match column {
+            0..3 => particles.position[particle][column],
+            3..6 => particles.velocity[particle][column - 3],
+            6 => particles.mass[particle],
+            _ => particles.columns[column - COMMON.len()].values[particle],
+        }
+    }
+
+    fn row(&self, particle: usize) -> impl Iterator<Item = f64> {
+        (0..COMMON.len() + self.particles.columns.len())
+            .map(move |column| self.value(particle, column))
+    }
+}
+
+/// For formats that hold single precision, which must not turn a large number into infinity.
+fn single(value: f64) -> std::io::Result<f32> {
+    let too_large = || {
+        std::io::Error::other(format!(
+            "{value:e} is too large for this format; use npz, vtu or csv"
+        ))
+    };
+    Some(value as f32).filter(|single| single.is_finite()).ok_or_else(too_large)
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// A text table
+    Csv,
+    /// For ParaView, with a .pvd time series
+    Vtu,
+    /// For Blender and splashsurf
+    Ply,
+    /// NumPy arrays, one for each column
+    Npz,
+    /// For pynbody and yt, with a .param file
+    Tipsy,
+}
+
+impl Format {
+    /// The extensions of all the files that the formats write.
+    pub const EXTENSIONS: [&str; 6] = ["csv", "vtu", "ply", "npz", "tipsy", "param"];
+
+    /// Writes `snapshot` to `stem` with this format's extension.
+    pub fn write(self, stem: &Path, snapshot: &Snapshot) -> Result<()> {
+        let path = stem.with_extension(Self::EXTENSIONS[self as usize]);
+        if self == Self::Tipsy {
+            let parameters = tipsy::parameters(snapshot.physics);
+            write_whole(&tipsy::parameter_file(&path), |out| out.write_all(parameters.as_bytes()))?;
+        }
+        write_whole(&path, |out| match self {
+            Self::Csv => table::write(out, snapshot),
+            Self::Vtu => vtu::write(out, snapshot),
+            Self::Ply => ply::write(out, snapshot),
+            Self::Npz => numpy::write_npz(out, snapshot),
+            Self::Tipsy => tipsy::write(out, snapshot),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,30 +1,48 @@
 //! Which files in a folder are a run's, and keeping the others safe.
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::formats::{UNFINISHED, write_whole};
+use crate::formats::{Format, UNFINISHED, write_whole};
 use crate::{Error, Result, Scene};
 
 pub const SCENE: &str = "scene.toml";
 pub const DIAGNOSTICS: &str = "diagnostics.csv";
+pub const CHECKPOINT: &str = "checkpoint.motes";
+/// The snapshots' true times, as a table and for ParaView.
+pub const TIMES: &str = "times.csv";
+pub const SERIES: &str = "series.pvd";
+pub const FINAL: &str = "final";
+
+pub fn snapshot_stem(index: usize) -> String {
+    format!("snapshot-{index:06}")
+}
 
 /// The first line of a `scene.toml` that Motes wrote, which tells it from a user's own.
 const SIGNATURE: &str = "# The scene of this run, as Motes resolved it.";
 
 fn is_own(name: &str) -> bool {
-    [SCENE, DIAGNOSTICS, "final.csv"].contains(&name) || name.starts_with(UNFINISHED)
+    let is_state = |(stem, extension): (&str, &str)| {
+        let index = stem.strip_prefix("snapshot-").and_then(|index| index.parse().ok());
+        (stem == FINAL || index.is_some_and(|index| snapshot_stem(index) == stem))
+            && Format::EXTENSIONS.contains(&extension)
+    };
+    [SCENE, DIAGNOSTICS, CHECKPOINT, TIMES, SERIES].contains(&name)
+        || name.starts_with(UNFINISHED)
+        || name.split_once('.').is_some_and(is_state)
 }
 
 pub struct Folder {
     path: PathBuf,
+    /// Held while the run lasts.
+    lock: Option<File>,
 }
 
 impl Folder {
     /// Checks that a new run may use `path`. Nothing is made or removed yet.
     pub fn for_new_run(path: &Path, scene: &Scene, force: bool) -> Result<Self> {
-        let (folder, shown) = (Self { path: path.into() }, path.display());
+        let (folder, shown) = (Self { path: path.into(), lock: None }, path.display());
         let refuse = |why: String| Err(Error::input(why + "; choose another folder with -o"));
         if path.exists() && !path.is_dir() {
             return refuse(format!("{shown} is a file"));
@@ -45,11 +63,44 @@ impl Folder {
         }
         match own.first() {
             Some(file) if !force => Err(Error::input(format!(
-                "{shown} already holds a run ({} is there). Use --force to replace it",
+                "{shown} already holds a run ({} is there). Continue it with `motes resume`, or replace it with --force",
                 file.file_name().unwrap_or_default().display()
             ))),
             _ => Ok(folder),
         }
+    }
+
+    /// Takes over the folder of a run that has stopped.
+    pub fn for_resuming(path: &Path) -> Result<Self> {
+        let mut folder = Self { path: path.into(), lock: None };
+        folder.take_lock()?;
+        Ok(folder)
+    }
+
+    /// Keeps two runs from writing to one folder, on systems that can lock one.
+    fn take_lock(&mut self) -> Result<()> {
+        self.lock = File::open(&self.path).ok();
+        match self.lock.as_ref().map(File::try_lock) {
+            Some(Err(TryLockError::WouldBlock)) => Err(Error::input(format!(
+                "another Motes is still running in {}",
+                self.path.display()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Removes the run's files whose names `is_wanted` picks, the checkpoint first.
+    pub(super) fn remove(&self, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+        let files = self.own_files();
+        let mut picked = files
+            .iter()
+            .filter(|file| is_wanted(&file.file_name().unwrap_or_default().to_string_lossy()));
+        picked
+            .try_for_each(|file| fs::remove_file(file).map_err(|cause| Error::writing(file, cause)))
     }
 
     pub fn join(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -65,12 +116,11 @@ impl Folder {
     }
 
     /// Makes the folder, clears an earlier run out of it, and saves the scene there.
-    pub(super) fn begin(&self, scene: &Scene) -> Result<()> {
+    pub(super) fn begin(&mut self, scene: &Scene) -> Result<()> {
         let text = scene.to_toml()?;
         fs::create_dir_all(&self.path).map_err(|cause| Error::writing(&self.path, cause))?;
-        for file in self.own_files() {
-            fs::remove_file(&file).map_err(|cause| Error::writing(&file, cause))?;
-        }
+        self.take_lock()?;
+        self.remove(|_| true)?;
         write_whole(&self.join(SCENE), |out| write!(out, "{SIGNATURE}\n{text}"))
     }
 }

@@ -1,52 +1,196 @@
 //! A run's folder, and when each file in it is written.
 
+pub mod chart;
 mod folder;
 mod log;
 mod schedule;
+mod writer;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 pub use folder::Folder;
 pub use schedule::Schedule;
+use serde::{Deserialize, Serialize};
 
-use crate::formats::{table, write_whole};
-use crate::simulation::Goal;
-use crate::solver::Clock;
-use crate::{Result, Simulation};
+use crate::formats::{Format, Snapshot, UNFINISHED, table, vtu, write_whole};
+use crate::simulation::{Checkpoint, Goal, Saved};
+use crate::solver::{Clock, has_reached};
+use crate::{Error, Result, Simulation};
 use log::Log;
+use writer::Writer;
+
+/// The lists of snapshots are written whole, so not more often than this.
+const INDEX_PERIOD: Duration = Duration::from_secs(1);
+
+/// The checkpoint that `path` means, if it is a run's folder or a checkpoint itself.
+pub fn checkpoint_at(path: &Path) -> Option<PathBuf> {
+    match path.is_dir() {
+        true => Some(path.join(folder::CHECKPOINT)),
+        false => (path.extension()? == "motes").then(|| path.into()),
+    }
+}
+
+/// Where a run's output stands, as its checkpoint holds it.
+#[derive(Serialize, Deserialize)]
+pub struct Ledger {
+    pub schedule: Schedule,
+    /// The log's rows that are on the schedule. A last row that is not is dropped on resuming.
+    rows: u64,
+    /// The count of sub-intervals at the last of those rows.
+    logged: u64,
+    /// Each snapshot's step and true time.
+    snapshots: Vec<(u64, f64)>,
+}
+
+impl Ledger {
+    pub fn of(checkpoint: &Checkpoint) -> Result<Self> {
+        serde_json::from_value(checkpoint.run().clone()).map_err(|_| {
+            Error::input(
+                "this checkpoint was not written by `motes run`, so it has no run to continue",
+            )
+        })
+    }
+}
 
 /// Steps a simulation, and writes its files as they fall due.
 pub struct Recorder {
+    /// First, so that its last files are written while the folder is still locked.
+    writer: Writer,
     folder: Folder,
-    schedule: Schedule,
+    ledger: Ledger,
     diagnostics: Log,
+    indexed: Instant,
 }
 
 impl Recorder {
+    fn new(folder: Folder, ledger: Ledger, diagnostics: Log) -> Self {
+        Self { writer: Writer::start(), folder, ledger, diagnostics, indexed: Instant::now() }
+    }
+
     /// Starts a run in `folder`, with the simulation at time 0.
-    pub fn begin(folder: Folder, schedule: Schedule, simulation: &Simulation) -> Result<Self> {
+    pub fn begin(mut folder: Folder, schedule: Schedule, simulation: &Simulation) -> Result<Self> {
         folder.begin(simulation.scene())?;
         let mut diagnostics = Log::new(folder.join(folder::DIAGNOSTICS));
         diagnostics.add(simulation)?;
-        Ok(Self { folder, schedule, diagnostics })
+        let mut recorder = Self::new(
+            folder,
+            Ledger { schedule, rows: 1, logged: 0, snapshots: Vec::new() },
+            diagnostics,
+        );
+        recorder.write_due_snapshots(simulation)?;
+        recorder.save(simulation)?;
+        Ok(recorder)
     }
 
-    /// Runs to `goal`, or until `carry_on` says no, and writes the last state.
+    /// Carries on from a checkpoint that had this `ledger`.
+    pub fn resume(folder: Folder, mut ledger: Ledger) -> Result<Self> {
+        folder.remove(|name| name.starts_with(UNFINISHED))?;
+        let diagnostics;
+        (diagnostics, ledger.rows) = Log::resume(folder.join(folder::DIAGNOSTICS), ledger.rows)?;
+        Ok(Self::new(folder, ledger, diagnostics))
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Runs to `goal`, or to the end of a step at which `carry_on` says no, and writes the last
+    /// state. A checkpoint is also written each `save_every`.
     pub fn record(
         mut self,
         simulation: &mut Simulation,
         goal: Goal,
+        save_every: Duration,
         carry_on: &mut dyn FnMut(Clock) -> bool,
     ) -> Result<()> {
-        while !goal.is_met(simulation.clock()) {
-            let leg = goal.pausing_at(self.schedule.next_row(simulation.time()));
-            simulation.advance(leg, carry_on)?;
-            self.diagnostics.add(simulation)?;
-            if !leg.is_met(simulation.clock()) {
-                break;
+        let (mut saved, mut is_stopped) = (Instant::now(), false);
+        while !goal.is_met(simulation.clock()) && !is_stopped && !self.writer.has_failed() {
+            let row_due = self.ledger.schedule.next_row(simulation.time());
+            let snapshot_due = self.ledger.schedule.snapshot_time(self.ledger.snapshots.len());
+            simulation.advance(goal.pausing_at(row_due.min(snapshot_due)), &mut |clock| {
+                carry_on(clock) && saved.elapsed() < save_every && !self.writer.has_failed()
+            })?;
+            if has_reached(simulation.time(), row_due) {
+                self.diagnostics.add(simulation)?;
+                (self.ledger.rows, self.ledger.logged) =
+                    (self.ledger.rows + 1, simulation.clock().intervals);
+            }
+            self.write_due_snapshots(simulation)?;
+            is_stopped = !carry_on(simulation.clock()) && simulation.is_at_step_end();
+            if saved.elapsed() >= save_every && simulation.is_at_step_end() {
+                self.save(simulation)?;
+                saved = Instant::now();
             }
         }
-        let particles = simulation.particles()?;
-        write_whole(&self.folder.join(Path::new("final.csv")), |out| table::write(out, &particles))
+        // The checkpoint goes first, since it alone cannot be made again.
+        self.save(simulation)?;
+        if self.ledger.logged != simulation.clock().intervals {
+            self.diagnostics.add(simulation)?;
+        }
+        self.write_state(simulation, vec![folder::FINAL.into()])?;
+        self.writer.finish()
+    }
+
+    fn write_state(&mut self, simulation: &Simulation, stems: Vec<String>) -> Result<()> {
+        let physics = simulation.scene().family().physics();
+        let snapshot =
+            Snapshot { particles: simulation.particles()?, time: simulation.time(), physics };
+        let (folder, formats) =
+            (self.folder.path().to_owned(), self.ledger.schedule.formats.clone());
+        self.writer.submit(move || {
+            stems.iter().try_for_each(|stem| {
+                formats.iter().try_for_each(|f| f.write(&folder.join(stem), &snapshot))
+            })
+        })
+    }
+
+    /// Several fall due at once where a sub-interval is longer than the time between them.
+    fn write_due_snapshots(&mut self, simulation: &Simulation) -> Result<()> {
+        let due = self.ledger.snapshots.len()..self.ledger.schedule.snapshots_by(simulation.time());
+        if due.is_empty() {
+            return Ok(());
+        }
+        self.ledger.snapshots.resize(due.end, (simulation.steps(), simulation.time()));
+        self.write_state(simulation, due.map(folder::snapshot_stem).collect())?;
+        if self.indexed.elapsed() >= INDEX_PERIOD { self.write_index() } else { Ok(()) }
+    }
+
+    fn write_index(&mut self) -> Result<()> {
+        self.indexed = Instant::now();
+        let snapshots = self.ledger.snapshots.clone();
+        if snapshots.is_empty() {
+            return Ok(());
+        }
+        let (times, series) = (self.folder.join(folder::TIMES), self.folder.join(folder::SERIES));
+        let has_series = self.ledger.schedule.formats.contains(&Format::Vtu);
+        self.writer.submit(move || {
+            write_whole(&times, |out| {
+                table::write_header(&mut *out, ["snapshot", "step", "time"])?;
+                (0..).zip(&snapshots).try_for_each(|(k, &(step, time))| {
+                    table::write_row(out, k, [step as f64, time])
+                })
+            })?;
+            let files = snapshots
+                .iter()
+                .enumerate()
+                .map(|(k, &(_, time))| (time, folder::snapshot_stem(k) + ".vtu"));
+            if has_series {
+                write_whole(&series, |out| vtu::write_series(out, files))
+            } else {
+                Ok(())
+            }
+        })
+    }
+
+    /// Jobs run in order, so everything that a checkpoint counts as written is on the disk before it.
+    fn save(&mut self, simulation: &Simulation) -> Result<()> {
+        self.diagnostics.sync()?;
+        self.write_index()?;
+        let (saved, path) = (
+            Saved::of(simulation, serde_json::json!(self.ledger))?,
+            self.folder.join(folder::CHECKPOINT),
+        );
+        self.writer.submit(move || saved.write(&path))
     }
 }

@@ -2,16 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Scene;
+use crate::formats::Format;
 use crate::solver::{has_reached, tidy};
-use crate::text::rounded;
+use crate::text::{brief, rounded};
+use crate::{Error, Result, Scene};
 
 /// About how many rows a log has by default.
 const USUAL_ROWS: f64 = 250.0;
 
+/// Snapshots are numbered with six digits.
+const MOST_SNAPSHOTS: usize = 1_000_000;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Schedule {
     pub log_every: f64,
+    /// The time between snapshots, if there are any.
+    pub every: Option<f64>,
+    pub formats: Vec<Format>,
 }
 
 /// How many multiples of `period`, 0 among them, are not after `time`.
@@ -29,9 +36,31 @@ impl Schedule {
         if scene.time().dt.is_some() { tidy(every) } else { rounded(every, 2) }
     }
 
+    /// How many snapshots have fallen due by `time`.
+    pub fn snapshots_by(&self, time: f64) -> usize {
+        self.every.map_or(0, |every| multiples_reached(every, time) as usize)
+    }
+
+    /// When the snapshot with this index is due.
+    pub fn snapshot_time(&self, index: usize) -> f64 {
+        self.every.map_or(f64::INFINITY, |every| every * index as f64)
+    }
+
+    /// Refuses a run to `end` that would write too many snapshots.
+    pub fn require_sensible(&self, end: f64) -> Result<()> {
+        if self.snapshots_by(end) <= MOST_SNAPSHOTS {
+            return Ok(());
+        }
+        let least = brief(1.001 * end / MOST_SNAPSHOTS as f64);
+        Err(Error::input(format!(
+            "a run writes at most a million snapshots; --every must be {least} or more"
+        )))
+    }
+
     /// When the first row after `time` is due.
     pub fn next_row(&self, time: f64) -> f64 {
         // However short the period, the next row waits for another sub-interval.
-        (multiples_reached(self.log_every, time) * self.log_every).max(time * (1.0 + 1e-12))
+        let due = multiples_reached(self.log_every, time) * self.log_every;
+        if due.is_finite() && !has_reached(time, due) { due } else { time * (1.0 + 1e-12) }
     }
 }

@@ -2,6 +2,7 @@
 
 mod frame;
 mod shapes;
+pub(crate) mod units;
 
 pub(crate) use frame::Frame;
 pub(crate) use shapes::Cuboid;

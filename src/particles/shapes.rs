@@ -11,8 +11,10 @@ use crate::{Error, Result};
 #[serde(deny_unknown_fields)]
 pub struct Cuboid {
     /// The corner with the smallest coordinates.
+    #[schemars(extend("unit" = "length"))]
     pub min: [f64; 3],
     /// The corner with the largest coordinates.
+    #[schemars(extend("unit" = "length"))]
     pub max: [f64; 3],
 }
 

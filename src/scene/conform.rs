@@ -4,6 +4,7 @@ use serde_json::Value as Schema;
 use toml::Value;
 
 use super::schema::{SCHEMA, keys, words};
+use crate::particles::units::{Dimension, Quantity, System, dimension_named};
 use crate::text::{choices, exact, parse_count};
 use crate::{Error, Result};
 
@@ -11,8 +12,23 @@ pub fn join(path: &str, key: impl std::fmt::Display) -> String {
     if path.is_empty() { key.to_string() } else { format!("{path}.{key}") }
 }
 
-/// Checks `value`, and turns counts such as `1e6` and `"100k"` into integers.
-pub fn conform(value: &mut Value, schema: &Schema, path: &str) -> Result<()> {
+/// What a value's numbers are measured in.
+#[derive(Clone, Copy, Default)]
+pub struct Measure {
+    pub system: Option<System>,
+    /// A list's declaration gives the dimension of its items.
+    pub dimension: Option<Dimension>,
+}
+
+/// Checks `value`, and turns counts such as `"100k"` and quantities such as `"200 km/s"` into numbers.
+pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure) -> Result<()> {
+    let dimension = schema["unit"].as_str().map_or(measure.dimension, dimension_named);
+    let measure = Measure { dimension, ..measure };
+    if let (Some(quantity), Some(dimension)) = (value.as_str().and_then(Quantity::parse), dimension)
+    {
+        let number = quantity.value(measure.system, dimension);
+        *value = number.map_err(|why| Error::at_key(path, format!("`{path}`: {why}")))?.into();
+    }
     let shown = value.clone();
     let wrong = || {
         let mut found = match &shown {
@@ -31,7 +47,7 @@ pub fn conform(value: &mut Value, schema: &Schema, path: &str) -> Result<()> {
         ("object", Value::Table(table)) => {
             for (key, value) in table.iter_mut() {
                 match schema["properties"].get(key) {
-                    Some(schema) => conform(value, schema, &join(path, key))?,
+                    Some(schema) => conform(value, schema, &join(path, key), measure)?,
                     None => return Err(unknown_key(schema, path, key)),
                 }
             }
@@ -46,7 +62,9 @@ pub fn conform(value: &mut Value, schema: &Schema, path: &str) -> Result<()> {
             if schema["maxItems"].as_u64().is_none_or(|n| n == items.len() as u64) =>
         {
             let mut items = items.iter_mut().enumerate();
-            items.try_for_each(|(index, item)| conform(item, &schema["items"], &join(path, index)))
+            items.try_for_each(|(index, item)| {
+                conform(item, &schema["items"], &join(path, index), measure)
+            })
         }
         ("integer", Value::Integer(whole)) if is_in_range(*whole as f64, schema) => Ok(()),
         ("integer", Value::Float(_) | Value::String(_)) => {

@@ -2,8 +2,11 @@
 
 pub(crate) mod catalogue;
 mod conform;
+pub(crate) mod copy;
 mod document;
 mod overrides;
+#[cfg(test)]
+mod reference;
 pub(crate) mod schema;
 mod source;
 mod view;
@@ -47,6 +50,28 @@ impl Scene {
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self> {
         Self::from_source(Source::from_text("scene", text), &Overrides::default())
+    }
+
+    /// A checkpoint's scene, from its `to_toml` and its family's memo. No files are read.
+    pub(crate) fn recall(
+        name: &str,
+        text: &str,
+        memo: serde_json::Value,
+        overrides: &Overrides,
+    ) -> Result<Self> {
+        if overrides.count.is_some()
+            || overrides.settings.iter().any(|(key, _)| !key.starts_with("view."))
+        {
+            return Err(Error::input("a run that is under way can change only its `view.` keys"));
+        }
+        let mut source = Source::from_text(name, text);
+        (source.overridden, source.shown_as) = (overrides.settings.clone(), None);
+        let mut written = source.parse()?;
+        written
+            .family_mut()
+            .recall(memo)
+            .map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+        Self::resolve(source, written, None, Vec::new())
     }
 
     fn from_source(mut source: Source, overrides: &Overrides) -> Result<Self> {

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
+use super::conform::describe;
 use super::document::Document;
+use crate::particles::units::dimension_named;
 
 /// Every table is written out in place, so a key's schema is found by following its path.
 pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
@@ -14,6 +16,24 @@ pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     remove_nulls(&mut schema);
     schema
 });
+
+/// The schema for editors. It also allows the text that stands for a count or a quantity.
+pub fn published() -> Value {
+    fn allow_text(node: &mut Value, has_unit: bool) {
+        let has_unit = has_unit || node["unit"].as_str().and_then(dimension_named).is_some();
+        if node["type"] == "integer" || node["type"] == "number" && has_unit {
+            node["type"] = Value::Array(vec![node["type"].take(), "string".into()]);
+        }
+        if let Some(items) = node.get_mut("items") {
+            allow_text(items, has_unit);
+        }
+        let properties = node.get_mut("properties").and_then(Value::as_object_mut);
+        properties.into_iter().flatten().for_each(|(_, key)| allow_text(key, false));
+    }
+    let mut schema = SCHEMA.clone();
+    allow_text(&mut schema, false);
+    schema
+}
 
 /// TOML has no null: a key that is optional is simply left out.
 fn remove_nulls(node: &mut Value) {
@@ -47,4 +67,56 @@ pub fn keys(table: &Value) -> impl Iterator<Item = (&str, &Value)> {
 pub fn words(schema: &Value) -> Vec<&str> {
     let options = schema["oneOf"].as_array().into_iter().flatten();
     options.filter_map(|option| option["const"].as_str()).collect()
+}
+
+/// A table of a scene, described for people.
+pub struct Table {
+    /// As it is written in a scene: `[time]`, `[[sph.fluid]]`.
+    pub heading: String,
+    pub keys: Vec<Key>,
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub description: String,
+    pub default: Option<String>,
+    pub unit: Option<&'static str>,
+}
+
+/// The top-level table with this name, and then the tables inside it.
+pub fn tables(name: &str) -> Vec<Table> {
+    let mut tables = Vec::new();
+    collect(name, &SCHEMA["properties"][name], &mut tables);
+    tables
+}
+
+fn collect(path: &str, schema: &'static Value, tables: &mut Vec<Table>) {
+    let is_list = schema["type"] == "array";
+    let table = if is_list { &schema["items"] } else { schema };
+    let sentence = |schema: &Value| schema["description"].as_str().unwrap_or("").replace('\n', " ");
+    // A box is written on one line, so it counts as a value.
+    let is_table = |schema: &Value| {
+        [schema, &schema["items"]]
+            .iter()
+            .any(|s| s["type"] == "object" && s["properties"]["min"].is_null())
+    };
+    let described = keys(table).map(|(name, key)| {
+        let options = key["oneOf"].as_array().into_iter().flatten();
+        let options = options.map(|option| format!(" {}: {}", option["const"], sentence(option)));
+        let limited = ["minimum", "exclusiveMinimum"].iter().any(|limit| key[limit].is_number());
+        let range =
+            if limited { format!(" It is {}.", describe(key, name)) } else { String::new() };
+        let default = toml::Value::try_from(&key["default"]).ok().filter(|_| !is_table(key));
+        Key {
+            name,
+            description: sentence(key) + &range + &options.collect::<String>(),
+            default: default.map(|default| default.to_string()),
+            unit: key["unit"].as_str(),
+        }
+    });
+    let heading = if is_list { format!("[[{path}]]") } else { format!("[{path}]") };
+    tables.push(Table { heading, keys: described.collect() });
+    for (name, inner) in keys(table).filter(|(_, inner)| is_table(inner)) {
+        collect(&format!("{path}.{name}"), inner, tables);
+    }
 }

@@ -12,6 +12,7 @@ use toml::{Spanned, Value};
 use super::document::{Document, FAMILIES, FORMAT};
 use super::schema::SCHEMA;
 use super::{catalogue, conform, overrides};
+use crate::particles::units::System;
 use crate::text::choices;
 use crate::{Error, Result};
 
@@ -25,9 +26,9 @@ pub struct Source {
     pub folder: PathBuf,
     /// The keys that were set from outside, with their values.
     pub overridden: Vec<(String, String)>,
-    text: String,
+    pub text: String,
     /// The name of the text in errors, unless the user has never seen it.
-    shown_as: Option<String>,
+    pub shown_as: Option<String>,
 }
 
 impl Source {
@@ -45,6 +46,11 @@ impl Source {
         let typed = path.to_string_lossy();
         if let Some(text) = catalogue::text(&typed) {
             return Ok(Self::from_text(&typed, text));
+        }
+        if path.is_dir() {
+            let why =
+                "it is a folder. If it holds a run, give it to `motes resume` or `motes view`";
+            return Err(Error::reading(path, why));
         }
         if path.extension().is_none() && !path.exists() {
             let advice = choices(&typed, &catalogue::names());
@@ -94,7 +100,8 @@ impl Source {
             );
             return Err(Error::at_key("format", why));
         }
-        conform::conform(&mut scene, &SCHEMA, "")?;
+        let measure = conform::Measure { system: system_of(&scene), dimension: None };
+        conform::conform(&mut scene, &SCHEMA, "", measure)?;
         let mut present: Vec<_> =
             FAMILIES.iter().filter(|&&name| scene.get(name).is_some()).collect();
         present.sort_by_key(|name| self.span_of(name).is_none());
@@ -157,4 +164,13 @@ impl Source {
         let report = [Level::ERROR.no_name().primary_title(message).element(snippet)];
         Error::input(Renderer::plain().render(&report))
     }
+}
+
+/// A scene's units, found before its other keys are read, since those may need converting to them.
+fn system_of(scene: &Value) -> Option<System> {
+    let (name, table) = FAMILIES.iter().find_map(|&name| Some((name, scene.get(name)?)))?;
+    let units: toml::Table =
+        table.get("units").map(|units| ("units".into(), units.clone())).into_iter().collect();
+    let bare: Document = toml::Table::from_iter([(name.into(), units.into())]).try_into().ok()?;
+    bare.family().physics().system
 }

@@ -10,6 +10,7 @@ pub use canvas::{Canvas, Look, Quantity, Style};
 pub use clock::{Clock, Stride, Time, has_reached, tidy};
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
+use crate::formats::Physics;
 use crate::{Particles, Result};
 
 /// Named figures about a whole state, which are the columns of `diagnostics.csv`.
@@ -25,6 +26,11 @@ pub trait Family {
     /// The table's name.
     fn name(&self) -> &'static str;
 
+    /// What the scene's numbers mean. This can be asked before `resolve`.
+    fn physics(&self) -> Physics {
+        Physics::default()
+    }
+
     /// Reads the files that the table names, which are relative to `folder`.
     fn read_files(&mut self, _folder: &Path, _notes: &mut Vec<String>) -> Result<()> {
         Ok(())
@@ -33,6 +39,16 @@ pub trait Family {
     /// The files that the table names.
     fn files(&self) -> Vec<&Path> {
         Vec::new()
+    }
+
+    /// What `resolve` learnt from those files and the table does not show, for a checkpoint.
+    fn memo(&self) -> serde_json::Value {
+        serde_json::Value::Null
+    }
+
+    /// Takes a memo in place of `read_files`. The table can then resume a run, but not start one.
+    fn recall(&mut self, _memo: serde_json::Value) -> serde_json::Result<()> {
+        Ok(())
     }
 
     /// Changes the resolution to `count` particles, keeping the physics.
@@ -78,7 +94,13 @@ pub struct Setting {
 
 /// A family's particles on a device. It owns its state, in whatever order and units suit it.
 pub trait Solver {
-    /// Fills the freshly allocated buffers with the initial state.
+    /// Fills the scratch buffers that follow from the scene alone. It comes before `start`, or
+    /// before a checkpoint's state is put back.
+    fn prepare(&mut self, _on: &Compute) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fills the state buffers with the initial state.
     fn start(&mut self, on: &Compute) -> Result<()>;
 
     /// Submits some of `stride`, one sub-interval at least, without waiting for the device.

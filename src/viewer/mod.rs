@@ -2,6 +2,7 @@
 
 mod input;
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,7 @@ use winit::window::WindowId;
 use crate::graphics::{BYTES_PER_POINT, Link, Points, Window, failed};
 use crate::render::{Camera, Renderer};
 use crate::scene::Staging;
-use crate::simulation::Blueprint;
+use crate::simulation::{Blueprint, Checkpoint};
 use crate::text::{brief, grouped};
 use crate::{Result, Scene, Simulation};
 use input::{Action, Input};
@@ -21,6 +22,13 @@ use input::{Action, Input};
 /// How often a running step is polled, and how often the title changes.
 const POLL: Duration = Duration::from_micros(500);
 const TITLE: Duration = Duration::from_millis(500);
+
+/// What the viewer starts from, and goes back to on a restart.
+pub struct Origin {
+    pub scene: Scene,
+    /// The checkpoint that `scene` came from, if it did.
+    pub checkpoint: Option<PathBuf>,
+}
 
 pub struct Options {
     /// Close after drawing this many frames.
@@ -43,14 +51,17 @@ struct Stage {
 }
 
 impl Stage {
-    fn new(scene: &Scene, staging: &Staging, link: &Rc<Link>) -> Result<Self> {
-        let compute = &link.compute;
+    fn new(origin: &Origin, staging: &Staging, link: &Rc<Link>) -> Result<Self> {
+        let (scene, compute) = (&origin.scene, &link.compute);
         Blueprint::new(scene, compute.tuning).require_room(
             scene,
             &compute.device,
             BYTES_PER_POINT,
         )?;
-        let mut simulation = Simulation::on(scene, compute.clone())?;
+        let mut simulation = match &origin.checkpoint {
+            Some(path) => Checkpoint::open(path)?.restore(scene, compute.clone())?,
+            None => Simulation::on(scene, compute.clone())?,
+        };
         Ok(Self { points: Points::new(link, &mut simulation, staging)?, simulation })
     }
 }
@@ -61,7 +72,7 @@ struct Viewer<'a> {
     renderer: Renderer,
     link: Rc<Link>,
     window: &'a Window,
-    scene: &'a Scene,
+    origin: &'a Origin,
     staging: Staging,
     camera: Camera,
     input: Input,
@@ -78,18 +89,18 @@ struct Viewer<'a> {
     outcome: Result<()>,
 }
 
-/// Shows `scene` until the window is closed.
+/// Shows a scene until the window is closed.
 pub fn show(
-    scene: &Scene,
+    origin: &Origin,
     window: &Window,
     events: EventLoop<()>,
     link: Link,
     options: Options,
 ) -> Result<Showing> {
-    let (staging, link) = (scene.staging()?, Rc::new(link));
+    let (staging, link) = (origin.scene.staging()?, Rc::new(link));
     let size = window.native.inner_size();
     let mut viewer = Viewer {
-        stage: Some(Stage::new(scene, &staging, &link)?),
+        stage: Some(Stage::new(origin, &staging, &link)?),
         renderer: Renderer::new(&link.gl, &staging)?,
         camera: Camera::framing(
             &staging,
@@ -97,7 +108,7 @@ pub fn show(
         ),
         link,
         window,
-        scene,
+        origin,
         staging,
         input: Input::default(),
         options,
@@ -143,7 +154,7 @@ impl Viewer<'_> {
             }
             Action::Restart => {
                 self.stage = None;
-                self.stage = Some(Stage::new(self.scene, &self.staging, &self.link)?);
+                self.stage = Some(Stage::new(self.origin, &self.staging, &self.link)?);
             }
             Action::Quit => events.exit(),
         }
@@ -205,8 +216,8 @@ impl Viewer<'_> {
         };
         self.window.native.set_title(&format!(
             "Motes - {} - {} particles - {fps:.0} fps - {} - t = {}{}",
-            self.scene.name(),
-            grouped(self.scene.count() as u64),
+            self.origin.scene.name(),
+            grouped(self.origin.scene.count() as u64),
             self.link.mode(),
             brief(self.stage.as_ref().map_or(0.0, |stage| stage.simulation.time())),
             if self.options.paused { " - paused" } else { "" },

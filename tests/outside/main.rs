@@ -2,9 +2,11 @@
 
 mod commands;
 mod failures;
+mod files;
 mod physics;
 mod reference;
 mod support;
+mod surviving;
 
 #[cfg(target_os = "linux")]
 mod oclgrind;

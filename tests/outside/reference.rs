@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use crate::support::{Sandbox, Table, farthest, outcome};
+use crate::support::{Sandbox, Table, assert_near, farthest, outcome};
 
 fn reference(name: &str) -> PathBuf {
     let folder = std::env::var_os("MOTES_REFERENCE").expect("MOTES_REFERENCE must be set");
@@ -28,4 +28,20 @@ fn the_figure_eight_closes_after_a_thousand_leapfrog_sub_intervals() {
     let flags = "--set nbody.softening=0 --set nbody.integrator=leapfrog --set nbody.precision=single \
                  --dt 0.00632591398 --steps 1000";
     assert!(miss("gravity/figure8_t0.csv", flags, "gravity/figure8_t0.csv") < 1e-3);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn bonsais_tipsy_file_has_its_stated_mass_and_kinetic_energy() {
+    let sandbox = Sandbox::new();
+    outcome(
+        sandbox
+            .command("run --steps 0 -o out")
+            .arg(reference("gravity/bonsai_model3_child_compact.tipsy")),
+    )
+    .succeeded();
+    let masses = sandbox.table("out/final.csv").column("mass");
+    assert_eq!(masses.len(), 22_000);
+    assert_near(masses.iter().sum(), 97.27809, 5e-6);
+    assert_near(sandbox.table("out/diagnostics.csv").column("kinetic")[0], 411.7327, 5e-5);
 }

@@ -2,7 +2,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
 
 use motes::{Device, Scene, Simulation};
 use tempfile::TempDir;
@@ -64,6 +65,15 @@ impl Sandbox {
     #[track_caller]
     pub fn table(&self, name: &str) -> Table {
         Table::read(&self.path(name))
+    }
+
+    /// The names in a folder, in order.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
     }
 
     /// The binary with no display, and these arguments, which are parted by spaces.
@@ -137,4 +147,26 @@ pub fn start_toml(text: &str) -> Simulation {
 #[track_caller]
 pub fn measure(simulation: &Simulation, name: &str) -> f64 {
     simulation.diagnostics().unwrap().into_iter().find(|(known, _)| known == name).expect(name).1
+}
+
+/// A process that ends with the test, however that ends.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[track_caller]
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = attempt() {
+            return found;
+        }
+        assert!(start.elapsed() < Duration::from_secs(90), "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

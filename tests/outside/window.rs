@@ -1,23 +1,13 @@
 //! The real window under Xvfb, driven by real mouse and keyboard events.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
-use crate::support::{FAMILIES, Sandbox, outcome};
+use crate::support::{FAMILIES, Running, Sandbox, eventually, outcome};
 
 const WIDTH: usize = 400;
 const HEIGHT: usize = 300;
-
-/// A process that ends with the test, however that ends.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 struct Desktop {
     _server: Running,
@@ -42,18 +32,6 @@ impl Picture {
     fn width(&self) -> f64 {
         let xs = || self.lit().map(|[x, _]| x);
         xs().fold(0.0, f64::max) - xs().fold(f64::MAX, f64::min)
-    }
-}
-
-#[track_caller]
-fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(found) = attempt() {
-            return found;
-        }
-        assert!(start.elapsed() < Duration::from_secs(90), "waited in vain for {what}");
-        std::thread::sleep(Duration::from_millis(40));
     }
 }
 
@@ -210,5 +188,24 @@ fn doctor_passes_and_finds_the_particles_in_opengls_buffers() {
     assert!(
         printed.lines().any(|line| line.contains("ok") && line.contains("buffer sharing")),
         "{printed}"
+    );
+}
+
+#[test]
+fn a_runs_folder_and_a_bare_table_open_in_the_viewer() {
+    let desktop = Desktop::new();
+    desktop.sandbox.ok("run galaxy -n 300 --dt 0.25 --steps 2 -o out");
+    let shown =
+        outcome(&mut desktop.motes("out --frames 2 --paused --set view.color=speed")).succeeded();
+    assert!(
+        shown.out.contains("300 particles") && shown.out.contains("to time 0.5"),
+        "{}",
+        shown.out
+    );
+    outcome(&mut desktop.motes("view out --dt 1")).failed(2, &["`view.` keys"]);
+    let notes = outcome(&mut desktop.motes("view out/final.csv --frames 2")).succeeded().err;
+    assert!(
+        ["softening", "time step", "camera"].iter().all(|word| notes.contains(word)),
+        "{notes}"
     );
 }

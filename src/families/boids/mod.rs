@@ -185,6 +185,14 @@ impl Boids {
         if self.count.is_some_and(|count| count != listed.len()) {
             return refuse(format!("the file has {} boids; remove `count`", listed.len()));
         }
+        let spreads =
+            |axis: usize| listed.position.iter().any(|p| p[axis] != listed.position[0][axis]);
+        if self.dimensions == 2 && spreads(1) && !spreads(2) {
+            return refuse(
+                "a 2-D flock lives in x and z, and this file's lies in x and y; rename its columns"
+                    .into(),
+            );
+        }
         match boids.position(|boid| !domain.contains(boid.position)) {
             Some(id) if self.boundary == Boundary::Walls => {
                 refuse(format!("boid {id} is outside the walls; enlarge `domain`"))
@@ -202,7 +210,7 @@ impl Family for Boids {
     fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         if let Some(file) = &mut self.file {
             *file = folder.join(&file);
-            self.listed = Some(Arc::new(formats::read(file, formats::Mass::Optional, notes)?));
+            self.listed = Some(Arc::new(formats::read(file, Default::default(), notes)?));
         }
         Ok(())
     }

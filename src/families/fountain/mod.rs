@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Layout;
+use crate::formats::Physics;
 use crate::numeric::quantile;
+use crate::particles::units::System;
 use crate::particles::{Cuboid, Vec3};
 use crate::solver::{Family, Look, Quantity, Setting, Solver, Style, Time, apportion};
 use crate::{Error, Result};
@@ -134,6 +136,10 @@ impl Fountain {
 impl Family for Fountain {
     fn name(&self) -> &'static str {
         "fountain"
+    }
+
+    fn physics(&self) -> Physics {
+        Physics { system: Some(System::SI), ..Physics::default() }
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Nbody;
 use super::disc::Disc;
 use super::sphere::{Profile, Sphere};
-use crate::formats::{self, Mass};
+use crate::formats::{self, Physics, Request};
 use crate::particles::{Mote, Vec3};
 use crate::primitives::random::Draws;
 use crate::{Error, Particles, Result};
@@ -92,11 +92,16 @@ impl Default for Bodies {
 }
 
 impl Bodies {
-    pub fn read_file(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+    pub fn read_file(
+        &mut self,
+        folder: &Path,
+        physics: Physics,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
         if let Some(file) = &mut self.file {
             *file = folder.join(&file);
-            let mass = if self.mass.is_some() { Mass::Optional } else { Mass::Required };
-            self.listed = Some(Arc::new(formats::read(file, mass, notes)?));
+            let request = Request { physics, needs_mass: self.mass.is_none() };
+            self.listed = Some(Arc::new(formats::read(file, request, notes)?));
         }
         Ok(())
     }
@@ -105,14 +110,23 @@ impl Bodies {
     pub fn resolve(&mut self, key: &str) -> Result<()> {
         let (is_model, is_disc) = (self.model.is_some(), self.model == Some(Model::Disc));
         let rows = self.listed.as_ref().map(|listed| listed.len());
-        let count_fits = is_model || self.count == rows.or(Some(1));
+        let count_fits = is_model
+            || if self.file.is_some() {
+                rows.is_none() || rows == self.count
+            } else {
+                self.count == Some(1)
+            };
         let misplaced = [
             (
                 "file",
                 self.file.is_some() && is_model,
                 "a group has a `file` or a `model`, not both",
             ),
-            ("count", self.count.is_some() && !count_fits, "only a `model` has a count to choose"),
+            (
+                "count",
+                self.count.is_some() && !count_fits,
+                "only a `model` has a count to choose; remove this",
+            ),
             ("radius", self.radius.is_some() && !is_model, "only a `model` has a radius"),
             ("cutoff", self.cutoff.is_some() && (!is_model || is_disc), "only a sphere has this"),
             ("thickness", self.thickness.is_some() && !is_disc, "only a disc has a thickness"),

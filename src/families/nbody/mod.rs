@@ -14,7 +14,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Layout;
+use crate::formats::Physics;
 use crate::particles::Cuboid;
+use crate::particles::units::System;
 use crate::solver::{Family, Look, Quantity, Setting, Solver, Style, Time, apportion};
 use crate::text::brief;
 use crate::{Error, Result};
@@ -45,6 +47,9 @@ pub struct Nbody {
     pub bodies: Vec<Bodies>,
     #[serde(skip)]
     survey: Survey,
+    /// Whether the scene comes from a checkpoint, with every choice made and no files read.
+    #[serde(skip)]
+    is_recalled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -61,15 +66,12 @@ pub enum Units {
 }
 
 impl Units {
-    fn g(self) -> f64 {
-        // The Sun's GM in m³/s² (JPL DE440), and the units in metres and seconds.
-        let (sun, au, year) = (1.327_124_400_412_794e20, 149_597_870_700.0_f64, 31_557_600.0_f64);
-        let kpc = au * 648e6 / std::f64::consts::PI;
+    fn system(self) -> Option<System> {
         match self {
-            Self::Nbody => 1.0,
-            Self::AuYrMsun => sun * year.powi(2) / au.powi(3),
-            Self::KpcMyrMsun => sun * (1e6 * year).powi(2) / kpc.powi(3),
-            Self::Si => 6.674_30e-11,
+            Self::Nbody => None,
+            Self::AuYrMsun => Some(System::AU_YR_MSUN),
+            Self::KpcMyrMsun => Some(System::KPC_MYR_MSUN),
+            Self::Si => Some(System::SI),
         }
     }
 }
@@ -102,7 +104,7 @@ pub enum Integrator {
 
 impl Nbody {
     pub fn g(&self) -> f64 {
-        self.g.unwrap_or(self.units.unwrap_or(Units::Nbody).g())
+        self.g.or(self.units.and_then(Units::system).map(System::g)).unwrap_or(1.0)
     }
 
     pub fn softening(&self) -> f64 {
@@ -115,8 +117,24 @@ impl Family for Nbody {
         "nbody"
     }
 
+    fn physics(&self) -> Physics {
+        let (system, softening) =
+            (self.units.and_then(Units::system), self.softening.unwrap_or(0.0));
+        Physics { system, g: Some(self.g()), softening }
+    }
+
+    fn memo(&self) -> serde_json::Value {
+        serde_json::json!(self.survey)
+    }
+
+    fn recall(&mut self, memo: serde_json::Value) -> serde_json::Result<()> {
+        (self.survey, self.is_recalled) = (serde_json::from_value(memo)?, true);
+        Ok(())
+    }
+
     fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
-        self.bodies.iter_mut().try_for_each(|group| group.read_file(folder, notes))
+        let physics = self.physics();
+        self.bodies.iter_mut().try_for_each(|group| group.read_file(folder, physics, notes))
     }
 
     fn files(&self) -> Vec<&Path> {
@@ -142,6 +160,9 @@ impl Family for Nbody {
     }
 
     fn resolve(&mut self, seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
+        if self.is_recalled {
+            return Ok(());
+        }
         if self.units.is_some() && self.g.is_some() {
             return Err(Error::at_key("nbody.G", "`units` sets G already; give only one of them"));
         }
@@ -220,21 +241,5 @@ impl Family for Nbody {
 
     fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver> {
         Box::new(solver::NbodySolver::declare(self, setting, layout))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn unit_systems_give_the_published_constants() {
-        // Gauss's constant squared, per Julian year; and 4.30091e-6 kpc (km/s)² per solar mass.
-        assert!(
-            (Units::AuYrMsun.g() / (0.017_202_098_95_f64 * 365.25).powi(2) - 1.0).abs() < 1e-10
-        );
-        assert!(
-            (Units::KpcMyrMsun.g() / (4.300_917e-6 * 1.022_712e-3_f64.powi(2)) - 1.0).abs() < 1e-5
-        );
     }
 }

@@ -83,6 +83,10 @@ impl NbodySolver {
 }
 
 impl Solver for NbodySolver {
+    fn prepare(&mut self, on: &Compute) -> Result<()> {
+        on.write(&self.sizes, &self.nbody.bodies.iter().map(|g| g.size as f32).collect::<Vec<_>>())
+    }
+
     fn start(&mut self, on: &Compute) -> Result<()> {
         let (scale, count) = (self.scale, self.bodies.len());
         let (mut packed, mut velocity) = (Vec::with_capacity(count), Vec::with_capacity(count));
@@ -97,10 +101,6 @@ impl Solver for NbodySolver {
         }
         on.write(&self.bodies, &packed)?;
         on.write(&self.velocity, &velocity)?;
-        on.write(
-            &self.sizes,
-            &self.nbody.bodies.iter().map(|g| g.size as f32).collect::<Vec<_>>(),
-        )?;
         self.find(on, Wanted::Acceleration)
     }
 

@@ -9,6 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Layout;
+use crate::formats::Physics;
+use crate::particles::units::System;
 use crate::particles::{Cuboid, Vec3};
 use crate::solver::{Family, Look, Quantity, Setting, Solver, Style, Time};
 use crate::text::{brief, grouped, rounded};
@@ -204,6 +206,10 @@ impl Sph {
 impl Family for Sph {
     fn name(&self) -> &'static str {
         "sph"
+    }
+
+    fn physics(&self) -> Physics {
+        Physics { system: Some(System::SI), ..Physics::default() }
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {

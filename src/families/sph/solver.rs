@@ -140,20 +140,6 @@ impl SphSolver {
         Work::Items(self.position.len())
     }
 
-    /// Walls stand still, so they are sorted once.
-    fn build_walls(&self, on: &Compute) -> Result<()> {
-        let Self { walls, wall, frame, sph, .. } = self;
-        let pack = |(site, volume)| float4(frame.enter(site), (volume / sph.census.volume) as f32);
-        on.write(&walls.point, &filling::walls(sph).into_iter().map(pack).collect::<Vec<_>>())?;
-        walls.grid.build(on, &walls.point)?;
-        on.launch(
-            &self.stepping,
-            "sph_gather_walls",
-            Work::Items(wall.len()),
-            &[walls.grid.order(), &Value(wall.len() as u32), &walls.point, wall],
-        )
-    }
-
     /// Chooses a sub-interval on the device, and moves the particles across it.
     fn drift(&self, on: &Compute) -> Result<()> {
         let Self { position, velocity, rate, timer, extremes, water, stepping, .. } = self;
@@ -225,8 +211,21 @@ impl SphSolver {
 }
 
 impl Solver for SphSolver {
+    /// Walls stand still, so they are sorted once.
+    fn prepare(&mut self, on: &Compute) -> Result<()> {
+        let Self { walls, wall, frame, sph, .. } = &*self;
+        let pack = |(site, volume)| float4(frame.enter(site), (volume / sph.census.volume) as f32);
+        on.write(&walls.point, &filling::walls(sph).into_iter().map(pack).collect::<Vec<_>>())?;
+        walls.grid.build(on, &walls.point)?;
+        on.launch(
+            &self.stepping,
+            "sph_gather_walls",
+            Work::Items(wall.len()),
+            &[walls.grid.order(), &Value(wall.len() as u32), &walls.point, wall],
+        )
+    }
+
     fn start(&mut self, on: &Compute) -> Result<()> {
-        self.build_walls(on)?;
         let fluid = filling::fluid(&self.sph);
         let (position, velocity): (Vec<_>, Vec<_>) = (fluid.motes().zip(&fluid.id))
             .zip(&fluid.columns[0].values)

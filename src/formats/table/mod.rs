@@ -6,18 +6,23 @@ mod numbers;
 
 use std::io::{self, Read, Write};
 
-use super::columns::{Columns, FIELDS, Mass};
+use super::columns::{Columns, FIELDS};
+use super::{Request, Snapshot};
 use crate::Particles;
 use header::{comment, count_numbers, is_blank};
 use lines::{Delimiter, Lines};
 use numbers::Numbers;
 
-pub fn read(source: impl Read, mass: Mass, notes: &mut Vec<String>) -> Result<Particles, String> {
+pub fn read(
+    source: impl Read,
+    request: Request,
+    notes: &mut Vec<String>,
+) -> Result<Particles, String> {
     let mut lines = Lines::new(source);
     let top = header::find(&mut lines, notes)?;
     let (columns, headings) = match top.header {
         Some((line, headings)) => {
-            let columns = Columns::named(&headings, mass, notes);
+            let columns = Columns::named(&headings, request, notes);
             (columns.map_err(|why| format!("line {line}: {why}"))?, headings)
         }
         None => (Columns::bare(notes), FIELDS.map(String::from).into()),
@@ -56,7 +61,7 @@ impl Rows {
     fn add(&mut self, number: usize, line: &str) -> Result<(), String> {
         if let Some(text) = comment(line) {
             if count_numbers(&self.delimiter.fields(text))
-                >= self.columns.0.iter().flatten().count()
+                >= self.columns.places.iter().flatten().count()
             {
                 self.commented_out.push(number);
             }
@@ -98,13 +103,15 @@ impl Rows {
     }
 }
 
-/// Writes a row of headings, quoted where they need it.
+/// Writes a row of headings. One that a spreadsheet would run as a formula gets a `'` before it.
 pub fn write_header<'a>(
     out: impl Write,
     names: impl IntoIterator<Item = &'a str>,
 ) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(names)?;
+    let mark =
+        |name: &str| if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    writer.write_record(names.into_iter().map(|name| format!("{}{name}", mark(name))))?;
     writer.flush()
 }
 
@@ -125,20 +132,10 @@ pub fn write_row(
     out.write_all(b"\n")
 }
 
-pub fn write(out: &mut impl Write, particles: &Particles) -> io::Result<()> {
-    let own = particles.columns.iter().map(|column| column.name.as_str());
-    write_header(
-        &mut *out,
-        ["id", "x", "y", "z", "vx", "vy", "vz", "mass"].into_iter().chain(own),
-    )?;
-    (0..particles.len()).try_for_each(|k| {
-        let common = particles.position[k]
-            .into_iter()
-            .chain(particles.velocity[k])
-            .chain([particles.mass[k]]);
-        let own = particles.columns.iter().map(|column| column.values[k]);
-        write_row(out, particles.id[k].into(), common.chain(own))
-    })
+pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
+    write_header(&mut *out, ["id"].into_iter().chain(snapshot.names()))?;
+    let mut ids = snapshot.particles.id.iter().enumerate();
+    ids.try_for_each(|(particle, &id)| write_row(out, id.into(), snapshot.row(particle)))
 }
 
 #[cfg(test)]

@@ -2,7 +2,10 @@ use super::*;
 
 fn parse(text: impl AsRef<[u8]>) -> Result<(Particles, Vec<String>), String> {
     let mut notes = Vec::new();
-    Ok((read(text.as_ref(), Mass::Required, &mut notes)?, notes))
+    Ok((
+        read(text.as_ref(), Request { needs_mass: true, ..Request::default() }, &mut notes)?,
+        notes,
+    ))
 }
 
 const CLEAN: &str = "mass,x,y,z,vx,vy,vz\n1500,0.5,-2.25,3,0,0.125,-1\n2,1,2,3,4,5,6\n";
@@ -143,4 +146,16 @@ fn an_ambiguous_table_is_refused_with_the_cause() {
     assert_refused("mass,x,y,z\n", &["no rows"]);
     assert_refused("", &["no table"]);
     assert_refused("PK\u{3}\u{4}\0\0", &["not a text table"]);
+}
+
+#[test]
+fn units_in_the_header_convert_in_a_scene_that_has_units() {
+    let mut request = Request::default();
+    request.physics.system = Some(crate::particles::units::System::SI);
+    let text = "m [g],x [km],y [m],z (cm),vx [km/h]\n500,2,3,400,36\n";
+    let read = read(text.as_bytes(), request, &mut Vec::new()).unwrap();
+    assert_eq!(
+        (read.mass[0], read.position[0], read.velocity[0]),
+        (0.5, [2000.0, 3.0, 4.0], [10.0, 0.0, 0.0])
+    );
 }

@@ -1,11 +1,17 @@
 //! A scene on a device. Every command drives this.
 
+mod blueprint;
+mod checkpoint;
+
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use crate::compute::{Buffer, Compute, Layout, Tuning};
-use crate::solver::{Canvas, Clock, Setting, Solver, Stride, has_reached};
-use crate::text::{brief, bytes, grouped, rounded};
+pub(crate) use blueprint::Blueprint;
+pub(crate) use checkpoint::{Checkpoint, Saved};
+
+use crate::compute::Compute;
+use crate::solver::{Canvas, Clock, Solver, Stride, has_reached};
+use crate::text::brief;
 use crate::{Device, Error, ErrorKind, Particles, Result, Scene};
 
 /// About how long the host lets the device run before it looks for a blow-up or a signal.
@@ -29,6 +35,24 @@ impl Goal {
         Self { pause: end, end, ..Self::NEVER }
     }
 
+    pub fn after_steps(steps: u64, scene: &Scene, clock: Clock) -> Self {
+        let more = steps.saturating_mul(scene.time().substeps.into());
+        Self { intervals: clock.intervals.saturating_add(more).min(u64::MAX - 1), ..Self::NEVER }
+    }
+
+    /// The time at which this goal is met from `clock` or, where the step adapts, the latest.
+    pub fn latest_time(&self, scene: &Scene, clock: Clock) -> f64 {
+        let left = self.intervals.saturating_sub(clock.intervals) as f64;
+        self.end.min(clock.time + left * scene.family().longest_dt(&scene.time()))
+    }
+
+    /// How much of the way from one clock to this goal another has come, from 0 to 1.
+    pub fn progress(&self, from: Clock, now: Clock) -> f64 {
+        let by_count =
+            (now.intervals - from.intervals) as f64 / (self.intervals - from.intervals) as f64;
+        by_count.max((now.time - from.time) / (self.end - from.time)).min(1.0)
+    }
+
     /// This goal, or an earlier pause on the way to it.
     pub fn pausing_at(self, time: f64) -> Self {
         Self { pause: self.pause.min(time), ..self }
@@ -36,56 +60,6 @@ impl Goal {
 
     pub fn is_met(&self, clock: Clock) -> bool {
         clock.intervals >= self.intervals || has_reached(clock.time, self.pause)
-    }
-}
-
-/// A solver and its buffers, declared but not yet on a device.
-pub(crate) struct Blueprint {
-    solver: Box<dyn Solver>,
-    pub layout: Layout,
-    fault: Buffer<u32>,
-}
-
-impl Blueprint {
-    pub fn new(scene: &Scene, tuning: Tuning) -> Self {
-        let mut layout = Layout::default();
-        let fault = layout.scratch("fault", 1);
-        let setting =
-            Setting { seed: scene.seed(), time: scene.time(), tuning, fault: fault.clone() };
-        Self { solver: scene.family().solver(&setting, &mut layout), layout, fault }
-    }
-
-    /// Refuses a scene that is too large for `device`, with `extra` more bytes for each particle.
-    pub fn require_room(&self, scene: &Scene, device: &Device, extra: u64) -> Result<()> {
-        let count = scene.count() as u64;
-        let (needed, largest) = (self.layout.bytes() + extra * count, self.layout.largest());
-        let (usable, allowed) = (device.usable_bytes(), device.max_buffer_bytes);
-        let (part, problem) = [
-            (
-                usable as f64 / needed as f64,
-                format!("{}, and {} can use {}", bytes(needed), device.name, bytes(usable)),
-            ),
-            (
-                allowed as f64 / largest as f64,
-                format!(
-                    "a buffer of {}, and {} allows {}",
-                    bytes(largest),
-                    device.name,
-                    bytes(allowed)
-                ),
-            ),
-        ]
-        .into_iter()
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .expect("there are two limits");
-        if part >= 1.0 {
-            return Ok(());
-        }
-        let fits = grouped(rounded(0.9 * part * count as f64, 2) as u64);
-        Err(Error::input(format!(
-            "{} particles need too much memory: {problem}. About {fits} would fit; lower -n",
-            grouped(count)
-        )))
     }
 }
 
@@ -104,9 +78,7 @@ impl Simulation {
     }
 
     pub(crate) fn on(scene: &Scene, compute: Rc<Compute>) -> Result<Self> {
-        let mut parts = Blueprint::new(scene, compute.tuning);
-        parts.require_room(scene, &compute.device, 0)?;
-        parts.layout.allocate(&compute)?;
+        let mut parts = Blueprint::built(scene, &compute)?;
         parts.solver.start(&compute)?;
         let simulation = Self { parts, clock: Clock::default(), scene: scene.clone(), compute };
         simulation.wait()?;
@@ -115,7 +87,7 @@ impl Simulation {
 
     /// Takes this many steps, each of `time.substeps` sub-intervals, and waits for them.
     pub fn step(&mut self, steps: u64) -> Result<()> {
-        self.advance(self.after_steps(steps), &mut |_| true)
+        self.advance(Goal::after_steps(steps, &self.scene, self.clock), &mut |_| true)
     }
 
     /// Steps to exactly this simulated time, shortening the last sub-interval.
@@ -169,13 +141,12 @@ impl Simulation {
         self.parts.layout.bytes()
     }
 
-    fn substeps(&self) -> u64 {
-        self.scene.time().substeps.into()
+    pub(crate) fn is_at_step_end(&self) -> bool {
+        self.clock.intervals.is_multiple_of(self.substeps())
     }
 
-    pub(crate) fn after_steps(&self, steps: u64) -> Goal {
-        let intervals = self.clock.intervals.saturating_add(steps.saturating_mul(self.substeps()));
-        Goal { intervals, ..Goal::NEVER }
+    fn substeps(&self) -> u64 {
+        self.scene.time().substeps.into()
     }
 
     /// Steps to `goal`, and waits for the device. `carry_on` is asked now and then, at a step's
@@ -190,7 +161,7 @@ impl Simulation {
         while !goal.is_met(self.clock) {
             self.submit(goal)?;
             self.parts.solver.settle(&self.compute, &mut self.clock)?;
-            if !self.clock.intervals.is_multiple_of(self.substeps()) {
+            if !self.is_at_step_end() {
                 continue;
             }
             queued += 1;

@@ -1,0 +1,32 @@
+//! `motes new`
+
+use std::path::PathBuf;
+
+use super::flags::SCENE_HELP;
+use super::terminal::{note, print, quoted};
+use crate::scene::{catalogue, copy};
+use crate::{Error, Result, Scene};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scene file to make
+    #[arg(value_name = "FILE.toml")]
+    file: PathBuf,
+    #[arg(long, value_name = "SCENE", default_value = catalogue::DEFAULT, help = SCENE_HELP)]
+    from: PathBuf,
+}
+
+pub fn run(Args { file, from }: Args) -> Result<()> {
+    if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Err(Error::input(format!(
+            "a scene file's name ends in .toml; try {}.toml",
+            file.display()
+        )));
+    }
+    let scene = Scene::load(from)?;
+    scene.notes().for_each(note);
+    for copied in copy::write(&scene, &file)? {
+        print(format!("Copied {}", copied.display()))?;
+    }
+    print(format!("Wrote {}. Edit it, then: motes view {}", file.display(), quoted(&file)))
+}

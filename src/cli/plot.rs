@@ -1,0 +1,32 @@
+//! `motes plot`
+
+use std::path::PathBuf;
+
+use super::flags::size;
+use crate::output::chart;
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A run's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The logged columns to draw against time
+    #[arg(value_name = "COLUMN", required = true)]
+    columns: Vec<String>,
+    /// The picture to write
+    #[arg(short, long, value_name = "FILE.png")]
+    output: PathBuf,
+    /// Its size in pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
+    size: [u32; 2],
+}
+
+pub fn run(Args { folder, columns, output, size }: Args) -> Result<()> {
+    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err(Error::input("a chart is a PNG, so the name after -o must end in .png"));
+    }
+    let series = chart::read(&folder, &columns)?;
+    let whole = std::fs::canonicalize(&folder).unwrap_or(folder);
+    chart::write(&output, size, &whole.file_name().unwrap_or_default().to_string_lossy(), &series)
+}

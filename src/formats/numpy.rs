@@ -1,0 +1,250 @@
+//! NumPy's `.npy` arrays and `.npz` archives.
+
+use std::io::{self, BufWriter, Read, Seek, Write};
+
+use npyz::{
+    AutoSerialize, DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder,
+};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use super::columns::{Columns, FIELDS, field_named, require_room, reserve, vector_named};
+use super::{Request, Snapshot};
+use crate::Particles;
+
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+/// NumPy itself refuses headers over 10,000 bytes unless told otherwise.
+const LONGEST_HEADER: u64 = 1 << 16;
+
+/// One column's values among an array's bytes.
+struct Strand {
+    heading: String,
+    array: usize,
+    first: usize,
+    stride: usize,
+    dtype: DType,
+}
+
+#[derive(Default)]
+struct Arrays {
+    bytes: Vec<Vec<u8>>,
+    strands: Vec<Strand>,
+    /// The number of particles, and the array that first gave it.
+    rows: Option<(usize, String)>,
+}
+
+/// Reads a number of any common type from the start of `bytes`.
+fn decode(dtype: &DType, bytes: &[u8]) -> Result<f64, String> {
+    let unusable = || format!("its type {} is not an integer, float32 or float64", dtype.descr());
+    let DType::Plain(kind) = dtype else { return Err(unusable()) };
+    let size = kind.num_bytes().filter(|size| (1..=8).contains(size)).ok_or_else(unusable)?;
+    let mut word = [0; 8];
+    word[..size].copy_from_slice(&bytes[..size]);
+    if kind.endianness() == Endianness::Big {
+        word[..size].reverse();
+    }
+    let (bits, spare) = (u64::from_le_bytes(word), 64 - 8 * size);
+    match (kind.type_char(), size) {
+        (TypeChar::Float, 8) => Ok(f64::from_bits(bits)),
+        (TypeChar::Float, 4) => Ok(f32::from_bits(bits as u32).into()),
+        (TypeChar::Uint, _) => Ok(bits as f64),
+        (TypeChar::Int, _) => Ok(((bits << spare) as i64 >> spare) as f64),
+        _ => Err(unusable()),
+    }
+}
+
+impl Arrays {
+    /// Takes in the array in `source`, which has `size` bytes. An array that `is_alone` may be a
+    /// whole table; any other is known by its name.
+    fn add(
+        &mut self,
+        name: &str,
+        mut source: impl Read,
+        size: u64,
+        is_alone: bool,
+        notes: &mut Vec<String>,
+    ) -> Result<(), String> {
+        let mut top = source.by_ref().take(LONGEST_HEADER);
+        let header = NpyHeader::from_reader(&mut top)
+            .map_err(|_| "this does not start with a NumPy header")?;
+        let (dtype, shape, held) =
+            (header.dtype(), header.shape(), size.saturating_sub(LONGEST_HEADER - top.limit()));
+        let item = dtype.num_bytes().filter(|&item| item > 0 && !dtype.uses_pickled_array());
+        let item = item.ok_or("it holds Python objects; convert it with .astype(float)")?;
+        let claimed = shape.iter().fold(item as u64, |bytes, &length| bytes.saturating_mul(length));
+        let rows = shape.first().copied().unwrap_or(1);
+        if claimed > held {
+            let fit = held / (claimed / rows).max(1);
+            return Err(format!(
+                "its header claims the shape {shape:?}, but it is cut short: there is room for {fit} rows"
+            ));
+        }
+        let (rows, array) = (rows as usize, self.bytes.len());
+        let mut strand = |heading: &str, first, stride, dtype: &DType| {
+            self.strands.push(Strand {
+                heading: heading.into(),
+                array,
+                first,
+                stride,
+                dtype: dtype.clone(),
+            });
+        };
+        match (&dtype, shape) {
+            (DType::Record(fields), [_]) => {
+                let mut first = 0;
+                for field in fields {
+                    match (&field.dtype, vector_named(&field.name)) {
+                        (DType::Array(3, inner), Some(names)) => (0..3).for_each(|axis| {
+                            strand(
+                                names[axis],
+                                first + axis * inner.num_bytes().unwrap_or(0),
+                                item,
+                                inner,
+                            );
+                        }),
+                        _ => strand(&field.name, first, item, &field.dtype),
+                    }
+                    first += field.dtype.num_bytes().unwrap_or(0);
+                }
+            }
+            (_, [_] | [_, 1]) if field_named(name).is_some() => strand(name, 0, item, &dtype),
+            (_, &[_, width])
+                if width == 7 && is_alone || width == 3 && vector_named(name).is_some() =>
+            {
+                let names = vector_named(name).filter(|_| width == 3).unwrap_or_else(|| {
+                    Columns::bare(notes);
+                    &FIELDS
+                });
+                let (across, down) = if header.order() == Order::C {
+                    (item, item * names.len())
+                } else {
+                    (item * rows, item)
+                };
+                names
+                    .iter()
+                    .enumerate()
+                    .for_each(|(k, name)| strand(name, k * across, down, &dtype));
+            }
+            _ => {
+                let wanted = if is_alone {
+                    format!("(N, 7): {}", FIELDS.join(", "))
+                } else {
+                    "(N,) or, for a vector, (N, 3)".into()
+                };
+                return Err(format!(
+                    "its shape is {shape:?}, and should be {wanted}. Transpose it, or name its columns"
+                ));
+            }
+        }
+        let (expected, other) = self.rows.get_or_insert((rows, name.into()));
+        if *expected != rows {
+            return Err(format!("it has {rows} rows, but `{other}` has {expected}"));
+        }
+        require_room(rows)?;
+        // Growing as bytes arrive keeps an archive that lies about its sizes from taking memory.
+        let mut bytes = Vec::new();
+        source
+            .take(claimed + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| format!("it is damaged: {cause}"))?;
+        if bytes.len() as u64 != claimed {
+            return Err(format!(
+                "its header claims {claimed} bytes of data, and it holds another amount"
+            ));
+        }
+        self.bytes.push(bytes);
+        Ok(())
+    }
+
+    fn particles(self, request: Request, notes: &mut Vec<String>) -> Result<Particles, String> {
+        let headings: Vec<_> = self.strands.iter().map(|strand| strand.heading.clone()).collect();
+        let columns = Columns::named(&headings, request, notes)?;
+        let rows = self.rows.map_or(0, |(rows, _)| rows);
+        let mut particles = reserve(rows)?;
+        for row in 0..rows {
+            let value = |column: usize| {
+                let Strand { array, first, stride, ref dtype, .. } = self.strands[column];
+                decode(dtype, &self.bytes[array][first + row * stride..])
+            };
+            columns
+                .push(&mut particles, value)
+                .map_err(|(column, why)| format!("row {row}, {}: {why}", headings[column]))?;
+        }
+        Ok(particles)
+    }
+}
+
+pub fn read_npy(
+    source: impl Read,
+    size: u64,
+    request: Request,
+    notes: &mut Vec<String>,
+) -> Result<Particles, String> {
+    let mut arrays = Arrays::default();
+    arrays.add("", source, size, true, notes)?;
+    arrays.particles(request, notes)
+}
+
+pub fn read_npz(
+    source: impl Read + Seek,
+    request: Request,
+    notes: &mut Vec<String>,
+) -> Result<Particles, String> {
+    let damaged = |cause| format!("this is not a whole .npz archive: {cause}");
+    let mut archive = ZipArchive::new(source).map_err(damaged)?;
+    let (mut arrays, mut others, is_alone) = (Arrays::default(), Vec::new(), archive.len() == 1);
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(damaged)?;
+        let name = String::from_utf8_lossy(entry.name_raw()).trim_end_matches(".npy").to_owned();
+        if is_alone || field_named(&name).is_some() || vector_named(&name).is_some() {
+            let size = entry.size();
+            arrays
+                .add(&name, entry, size, is_alone, notes)
+                .map_err(|why| format!("array `{name}`: {why}"))?;
+        } else {
+            others.push(name);
+        }
+    }
+    if arrays.strands.is_empty() {
+        return Err(format!(
+            "its arrays are {others:?}; name them {}, or mass, position and velocity",
+            FIELDS.join(", ")
+        ));
+    }
+    arrays.particles(request, notes)
+}
+
+/// Writes one array for each column of the CSV, and the scalar `time`.
+pub fn write_npz(out: impl Write + Seek, snapshot: &Snapshot) -> io::Result<()> {
+    let (mut archive, count) = (ZipWriter::new(out), snapshot.particles.len());
+    let shape = &[count as u64];
+    put(&mut archive, "id", shape, snapshot.particles.id.iter().copied())?;
+    for (column, name) in snapshot.names().enumerate() {
+        put(
+            &mut archive,
+            name,
+            shape,
+            (0..count).map(|particle| snapshot.value(particle, column)),
+        )?;
+    }
+    put(&mut archive, "time", &[], [snapshot.time].into_iter())?;
+    Ok(archive.finish().map(drop)?)
+}
+
+fn put<T: AutoSerialize>(
+    archive: &mut ZipWriter<impl Write + Seek>,
+    name: &str,
+    shape: &[u64],
+    values: impl ExactSizeIterator<Item = T>,
+) -> io::Result<()> {
+    let options = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Stored)
+        .large_file(values.len() >= 1 << 28);
+    archive.start_file(format!("{}.npy", name.replace(['/', '\\'], "_")), options)?;
+    let mut buffered = BufWriter::with_capacity(1 << 16, archive);
+    let mut array =
+        WriteOptions::new().default_dtype().shape(shape).writer(&mut buffered).begin_nd()?;
+    array.extend(values)?;
+    array.finish()?;
+    buffered.flush()
+}

@@ -1,0 +1,159 @@
+//! Line charts of a run's logs.
+
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+use plotters::prelude::*;
+
+use super::folder::DIAGNOSTICS;
+use crate::formats::write_whole;
+use crate::text::{choices, exact, rounded};
+use crate::{Error, Result};
+
+const FONT: &str = "sans-serif";
+
+/// One logged column against time.
+pub struct Series {
+    pub name: String,
+    pub points: Vec<(f64, f64)>,
+}
+
+/// Every column of the logs in a run's folder.
+fn logged(folder: &Path) -> Result<Vec<Series>> {
+    let path = &folder.join(DIAGNOSTICS);
+    let unreadable = |cause| Error::reading(path, cause);
+    let mut reader =
+        csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path).map_err(unreadable)?;
+    let header = reader.headers().map_err(unreadable)?.clone();
+    let time = header
+        .iter()
+        .position(|name| name == "time")
+        .ok_or_else(|| Error::reading(path, "it has no `time` column"))?;
+    let rows: Vec<Vec<f64>> = reader.deserialize().collect::<Result<_, _>>().map_err(unreadable)?;
+    if rows.is_empty() || rows.iter().flatten().any(|value| !value.is_finite()) {
+        return Err(Error::reading(path, "it has no rows, or a value that is not finite"));
+    }
+    let columns = header.iter().enumerate().filter(|&(column, _)| column != time);
+    let series = columns.map(|(column, name)| Series {
+        name: name.into(),
+        points: rows.iter().map(|row| (row[time], row[column])).collect(),
+    });
+    Ok(series.collect())
+}
+
+/// The columns with these names.
+pub fn read(folder: &Path, names: &[String]) -> Result<Vec<Series>> {
+    let logged = logged(folder)?;
+    let find = |name: &String| match logged.iter().find(|series| series.name == *name) {
+        Some(series) => Ok(Series { name: name.clone(), points: series.points.clone() }),
+        None => {
+            let known: Vec<_> = logged.iter().map(|series| series.name.as_str()).collect();
+            Err(Error::input(format!("the run has logged no `{name}`. {}", choices(name, &known))))
+        }
+    };
+    names.iter().map(find).collect()
+}
+
+/// The values' range, with this part of it added at each end. A constant gets some room too.
+fn range_of(values: impl Iterator<Item = f64> + Clone, margin: f64) -> Range<f64> {
+    let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
+    let is_constant = high - low <= 1e-13 * high.abs();
+    let room = if !is_constant {
+        margin * (high - low)
+    } else if high == 0.0 {
+        1.0
+    } else {
+        0.1 * high.abs()
+    };
+    low - room..high + room
+}
+
+/// A tick's label, with just enough digits to tell it from the next in `range`.
+fn label(value: f64, range: &Range<f64>) -> String {
+    let width = range.end - range.start;
+    let digits = ((value.abs() / width).log10() + 4.0) as usize;
+    if digits == 0 { "0".into() } else { exact(rounded(value, digits.min(16))) }
+}
+
+fn draw(
+    pixels: &mut [u8],
+    size: (u32, u32),
+    title: &str,
+    series: &[Series],
+) -> Result<(), Box<dyn std::error::Error>> {
+    plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+        .map_err(|_| "bad font")?;
+    let points = series.iter().flat_map(|series| &series.points);
+    let (times, values) =
+        (range_of(points.clone().map(|p| p.0), 0.0), range_of(points.map(|p| p.1), 0.05));
+    let em = (size.1 / 36).max(10);
+    let widest = (0..=10).map(|k| {
+        label(values.start + (values.end - values.start) * f64::from(k) / 10.0, &values).len()
+    });
+
+    let canvas = BitMapBackend::with_buffer(pixels, size).into_drawing_area();
+    canvas.fill(&WHITE)?;
+    let mut chart = ChartBuilder::on(&canvas)
+        .caption(title, (FONT, em * 3 / 2))
+        .margin(em)
+        .margin_right(2 * em)
+        .x_label_area_size(3 * em)
+        .y_label_area_size(em * (4 + widest.max().unwrap_or(0) as u32) / 2)
+        .build_cartesian_2d(times.clone(), values.clone())?;
+    let names: Vec<_> = series.iter().map(|series| series.name.as_str()).collect();
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .bold_line_style(BLACK.mix(0.1))
+        .label_style((FONT, em))
+        .x_desc("time")
+        .y_desc(names.join(", "))
+        .x_label_formatter(&|&time| label(time, &times))
+        .y_label_formatter(&|&value| label(value, &values))
+        .draw()?;
+    for (series, color) in series.iter().zip(colorous::CATEGORY10.iter().cycle()) {
+        let style = RGBColor(color.r, color.g, color.b).filled().stroke_width(em.div_ceil(10));
+        let line = LineSeries::new(series.points.iter().copied(), style)
+            .point_size(if series.points.len() < 30 { em / 5 } else { 0 });
+        chart
+            .draw_series(line)?
+            .label(&series.name)
+            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+    }
+    if series.len() > 1 {
+        chart
+            .configure_series_labels()
+            .label_font((FONT, em))
+            .background_style(WHITE.mix(0.85))
+            .border_style(BLACK.mix(0.3))
+            .draw()?;
+    }
+    Ok(canvas.present()?)
+}
+
+/// Draws the series on one pair of axes, as a PNG.
+pub fn write(path: &Path, [width, height]: [u32; 2], title: &str, series: &[Series]) -> Result<()> {
+    let mut pixels = vec![0; 3 * width as usize * height as usize];
+    draw(&mut pixels, (width, height), title, series)
+        .map_err(|cause| Error::writing(path, cause))?;
+    write_whole(path, |out| {
+        let mut encoder = png::Encoder::new(out, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&pixels)?;
+        writer.finish().map_err(io::Error::from)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_have_the_digits_that_their_range_needs() {
+        assert_eq!(label(0.1 + 0.2, &(0.0..1.0)), "0.3");
+        assert_eq!(label(-0.250_000_2, &(-0.250_001..-0.25)), "-0.2500002");
+        assert_eq!(label(3e-17, &(-1.0..1.0)), "0");
+    }
+}

@@ -1,0 +1,103 @@
+//! Making a scene file for the user to edit.
+
+use std::fmt::Write as _;
+use std::fs;
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+
+use toml_edit::visit_mut::{VisitMut, visit_table_like_kv_mut};
+use toml_edit::{DocumentMut, Item, KeyMut};
+
+use super::{Scene, schema};
+use crate::formats::{self, write_whole};
+use crate::text::exact;
+use crate::{Error, Result};
+
+/// The keys whose values are paths.
+const PATH_KEYS: [&str; 1] = ["file"];
+
+/// Points each path at a file of the same name beside the scene.
+struct Localise;
+
+impl VisitMut for Localise {
+    fn visit_table_like_kv_mut(&mut self, key: KeyMut<'_>, item: &mut Item) {
+        if let Some(value) = item.as_value_mut().filter(|_| PATH_KEYS.contains(&key.get()))
+            && let Some(name) = value.as_str().and_then(|path| Path::new(path).file_name())
+        {
+            let (name, decor) = (name.to_string_lossy().into_owned(), value.decor().clone());
+            *value = name.into();
+            *value.decor_mut() = decor;
+        }
+        visit_table_like_kv_mut(self, key, item);
+    }
+}
+
+fn commented(scene: &Scene) -> Result<String> {
+    let mut text = scene.source.text.clone();
+    if scene.source.shown_as.is_none() {
+        let (dt, softening) =
+            (exact(scene.time().fixed_dt()), exact(scene.family().physics().softening));
+        let chosen = "# chosen from the bodies";
+        text = format!(
+            "format = 1\n\n[time]\ndt = {dt}   {chosen}\n\n[nbody]\nsoftening = {softening}   {chosen}\n\n{text}"
+        );
+    }
+    let mut document: DocumentMut =
+        text.parse().map_err(|cause| Error::input(format!("{cause}")))?;
+    Localise.visit_document_mut(&mut document);
+    let (mut text, heading) = (document.to_string(), "\n# Every key that this scene can have:");
+    if !text.contains(heading) {
+        text += heading;
+        for table in ["time", scene.family().name(), "view"].into_iter().flat_map(schema::tables) {
+            let _ = write!(text, "\n#\n# {}", table.heading);
+            for key in table.keys {
+                let default = key.default.map_or(String::new(), |default| format!(" = {default}"));
+                let unit = key.unit.map_or(String::new(), |unit| format!(" ({unit})"));
+                let _ = write!(text, "\n#   {}{default}{unit}: {}", key.name, key.description);
+            }
+        }
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+/// Writes `scene` to `path` with its comments and a list of its keys, and copies its files beside
+/// it. Nothing is replaced. Returns the files that were copied.
+pub fn write(scene: &Scene, path: &Path) -> Result<Vec<PathBuf>> {
+    let taken = |path: &Path| {
+        Err(Error::input(format!(
+            "{} exists already; choose another name or folder",
+            path.display()
+        )))
+    };
+    if path.symlink_metadata().is_ok() {
+        return taken(path);
+    }
+    let (text, folder) = (commented(scene)?, path.parent().unwrap_or(path));
+    let files = scene
+        .family()
+        .files()
+        .into_iter()
+        .flat_map(|file| [Some(file.to_owned()), formats::companion(file)])
+        .flatten();
+    let mut copies: Vec<(PathBuf, PathBuf)> = Vec::new();
+    for from in files {
+        let to = folder.join(from.file_name().unwrap_or_default());
+        let rival = copies
+            .iter()
+            .find(|(_, other)| *other == to)
+            .map(|(other, _)| other)
+            .or(to.exists().then_some(&to));
+        match rival {
+            None => copies.push((from, to)),
+            Some(rival) if fs::read(rival).ok() == fs::read(&from).ok() => {}
+            Some(_) => return taken(&to),
+        }
+    }
+    fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, cause))?;
+    for (from, to) in &copies {
+        write_whole(to, |out| std::io::copy(&mut fs::File::open(from)?, out).map(drop))?;
+    }
+    write_whole(path, |out| out.write_all(text.as_bytes()))?;
+    Ok(copies.into_iter().map(|(_, to)| to).collect())
+}

@@ -1,0 +1,65 @@
+//! What a scene would need on a device, known before any of it is allocated.
+
+use crate::compute::{Buffer, Compute, Layout, Tuning};
+use crate::solver::{Setting, Solver};
+use crate::text::{bytes, grouped, rounded};
+use crate::{Device, Error, Result, Scene};
+
+/// A solver and its buffers, declared but not yet on a device.
+pub struct Blueprint {
+    pub(super) solver: Box<dyn Solver>,
+    pub layout: Layout,
+    pub(super) fault: Buffer<u32>,
+}
+
+impl Blueprint {
+    pub fn new(scene: &Scene, tuning: Tuning) -> Self {
+        let mut layout = Layout::default();
+        let fault = layout.scratch("fault", 1);
+        let setting =
+            Setting { seed: scene.seed(), time: scene.time(), tuning, fault: fault.clone() };
+        Self { solver: scene.family().solver(&setting, &mut layout), layout, fault }
+    }
+
+    /// Allocates the buffers, and leaves only the state to be filled.
+    pub(super) fn built(scene: &Scene, on: &Compute) -> Result<Self> {
+        let mut parts = Self::new(scene, on.tuning);
+        parts.require_room(scene, &on.device, 0)?;
+        parts.layout.allocate(on)?;
+        parts.solver.prepare(on)?;
+        Ok(parts)
+    }
+
+    /// Refuses a scene that is too large for `device`, with `extra` more bytes for each particle.
+    pub fn require_room(&self, scene: &Scene, device: &Device, extra: u64) -> Result<()> {
+        let count = scene.count() as u64;
+        let (needed, largest) = (self.layout.bytes() + extra * count, self.layout.largest());
+        let (usable, allowed) = (device.usable_bytes(), device.max_buffer_bytes);
+        let (part, problem) = [
+            (
+                usable as f64 / needed as f64,
+                format!("{}, and {} can use {}", bytes(needed), device.name, bytes(usable)),
+            ),
+            (
+                allowed as f64 / largest as f64,
+                format!(
+                    "a buffer of {}, and {} allows {}",
+                    bytes(largest),
+                    device.name,
+                    bytes(allowed)
+                ),
+            ),
+        ]
+        .into_iter()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .expect("there are two limits");
+        if part >= 1.0 {
+            return Ok(());
+        }
+        let fits = grouped(rounded(0.9 * part * count as f64, 2) as u64);
+        Err(Error::input(format!(
+            "{} particles need too much memory: {problem}. About {fits} would fit; lower -n",
+            grouped(count)
+        )))
+    }
+}
