@@ -66,6 +66,36 @@ def compare_direct(binary: Path) -> None:
     )
 
 
+def median_error(found: Table, exact: Table) -> float:
+    return float(np.median(np.linalg.norm(found - exact, axis=1) / np.linalg.norm(exact, axis=1)))
+
+
+def compare_tree(binary: Path) -> None:
+    """REBOUND's opening angle is narrowed until its median error is below Motes'."""
+    scene = plummer(100_000, "--set", "nbody.solver=tree")
+    bodies = initial_state(binary, scene)
+    sample = range(0, len(bodies), 100)
+    offsets = (bodies[:, 1:4] - bodies[k, 1:4] for k in sample)
+    exact = np.array(
+        [(bodies[:, 7] * ((d * d).sum(1) + SOFTENING**2) ** -1.5) @ d for d in offsets]
+    )
+    our_error = median_error(bodies[sample, 8:11], exact)
+    case = json.loads(motes(binary, "bench", *scene, "--json"))
+    ours = case["seconds"] / case["sub_intervals"]
+    print(f"tree, N = {len(bodies)}: Motes {ours:.3f} s, median error {our_error:.1e}")
+    for angle in (0.5, 0.4, 0.3, 0.25, 0.2):
+        simulation = rebound_with(bodies)
+        simulation.root_size = 4 * np.abs(bodies[:, 1:4]).max()
+        simulation.gravity = "tree"
+        simulation.opening_angle2 = angle**2
+        theirs = best_step_seconds(simulation)
+        particles = [simulation.particles[k] for k in sample]
+        error = median_error(np.array([(p.ax, p.ay, p.az) for p in particles]), exact)
+        print(f"  REBOUND at {angle}: {theirs:.2f} s, error {error:.1e}; ratio {theirs / ours:.0f}")
+        if error < our_error:
+            break
+
+
 def cost(binary: Path, *args: str) -> tuple[float, int]:
     """A command's seconds, and its peak memory in bytes on Linux."""
     start = time.perf_counter()
@@ -97,7 +127,7 @@ def compare_loading(binary: Path) -> None:
 
 
 def main() -> None:
-    comparisons = {"direct": compare_direct, "loading": compare_loading}
+    comparisons = {"direct": compare_direct, "tree": compare_tree, "loading": compare_loading}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("comparison", choices=comparisons)
     parser.add_argument("--motes", type=Path, default=Path("target/release/motes"))

@@ -1,12 +1,18 @@
 // One pass of a stable radix sort. Each group counts the digits in its chunk; the host scans the
 // counts, which lie digit by digit; then each group moves its chunk to the places so found.
 
+#if KEY_BITS == 64
+typedef ulong Key;
+#else
+typedef uint Key;
+#endif
+
 #define DIGITS 256
 #define FOR_MY_DIGITS(d) for (uint d = get_local_id(0); d < DIGITS; d += GROUP)
 
-static inline uint digit_of(uint key, uint shift) { return key >> shift & (DIGITS - 1); }
+static inline uint digit_of(Key key, uint shift) { return key >> shift & (DIGITS - 1); }
 
-GROUP_KERNEL void sort_count(global const uint *keys, uint count, uint shift, global uint *places) {
+GROUP_KERNEL void sort_count(global const Key *keys, uint count, uint shift, global uint *places) {
     local uint tally[DIGITS];
     FOR_MY_DIGITS(d) tally[d] = 0;
     group_barrier();
@@ -23,8 +29,8 @@ GROUP_KERNEL void sort_count(global const uint *keys, uint count, uint shift, gl
 
 #define WORDS ((GROUP + 31) / 32)
 
-GROUP_KERNEL void sort_move(global const uint *keys, global const uint *order, uint count, uint shift,
-                            global const uint *places, global uint *keys_out, global uint *order_out) {
+GROUP_KERNEL void sort_move(global const Key *keys, global const uint *order, uint count, uint shift,
+                            global const uint *places, global Key *keys_out, global uint *order_out) {
     local uint next[DIGITS];
     FOR_MY_DIGITS(d) next[d] = places[d * get_num_groups(0) + get_group_id(0)];
 #if GROUP > 1
@@ -40,7 +46,7 @@ GROUP_KERNEL void sort_move(global const uint *keys, global const uint *order, u
     for (uint tile = chunk.x; tile < chunk.y; tile += GROUP) {
         const uint i = tile + get_local_id(0);
         const bool present = i < chunk.y;
-        const uint key = present ? keys[i] : 0;
+        const Key key = present ? keys[i] : 0;
         const uint origin = present && shift > 0 ? order[i] : i;
         const uint digit = digit_of(key, shift);
 #if GROUP == 1

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::flags::{self, Changes, Length, SCENE_HELP};
 use super::terminal::{note, print, print_json, print_table};
 use crate::compute::{Compute, KernelTime};
+use crate::numeric::quantile;
 use crate::text::{brief, bytes, grouped, parse_count};
 use crate::{Device, Result, Scene, Simulation};
 
@@ -51,8 +52,17 @@ struct Case {
     particle_updates_per_second: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     interactions_per_second: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    force_error: Option<Spread>,
     device_bytes: u64,
     kernels: Vec<Kernel>,
+}
+
+#[derive(Serialize)]
+struct Spread {
+    median: f64,
+    p99: f64,
+    max: f64,
 }
 
 /// A kernel's share of one step.
@@ -80,7 +90,7 @@ pub fn run(args: Args) -> Result<()> {
     let outcome = devices.iter().try_for_each(|device| {
         let compute = Rc::new(Compute::new(device)?);
         scenes.iter().try_for_each(|scene| {
-            let case = measure(scene, &compute, &args)?;
+            let case = measure(&flags::fit(scene, compute.tuning)?, &compute, &args)?;
             if args.json {
                 return print_json(&case);
             }
@@ -117,6 +127,11 @@ fn measure(scene: &Scene, compute: &Rc<Compute>, args: &Args) -> Result<Case> {
     let goal = args.length.goal(scene, simulation.clock(), usual_steps)?;
     let seconds = timed(|| simulation.advance(goal, &mut |_| true))?;
     let (clock, steps) = (simulation.clock(), simulation.steps());
+    let force_error = simulation.solver().force_errors(compute)?.map(|errors| {
+        let [median, p99, max] =
+            [0.5, 0.99, 1.0].map(|part| quantile(errors.iter().copied(), part));
+        Spread { median, p99, max }
+    });
 
     // Profiling has steps of its own, after the timed ones, so that it cannot slow them.
     let profiled = ((PROFILED / seconds * steps as f64) as u64).min(steps).clamp(1, 50);
@@ -141,6 +156,7 @@ fn measure(scene: &Scene, compute: &Rc<Compute>, args: &Args) -> Result<Case> {
             .solver()
             .interactions()
             .map(|pairs| pairs * clock.intervals as f64 / seconds),
+        force_error,
         device_bytes: simulation.device_bytes(),
         kernels,
     })
@@ -168,6 +184,11 @@ fn print_cases(cases: &[Case]) -> Result<()> {
     print_table([headings.map(String::from)].into_iter().chain(rows))?;
     for case in cases {
         print(format!("\n{} particles on {}", grouped(case.particles as u64), case.device))?;
+        if let Some(Spread { median, p99, max }) = case.force_error {
+            print(format!(
+                "  force error: median {median:.1e}, 99th percentile {p99:.1e}, largest {max:.1e}"
+            ))?;
+        }
         let total: f64 = case.kernels.iter().map(|kernel| kernel.ms).sum();
         let rows = case.kernels.iter().map(|&Kernel { name, ms, launches }| {
             [

@@ -1,6 +1,6 @@
 //! `motes check`
 
-use super::flags::SceneFlags;
+use super::flags::{SceneFlags, fit};
 use super::terminal::{note, print_facts};
 use crate::compute::Tuning;
 use crate::simulation::Blueprint;
@@ -22,8 +22,9 @@ pub fn run(Args { flags }: Args) -> Result<()> {
         }
         device => Some(device?),
     };
-    let blueprint =
-        Blueprint::new(&scene, device.as_ref().map_or(Tuning::TYPICAL, Tuning::best_for));
+    let tuning = device.as_ref().map_or(Tuning::TYPICAL, Tuning::best_for);
+    let scene = fit(&scene, tuning)?;
+    let blueprint = Blueprint::new(&scene, tuning);
     let (family, time) = (scene.family(), scene.time());
     let mut facts = vec![
         ("scene", scene.name().into()),

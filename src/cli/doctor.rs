@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<()> {
         failures += usize::from(outcome.is_err());
         let (verdict, words) =
             outcome.map_or_else(|error| ("FAIL", error.to_string()), |words| ("ok", words));
-        print(format!("  {verdict:4}  {name:24}  {words}"))
+        print(format!("  {verdict:4}  {name:26}  {words}"))
     };
     for device in &devices {
         print(format!(
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
         }
         match &window {
             Ok((window, _)) => report("buffer sharing", sharing::check(window, device))?,
-            Err(why) => print(format!("  -     {:24}  not checked: {why}", "buffer sharing"))?,
+            Err(why) => print(format!("  -     {:26}  not checked: {why}", "buffer sharing"))?,
         }
     }
     match failures {

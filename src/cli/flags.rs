@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::terminal::note;
+use super::terminal::{note, tell};
+use crate::compute::Tuning;
 use crate::particles::units::{Quantity, TIME};
 use crate::simulation::Goal;
 use crate::solver::{Clock, has_reached};
@@ -121,6 +122,14 @@ impl SceneFlags {
         scene.notes().for_each(note);
         Ok(scene)
     }
+}
+
+/// Fits a scene to a device, and warns of whatever that changes.
+pub fn fit(scene: &Scene, tuning: Tuning) -> Result<Scene> {
+    let mut warnings = Vec::new();
+    let fitted = scene.fitted(tuning, &mut warnings);
+    warnings.iter().for_each(|warning| tell("warning", warning));
+    fitted
 }
 
 /// How far to go.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::terminal::{print_facts, quoted};
+use super::terminal::{print_facts, quoted, tell};
 use crate::output::Recorder;
 use crate::simulation::Goal;
 use crate::solver::Clock;
@@ -47,6 +47,7 @@ pub fn drive(
     recorder: Option<Recorder>,
     saving: Saving,
 ) -> Result<()> {
+    let before = simulation.diagnostics()?;
     let (start, first) = (Instant::now(), simulation.clock());
     let rate =
         |clock: Clock| (clock.updates - first.updates) as f64 / start.elapsed().as_secs_f64();
@@ -83,12 +84,14 @@ pub fn drive(
         ("seconds", brief(start.elapsed().as_secs_f64())),
         ("updates a second", brief(rate(clock))),
     ];
-    let measures = simulation.diagnostics()?;
+    let (mut measures, mut warnings) = (simulation.diagnostics()?, Vec::new());
+    measures.extend(scene.family().review(&before, &measures, &mut warnings));
     print_facts(
         facts
             .into_iter()
             .chain(measures.iter().map(|(name, value)| (name.as_str(), brief(*value)))),
     )?;
+    warnings.iter().for_each(|warning| tell("warning", warning));
     if goal.is_met(clock) {
         return Ok(());
     }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::flags::{Length, SceneFlags, Span};
+use super::flags::{Length, SceneFlags, Span, fit};
 use super::progress::{Saving, catch_signals, drive};
+use crate::compute::Tuning;
 use crate::formats::Format;
 use crate::output::{Folder, Recorder, Schedule};
 use crate::solver::Clock;
@@ -61,7 +62,8 @@ pub fn run(args: Args) -> Result<()> {
     let schedule = args.schedule(&scene, goal.latest_time(&scene, Clock::default()))?;
     let folder =
         args.output.map(|path| Folder::for_new_run(&path, &scene, args.force)).transpose()?;
-    let simulation = Simulation::new(&scene, &args.flags.device.device()?)?;
+    let device = args.flags.device.device()?;
+    let simulation = Simulation::new(&fit(&scene, Tuning::best_for(&device))?, &device)?;
     catch_signals();
     let recorder =
         folder.map(|folder| Recorder::begin(folder, schedule, &simulation)).transpose()?;

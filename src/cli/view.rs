@@ -1,6 +1,6 @@
 //! `motes view`
 
-use super::flags::{SceneFlags, size};
+use super::flags::{SceneFlags, fit, size};
 use super::terminal::{note, print};
 use crate::graphics::{Interop, Link, Window};
 use crate::scene::catalogue;
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     let (device, mode) = (link.compute.device.name.clone(), link.mode());
     let options = viewer::Options { frames: args.frames, paused: args.paused };
-    let origin = viewer::Origin { scene: scene.clone(), checkpoint };
+    let origin = viewer::Origin { scene: fit(&scene, link.compute.tuning)?, checkpoint };
     let shown = viewer::show(&origin, &window, events, link, options)?;
     print(format!(
         "{}: {} particles on {device}, {mode}; {} frames in {} s ({} fps); {} steps to time {}",

@@ -16,6 +16,8 @@ pub enum Work {
     Items(usize),
     /// This many work-groups of `GROUP` items.
     Groups(usize),
+    /// This many work-groups of 32 items, which on NVIDIA's GPUs run in step.
+    Warps(usize),
 }
 
 /// Something that can be passed to a kernel.
@@ -37,6 +39,20 @@ impl<T: Pod> Arg for Value<T> {
     fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()> {
         // SAFETY: `T` is plain data. The driver copies it, and checks its size.
         unsafe { kernel.set_arg(index, &self.0) }.during("passing a value")
+    }
+}
+
+/// A struct that the host has laid out byte by byte, because its fields' sizes vary.
+pub struct Packed<'a>(pub &'a [u8]);
+
+impl Arg for Packed<'_> {
+    fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()> {
+        // SAFETY: the driver copies this many bytes during the call, and checks their number.
+        unsafe {
+            cl3::kernel::set_kernel_arg(kernel.get(), index, self.0.len(), self.0.as_ptr().cast())
+        }
+        .map_err(opencl3::error_codes::ClError)
+        .during("passing a struct")
     }
 }
 
@@ -96,6 +112,7 @@ impl Compute {
                 let local = kernel.max_group.min(usual);
                 (items.next_multiple_of(local), local)
             }
+            Work::Warps(warps) => (32 * warps, 32),
             Work::Groups(groups) => (groups * self.tuning.group, self.tuning.group),
         };
         if local > kernel.max_group {

@@ -41,18 +41,25 @@ pub struct Tuning {
     pub group: usize,
     /// Cores or multiprocessors.
     pub units: usize,
+    pub has_double: bool,
 }
 
 impl Tuning {
     /// A middling GPU, for estimates where there is no device.
-    pub const TYPICAL: Self = Self { variant: Variant::Gpu, group: 256, units: 32 };
+    pub const TYPICAL: Self =
+        Self { variant: Variant::Gpu, group: 256, units: 32, has_double: true };
 
     pub fn new(device: &Device, variant: Variant) -> Self {
         let group = match variant {
             Variant::Cpu => 1,
             Variant::Gpu | Variant::Nvidia => 1 << device.max_group.clamp(1, 256).ilog2(),
         };
-        Self { variant, group, units: device.compute_units.max(1) as usize }
+        Self {
+            variant,
+            group,
+            units: device.compute_units.max(1) as usize,
+            has_double: device.double_precision,
+        }
     }
 
     /// The fastest tuning for `device`.

@@ -1,79 +1,220 @@
-//! The N-body kernels against the double-precision sum.
+//! The N-body kernels against the double-precision sum, body by body.
+
+use rayon::prelude::*;
 
 use super::{Trial, Worst};
+use crate::compute::Variant;
 use crate::families::nbody::Nbody;
-use crate::families::nbody::reference::{field_at, leapfrog as reference_leapfrog};
+use crate::families::nbody::reference::{self, field_at};
+use crate::numeric::quantile;
 use crate::particles::{Mote, Vec3};
 use crate::{Overrides, Result, Scene, Simulation};
 
 /// Two clusters whose bodies differ in mass.
-const CLUSTERS: &str = r#"
-time.dt = 0.01
-[nbody]
-G = 0.7
-softening = 0.05
-solver = "direct"
-precision = "single"
-integrator = "leapfrog"
-bodies = [
-    { model = "plummer", count = 3, mass = 1.0, position = [-1, 0, 0.5], velocity = [0, 0.2, 0] },
-    { model = "hernquist", count = 1, mass = 2.0, radius = 0.5, cutoff = 5, position = [1, 0, 0] },
-]"#;
+const CLUSTERS: &str = "G = 0.7\nsoftening = 0.05\nbodies = [
+    { model = 'plummer', count = 3, mass = 1.0, position = [-1, 0, 0.5], velocity = [0, 0.2, 0] },
+    { model = 'hernquist', count = 1, mass = 2.0, radius = 0.5, cutoff = 5, position = [1, 0, 0] },
+]";
+
+/// Tracers before and after the bodies with mass, in all three kinds of fixed potential.
+const WELLS: &str = "softening = 0.05\nbodies = [
+    { model = 'rings', count = 1, rotation = [20, 0, 0] },
+    { model = 'plummer', count = 2, mass = 0.5, cutoff = 4 },
+    { model = 'cold-sphere', count = 1, mass = 0, radius = 3 },
+]\npotential = [
+    { model = 'nfw', mass = 3, radius = 6 },
+    { model = 'miyamoto-nagai', mass = 1, radius = 1, thickness = 0.3 },
+    { model = 'point-mass', mass = 0.2, position = [0, 4, 0] },
+]";
+
+/// Inputs that break other codes. Listed bodies come first, so that they are always compared.
+const HARD: [(&str, &str); 8] = [
+    ("two clusters", CLUSTERS),
+    ("tracers and fixed potentials", WELLS),
+    (
+        "a crowd at one point",
+        "softening = 0.01\nbodies = [{ model = 'cold-sphere', radius = 1e-30, position = [1, 1, 1] }, { model = 'plummer' }]",
+    ),
+    (
+        "an escaper",
+        "softening = 0.01\nbodies = [{ mass = 1e-4, position = [1e12, 3e11, 0] }, { model = 'plummer', radius = 0.1 }]",
+    ),
+    (
+        "SI values",
+        "units = 'si'\nsoftening = 1e8\nbodies = [{ mass = 2e30, position = [1e11, 0, 0] }, { model = 'plummer', mass = 2e30, radius = 1e11 }]",
+    ),
+    (
+        "a system far from the origin",
+        "softening = 0.01\nbodies = [{ model = 'plummer', position = [1e9, -2e9, 3e7] }]",
+    ),
+    (
+        "masses over twelve orders",
+        "softening = 0.001\nbodies = [{ mass = 1e12 }, { model = 'cold-sphere', mass = 300 }]",
+    ),
+    (
+        "an unsoftened close pair",
+        "softening = 0\nbodies = [{ mass = 0.01, position = [0.5, 0, 0] }, { mass = 0.02, position = [0.5, 1e-5, 0] }, { model = 'plummer' }]",
+    ),
+];
+
+fn scene_of(table: &str, choices: &str, count: usize) -> Result<Scene> {
+    Scene::from_toml(&format!("time.dt = 0.01\n[nbody]\n{choices}\n{table}"))?.with_count(count)
+}
 
 fn nbody(scene: &Scene) -> &Nbody {
     scene.document().nbody.as_ref().expect("these scenes are N-body")
 }
 
-/// Compares the accelerations and potentials of up to 300 bodies.
-fn hold_forces(trial: &Trial, what: &str, scene: &Scene, worst: &mut Worst) -> Result<()> {
+/// The errors in acceleration and potential of the first bodies and a few hundred others, relative
+/// to the sum of the pulls on each.
+fn force_errors(trial: &Trial, scene: &Scene) -> Result<Vec<f64>> {
     let particles = Simulation::on(scene, trial.on.clone())?.particles()?;
-    let bodies: Vec<_> = particles.motes().collect();
+    let (bodies, nbody): (Vec<_>, _) = (particles.motes().collect(), nbody(scene));
     let column = |index: usize, body: usize| particles.columns[index].values[body];
-    let errors = (0..bodies.len()).rev().step_by(bodies.len().div_ceil(300)).map(|body| {
-        let exact = field_at(nbody(scene), &bodies, body);
+    let spread = (0..bodies.len()).rev().step_by(bodies.len().div_ceil(300));
+    let compared: Vec<_> = (0..bodies.len().min(3)).chain(spread).collect();
+    let errors = compared.into_par_iter().map(|body| {
+        let exact = field_at(nbody, &bodies, body);
         let miss = Vec3::from_fn(|axis, _| column(axis, body)) - exact.acceleration;
         let relative = |miss: f64, size: f64| if miss == 0.0 { 0.0 } else { miss / size };
         relative(miss.norm(), exact.gross)
             + relative(column(3, body) - exact.potential, exact.potential).abs()
     });
-    worst.hold(what, 5e-6, errors)
+    Ok(errors.collect())
 }
 
-pub fn forces(trial: &Trial) -> Result<String> {
+/// Tries the awkward counts and the hard inputs with one choice of solver and precision. The limits
+/// are for the ordinary clusters, and for the rest.
+fn forces(trial: &Trial, choices: &str, limits: [f64; 2]) -> Result<Worst> {
+    // NVIDIA's kernel for each pair once takes over above one count, and changes shape above another.
+    let (counts, large): (&[usize], &[usize]) = match trial.on.tuning.variant {
+        _ if trial.quick => (&[2, 130], &[40]),
+        Variant::Nvidia => (&[2, 255, 257, 1000, 9001], &[2000, 12_289, 100_003]),
+        _ => (&[2, 255, 257, 1000, 9001], &[2000]),
+    };
     let mut worst = Worst::default();
-    let counts: &[usize] = if trial.quick { &[2, 257] } else { &[2, 255, 257, 1000, 4099, 30_011] };
-    for &count in counts {
-        let scene = Scene::from_toml(CLUSTERS)?.with_count(count)?;
-        hold_forces(trial, &format!("forces among {count}"), &scene, &mut worst)?;
+    let alone = scene_of("bodies = [{ model = 'plummer' }]", choices, 1)?;
+    worst.hold("a lone body", limits[0], force_errors(trial, &alone)?)?;
+    let cases = counts.iter().map(|count| (HARD[0], count));
+    for ((name, table), &count) in
+        cases.chain(HARD.into_iter().flat_map(|case| large.iter().map(move |n| (case, n))))
+    {
+        let limit = limits[usize::from(table != CLUSTERS)];
+        worst.hold(
+            &format!("{name} among {count}"),
+            limit,
+            force_errors(trial, &scene_of(table, choices, count)?)?,
+        )?;
     }
-    let alone = Scene::load_with("plummer", &Overrides::default().count(1))?;
-    hold_forces(trial, "the force on a lone body", &alone, &mut worst)?;
+    Ok(worst)
+}
+
+/// Where a crowd's pulls are all alike, the roundings in a run of 512 all lean one way.
+pub fn direct(trial: &Trial) -> Result<String> {
+    forces(trial, "solver = 'direct'\nprecision = 'single'", [5e-6, 1.5e-5])?.report()
+}
+
+pub fn direct_double(trial: &Trial) -> Result<String> {
+    if !trial.on.tuning.has_double {
+        return Ok("not offered by this device".into());
+    }
+    // Far from the origin, the positions that the reference is given have lost seven digits.
+    let mut worst = forces(trial, "solver = 'direct'\nprecision = 'double'", [1e-13, 2e-5])?;
+    let counts: &[usize] =
+        if trial.on.tuning.variant == Variant::Nvidia { &[70, 12_289, 100_003] } else { &[70] };
+    for (table, &count) in
+        [CLUSTERS, WELLS].into_iter().flat_map(|table| counts.iter().map(move |n| (table, n)))
+    {
+        let scene = scene_of(table, "solver = 'direct'\nprecision = 'double'", count)?;
+        worst.hold(
+            &format!("double precision among {count}"),
+            1e-13,
+            force_errors(trial, &scene)?,
+        )?;
+    }
     worst.report()
 }
 
-pub fn leapfrog(trial: &Trial) -> Result<String> {
-    let (mut worst, scene) = (Worst::default(), Scene::from_toml(CLUSTERS)?.with_count(70)?);
-    let mut simulation = Simulation::on(&scene, trial.on.clone())?;
-    let mut exact: Vec<_> = simulation.particles()?.motes().collect();
-    simulation.run_until(0.035)?;
-    [0.01, 0.01, 0.01, 0.005]
-        .into_iter()
-        .for_each(|dt| reference_leapfrog(nbody(&scene), &mut exact, dt));
+pub fn tree(trial: &Trial) -> Result<String> {
+    let mut worst = forces(trial, "solver = 'tree'\nprecision = 'single'", [3e-3; 2])?;
+    for accuracy in if trial.quick { &[][..] } else { &[2e-3, 2e-4, 2e-5] } {
+        let overrides = Overrides::default()
+            .count(20_000)
+            .set("nbody.solver", "tree")
+            .set("nbody.accuracy", accuracy);
+        let simulation =
+            Simulation::on(&Scene::load_with("plummer", &overrides)?, trial.on.clone())?;
+        let errors = simulation.solver().force_errors(&trial.on)?.unwrap_or(vec![f64::NAN]);
+        worst.hold("the median error", 1.5 * accuracy, [quantile(errors.iter().copied(), 0.5)])?;
+        worst.hold("the 99th percentile", 10.0 * accuracy, [quantile(errors, 0.99)])?;
+    }
+    worst.report()
+}
+
+fn misses(simulation: &Simulation, exact: &[Mote]) -> Result<Vec<f64>> {
     let miss = |(got, exact): (Mote, &Mote)| {
         (got.position - exact.position).norm() / (1.0 + exact.position.norm())
             + (got.velocity - exact.velocity).norm()
     };
-    worst.hold("leapfrog", 2e-6, simulation.particles()?.motes().zip(&exact).map(miss))?;
+    Ok(simulation.particles()?.motes().zip(exact).map(miss).collect())
+}
 
-    let kinetic: f64 =
-        exact.iter().map(|body| body.mass * body.velocity.norm_squared() / 2.0).sum();
-    let potential: f64 = (0..exact.len())
-        .map(|k| exact[k].mass * field_at(nbody(&scene), &exact, k).potential / 2.0)
-        .sum();
-    let p: Vec3 = exact.iter().map(|body| body.mass * body.velocity).sum();
-    let l: Vec3 = exact.iter().map(|body| body.mass * body.position.cross(&body.velocity)).sum();
-    let expected = [kinetic + potential, kinetic, potential, p.x, p.y, p.z, l.x, l.y, l.z];
-    let measured = simulation.diagnostics()?.into_iter().zip(expected);
-    worst.hold("diagnostics", 5e-6, measured.map(|((_, got), expected)| (got - expected).abs()))?;
+/// Each precision that the device has, with the error that rounding may cause.
+fn precisions(trial: &Trial) -> impl Iterator<Item = (&'static str, f64)> {
+    [("single", 5e-6), ("double", 1e-12)]
+        .into_iter()
+        .take(1 + usize::from(trial.on.tuning.has_double))
+}
+
+/// A few bodies share one launch, and more have a launch for each stage.
+const SYSTEMS: [(&str, usize); 3] = [(CLUSTERS, 70), (WELLS, 70), (WELLS, 9)];
+
+pub fn leapfrog(trial: &Trial) -> Result<String> {
+    let mut worst = Worst::default();
+    for ((precision, limit), (table, count)) in
+        precisions(trial).flat_map(|p| SYSTEMS.map(|system| (p, system)))
+    {
+        let scene = scene_of(table, &format!("precision = '{precision}'"), count)?;
+        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
+        let mut exact: Vec<_> = simulation.particles()?.motes().collect();
+        simulation.run_until(0.025)?;
+        [0.01, 0.01, 0.005]
+            .into_iter()
+            .for_each(|dt| reference::leapfrog(nbody(&scene), &mut exact, dt));
+        worst.hold("leapfrog", limit, misses(&simulation, &exact)?)?;
+        let measured =
+            simulation.diagnostics()?.into_iter().zip(reference::totals(nbody(&scene), &exact));
+        worst.hold(
+            "diagnostics",
+            limit,
+            measured.map(|((_, got), expected)| (got - expected).abs()),
+        )?;
+    }
+    worst.report()
+}
+
+pub fn hermite(trial: &Trial) -> Result<String> {
+    let mut worst = Worst::default();
+    let (end, steps) = if trial.quick { (0.001, 8) } else { (0.1, 800) };
+    for ((precision, limit), (table, count)) in
+        precisions(trial).flat_map(|p| SYSTEMS.map(|system| (p, system)))
+    {
+        let text = format!(
+            "time = {{ dt = 1, substeps = 3 }}\n[nbody]\nintegrator = 'hermite'\nprecision = '{precision}'\n{table}"
+        );
+        let scene = Scene::from_toml(&text)?.with_count(count)?;
+        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
+        let mut exact: Vec<_> = simulation.particles()?.motes().collect();
+        simulation.run_until(end)?;
+        (0..steps).for_each(|_| {
+            reference::fourth_order(nbody(&scene), &mut exact, end / f64::from(steps))
+        });
+        // Over a fraction of an orbit, the error stays below the tolerance.
+        worst.hold(
+            "Hermite",
+            f64::max(limit, nbody(&scene).tolerance),
+            misses(&simulation, &exact)?,
+        )?;
+    }
     worst.report()
 }

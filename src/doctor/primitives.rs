@@ -1,5 +1,7 @@
 //! The device primitives against brute force.
 
+use bytemuck::Pod;
+
 use super::{Trial, Worst, require};
 use crate::Result;
 use crate::compute::{Program, Value, Work};
@@ -63,23 +65,36 @@ pub fn scan(trial: &Trial) -> Result<String> {
 }
 
 pub fn sort(trial: &Trial) -> Result<String> {
-    let on = &trial.on;
     // Full keys, keys that repeat often, and keys that are all equal.
     for (mask, set) in [(u32::MAX, 0), (0x103, 0), (0, 0x2a)] {
         for &count in sizes(trial) {
-            let keys: Vec<_> = words(count).map(|word| word & mask | set).collect();
-            let sort = on.allocate(|layout| Sort::declare(layout, on.tuning, count))?;
-            on.write(&sort.keys, &keys)?;
-            sort.run(on, mask | set)?;
-            let mut expected: Vec<_> = keys.into_iter().zip(0u32..).collect();
-            expected.sort_by_key(|&(key, _)| key);
-            let sorted = on.read(&sort.keys)?.into_iter().zip(on.read(&sort.order)?);
-            require(sorted.eq(expected), || {
-                format!("wrong or unstable for {count} keys under {mask:#x}")
-            })?;
+            require_sorted(
+                trial,
+                words(count).map(|word| word & mask | set).collect(),
+                mask | set,
+            )?;
         }
     }
+    let wide = words(1000).map(|word| u64::from(word & 0xf00f_0003) << 32 | u64::from(word));
+    require_sorted(trial, wide.collect(), u64::MAX)?;
     Ok("exact and stable".into())
+}
+
+fn require_sorted<K: Pod + Ord + Into<u64>>(
+    Trial { on, .. }: &Trial,
+    keys: Vec<K>,
+    largest: K,
+) -> Result<()> {
+    let count = keys.len();
+    let sort = on.allocate(|layout| Sort::declare(layout, on.tuning, count))?;
+    on.write(&sort.keys, &keys)?;
+    sort.run(on, largest)?;
+    let mut expected: Vec<_> = keys.into_iter().zip(0u32..).collect();
+    expected.sort_by_key(|&(key, _)| key);
+    let sorted = on.read(&sort.keys)?.into_iter().zip(on.read(&sort.order)?);
+    require(sorted.eq(expected), || {
+        format!("wrong or unstable for {count} keys up to {:#x}", largest.into())
+    })
 }
 
 pub fn reduce(trial: &Trial) -> Result<String> {

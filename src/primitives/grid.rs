@@ -74,7 +74,7 @@ pub struct Grid {
     pub cells: Value<Cells>,
     /// Where each cell's particles start in the sorted order, and where the last cell's end.
     pub starts: Buffer<u32>,
-    sort: Sort,
+    sort: Sort<u32>,
     program: Program,
 }
 

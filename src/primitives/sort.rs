@@ -7,18 +7,18 @@ use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
 /// As `DIGITS` in `cl/lib/sort.cl`.
 const DIGIT_BITS: u32 = 8;
 
-/// An array of keys that can be sorted.
-pub struct Sort {
-    pub keys: Buffer<u32>,
+/// An array of keys, `u32` or `u64`, that can be sorted.
+pub struct Sort<K> {
+    pub keys: Buffer<K>,
     /// After a sort: the index that each key came from.
     pub order: Buffer<u32>,
-    spare_keys: Buffer<u32>,
+    spare_keys: Buffer<K>,
     spare_order: Buffer<u32>,
     places: Scan,
     program: Program,
 }
 
-impl Sort {
+impl<K: bytemuck::Pod + Into<u64>> Sort<K> {
     pub fn declare(layout: &mut Layout, tuning: Tuning, len: usize) -> Self {
         Self {
             keys: layout.scratch("sort.keys", len),
@@ -26,17 +26,17 @@ impl Sort {
             spare_keys: layout.scratch("sort.spare_keys", len),
             spare_order: layout.scratch("sort.spare_order", len),
             places: Scan::declare(layout, tuning, tuning.chunks(len) << DIGIT_BITS),
-            program: Program::new("lib/sort.cl"),
+            program: Program::new("lib/sort.cl").with("KEY_BITS", 8 * size_of::<K>() as u32),
         }
     }
 
     /// Sorts `keys`, none of which is above `largest`. Equal keys keep their order.
-    pub fn run(&self, on: &Compute, largest: u32) -> Result<()> {
+    pub fn run(&self, on: &Compute, largest: K) -> Result<()> {
         let Self { keys, order, spare_keys, spare_order, program, .. } = self;
         let places = &self.places.data;
         let work = Work::Groups(places.len() >> DIGIT_BITS);
         let count = &Value(keys.len() as u32);
-        for shift in (0..=largest.max(1).ilog2()).step_by(DIGIT_BITS as usize) {
+        for shift in (0..=largest.into().max(1).ilog2()).step_by(DIGIT_BITS as usize) {
             let shift = &Value(shift);
             on.launch(program, "sort_count", work, &[keys, count, shift, places])?;
             self.places.run(on)?;

@@ -38,9 +38,10 @@ fn commented(scene: &Scene) -> Result<String> {
         let (dt, softening) =
             (exact(scene.time().fixed_dt()), exact(scene.family().physics().softening));
         let chosen = "# chosen from the bodies";
-        text = format!(
-            "format = 1\n\n[time]\ndt = {dt}   {chosen}\n\n[nbody]\nsoftening = {softening}   {chosen}\n\n{text}"
+        let top = format!(
+            "format = 1\n\n[time]\ndt = {dt}   {chosen}\n\n[nbody]\nsoftening = {softening}   {chosen}"
         );
+        text = text.replacen("[nbody]", &top, 1);
     }
     let mut document: DocumentMut =
         text.parse().map_err(|cause| Error::input(format!("{cause}")))?;

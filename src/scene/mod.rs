@@ -14,6 +14,7 @@ mod view;
 pub use overrides::Overrides;
 pub(crate) use view::Staging;
 
+use crate::compute::Tuning;
 use crate::particles::MAX_PARTICLES;
 use crate::solver::{Family, Time};
 use crate::text::grouped;
@@ -97,7 +98,7 @@ impl Scene {
             let mut resolved = written.clone();
             let mut time = resolved.time;
             resolved.family_mut().resolve(written.seed, &mut time, &mut notes)?;
-            resolved.time = time;
+            resolved.time = Time { substeps: time.substeps.max(1), ..time };
             require_allowed(resolved.family().count())?;
             resolved.view.stage(resolved.family().look())?;
             Ok(resolved)
@@ -109,6 +110,17 @@ impl Scene {
     /// The same scene at another resolution, as `-n` gives it.
     pub fn with_count(&self, count: usize) -> Result<Self> {
         Self::resolve(self.source.clone(), self.written.clone(), Some(count), self.notes[0].clone())
+    }
+
+    /// The scene with the choices made that depend on the device. `notes` gets any that surprise.
+    pub(crate) fn fitted(&self, tuning: Tuning, notes: &mut Vec<String>) -> Result<Self> {
+        let mut scene = self.clone();
+        scene
+            .resolved
+            .family_mut()
+            .fit(tuning, notes)
+            .map_err(|error| self.source.locate(error))?;
+        Ok(scene)
     }
 
     /// The built-in name, or the file's.

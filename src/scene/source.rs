@@ -60,7 +60,10 @@ impl Source {
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            let text = format!("[[nbody.bodies]]\nfile = {}\n", Value::from(&*typed));
+            let text = format!(
+                "[nbody]\nintegrator = \"auto\"\n\n[[nbody.bodies]]\nfile = {}\n",
+                Value::from(&*typed)
+            );
             return Ok(Self { shown_as: None, ..Self::from_text(&name, &text) });
         }
         let mut text = String::new();

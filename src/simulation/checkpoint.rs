@@ -92,6 +92,7 @@ impl Checkpoint {
 
     /// Puts the state on a device. `scene` is this checkpoint's own.
     pub fn restore(self, scene: &Scene, compute: Rc<Compute>) -> Result<Simulation> {
+        let scene = &scene.fitted(compute.tuning, &mut Vec::new())?;
         let parts = Blueprint::built(scene, &compute)?;
         let mut arrays = self.opened.arrays();
         for buffer in parts.layout.saved() {

@@ -78,9 +78,10 @@ impl Simulation {
     }
 
     pub(crate) fn on(scene: &Scene, compute: Rc<Compute>) -> Result<Self> {
-        let mut parts = Blueprint::built(scene, &compute)?;
+        let scene = scene.fitted(compute.tuning, &mut Vec::new())?;
+        let mut parts = Blueprint::built(&scene, &compute)?;
         parts.solver.start(&compute)?;
-        let simulation = Self { parts, clock: Clock::default(), scene: scene.clone(), compute };
+        let simulation = Self { parts, clock: Clock::default(), scene, compute };
         simulation.wait()?;
         Ok(simulation)
     }

@@ -6,21 +6,22 @@ use serde::{Deserialize, Serialize};
 use crate::text::rounded;
 
 /// How time is cut up.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Time {
     /// The length of a sub-interval: one step of the integrator. Each family has its own default.
     #[schemars(extend("exclusiveMinimum" = 0, "unit" = "time"))]
     pub dt: Option<f64>,
     /// Sub-intervals in a step. The viewer draws once a step; the trajectory does not depend on it.
+    /// The default is 1, or 20 with the Hermite integrator.
     #[schemars(range(min = 1, max = 100_000))]
+    #[serde(skip_serializing_if = "is_unset")]
     pub substeps: u32,
 }
 
-impl Default for Time {
-    fn default() -> Self {
-        Self { dt: None, substeps: 1 }
-    }
+/// `substeps` is 0 until the scene or its family gives it.
+fn is_unset(substeps: &u32) -> bool {
+    *substeps == 0
 }
 
 impl Time {

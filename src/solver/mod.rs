@@ -21,6 +21,11 @@ pub fn measures<'a>(figures: impl IntoIterator<Item = (&'a str, f64)>) -> Measur
     figures.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
+/// One of a family's own measures.
+pub fn measure(measures: &Measures, name: &str) -> f64 {
+    measures.iter().find(|(known, _)| known == name).map_or(f64::NAN, |(_, value)| *value)
+}
+
 /// A family's table in a scene.
 pub trait Family {
     /// The table's name.
@@ -58,6 +63,11 @@ pub trait Family {
     /// The methods below are called only after this.
     fn resolve(&mut self, seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()>;
 
+    /// Makes the choices that depend on the device. A second call changes nothing.
+    fn fit(&mut self, _tuning: Tuning, _notes: &mut Vec<String>) -> Result<()> {
+        Ok(())
+    }
+
     fn count(&self) -> usize;
 
     /// The length of a sub-interval or, where it adapts, the most that it can be.
@@ -72,6 +82,12 @@ pub trait Family {
     fn facts(&self, time: &Time) -> Vec<(&'static str, String)>;
 
     fn look(&self) -> Look;
+
+    /// What a run's first and last measures say of its quality: figures for the summary, and
+    /// `warnings`.
+    fn review(&self, _first: &Measures, _last: &Measures, _warnings: &mut Vec<String>) -> Measures {
+        Vec::new()
+    }
 
     /// What to change when the simulation blows up.
     fn cure(&self) -> &'static str {
@@ -121,6 +137,11 @@ pub trait Solver {
     /// How many pairs one sub-interval sums, in solvers that sum them all.
     fn interactions(&self) -> Option<f64> {
         None
+    }
+
+    /// In solvers that approximate the forces: their relative errors on a sample of particles.
+    fn force_errors(&self, _on: &Compute) -> Result<Option<Vec<f64>>> {
+        Ok(None)
     }
 }
 

@@ -30,6 +30,15 @@ fn a_bad_scene_is_shown_with_its_key_underlined() {
         ("[[nbody.bodies]]\nmodel = 'plummer'\ntoomre = 1", &["bad.toml:3", "disc"]),
         ("[[nbody.bodies]]\nfile = 'absent.csv'", &["absent.csv"]),
         ("[[nbody.bodies]]\n[[nbody.bodies]]", &["0 and 1", "softening"]),
+        (
+            "[nbody]\nsolver = 'tree'\nintegrator = 'hermite'\nbodies = [{}]",
+            &["bad.toml:2", "direct"],
+        ),
+        ("[[nbody.bodies]]\norbit = { around = 0 }", &["bad.toml:2", "before it"]),
+        (
+            "[nbody]\nbodies = [{}]\npotential = [{ model = 'nfw', mass = 1 }]",
+            &["bad.toml:3", "`radius`"],
+        ),
         ("[sph]", &["[[sph.fluid]]"]),
         ("[[sph.fluid]]\nbox = { min = [2, 2, 2], max = [3, 3, 3] }", &["tank"]),
     ];

@@ -1,61 +1,8 @@
-//! Each family against theory, through the public library.
+//! The fountain, boids and SPH against theory, through the public library.
 
-use std::f64::consts::TAU;
-
-use motes::{Overrides, Scene};
+use motes::Scene;
 
 use crate::support::{assert_near, distance, farthest, measure, start, start_toml};
-
-#[test]
-fn a_binary_of_unequal_masses_follows_keplers_circle() {
-    // G M = 4 and the separation is 1, so the angular speed is 2.
-    let mut binary = start_toml(
-        "time.dt = 0.001
-        [nbody]
-        G = 0.5
-        bodies = [
-            { mass = 6, position = [-0.25, 0, 0], velocity = [0, -0.5, 0] },
-            { mass = 2, position = [0.75, 0, 0], velocity = [0, 1.5, 0] },
-        ]",
-    );
-    binary.run_until(TAU / 8.0).unwrap();
-    let expected = [[0.0, -0.25, 0.0], [0.0, 0.75, 0.0]];
-    assert!(farthest(&binary.particles().unwrap().position, &expected) < 1e-5);
-    assert_near(measure(&binary, "energy"), -3.0, 1e-4);
-    assert_near(measure(&binary, "angular_momentum_z"), 3.0, 1e-4);
-}
-
-#[test]
-fn the_plummer_scene_is_in_henon_units_and_stays_in_equilibrium() {
-    let overrides = Overrides::default().count(4000).set("time.dt", 0.02);
-    let mut cluster = start(&Scene::load_with("plummer", &overrides).unwrap());
-    let energy = measure(&cluster, "energy");
-    assert_near(energy, -0.25, 0.015);
-    cluster.run_until(2.0).unwrap();
-    assert_near(measure(&cluster, "energy"), energy, 2e-4);
-    assert_near(measure(&cluster, "kinetic") / measure(&cluster, "potential"), -0.5, 0.02);
-    assert_near(measure(&cluster, "momentum_x"), 0.0, 1e-6);
-}
-
-#[test]
-fn the_galaxy_starts_in_balance_and_turns_anticlockwise() {
-    let galaxy =
-        start(&Scene::load("galaxy").unwrap().with_count(16_000).unwrap()).particles().unwrap();
-    let [ax, ay, az, group] = ["ax", "ay", "az", "group"].map(|name| galaxy.column(name).unwrap());
-    // The virial theorem holds for each group by itself: the sum of v² equals that of -r·a.
-    for wanted in [0.0, 1.0, 2.0] {
-        let (mut motion, mut pull, mut spin, mut count) = (0.0, 0.0, 0.0, 0.0);
-        for k in (0..galaxy.len()).filter(|&k| group[k] == wanted) {
-            let ([x, y, z], v) = (galaxy.position[k], galaxy.velocity[k]);
-            motion += distance(v, [0.0; 3]).powi(2);
-            pull -= x * ax[k] + y * ay[k] + z * az[k];
-            spin += f64::from(x * v[1] > y * v[0]);
-            count += 1.0;
-        }
-        assert_near(motion / pull, 1.0, 0.08);
-        assert_near(spin / count, if wanted == 0.0 { 1.0 } else { 0.5 }, 0.05);
-    }
-}
 
 #[test]
 fn a_drop_with_drag_follows_the_closed_form_whatever_the_sub_interval() {

@@ -45,3 +45,30 @@ fn bonsais_tipsy_file_has_its_stated_mass_and_kinetic_energy() {
     assert_near(masses.iter().sum(), 97.27809, 5e-6);
     assert_near(sandbox.table("out/diagnostics.csv").column("kinetic")[0], 411.7327, 5e-5);
 }
+
+#[test]
+#[ignore = "needs the reference data"]
+fn the_solar_system_follows_the_ephemeris_and_an_exact_integration() {
+    let start = "gravity/solar_system_j2000.csv";
+    assert!(
+        miss(
+            start,
+            "--set nbody.units=au-yr-msun --until 50",
+            "gravity/solar_system_j2050_de421.csv"
+        ) < 1e-4
+    );
+    let sandbox = Sandbox::new();
+    sandbox.ok("run solar-system --until 100yr -o out");
+    let exact = Table::read(&reference("gravity/solar_system_j2100_newtonian.csv"));
+    assert!(farthest(&sandbox.table("out/final.csv").positions(), &exact.positions()) < 1e-5);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn burraus_problem_and_the_figure_eight_are_right_by_default() {
+    assert!(miss("gravity/burrau_t0.csv", "--until 15", "gravity/burrau_t15.csv") < 1e-4);
+    assert!(
+        miss("gravity/figure8_t0.csv", "--until 63.2591398", "gravity/figure8_10periods.csv")
+            < 1e-6
+    );
+}

@@ -1,19 +1,13 @@
-//! Groups of bodies, and making their members.
+//! Groups of bodies, as a scene declares them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nalgebra::Rotation3;
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Nbody;
-use super::disc::Disc;
-use super::sphere::{Profile, Sphere};
+use super::models::Orbit;
 use crate::formats::{self, Physics, Request};
-use crate::particles::{Mote, Vec3};
-use crate::primitives::random::Draws;
 use crate::{Error, Particles, Result};
 
 /// A file of bodies, a model, or with neither a single body. Groups with the same `position` and
@@ -28,10 +22,11 @@ pub struct Bodies {
     /// How many bodies a model has. The default is 10,000.
     #[schemars(range(min = 1, max = 1_000_000_000))]
     pub count: Option<usize>,
-    /// The group's total mass. The default is 1; a file keeps its own masses unless this is given.
+    /// The group's total mass. The default is 1, or 0 for rings; a file keeps its own masses unless this
+    /// is given. Bodies without mass are tracers, which feel gravity and exert none.
     #[schemars(range(min = 0), extend("unit" = "mass"))]
     pub mass: Option<f64>,
-    /// A model's scale length. The default is 1.
+    /// A model's scale length, or the outer radius of a cold sphere or of rings. The default is 1.
     #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
     pub radius: Option<f64>,
     /// The radius about which a sphere's density tapers off. The default is 100 scale lengths.
@@ -44,6 +39,12 @@ pub struct Bodies {
     /// is 1.3.
     #[schemars(range(min = 0, max = 10))]
     pub toomre: Option<f64>,
+    /// The radius of the innermost ring. The default is a third of `radius`.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
+    pub inner_radius: Option<f64>,
+    /// How many rings there are. The default is 5.
+    #[schemars(range(min = 1, max = 1_000_000))]
+    pub rings: Option<usize>,
     /// Turns the group about x, then y, then z, before it is placed.
     #[schemars(extend("unit" = "degrees"))]
     pub rotation: [f64; 3],
@@ -53,11 +54,13 @@ pub struct Bodies {
     /// Added to every velocity.
     #[schemars(extend("unit" = "speed"))]
     pub velocity: [f64; 3],
+    /// Places the group on an ellipse about an earlier one, in place of `position` and `velocity`.
+    pub orbit: Option<Orbit>,
     /// How large its bodies are drawn, relative to the usual size. 0 hides them.
     #[schemars(range(min = 0, max = 100))]
     pub size: f64,
     #[serde(skip)]
-    listed: Option<Arc<Particles>>,
+    pub(super) listed: Option<Arc<Particles>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -69,6 +72,10 @@ pub enum Model {
     Hernquist,
     /// An exponential disc that turns anticlockwise about z.
     Disc,
+    /// A uniform ball at rest.
+    ColdSphere,
+    /// Rings on circular orbits about the rest of their system, anticlockwise about z.
+    Rings,
 }
 
 impl Default for Bodies {
@@ -82,6 +89,9 @@ impl Default for Bodies {
             cutoff: None,
             thickness: None,
             toomre: None,
+            inner_radius: None,
+            rings: None,
+            orbit: None,
             rotation: [0.0; 3],
             position: [0.0; 3],
             velocity: [0.0; 3],
@@ -109,6 +119,9 @@ impl Bodies {
     /// Refuses keys that this kind of group has no use for.
     pub fn resolve(&mut self, key: &str) -> Result<()> {
         let (is_model, is_disc) = (self.model.is_some(), self.model == Some(Model::Disc));
+        let is_sphere = matches!(self.model, Some(Model::Plummer | Model::Hernquist));
+        let is_rings = self.model == Some(Model::Rings);
+        let is_placed = self.position != [0.0; 3] || self.velocity != [0.0; 3];
         let rows = self.listed.as_ref().map(|listed| listed.len());
         let count_fits = is_model
             || if self.file.is_some() {
@@ -128,8 +141,24 @@ impl Bodies {
                 "only a `model` has a count to choose; remove this",
             ),
             ("radius", self.radius.is_some() && !is_model, "only a `model` has a radius"),
-            ("cutoff", self.cutoff.is_some() && (!is_model || is_disc), "only a sphere has this"),
+            (
+                "cutoff",
+                self.cutoff.is_some() && !is_sphere,
+                "only a Plummer or Hernquist sphere has this",
+            ),
             ("thickness", self.thickness.is_some() && !is_disc, "only a disc has a thickness"),
+            ("rings", self.rings.is_some() && !is_rings, "only rings have this"),
+            ("inner_radius", self.inner_radius.is_some() && !is_rings, "only rings have this"),
+            (
+                "inner_radius",
+                self.inner_radius.is_some_and(|r| r > self.radius()),
+                "it is above `radius`",
+            ),
+            (
+                "orbit",
+                self.orbit.is_some() && is_placed,
+                "an `orbit` sets the position and velocity; remove those",
+            ),
             ("toomre", self.toomre.is_some() && !is_disc, "only a disc has a Toomre Q"),
             ("cutoff", self.cutoff.is_some_and(|c| c < self.radius()), "it is below `radius`"),
         ];
@@ -147,154 +176,26 @@ impl Bodies {
         self.listed.as_ref().map_or(self.count.unwrap_or(otherwise), |listed| listed.len())
     }
 
-    fn mass(&self) -> f64 {
-        self.mass.unwrap_or(1.0)
-    }
-
-    fn radius(&self) -> f64 {
-        self.radius.unwrap_or(1.0)
-    }
-
-    fn part(&self, softening: f64) -> Option<Part> {
-        let (mass, radius) = (self.mass(), self.radius());
-        let cutoff = self.cutoff.unwrap_or(100.0 * radius);
-        Some(match self.model {
-            None if self.file.is_some() => return None,
-            None => Part::Point { mass, softening },
-            Some(Model::Plummer) => {
-                Part::Sphere(Sphere::new(Profile::Plummer, mass, radius, cutoff))
-            }
-            Some(Model::Hernquist) => {
-                Part::Sphere(Sphere::new(Profile::Hernquist, mass, radius, cutoff))
-            }
-            Some(Model::Disc) => Part::Disc(Disc {
-                mass,
-                radius,
-                thickness: self.thickness.unwrap_or(0.1 * radius),
-                toomre: self.toomre.unwrap_or(1.3),
-                softening,
-            }),
+    /// The total mass.
+    pub fn mass(&self) -> f64 {
+        let listed = || Some(self.listed.as_ref()?.mass.iter().sum());
+        self.mass.or_else(listed).unwrap_or(if self.model == Some(Model::Rings) {
+            0.0
+        } else {
+            1.0
         })
     }
-}
 
-/// A group whose mass is known as a function of radius.
-enum Part {
-    Point { mass: f64, softening: f64 },
-    Sphere(Sphere),
-    Disc(Disc),
-}
-
-impl Part {
-    /// The mass that pulls inwards at radius `r`, averaged over directions.
-    fn mass_within(&self, r: f64) -> f64 {
-        match self {
-            Self::Point { mass, softening } => mass * (r / r.hypot(*softening)).powi(3),
-            Self::Sphere(sphere) => sphere.mass_within(r),
-            Self::Disc(disc) => disc.mass_within(r),
-        }
+    /// How many members have mass.
+    pub fn massive(&self) -> usize {
+        let listed = self
+            .listed
+            .as_ref()
+            .map(|listed| listed.mass.iter().filter(|&&mass| mass > 0.0).count());
+        if self.mass() > 0.0 { listed.filter(|&some| some > 0).unwrap_or(self.count()) } else { 0 }
     }
-}
 
-/// Draws a position and a velocity.
-type Draw<'a> = Box<dyn Fn(&mut Draws) -> (Vec3, Vec3) + Sync + 'a>;
-
-/// Up to `most` members of a group, evenly chosen, with the whole group's mass between them.
-pub fn members(nbody: &Nbody, index: usize, seed: u64, most: usize) -> Vec<Mote> {
-    let (group, softening) = (&nbody.bodies[index], nbody.softening.unwrap_or(0.0));
-    let count = group.count().min(most);
-    let mut members = match &group.listed {
-        Some(listed) => {
-            let chosen = (0..count).map(|k| listed.mote(k * listed.len() / count));
-            let (mut members, total): (Vec<_>, f64) = (chosen.collect(), listed.mass.iter().sum());
-            let (have, want) =
-                (members.iter().map(|m| m.mass).sum::<f64>(), group.mass.unwrap_or(total));
-            if have != want {
-                let share = |mass: f64| if have > 0.0 { mass / have } else { 1.0 / count as f64 };
-                members.iter_mut().for_each(|member| member.mass = want * share(member.mass));
-            }
-            members
-        }
-        None => {
-            let companions: Vec<_> = (nbody.bodies.iter().enumerate())
-                .filter(|&(other, g)| {
-                    other != index && (g.position, g.velocity) == (group.position, group.velocity)
-                })
-                .filter(|_| group.model.is_some())
-                .filter_map(|(_, other)| other.part(softening))
-                .collect();
-            let others = |r: f64| companions.iter().map(|part| part.mass_within(r)).sum();
-            let draw: Draw = match group.part(softening) {
-                Some(Part::Sphere(sphere)) => Box::new(sphere.balanced(nbody.g(), others)),
-                Some(Part::Disc(disc)) => Box::new(disc.balanced(nbody.g(), others)),
-                _ => Box::new(|_| Default::default()),
-            };
-            let mass = group.mass() / count as f64;
-            let mut members: Vec<_> = (0..count)
-                .into_par_iter()
-                .map(|k| draw(&mut Draws::new(seed, index, k)))
-                .map(|(position, velocity)| Mote { position, velocity, mass })
-                .collect();
-            // Sampling noise would set the group adrift. Its centre of mass is moved only if it is
-            // alone, since a few far members would otherwise shift its core off its companions'.
-            let drift = members.iter().map(|m| m.velocity).sum::<Vec3>() / count as f64;
-            let offset = members.iter().map(|m| m.position).sum::<Vec3>() / count as f64;
-            for member in &mut members {
-                member.velocity -= drift;
-                member.position -= if companions.is_empty() { offset } else { Vec3::zeros() };
-            }
-            members
-        }
-    };
-    let [roll, pitch, yaw] = group.rotation.map(f64::to_radians);
-    let turn = Rotation3::from_euler_angles(roll, pitch, yaw);
-    for member in &mut members {
-        member.position = turn * member.position + Vec3::from(group.position);
-        member.velocity = turn * member.velocity + Vec3::from(group.velocity);
-    }
-    members
-}
-
-/// A body that stands for some of its group.
-#[derive(Clone, Copy)]
-pub struct Sampled {
-    pub body: Mote,
-    /// How many drawn bodies it stands for.
-    pub shown: f64,
-}
-
-/// A few thousand bodies of each group: enough to judge sizes and speeds, at any count.
-pub fn sample(nbody: &Nbody, seed: u64) -> Vec<Sampled> {
-    let groups = nbody.bodies.iter().enumerate().flat_map(|(index, group)| {
-        let members = members(nbody, index, seed, 4096);
-        let shown =
-            if group.size > 0.0 { group.count() as f64 / members.len() as f64 } else { 0.0 };
-        members.into_iter().map(move |body| Sampled { body, shown })
-    });
-    groups.collect()
-}
-
-/// Refuses listed bodies at one point, whose pull is endless without softening.
-pub fn require_apart(nbody: &Nbody) -> Result<()> {
-    let (mut places, mut first) = (Vec::new(), 0);
-    for (index, group) in nbody.bodies.iter().enumerate() {
-        if group.model.is_none() {
-            let members = members(nbody, index, 0, usize::MAX).into_iter().zip(first..);
-            // Adding 0 makes the two zeros one.
-            places.extend(members.map(|(m, id)| {
-                (m.position.map(|x| (x + 0.0).to_bits()).data.0, m.mass == 0.0, id)
-            }));
-        }
-        first += group.count();
-    }
-    places.par_sort_unstable();
-    match places.windows(2).find(|pair| pair[0].0 == pair[1].0 && !pair[0].1) {
-        Some([(.., a), (.., b)]) => Err(Error::at_key(
-            "nbody.softening",
-            format!(
-                "bodies {a} and {b} are at the same point; move one, or set nbody.softening above 0"
-            ),
-        )),
-        _ => Ok(()),
+    pub fn radius(&self) -> f64 {
+        self.radius.unwrap_or(1.0)
     }
 }

@@ -1,30 +1,34 @@
 //! Bodies that attract one another.
 
 mod bodies;
-mod direct;
-mod disc;
+mod models;
 pub mod reference;
+mod resolution;
 mod solver;
-mod sphere;
 mod survey;
+mod wells;
 
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::compute::Layout;
+use crate::compute::{Layout, Tuning, Variant};
 use crate::formats::Physics;
-use crate::particles::Cuboid;
 use crate::particles::units::System;
-use crate::solver::{Family, Look, Quantity, Setting, Solver, Style, Time, apportion};
+use crate::particles::{Cuboid, Vec3};
+use crate::solver::{
+    Family, Look, Measures, Quantity, Setting, Solver, Style, Time, apportion, measure, measures,
+};
 use crate::text::brief;
 use crate::{Error, Result};
 use bodies::Bodies;
-use survey::Survey;
+use solver::NbodySolver;
+use survey::{FEW, Survey};
+use wells::Well;
 
 /// Bodies under their own gravity.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Nbody {
     /// The units of every number in the scene and its files, which set G. The default is "nbody".
@@ -39,10 +43,19 @@ pub struct Nbody {
     pub softening: Option<f64>,
     /// How forces are summed.
     pub solver: Method,
+    /// The tree's typical relative error in a body's acceleration.
+    #[schemars(range(min = 1e-6, max = 0.01))]
+    pub accuracy: f64,
     /// The arithmetic.
     pub precision: Precision,
     /// How time is stepped.
     pub integrator: Integrator,
+    /// Hermite's accuracy: a sub-interval is this to the power 1/4 of the shortest time in which
+    /// any pair orbits or passes.
+    #[schemars(range(min = 1e-16, max = 0.01))]
+    pub tolerance: f64,
+    /// Fixed external potentials.
+    pub potential: Vec<Well>,
     /// Groups of bodies: each is a file, a model or a single body.
     pub bodies: Vec<Bodies>,
     #[serde(skip)]
@@ -50,6 +63,28 @@ pub struct Nbody {
     /// Whether the scene comes from a checkpoint, with every choice made and no files read.
     #[serde(skip)]
     is_recalled: bool,
+    #[serde(skip)]
+    is_fitted: bool,
+}
+
+impl Default for Nbody {
+    fn default() -> Self {
+        Self {
+            units: None,
+            g: None,
+            softening: None,
+            solver: Method::Auto,
+            accuracy: 2e-4,
+            precision: Precision::Auto,
+            integrator: Integrator::Leapfrog,
+            tolerance: 1e-10,
+            potential: Vec::new(),
+            bodies: Vec::new(),
+            survey: Survey::default(),
+            is_recalled: false,
+            is_fitted: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -76,30 +111,42 @@ impl Units {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// The fastest for the count and the device.
-    #[default]
+    /// The faster for the count and the device; direct in double precision.
     Auto,
     /// Every pair.
     Direct,
+    /// A Barnes-Hut tree, whose forces are single precision.
+    Tree,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Precision {
+    /// Double for Hermite or a few listed bodies, if the device has it; otherwise single.
+    Auto,
     /// 32-bit floats, in recentred and rescaled units.
-    #[default]
     Single,
+    /// 64-bit floats.
+    Double,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Integrator {
-    /// Kick, drift, kick: second order and symplectic, with a fixed sub-interval.
-    #[default]
+    /// Hermite for a few bodies, and otherwise leapfrog. A bare particle file gets this.
+    Auto,
+    /// Second order and symplectic, with a fixed sub-interval.
     Leapfrog,
+    /// Fourth order, with a sub-interval that adapts up to `time.dt`.
+    Hermite,
+}
+
+/// The word that a scene has for a choice.
+fn word(choice: impl std::fmt::Debug) -> String {
+    format!("{choice:?}").to_lowercase()
 }
 
 impl Nbody {
@@ -109,6 +156,39 @@ impl Nbody {
 
     pub fn softening(&self) -> f64 {
         self.softening.expect("resolving a scene sets the softening")
+    }
+
+    /// Checks the groups and the potentials, and turns each orbit into a position and a velocity.
+    fn resolve_parts(&mut self) -> Result<()> {
+        for (index, well) in self.potential.iter().enumerate() {
+            well.check(&format!("nbody.potential.{index}"))?;
+        }
+        for index in 0..self.bodies.len() {
+            let (g, key) = (self.g(), format!("nbody.bodies.{index}"));
+            let (earlier, [group, ..]) = self.bodies.split_at_mut(index) else { continue };
+            group.resolve(&key)?;
+            let Some(orbit) = group.orbit.take() else { continue };
+            let primary = earlier.get(orbit.around).ok_or_else(|| {
+                Error::at_key(
+                    format!("{key}.orbit.around"),
+                    "a group can orbit only one that comes before it",
+                )
+            })?;
+            let (offset, motion) = orbit.state(g * (primary.mass() + group.mass()));
+            group.position = (Vec3::from(primary.position) + offset).into();
+            group.velocity = (Vec3::from(primary.velocity) + motion).into();
+        }
+        Ok(())
+    }
+
+    /// Whether the tree is the faster, by where the two crossed on an H100 and on two CPU cores.
+    fn suits_tree(&self, tuning: Tuning) -> bool {
+        let crossover = match tuning.variant {
+            Variant::Cpu => 8_000,
+            Variant::Gpu => 40_000,
+            Variant::Nvidia => 60_000,
+        };
+        self.survey.massive > crossover
     }
 }
 
@@ -170,33 +250,73 @@ impl Family for Nbody {
             let why = "there are no bodies; add [[nbody.bodies]] with a `file` or a `model`";
             return Err(Error::at_key("nbody.bodies", why));
         }
-        for (index, group) in self.bodies.iter_mut().enumerate() {
-            group.resolve(&format!("nbody.bodies.{index}"))?;
-        }
-        self.solver = Method::Direct;
+        self.resolve_parts()?;
+        let sample = models::sample(self, seed);
+        self.survey = Survey::of(self, &sample);
 
-        let sample = bodies::sample(self, seed);
-        self.survey = Survey::of(&sample, self.g());
         let mut chosen = Vec::new();
+        if self.integrator == Integrator::Auto {
+            let is_few = self.count() <= FEW && self.solver != Method::Tree;
+            self.integrator = if is_few { Integrator::Hermite } else { Integrator::Leapfrog };
+            chosen.push(format!("the {} integrator", word(self.integrator)));
+        }
+        let is_hermite = self.integrator == Integrator::Hermite;
+        if is_hermite && self.solver == Method::Tree {
+            return Err(Error::at_key(
+                "nbody.solver",
+                "the Hermite integrator needs the direct solver",
+            ));
+        }
         if self.softening.is_none() {
-            self.softening = Some(self.survey.softening(self.count()));
+            self.softening = Some(self.survey.softening());
             chosen.push(format!("softening {}", brief(self.softening())));
         }
-        if self.softening() == 0.0 {
-            bodies::require_apart(self)?;
-        }
         if time.dt.is_none() {
-            time.dt = Some(self.survey.dt(self, &sample));
-            chosen.push(format!("time step {}", brief(time.fixed_dt())));
+            time.dt = Some(self.survey.dt(self, &sample) * if is_hermite { 10.0 } else { 1.0 });
+            let bound = if is_hermite { "up to " } else { "" };
+            chosen.push(format!("time step {bound}{}", brief(time.fixed_dt())));
+        }
+        if is_hermite && time.substeps == 0 {
+            time.substeps = 20;
         }
         if !chosen.is_empty() {
             notes.push(format!(
-                "chose {} from the bodies, with G = {}",
-                chosen.join(" and "),
-                brief(self.g())
+                "from the bodies, with G = {}, chose {}",
+                brief(self.g()),
+                chosen.join(", ")
             ));
         }
         Ok(())
+    }
+
+    fn fit(&mut self, tuning: Tuning, notes: &mut Vec<String>) -> Result<()> {
+        if self.precision == Precision::Double && !tuning.has_double {
+            let why = "this device has no double precision; choose another with --device, or set nbody.precision=single";
+            return Err(Error::at_key("nbody.precision", why));
+        }
+        if self.is_recalled || std::mem::replace(&mut self.is_fitted, true) {
+            return Ok(());
+        }
+        let is_hermite = self.integrator == Integrator::Hermite;
+        if self.precision == Precision::Auto {
+            let is_listed = self.bodies.iter().all(|group| group.model.is_none());
+            let deserves =
+                is_hermite || is_listed && self.count() <= FEW && self.solver != Method::Tree;
+            if deserves && !tuning.has_double {
+                notes.push("this device has no double precision, so single is used and orbits are less exact; try --device cpu".into());
+            }
+            self.precision =
+                if deserves && tuning.has_double { Precision::Double } else { Precision::Single };
+        }
+        if self.solver == Method::Auto {
+            let may_approximate = !is_hermite && self.precision == Precision::Single;
+            self.solver = if may_approximate && self.suits_tree(tuning) {
+                Method::Tree
+            } else {
+                Method::Direct
+            };
+        }
+        resolution::check(self, notes)
     }
 
     fn count(&self) -> usize {
@@ -204,12 +324,19 @@ impl Family for Nbody {
     }
 
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
-        (6e7 * cores as f64 / f64::from(time.substeps)).sqrt() as usize
+        // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
+        let budget = 5e7 * cores as f64 / f64::from(time.substeps);
+        let by_direct = (budget * self.count() as f64 / self.survey.massive.max(1) as f64).sqrt();
+        let by_tree = if self.solver == Method::Direct { 0.0 } else { budget / 8000.0 };
+        (by_direct.max(by_tree) as usize).min(20_000 * cores)
     }
 
     fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
         vec![
             ("groups", self.bodies.len().to_string()),
+            ("solver", word(self.solver)),
+            ("precision", word(self.precision)),
+            ("integrator", word(self.integrator)),
             ("G", brief(self.g())),
             ("softening", brief(self.softening())),
             ("total mass", brief(self.survey.mass)),
@@ -235,11 +362,55 @@ impl Family for Nbody {
         }
     }
 
+    fn review(&self, first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
+        // Barely bound systems have an energy near 0, which would make any change look large.
+        let size = measure(first, "energy").abs().max(0.1 * measure(first, "kinetic"));
+        if size == 0.0 {
+            return Vec::new();
+        }
+        let drift = (measure(last, "energy") - measure(first, "energy")) / size;
+        if drift.abs() > if self.survey.massive <= FEW { 1e-3 } else { 1e-2 } {
+            let (percent, cure) = (brief(100.0 * drift), self.cure());
+            warnings.push(format!("the energy drifted by {percent}%, so the time step is too long for the closest encounters; {cure}"));
+        }
+        measures([("energy drift", drift)])
+    }
+
     fn cure(&self) -> &'static str {
-        "raise nbody.softening, or shorten the sub-interval with --dt"
+        match self.integrator {
+            Integrator::Hermite => {
+                "raise nbody.softening if bodies collide, or lower nbody.tolerance"
+            }
+            _ => {
+                "shorten the sub-interval with --dt, raise nbody.softening, or set nbody.integrator=hermite"
+            }
+        }
     }
 
     fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver> {
-        Box::new(solver::NbodySolver::declare(self, setting, layout))
+        match self.precision {
+            Precision::Double => Box::new(NbodySolver::<f64>::declare(self, setting, layout)),
+            _ => Box::new(NbodySolver::<f32>::declare(self, setting, layout)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compute::Tuning;
+    use crate::{Overrides, Scene};
+
+    #[test]
+    fn without_double_precision_a_wish_for_it_is_a_warning_and_a_demand_is_an_error() {
+        let (tuning, mut warnings) = (Tuning { has_double: false, ..Tuning::TYPICAL }, Vec::new());
+        let fitted = Scene::load("figure-eight").unwrap().fitted(tuning, &mut warnings).unwrap();
+        assert!(fitted.to_toml().unwrap().contains("precision = \"single\""));
+        assert!(warnings[0].contains("no double precision"));
+        let demanding = Scene::load_with(
+            "figure-eight",
+            &Overrides::default().set("nbody.precision", "double"),
+        );
+        let error = demanding.unwrap().fitted(tuning, &mut warnings).unwrap_err();
+        assert!(error.to_string().contains("--device"));
     }
 }

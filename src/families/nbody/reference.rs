@@ -3,12 +3,12 @@
 use super::Nbody;
 use crate::particles::{Mote, Vec3};
 
-/// What all the other bodies do to one.
+/// What all the other bodies, and the fixed potentials, do to one.
 #[derive(Clone, Copy, Default)]
 pub struct Field {
     pub acceleration: Vec3,
     pub potential: f64,
-    /// The sum of the sizes of the pulls, which is what rounding errors are relative to.
+    /// The sum of mass / distance² over the sources, which is what rounding errors are relative to.
     pub gross: f64,
 }
 
@@ -19,10 +19,16 @@ pub fn field_at(nbody: &Nbody, bodies: &[Mote], target: usize) -> Field {
     {
         let d = source.position - bodies[target].position;
         let r = (d.norm_squared() + soft2).sqrt();
-        let pull = g * source.mass * d / r.powi(3);
-        field.acceleration += pull;
-        field.gross += pull.norm();
+        let strength = g * source.mass / (r * r * r);
+        field.acceleration += strength * d;
+        field.gross += strength * r;
         field.potential -= g * source.mass / r;
+    }
+    for well in &nbody.potential {
+        let (pull, potential) = well.field_at(bodies[target].position);
+        field.acceleration += g * pull;
+        field.gross += g * pull.norm();
+        field.potential += g * potential;
     }
     field
 }
@@ -37,4 +43,26 @@ pub fn leapfrog(nbody: &Nbody, bodies: &mut [Mote], dt: f64) {
     kick(bodies);
     bodies.iter_mut().for_each(|body| body.position += body.velocity * dt);
     kick(bodies);
+}
+
+/// Yoshida's composition of three leapfrogs (Phys. Lett. A 150, 1990).
+pub fn fourth_order(nbody: &Nbody, bodies: &mut [Mote], dt: f64) {
+    let outer = 1.0 / (2.0 - 2f64.cbrt());
+    [outer, 1.0 - 2.0 * outer, outer]
+        .into_iter()
+        .for_each(|part| leapfrog(nbody, bodies, part * dt));
+}
+
+/// Total, kinetic and potential energy, then momentum and angular momentum.
+pub fn totals(nbody: &Nbody, bodies: &[Mote]) -> [f64; 9] {
+    let (mut kinetic, mut potential, mut p, mut l) = (0.0, 0.0, Vec3::zeros(), Vec3::zeros());
+    for (k, body) in bodies.iter().enumerate() {
+        let outside: f64 =
+            nbody.potential.iter().map(|well| nbody.g() * well.field_at(body.position).1).sum();
+        kinetic += body.mass * body.velocity.norm_squared() / 2.0;
+        potential += body.mass * (field_at(nbody, bodies, k).potential + outside) / 2.0;
+        p += body.mass * body.velocity;
+        l += body.mass * body.position.cross(&body.velocity);
+    }
+    [kinetic + potential, kinetic, potential, p.x, p.y, p.z, l.x, l.y, l.z]
 }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Nbody;
-use super::bodies::Sampled;
+use super::bodies::Bodies;
+use super::models::Sampled;
 use crate::numeric::quantile;
 use crate::particles::{Vec3, median_point};
 use crate::solver::Family;
@@ -17,6 +18,10 @@ pub struct Survey {
     /// The middle of what is drawn.
     pub centre: [f64; 3],
     pub mass: f64,
+    /// How many bodies have mass.
+    pub massive: usize,
+    /// No body starts much farther from the centre than this.
+    pub farthest: f64,
     pub half_mass_radius: f64,
     /// The distance from the centre of a typical body: never 0.
     pub typical_radius: f64,
@@ -43,22 +48,27 @@ fn first_positive(candidates: &[f64]) -> f64 {
 }
 
 impl Survey {
-    pub fn of(sample: &[Sampled], g: f64) -> Self {
+    pub fn of(nbody: &Nbody, sample: &[Sampled]) -> Self {
+        let g = nbody.g();
         let positions = sample.iter().map(|each| each.body.position);
         let mass: f64 = sample.iter().map(|each| each.body.mass).sum();
         let is_few = sample.len() <= FEW;
-        let centre = if is_few && mass > 0.0 {
-            sample.iter().map(|each| each.body.position * (each.body.mass / mass)).sum::<Vec3>()
+        let median = median_point(positions.clone());
+        let from_median =
+            |fraction| quantile(positions.clone().map(|p| (p - median).norm()), fraction);
+        // The mean of all but the escapers, which would drag it out of the crowd.
+        let reach = if is_few {
+            1e3 * first_positive(&[from_median(0.5), from_median(1.0)])
         } else {
-            // The mean of the nearest nine tenths lies between two clusters, and ignores escapers.
-            let median = median_point(positions.clone());
-            let reach = quantile(positions.clone().map(|p| (p - median).norm()), 0.9);
-            let near = sample.iter().filter(|each| (each.body.position - median).norm() <= reach);
-            let weighted =
-                near.map(|each| (each.body.position - median).push(1.0) * (each.shown + 1e-9));
-            let sum: nalgebra::Vector4<f64> = weighted.sum();
-            median + sum.xyz() / sum.w
+            from_median(0.9)
         };
+        let near = sample.iter().filter(|each| (each.body.position - median).norm() <= reach);
+        let weight = |each: &Sampled| {
+            1e-9 + if is_few && mass > 0.0 { each.body.mass / mass } else { each.shown }
+        };
+        let sum: nalgebra::Vector4<f64> =
+            near.map(|each| (each.body.position - median).push(1.0) * weight(each)).sum();
+        let centre = median + sum.xyz() / sum.w;
         let distance = |each: &Sampled| (each.body.position - centre).norm();
         let farthest = sample.iter().map(distance).fold(0.0, f64::max);
         let typical_radius =
@@ -66,13 +76,24 @@ impl Survey {
         let shown = |value: &dyn Fn(&Sampled) -> f64, fraction| {
             weighted_quantile(sample.iter().map(|each| (value(each), each.shown)), fraction)
         };
-        let visible = if is_few { 1.3 * farthest } else { 1.25 * shown(&distance, 0.9) };
+        let visible = if is_few { 1.3 * farthest.min(reach) } else { 1.25 * shown(&distance, 0.9) };
         let speed = |fraction| shown(&|each| each.body.velocity.norm(), fraction);
         let (slow, fast) = (speed(0.05), speed(0.95));
         let orbital = first_positive(&[(g * mass / typical_radius).sqrt()]);
+        // The sample may have missed an escaper.
+        let listed = nbody.bodies.iter().flat_map(|group| {
+            let offset = Vec3::from(group.position) - centre;
+            group
+                .listed
+                .iter()
+                .flat_map(|listed| &listed.position)
+                .map(move |&p| (Vec3::from(p) + offset).norm())
+        });
         Self {
             centre: centre.into(),
             mass,
+            massive: nbody.bodies.iter().map(Bodies::massive).sum(),
+            farthest: listed.fold(farthest, f64::max),
             half_mass_radius: weighted_quantile(
                 sample.iter().map(|each| (distance(each), each.body.mass)),
                 0.5,
@@ -92,33 +113,43 @@ impl Survey {
         rounded(0.5 * self.typical_radius / (count as f64).cbrt(), 2)
     }
 
-    pub fn softening(&self, count: usize) -> f64 {
-        if count <= FEW { 0.0 } else { self.smooth_softening(count) }
+    pub fn softening(&self) -> f64 {
+        if self.massive <= FEW { 0.0 } else { self.smooth_softening(self.massive) }
     }
 
     /// A sub-interval that resolves the quickest motion in `sample`.
     pub fn dt(&self, nbody: &Nbody, sample: &[Sampled]) -> f64 {
-        let (count, g) = (nbody.count(), nbody.g());
+        let (count, g, is_few) = (nbody.count(), nbody.g(), self.massive <= FEW);
         let softening = match nbody.softening() {
-            0.0 if count > FEW => self.smooth_softening(count),
+            0.0 if !is_few => self.smooth_softening(self.massive),
             softening => softening,
         };
         // Each of a few hundred bodies gives the time in which its orbit turns by a radian. Bodies
         // that stand for many are blurred to match.
-        let blur = softening * (count as f64 / sample.len() as f64).cbrt();
-        let probes = sample.iter().step_by(sample.len().div_ceil(256));
-        let rates = probes.map(|me| {
-            let tides =
-                sample.iter().filter(|other| other.body.position != me.body.position || blur > 0.0);
-            let rate2 = |other: &Sampled| {
-                let r = (other.body.position - me.body.position).norm().hypot(blur);
-                let passing = (other.body.velocity - me.body.velocity).norm_squared() / (r * r);
-                g * other.body.mass / r.powi(3)
-                    + if count <= FEW { passing / count as f64 } else { 0.0 }
-            };
-            tides.map(rate2).sum::<f64>().sqrt()
-        });
-        let (part, fraction) = if count <= FEW { (0.02, 1.0) } else { (0.15, 0.98) };
+        let blur =
+            softening * if is_few { 1.0 } else { (count as f64 / sample.len() as f64).cbrt() };
+        let rates = sample.iter().step_by(sample.len().div_ceil(256)).map(
+            |&Sampled { body: me, .. }| {
+                let pulls =
+                    sample.iter().map(|other| other.body).filter(|other| other.mass > 0.0).map(
+                        |other| {
+                            let r = (other.position - me.position).norm().hypot(blur);
+                            let passing = if is_few {
+                                (other.velocity - me.velocity).norm_squared() / self.massive as f64
+                            } else {
+                                0.0
+                            };
+                            if r > 0.0 { (g * other.mass / r + passing) / (r * r) } else { 0.0 }
+                        },
+                    );
+                let wells = nbody.potential.iter().map(|well| {
+                    let r = (me.position - Vec3::from(well.position)).norm();
+                    if r > 0.0 { g * well.mass_within(r) / r.powi(3) } else { 0.0 }
+                });
+                pulls.chain(wells).sum::<f64>().sqrt()
+            },
+        );
+        let (part, fraction) = if is_few { (0.02, 1.0) } else { (0.15, 0.98) };
         let crossing = self.speeds[1] / self.typical_radius;
         rounded(part / quantile(rates, fraction).max(crossing), 2)
     }

@@ -12,7 +12,7 @@ use crate::compute::Layout;
 use crate::formats::Physics;
 use crate::particles::units::System;
 use crate::particles::{Cuboid, Vec3};
-use crate::solver::{Family, Look, Quantity, Setting, Solver, Style, Time};
+use crate::solver::{Family, Look, Measures, Quantity, Setting, Solver, Style, Time, measure};
 use crate::text::{brief, grouped, rounded};
 use crate::{Error, Result};
 use filling::Census;
@@ -286,6 +286,15 @@ impl Family for Sph {
                 Quantity { name: "density", range: densities, palette: "viridis" },
             ],
         }
+    }
+
+    fn review(&self, _first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
+        let leaked = measure(last, "leaked");
+        if leaked > 0.0 {
+            warnings
+                .push(format!("{leaked} particles passed through a wall; raise sph.sound_speed"));
+        }
+        Vec::new()
     }
 
     fn cure(&self) -> &'static str {

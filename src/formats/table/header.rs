@@ -77,10 +77,10 @@ fn as_row(line: &str) -> Option<Delimiter> {
 
 /// Whether `line` stands under a header to give units or to rule it off.
 fn is_subheading(fields: &[&str]) -> bool {
-    let is_rule = |field: &&str| field.chars().all(|c| "-=+: ".contains(c));
-    let is_bracketed = |field: &&str| field.is_empty() || field.starts_with(['[', '(']);
-    fields.iter().all(is_rule) && fields.concat().len() > 2 * fields.len()
-        || fields.iter().all(is_bracketed)
+    let is_wordy = |field: &&str| {
+        !field.starts_with(|c: char| c.is_ascii_digit()) && !Numbers::is_number(field)
+    };
+    fields.len() > 1 && fields.iter().all(is_wordy)
 }
 
 /// Reads up to and including the first row.

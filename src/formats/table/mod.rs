@@ -96,6 +96,17 @@ impl Rows {
                 fields.len()
             ));
         }
+        // A spreadsheet's summary has a number in every column, and would pass for a particle.
+        let is_summary = |label: &&&str| {
+            ["total", "totals", "sum", "mean", "average"]
+                .iter()
+                .any(|word| label.trim_end_matches(':').eq_ignore_ascii_case(word))
+        };
+        if let Some(label) = fields.iter().find(is_summary) {
+            return Err(format!(
+                "line {number} is labelled `{label}`, so it is no particle; remove or rename it"
+            ));
+        }
         let value = |column: usize| self.numbers.parse(fields[column], number);
         self.columns.push(&mut self.particles, value).map_err(|(column, why)| {
             format!("line {number}, column {} ({}): {why}", column + 1, self.headings[column])

@@ -62,6 +62,7 @@ fn headers_may_be_spelled_and_ordered_freely() {
         "# m x y z vx vy vz",
         "#mass,x,y,z,vx,vy,vz",
         "mass,x,y,z,vx,vy,vz,,",
+        "mass,x,y,z,vx,vy,vz\n-,kpc,kpc,kpc,km/s,km/s,km/s",
         "mass,x,y,z,vx,vy,vz\n[kg],[m],[m],[m],[m/s],[m/s],[m/s]",
     ] {
         assert_reads_as_clean(format!("{header}\n{rows}"));
@@ -144,6 +145,7 @@ fn an_ambiguous_table_is_refused_with_the_cause() {
     assert_refused("1 2 3 4 5 6\n", &["line 1", "7 columns"]);
     assert_refused(&format!("{CLEAN}\"2,1,2,3,4,5,6\n"), &["line 4", "quote"]);
     assert_refused("mass,x,y,z\n", &["no rows"]);
+    assert_refused("name,m,x,y,z\nSun,1,2,3,4\nTotal,1,2,3,4\n", &["line 3", "`Total`"]);
     assert_refused("", &["no table"]);
     assert_refused("PK\u{3}\u{4}\0\0", &["not a text table"]);
 }

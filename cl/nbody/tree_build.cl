@@ -1,0 +1,185 @@
+// Building the tree. No kernel waits on another work-group, so it is safe on any device.
+#include "nbody/real.cl"
+#include "nbody/tree.cl"
+
+#define KEY_BITS 21
+
+// Space is even out to a few typical radii and logarithmic beyond, so that a far escaper takes no
+// resolution from the crowd.
+static inline uint3 cell_of(float3 p) {
+    const float even = 8.0f, reach = at_least(at_least(fabs(p.x), fabs(p.y)), fabs(p.z));
+    if (reach > even) p *= even * (1.0f + native_log(reach / even)) / reach;
+    return min(convert_uint3_sat((p + 256.0f) * (float)(1 << (KEY_BITS - 9))), (uint3)((1u << KEY_BITS) - 1));
+}
+
+static inline ulong spread_bits(ulong x) {
+    x = (x | x << 32) & 0x1f00000000ffff;
+    x = (x | x << 16) & 0x1f0000ff0000ff;
+    x = (x | x << 8) & 0x100f00f00f00f00f;
+    x = (x | x << 4) & 0x10c30c30c30c30c3;
+    return (x | x << 2) & 0x1249249249249249;
+}
+
+// The place along the Hilbert curve, by Skilling's method (AIP Conf. Proc. 707, 2004).
+static inline ulong hilbert_key(uint3 cell) {
+    uint x = cell.x, y = cell.y, z = cell.z;
+    for (uint bit = 1u << (KEY_BITS - 1); bit > 1; bit >>= 1) {
+        const uint below = bit - 1;
+        x ^= x & bit ? below : 0;
+        const uint with_y = y & bit ? 0 : (x ^ y) & below;
+        x ^= y & bit ? below : with_y, y ^= with_y;
+        const uint with_z = z & bit ? 0 : (x ^ z) & below;
+        x ^= z & bit ? below : with_z, z ^= with_z;
+    }
+    // The interleaved bits are the key's Gray code.
+    ulong key = spread_bits(x) << 2 | spread_bits(y) << 1 | spread_bits(z);
+    for (int shift = 1; shift < 64; shift *= 2) key ^= key >> shift;
+    return key;
+}
+
+kernel void tree_keys(global const Real4 *bodies, uint count, global ulong *keys) {
+    const uint i = get_global_id(0);
+    if (i < count) keys[i] = hilbert_key(cell_of(convert_float3(bodies[i].xyz)));
+}
+
+// A body may have an error of `tolerance` times its last acceleration from each node. `caution` is
+// that to the power -2/5; it is 0 where there is no acceleration yet.
+kernel void tree_gather(global const uint *order, uint count, global const Real4 *bodies, global const Real4 *field,
+                        float tolerance, global float4 *sorted, global float *caution) {
+    const uint i = get_global_id(0);
+    if (i >= count) return;
+    sorted[i] = convert_float4(bodies[order[i]]);
+    const float3 a = fabs(convert_float3(field[order[i]].xyz));
+    // Scaled, since an escaper's acceleration squared would underflow.
+    const float most = at_least(at_least(a.x, a.y), at_least(a.z, 1e-36f));
+    caution[i] = tolerance > 0.0f ? native_powr(at_least(tolerance * most * length(a / most), 1e-37f), -0.4f) : 0.0f;
+}
+
+// One leaf starts in each run of LEAF bodies, where the keys differ most. So the number of leaves is
+// fixed, and they still end where large cells do.
+kernel void tree_cut(global const ulong *keys, uint count, uint leaves, global uint *starts, global ulong *leaf_keys) {
+    const uint leaf = get_global_id(0);
+    if (leaf > leaves) return;
+    uint start = min(leaf * LEAF, count);
+    if (leaf > 0 && leaf < leaves) {
+        ulong widest = 0;
+        for (uint i = leaf * LEAF; i < min((leaf + 1) * LEAF, count); i++) {
+            const ulong gap = keys[i] ^ keys[i - 1];
+            if (gap > widest) widest = gap, start = i;
+        }
+    }
+    starts[leaf] = start;
+    if (leaf < leaves) leaf_keys[leaf] = keys[start];
+}
+
+// The moments of some bodies. Massless ones leave no trace.
+typedef struct {
+    float4 centre;     // w: the mass
+    float3 low, high;  // their bounding box
+    float3 diagonal;   // the second moments about the centre, over the mass
+    float3 mixed;      // xy, xz, yz
+} Lump;
+
+static inline void lump_clear(Lump *lump) {
+    lump->centre = 0.0f, lump->diagonal = lump->mixed = 0.0f;
+    lump->low = INFINITY, lump->high = -INFINITY;
+}
+
+// By the parallel axis theorem, in a form with nothing to cancel.
+static inline void lump_add(Lump *lump, float4 centre, float3 low, float3 high, float3 diagonal, float3 mixed) {
+    if (centre.w == 0.0f) return;
+    const float mass = lump->centre.w + centre.w, added = centre.w / mass, kept = lump->centre.w / mass;
+    const float3 d = centre.xyz - lump->centre.xyz;
+    lump->diagonal = kept * lump->diagonal + added * diagonal + kept * d * added * d;
+    lump->mixed = kept * lump->mixed + added * mixed + kept * d.xxy * added * d.yzz;
+    lump->centre = (float4)(added > kept ? centre.xyz - kept * d : lump->centre.xyz + added * d, mass);
+    lump->low = select(lump->low, low, low < lump->low);
+    lump->high = select(lump->high, high, high > lump->high);
+}
+
+static inline void lump_add_run(Lump *lump, global const Lump *lumps, uint first, uint end) {
+    for (global const Lump *it = lumps + first; it < lumps + end; it++)
+        lump_add(lump, it->centre, it->low, it->high, it->diagonal, it->mixed);
+}
+
+// `lumps` holds the leaves' moments, then those of each FAN leaves, then of each FAN of those, and
+// so on. Any run of leaves is a few entries from each of these tiers.
+#define FAN 8
+
+kernel void tree_leaves(global const float4 *sorted, global const uint *starts, uint leaves, global Lump *lumps) {
+    const uint leaf = get_global_id(0);
+    if (leaf >= leaves) return;
+    Lump lump;
+    lump_clear(&lump);
+    for (uint i = starts[leaf]; i < starts[leaf + 1]; i++) lump_add(&lump, sorted[i], sorted[i].xyz, sorted[i].xyz, 0.0f, 0.0f);
+    lumps[leaf] = lump;
+}
+
+kernel void tree_tier(global Lump *lumps, uint below, uint size_below) {
+    const uint k = get_global_id(0);
+    if (k >= size_below / FAN) return;
+    Lump lump;
+    lump_clear(&lump);
+    lump_add_run(&lump, lumps + below, k * FAN, (k + 1) * FAN);
+    lumps[below + size_below + k] = lump;
+}
+
+// How many leading bits two leaves share. Equal keys are told apart by their indices.
+static inline int shared_bits(global const ulong *keys, int leaves, int a, int b) {
+    if (b < 0 || b >= leaves) return -1;
+    return keys[a] != keys[b] ? (int)clz(keys[a] ^ keys[b]) : 64 + clz(a ^ b);
+}
+
+// The way in which inner node k's leaves run from leaf k.
+static inline int direction_of(global const ulong *keys, int leaves, int k) {
+    return shared_bits(keys, leaves, k, k + 1) > shared_bits(keys, leaves, k, k - 1) ? 1 : -1;
+}
+
+// The farthest leaf from k in a direction that shares more than `bits` with it.
+static inline int last_sharing(global const ulong *keys, int leaves, int k, int direction, int bits) {
+    int reach = 1, gone = 0;
+    while (shared_bits(keys, leaves, k, k + reach * direction) > bits) reach *= 2;
+    for (reach /= 2; reach > 0; reach /= 2)
+        gone += shared_bits(keys, leaves, k, k + (gone + reach) * direction) > bits ? reach : 0;
+    return k + gone * direction;
+}
+
+kernel void tree_nodes(global const ulong *keys, global const uint *starts, global const Lump *lumps, int leaves,
+                       global Node *nodes) {
+    const int id = get_global_id(0);
+    if (id >= 2 * leaves - 1) return;
+    // Leaves and inner nodes take different paths, so each kind is kept together.
+    const bool is_inner = id >= leaves;
+    const int k = is_inner ? id - leaves : id;
+    int low = k, high = k;
+    Node node;
+    node.child = starts[k + 1];  // For a leaf, the end of its bodies.
+    if (is_inner) {
+        const int direction = direction_of(keys, leaves, k);
+        const int other = last_sharing(keys, leaves, k, direction, shared_bits(keys, leaves, k, k - direction));
+        low = min(k, other), high = max(k, other);
+        const int split = last_sharing(keys, leaves, low, 1, shared_bits(keys, leaves, low, high));
+        node.child = 2 * split + (split > low);
+    }
+    node.skip = high + 1 == leaves ? NO_NODE : 2 * (high + 1) + (direction_of(keys, leaves, high + 1) > 0);
+    node.first = starts[low];
+
+    Lump lump;
+    lump_clear(&lump);
+    for (uint first = low, end = high + 1, tier = 0, size = leaves; first < end; tier += size, size /= FAN) {
+        const uint from = min((first + FAN - 1) / FAN * FAN, end), to = max(end / FAN * FAN, from);
+        lump_add_run(&lump, lumps + tier, first, from);
+        lump_add_run(&lump, lumps + tier, to, end);
+        first = from / FAN, end = to / FAN;
+    }
+    const float3 corner = lump.centre.w > 0.0f ? fmax(lump.high - lump.centre.xyz, lump.centre.xyz - lump.low) : (float3)(0.0f);
+    const float trace = lump.diagonal.x + lump.diagonal.y + lump.diagonal.z;
+    node.centre = lump.centre;
+    node.radius2 = dot3(corner, corner);
+    node.roughness = trace > 0.0f && node.radius2 > 0.0f
+                         ? native_exp2(0.4f * (native_log2(lump.centre.w) + native_log2(trace)) + 0.2f * native_log2(node.radius2))
+                         : 0.0f;
+    node.diagonal = (float4)(3.0f * lump.diagonal, 1.5f * trace);
+    node.xy = 3.0f * lump.mixed.x, node.xz = 3.0f * lump.mixed.y, node.yz = 3.0f * lump.mixed.z;
+    nodes[2 * k + is_inner] = node;
+}

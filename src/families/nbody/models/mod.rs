@@ -1,0 +1,161 @@
+//! Making the members of a group.
+
+mod disc;
+mod orbit;
+mod sphere;
+
+use std::f64::consts::TAU;
+
+use nalgebra::Rotation3;
+pub use orbit::Orbit;
+use rayon::prelude::*;
+
+use super::Nbody;
+use super::bodies::{Bodies, Model};
+use super::wells::Well;
+use crate::Particles;
+use crate::particles::{Mote, Vec3};
+use crate::primitives::random::Draws;
+use disc::Disc;
+use sphere::{Profile, Sphere};
+
+/// Something whose mass is known as a function of radius.
+enum Part<'a> {
+    Point { mass: f64, softening: f64 },
+    Ball { mass: f64, radius: f64 },
+    Sphere(Sphere),
+    Disc(Disc),
+    Well(&'a Well),
+}
+
+impl Part<'_> {
+    fn of(group: &Bodies, softening: f64) -> Option<Self> {
+        let (mass, radius) = (group.mass(), group.radius());
+        let sphere =
+            |profile| Sphere::new(profile, mass, radius, group.cutoff.unwrap_or(100.0 * radius));
+        Some(match group.model {
+            None if group.file.is_some() => return None,
+            None => Self::Point { mass, softening },
+            Some(Model::Rings) => return None,
+            Some(Model::ColdSphere) => Self::Ball { mass, radius },
+            Some(Model::Plummer) => Self::Sphere(sphere(Profile::Plummer)),
+            Some(Model::Hernquist) => Self::Sphere(sphere(Profile::Hernquist)),
+            Some(Model::Disc) => Self::Disc(Disc {
+                mass,
+                radius,
+                thickness: group.thickness.unwrap_or(0.1 * radius),
+                toomre: group.toomre.unwrap_or(1.3),
+                softening,
+            }),
+        })
+    }
+
+    /// The mass that pulls inwards at radius `r`, averaged over directions.
+    fn mass_within(&self, r: f64) -> f64 {
+        match self {
+            Self::Point { mass, softening } => mass * (r / r.hypot(*softening)).powi(3),
+            Self::Ball { mass, radius } => mass * (r / radius).min(1.0).powi(3),
+            Self::Sphere(sphere) => sphere.mass_within(r),
+            Self::Disc(disc) => disc.mass_within(r),
+            Self::Well(well) => well.mass_within(r),
+        }
+    }
+}
+
+/// The other groups, and the fixed potentials, that are in one system with a group.
+fn companions(nbody: &Nbody, index: usize) -> Vec<Part<'_>> {
+    let place = |group: &Bodies| (group.position, group.velocity);
+    let here = place(&nbody.bodies[index]);
+    let groups = nbody
+        .bodies
+        .iter()
+        .enumerate()
+        .filter(|&(other, group)| other != index && place(group) == here);
+    let wells = nbody.potential.iter().filter(|well| (well.position, [0.0; 3]) == here);
+    let groups = groups.filter_map(|(_, group)| Part::of(group, nbody.softening.unwrap_or(0.0)));
+    groups.chain(wells.map(Part::Well)).collect()
+}
+
+/// Up to `most` members of a group, evenly chosen, with the whole group's mass between them.
+pub fn members(nbody: &Nbody, index: usize, seed: u64, most: usize) -> Vec<Mote> {
+    let group = &nbody.bodies[index];
+    let count = group.count().min(most);
+    let mut members = match (&group.listed, group.model) {
+        (Some(listed), _) => chosen(listed, count, group.mass()),
+        (None, Some(_)) => drawn(nbody, index, seed, count),
+        (None, None) => vec![Mote { mass: group.mass(), ..Mote::default() }],
+    };
+    let [roll, pitch, yaw] = group.rotation.map(f64::to_radians);
+    let turn = Rotation3::from_euler_angles(roll, pitch, yaw);
+    for member in &mut members {
+        member.position = turn * member.position + Vec3::from(group.position);
+        member.velocity = turn * member.velocity + Vec3::from(group.velocity);
+    }
+    members
+}
+
+fn chosen(listed: &Particles, count: usize, mass: f64) -> Vec<Mote> {
+    let mut members: Vec<_> = (0..count).map(|k| listed.mote(k * listed.len() / count)).collect();
+    let have: f64 = members.iter().map(|member| member.mass).sum();
+    if have != mass {
+        let share = |own: f64| if have > 0.0 { own / have } else { 1.0 / count as f64 };
+        members.iter_mut().for_each(|member| member.mass = mass * share(member.mass));
+    }
+    members
+}
+
+/// Draws a position and a velocity.
+type Draw<'a> = Box<dyn Fn(&mut Draws) -> (Vec3, Vec3) + Sync + 'a>;
+
+fn drawn(nbody: &Nbody, index: usize, seed: u64, count: usize) -> Vec<Mote> {
+    let (group, g, companions) = (&nbody.bodies[index], nbody.g(), companions(nbody, index));
+    let others = |r: f64| companions.iter().map(|part| part.mass_within(r)).sum::<f64>();
+    let draw: Draw = match Part::of(group, nbody.softening.unwrap_or(0.0)) {
+        Some(Part::Sphere(sphere)) => Box::new(sphere.balanced(g, others)),
+        Some(Part::Disc(disc)) => Box::new(disc.balanced(g, others)),
+        Some(Part::Ball { radius, .. }) => Box::new(move |draws| {
+            (draws.direction() * radius * draws.uniform().cbrt(), Vec3::zeros())
+        }),
+        _ => Box::new(|draws| {
+            let (outer, rings) = (group.radius(), group.rings.unwrap_or(5) as f64);
+            let gap = (outer - group.inner_radius.unwrap_or(outer / 3.0)) / (rings - 1.0).max(1.0);
+            let r = outer - gap * (draws.uniform() * rings).floor();
+            let (sin, cos) = (TAU * draws.uniform()).sin_cos();
+            (Vec3::new(cos, sin, 0.0) * r, Vec3::new(-sin, cos, 0.0) * (g * others(r) / r).sqrt())
+        }),
+    };
+    let mass = group.mass() / count as f64;
+    let states = (0..count).into_par_iter().map(|k| draw(&mut Draws::new(seed, index, k)));
+    let mut members: Vec<_> =
+        states.map(|(position, velocity)| Mote { position, velocity, mass }).collect();
+    if group.model != Some(Model::Rings) {
+        // Sampling noise would set the group adrift. Its centre of mass is moved only if it is
+        // alone, since a few far members would otherwise shift its core off its companions'.
+        let drift = members.iter().map(|m| m.velocity).sum::<Vec3>() / count as f64;
+        let offset = members.iter().map(|m| m.position).sum::<Vec3>() / count as f64;
+        for member in &mut members {
+            member.velocity -= drift;
+            member.position -= if companions.is_empty() { offset } else { Vec3::zeros() };
+        }
+    }
+    members
+}
+
+/// A body that stands for some of its group.
+#[derive(Clone, Copy)]
+pub struct Sampled {
+    pub body: Mote,
+    /// How many drawn bodies it stands for.
+    pub shown: f64,
+}
+
+/// A few thousand bodies of each group: enough to judge sizes and speeds, at any count.
+pub fn sample(nbody: &Nbody, seed: u64) -> Vec<Sampled> {
+    let groups = nbody.bodies.iter().enumerate().flat_map(|(index, group)| {
+        let members = members(nbody, index, seed, 4096);
+        let shown =
+            if group.size > 0.0 { group.count() as f64 / members.len() as f64 } else { 0.0 };
+        members.into_iter().map(move |body| Sampled { body, shown })
+    });
+    groups.collect()
+}

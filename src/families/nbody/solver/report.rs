@@ -1,0 +1,92 @@
+//! The diagnostics, from the sums in `cl/nbody/report.cl`.
+
+use super::state::{Real, State, Wanted};
+use crate::Result;
+use crate::compute::{Compute, Layout, Program, Tuning, Value};
+use crate::particles::{Vec3, float4};
+use crate::primitives::Reduce;
+use crate::solver::{Measures, measures};
+
+/// The Lagrangian radii, and the part of the mass within each.
+const RADII: [(&str, f64); 5] =
+    [("r10", 0.1), ("r25", 0.25), ("r50", 0.5), ("r75", 0.75), ("r90", 0.9)];
+
+pub struct Report {
+    sums: Reduce,
+    enclosed: Reduce,
+    pub program: Program,
+}
+
+impl Report {
+    pub fn declare<R: Real>(layout: &mut Layout, tuning: Tuning, state: &State<R>) -> Self {
+        Self {
+            sums: Reduce::declare(layout, tuning, state.sources, 14, 0),
+            enclosed: Reduce::declare(layout, tuning, state.sources, RADII.len(), 0),
+            program: state.program_with_wells("nbody/report.cl", Wanted::Acceleration),
+        }
+    }
+
+    /// The state's field must hold the potential.
+    pub fn measures<R: Real>(&self, on: &Compute, state: &State<R>) -> Result<Measures> {
+        let State { bodies, velocity, field, wells, scale, .. } = state;
+        let sources = Value(state.sources as u32);
+        on.launch(
+            &self.program,
+            "nbody_measure",
+            self.sums.work(),
+            &[bodies, velocity, field, wells, &sources, &self.sums.partials],
+        )?;
+        let [kinetic, potential, px, py, pz, lx, ly, lz, virial, mass, x, y, z, weight] =
+            self.sums.read(on)?;
+        let (momentum, energy) = (scale.mass * scale.speed(), scale.mass * scale.speed().powi(2));
+        let p = Vec3::new(px, py, pz) * momentum;
+        let l =
+            Vec3::new(lx, ly, lz) * momentum * scale.frame.length + scale.frame.origin.cross(&p);
+        let radii =
+            self.radii(on, state, Vec3::new(x, y, z) / weight.max(f64::MIN_POSITIVE), mass)?;
+        let sums = [
+            ("energy", (kinetic + potential) * energy),
+            ("kinetic", kinetic * energy),
+            ("potential", potential * energy),
+            ("momentum_x", p.x),
+            ("momentum_y", p.y),
+            ("momentum_z", p.z),
+            ("angular_momentum_x", l.x),
+            ("angular_momentum_y", l.y),
+            ("angular_momentum_z", l.z),
+            ("virial_ratio", if virial < 0.0 { -2.0 * kinetic / virial } else { 0.0 }),
+        ];
+        Ok(measures(sums.into_iter().chain(RADII.map(|(name, _)| name).into_iter().zip(radii))))
+    }
+
+    /// Finds each squared radius bit by bit, since positive floats are ordered as their bits are.
+    /// Six bits are left out, which leaves a radius good to 4e-6.
+    fn radii<R: Real>(
+        &self,
+        on: &Compute,
+        state: &State<R>,
+        centre: Vec3,
+        mass: f64,
+    ) -> Result<[f64; 5]> {
+        let (sources, centre) = (Value(state.sources as u32), Value(float4(centre, 0.0)));
+        let mut found = [0u32; 8];
+        for bit in (6..31).rev() {
+            let trial = Value(found.map(|bits| f32::from_bits(bits | ((1 << bit) - 1))));
+            let Self { enclosed, program, .. } = self;
+            on.launch(
+                program,
+                "nbody_enclosed",
+                enclosed.work(),
+                &[&state.bodies, &sources, &centre, &trial, &enclosed.partials],
+            )?;
+            for ((bits, within), (_, part)) in
+                found.iter_mut().zip(enclosed.read::<5>(on)?).zip(RADII)
+            {
+                *bits |= u32::from(within < part * mass * (1.0 - 1e-12)) << bit;
+            }
+        }
+        Ok(std::array::from_fn(|k| {
+            f64::from(f32::from_bits(found[k])).sqrt() * state.scale.frame.length
+        }))
+    }
+}
