@@ -29,9 +29,12 @@ static inline int grid_wrap(int cell, int cells) {
     return rest < 0 ? rest + cells : rest;
 }
 
-// The cell that holds p. A position whose x is not finite gets the extra cell that no search visits.
+// A particle with this x gets the extra cell that no search visits. Its square is still finite.
+#define GRID_NOWHERE 0x1p60f
+
+// The cell that holds p.
 static inline uint grid_key(const Grid *grid, float3 p) {
-    if (!(fabs(p.x) < INFINITY)) return grid->cells.w;
+    if (!(fabs(p.x) < GRID_NOWHERE)) return grid->cells.w;
     const float3 at = grid_place(grid, p);
     const int x = grid_wrap(grid_floor(at.x), grid->cells.x);
     const int y = grid_wrap(grid_floor(at.y), grid->cells.y);
@@ -39,13 +42,12 @@ static inline uint grid_key(const Grid *grid, float3 p) {
     return (z * grid->cells.y + y) * grid->cells.x + x;
 }
 
+// The nearest periodic image of an offset along one axis. Adding and taking away 1.5 * 2^23 rounds
+// to a whole number, at less cost than `rint`.
+#define GRID_NEAREST(d, grid, axis) ((d) - (grid)->period.axis * (((d) * (grid)->inverse_period.axis + 12582912.0f) - 12582912.0f))
+
 // The vector from one particle to the nearest periodic image of another.
-static inline float3 grid_offset(const Grid *grid, float3 from, float3 to) {
-    const float3 d = to - from;
-    // Adding and taking away 1.5 * 2^23 rounds to a whole number, at less cost than `rint`.
-    const float3 shifted = d * grid->inverse_period.xyz + 12582912.0f;
-    return d - grid->period.xyz * (shifted - 12582912.0f);
-}
+static inline float3 grid_offset(const Grid *grid, float3 from, float3 to) { return GRID_NEAREST(to - from, grid, xyz); }
 
 // The rows that a search covers along y or z.
 typedef struct {
@@ -104,9 +106,30 @@ static inline uint4 grid_runs(const Grid *grid, global const uint *starts, const
                    : (uint4)(row[low], row[cells.x], row[0], row[end - cells.x]);
 }
 
+// Whether a search about p would surely find nothing. This costs a fraction of the search, so it pays
+// where most searches are empty.
+static inline bool grid_is_clear(const Grid *grid, global const uint *starts, float3 p) {
+    const float3 at = grid_place(grid, p), reach = grid->origin.w * grid->density.xyz + 0.01f;
+    const int4 cells = grid->cells;
+    const int3 low = convert_int3(at - reach + 1.0f) - 1, high = convert_int3(at + reach);
+    const int low_y = cells.y > 1 ? low.y : 0, high_y = cells.y > 1 ? high.y : 0;
+    if (low.x < 0 || low_y < 0 || low.z < 0 || high.x >= cells.x || high_y >= cells.y || high.z >= cells.z) return false;
+    for (int z = low.z; z <= high.z; z++) {
+        uint found = 0;
+        for (int y = low_y; y <= high_y; y++) {
+            global const uint *row = starts + (z * cells.y + y) * cells.x;
+            found |= row[low.x] ^ row[high.x + 1];
+        }
+        if (found) return false;
+    }
+    return true;
+}
+
+// Runs a statement for each run of particles, from run.x to run.y, that may be within the radius of p.
+#define FOR_EACH_RUN(run, grid, starts, p)                                                      \
+    for (GridWalk walk = grid_walk(grid, p); walk.z < walk.along_z.count; grid_next_row(&walk)) \
+        for (uint4 run = grid_runs(grid, starts, &walk); (run.y | run.w) != 0; run = (uint4)(run.zw, 0, 0))
+
 // Runs a statement once for each particle j that may be within the radius of p, p's own included.
 // The caller tests the distance. The order is fixed, so sums are reproducible.
-#define FOR_EACH_CANDIDATE(j, grid, starts, p)                                                          \
-    for (GridWalk walk = grid_walk(grid, p); walk.z < walk.along_z.count; grid_next_row(&walk))         \
-        for (uint4 run = grid_runs(grid, starts, &walk); (run.y | run.w) != 0; run = (uint4)(run.zw, 0, 0)) \
-            for (uint j = run.x; j < run.y; j++)
+#define FOR_EACH_CANDIDATE(j, grid, starts, p) FOR_EACH_RUN(run, grid, starts, p) for (uint j = run.x; j < run.y; j++)

@@ -39,7 +39,7 @@ enum Command {
     Run(run::Args),
     /// Continue a run from its checkpoint
     Resume(resume::Args),
-    /// Draw a run's diagnostics as a chart
+    /// Draw a run's diagnostics or gauges as a chart
     Plot(plot::Args),
     /// Make a commented scene file to edit
     New(new::Args),

@@ -47,7 +47,9 @@ pub fn drive(
     recorder: Option<Recorder>,
     saving: Saving,
 ) -> Result<()> {
-    let before = simulation.diagnostics()?;
+    let before = recorder
+        .as_ref()
+        .map_or_else(|| simulation.diagnostics(), |r| Ok(r.first_measures().clone()))?;
     let (start, first) = (Instant::now(), simulation.clock());
     let rate =
         |clock: Clock| (clock.updates - first.updates) as f64 / start.elapsed().as_secs_f64();

@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<()> {
     let checkpoint = Checkpoint::open(&path)?;
     let (scene, ledger) = (checkpoint.scene(&Overrides::default())?, Ledger::of(&checkpoint)?);
     let goal = args.length.goal(&scene, checkpoint.clock(), 0)?;
-    ledger.schedule.require_sensible(goal.latest_time(&scene, checkpoint.clock()))?;
+    ledger.schedule.require_sensible(goal.likely_time(&scene, checkpoint.clock()))?;
 
     let former = Device::all()?.into_iter().find(|device| device.name == checkpoint.device());
     let device = args.device.chosen()?.or(former).map_or_else(Device::best, Ok)?;

@@ -59,7 +59,7 @@ impl Args {
 pub fn run(args: Args) -> Result<()> {
     let scene = args.flags.load()?;
     let goal = args.length.goal(&scene, Clock::default(), 0)?;
-    let schedule = args.schedule(&scene, goal.latest_time(&scene, Clock::default()))?;
+    let schedule = args.schedule(&scene, goal.likely_time(&scene, Clock::default()))?;
     let folder =
         args.output.map(|path| Folder::for_new_run(&path, &scene, args.force)).transpose()?;
     let device = args.flags.device.device()?;

@@ -69,7 +69,7 @@ impl Compute {
                 "cl/{} did not build for {} ({error}):\n{}",
                 program.file,
                 self.device.name,
-                log.trim()
+                source.relabel(log.trim())
             )));
         }
         Ok(Built { kernels: HashMap::new(), program: Held::new(built) })
@@ -87,6 +87,28 @@ struct Joined {
 }
 
 impl Joined {
+    /// NVIDIA's log ignores `#line`, and counts lines in the joined text. This applies it.
+    fn relabel(&self, log: &str) -> String {
+        let place_of = |number: usize| {
+            let lines: Vec<_> = self.text.lines().take(number.checked_sub(1)?).collect();
+            let (after, directive) = lines
+                .iter()
+                .rev()
+                .enumerate()
+                .find_map(|(k, line)| Some((k, line.strip_prefix("#line ")?)))?;
+            let (first, file) = directive.split_once(' ')?;
+            Some(format!("{}:{}", file.trim_matches('"'), first.parse::<usize>().ok()? + after))
+        };
+        let relabelled = |line: &str| {
+            let (number, rest) = line.strip_prefix("<kernel>:")?.split_once(':')?;
+            Some(format!("{}:{rest}", place_of(number.parse().ok()?)?))
+        };
+        log.lines()
+            .map(|line| relabelled(line).unwrap_or_else(|| line.into()))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
     fn add(&mut self, file: &'static str, files: Files) -> Result<()> {
         if self.included.contains(&file) {
             return Ok(());
@@ -129,6 +151,21 @@ mod tests {
 
     fn build(file: &'static str) -> Result<Built> {
         Compute::new(&Device::best()?)?.build_from(&Program::new(file), &files)
+    }
+
+    #[test]
+    fn a_log_that_counts_joined_lines_is_relabelled() {
+        let mut joined = Joined::default();
+        joined.add("uses_bad.cl", &files).unwrap();
+        for (word, place) in
+            [("missing", "cl/bad.cl:3"), ("absent", "cl/uses_bad.cl:3"), ("2 * x", "cl/twice.cl:2")]
+        {
+            let number = 1 + joined.text.lines().position(|line| line.contains(word)).unwrap();
+            assert_eq!(
+                joined.relabel(&format!("<kernel>:{number}:7: error")),
+                format!("{place}:7: error")
+            );
+        }
     }
 
     #[test]

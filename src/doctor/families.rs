@@ -122,6 +122,8 @@ pub fn sph(trial: &Trial) -> Result<String> {
     let cases = [
         "dimensions = 3\nsmoothing = 1.3",
         "dimensions = 2\nwalls = 'no-slip'\nviscosity = 0.05\nartificial_viscosity = 0.1\nlid = true",
+        "dimensions = 2\nsmoothing = 1.5\nperiodic = [true, false, false]\nshake = { amplitude = [0.01, 0, 0.005], period = 0.3 }",
+        "dimensions = 2\nwalls = 'no-slip'\npaddle = { wave_height = 0.05, period = 0.5 }",
     ];
     for case in cases {
         let scene = Scene::from_toml(&format!("{TANK}{case}"))?;
@@ -141,8 +143,21 @@ pub fn sph(trial: &Trial) -> Result<String> {
             misses(&simulation, &[("kinetic", kinetic), ("potential", potential)])?,
         )?;
     }
+
+    // At the start, still water reads as hydrostatics says.
+    let pond = Simulation::on(&Scene::from_toml(POND)?, trial.on.clone())?.gauges()?;
+    let [depth, pressure, _, _, lift] = std::array::from_fn(|column| pond[column].1);
+    let gauges = [(depth, 0.8), (pressure, 9810.0 * 0.7), (lift, 9810.0 * 0.09)];
+    worst.hold("gauges", 0.03, gauges.map(|(got, exact)| (got / exact - 1.0).abs()))?;
     worst.report()
 }
+
+const POND: &str = "[sph]
+dimensions = 2
+spacing = 0.05
+fluid = [{ box = { min = [0, 0, 0], max = [1, 0, 0.8] } }]
+obstacle = [{ name = 'block', box = { min = [0.45, 0, 0.25], max = [0.75, 0, 0.55] } }]
+gauge = [{ name = 'H', height = [0.1, 0, 0] }, { name = 'P', pressure = [0, 0, 0.1] }, { name = 'F', force = 'block' }]";
 
 /// A small scene of each family, coloured by speed.
 pub fn small_scenes(count: usize) -> Result<Vec<Scene>> {

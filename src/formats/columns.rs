@@ -1,7 +1,7 @@
 //! Which of a file's named columns are mass, position and velocity.
 
 use super::Request;
-use crate::particles::units::{LENGTH, MASS, SPEED};
+use crate::particles::units::{LENGTH, MASS, SPEED, is_unit};
 use crate::particles::{MAX_PARTICLES, Mote, Vec3};
 use crate::text::grouped;
 use crate::{Device, Particles};
@@ -54,9 +54,11 @@ pub fn reserve(count: usize) -> Result<Particles, String> {
     Ok(particles)
 }
 
-/// A column's name, and the unit in brackets after it.
+/// A column's name, and the unit after it: `x [kpc]`, `x_kpc`, `vx km/s`.
 pub fn name_and_unit(heading: &str) -> (&str, &str) {
-    let (name, unit) = heading.split_once(['[', '(', '{']).unwrap_or((heading, ""));
+    // In `x_m` the unit is clear, but in `v_x` and `pos_z` there is none.
+    let bare = || heading.rsplit_once(['_', ' ']).filter(|(_, unit)| is_unit(unit));
+    let (name, unit) = heading.split_once(['[', '(', '{']).or_else(bare).unwrap_or((heading, ""));
     (name.trim(), unit.trim().trim_end_matches([']', ')', '}']).trim())
 }
 
@@ -81,7 +83,7 @@ pub fn vector_named(name: &str) -> Option<&'static [&'static str]> {
         "x" | "r" | "xyz" | "pos" | "position" | "positions" | "coordinates" | "points" => {
             Some(&FIELDS[1..4])
         }
-        "v" | "vel" | "velocity" | "velocities" => Some(&FIELDS[4..]),
+        "v" | "vel" | "vels" | "velocity" | "velocities" => Some(&FIELDS[4..]),
         _ => None,
     }
 }
@@ -139,7 +141,17 @@ impl Columns {
         let missing: Vec<_> =
             (1..7).filter(|&field| !has[field]).map(|field| FIELDS[field]).collect();
         if !missing.is_empty() {
-            notes.push(format!("there is no column for {}, so 0 is used", missing.join(", ")));
+            let unused: Vec<_> =
+                headings.iter().filter(|h| field_named(h).is_none()).map(String::as_str).collect();
+            let others = if unused.is_empty() {
+                String::new()
+            } else {
+                format!("; not used: {}", unused.join(", "))
+            };
+            notes.push(format!(
+                "there is no column for {}, so 0 is used{others}",
+                missing.join(", ")
+            ));
         }
         Ok(Self { places: found, factors })
     }
@@ -182,7 +194,10 @@ fn conversions(
     let factor = |field: usize| request.physics.system?.factor(units[field], dimensions[field]);
     let stands = |field: usize| !units[field].is_empty() && factor(field).is_none();
     for (a, b) in [(1, 2), (1, 3), (2, 3), (4, 5), (4, 6), (5, 6)] {
-        if stands(a) && stands(b) && !units[a].eq_ignore_ascii_case(units[b]) {
+        if stands(a)
+            && stands(b)
+            && !units[a].replace('/', "").eq_ignore_ascii_case(&units[b].replace('/', ""))
+        {
             let (first, second) = (FIELDS[a], FIELDS[b]);
             return Err(format!(
                 "{first} is in {} but {second} is in {}; convert one of them",
@@ -191,14 +206,14 @@ fn conversions(
         }
     }
     if let Some(field) = (0..7).find(|&field| stands(field)) {
-        let why = if request.physics.system.is_some() {
-            "Motes does not know it"
-        } else {
-            "the scene has no physical units"
-        };
+        let (name, unit) = (FIELDS[field], units[field]);
+        if request.physics.system.is_some() {
+            return Err(format!(
+                "`{unit}` is not a unit of {name} that Motes knows; convert the column, or remove the unit to take it as it stands"
+            ));
+        }
         notes.push(format!(
-            "the unit `{}` in the header is not converted, since {why}",
-            units[field]
+            "units in the header, such as `{unit}`, are not converted, since the scene has none"
         ));
     }
     let factors = std::array::from_fn(|field| factor(field).unwrap_or(1.0));

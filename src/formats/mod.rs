@@ -2,6 +2,7 @@
 
 pub mod checkpoint;
 mod columns;
+pub mod mesh;
 mod numpy;
 mod ply;
 pub mod table;

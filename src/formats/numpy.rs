@@ -132,7 +132,7 @@ impl Arrays {
                     "(N,) or, for a vector, (N, 3)".into()
                 };
                 return Err(format!(
-                    "its shape is {shape:?}, and should be {wanted}. Transpose it, or name its columns"
+                    "its shape is {shape:?}, and should be {wanted}. Transpose it, add the missing columns, or name them"
                 ));
             }
         }

@@ -20,7 +20,9 @@ pub fn write_whole(
         // Temporary files are private by default, and results should be like any other file.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let temporary = builder.prefix(UNFINISHED).tempfile_in(path.parent().unwrap_or(path))?;
+        let temporary = builder.prefix(UNFINISHED).tempfile_in(path.parent().unwrap_or(path));
+        // Its own message would name the temporary file, which means nothing to the user.
+        let temporary = temporary.map_err(|cause| io::Error::from(cause.kind()))?;
         let mut out = BufWriter::with_capacity(1 << 18, temporary.as_file());
         write(&mut out)?;
         out.into_inner()?.sync_all()?;

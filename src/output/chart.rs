@@ -6,7 +6,7 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use super::folder::DIAGNOSTICS;
+use super::folder::{DIAGNOSTICS, GAUGES};
 use crate::formats::write_whole;
 use crate::text::{choices, exact, rounded};
 use crate::{Error, Result};
@@ -19,9 +19,8 @@ pub struct Series {
     pub points: Vec<(f64, f64)>,
 }
 
-/// Every column of the logs in a run's folder.
-fn logged(folder: &Path) -> Result<Vec<Series>> {
-    let path = &folder.join(DIAGNOSTICS);
+/// Every column of a log.
+fn logged(path: &Path) -> Result<Vec<Series>> {
     let unreadable = |cause| Error::reading(path, cause);
     let mut reader =
         csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path).map_err(unreadable)?;
@@ -36,7 +35,7 @@ fn logged(folder: &Path) -> Result<Vec<Series>> {
     }
     let columns = header.iter().enumerate().filter(|&(column, _)| column != time);
     let series = columns.map(|(column, name)| Series {
-        name: name.into(),
+        name: name.strip_prefix('\'').unwrap_or(name).into(),
         points: rows.iter().map(|row| (row[time], row[column])).collect(),
     });
     Ok(series.collect())
@@ -44,7 +43,10 @@ fn logged(folder: &Path) -> Result<Vec<Series>> {
 
 /// The columns with these names.
 pub fn read(folder: &Path, names: &[String]) -> Result<Vec<Series>> {
-    let logged = logged(folder)?;
+    let gauges = Some(folder.join(GAUGES)).filter(|path| path.exists());
+    let paths = gauges.into_iter().chain([folder.join(DIAGNOSTICS)]);
+    let logs: Vec<_> = paths.map(|path| logged(&path)).collect::<Result<_>>()?;
+    let logged: Vec<_> = logs.into_iter().flatten().collect();
     let find = |name: &String| match logged.iter().find(|series| series.name == *name) {
         Some(series) => Ok(Series { name: name.clone(), points: series.points.clone() }),
         None => {

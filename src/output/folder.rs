@@ -4,11 +4,13 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::formats::{Format, UNFINISHED, write_whole};
+use crate::formats::{Format, UNFINISHED, mesh, write_whole};
 use crate::{Error, Result, Scene};
 
 pub const SCENE: &str = "scene.toml";
 pub const DIAGNOSTICS: &str = "diagnostics.csv";
+pub const GAUGES: &str = "gauges.csv";
+const SOLIDS: &str = "solids.stl";
 pub const CHECKPOINT: &str = "checkpoint.motes";
 /// The snapshots' true times, as a table and for ParaView.
 pub const TIMES: &str = "times.csv";
@@ -28,7 +30,7 @@ fn is_own(name: &str) -> bool {
         (stem == FINAL || index.is_some_and(|index| snapshot_stem(index) == stem))
             && Format::EXTENSIONS.contains(&extension)
     };
-    [SCENE, DIAGNOSTICS, CHECKPOINT, TIMES, SERIES].contains(&name)
+    [SCENE, DIAGNOSTICS, GAUGES, SOLIDS, CHECKPOINT, TIMES, SERIES].contains(&name)
         || name.starts_with(UNFINISHED)
         || name.split_once('.').is_some_and(is_state)
 }
@@ -61,13 +63,16 @@ impl Folder {
                 "{shown} has a {SCENE} that Motes did not write, and a run would replace it"
             ));
         }
-        match own.first() {
-            Some(file) if !force => Err(Error::input(format!(
-                "{shown} already holds a run ({} is there). Continue it with `motes resume`, or replace it with --force",
-                file.file_name().unwrap_or_default().display()
-            ))),
-            _ => Ok(folder),
-        }
+        let Some(file) = own.first().filter(|_| !force) else { return Ok(folder) };
+        Err(Error::input(match is_signed {
+            true => format!(
+                "{shown} already holds a run. Continue it with `motes resume`, or replace it with --force"
+            ),
+            false => format!(
+                "{} has a name that a run uses. Choose another folder, or remove it with --force",
+                file.display()
+            ),
+        }))
     }
 
     /// Takes over the folder of a run that has stopped.
@@ -121,6 +126,10 @@ impl Folder {
         fs::create_dir_all(&self.path).map_err(|cause| Error::writing(&self.path, cause))?;
         self.take_lock()?;
         self.remove(|_| true)?;
+        let solids = scene.family().solids();
+        if !solids.is_empty() {
+            write_whole(&self.join(SOLIDS), |out| mesh::write_stl(out, &solids))?;
+        }
         write_whole(&self.join(SCENE), |out| write!(out, "{SIGNATURE}\n{text}"))
     }
 }

@@ -1,71 +1,121 @@
-//! `diagnostics.csv`, which grows a row at a time.
+//! `diagnostics.csv` and `gauges.csv`, which grow a row at a time.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
+use super::folder::{DIAGNOSTICS, Folder, GAUGES};
+use super::schedule::next_row;
 use crate::formats::table;
+use crate::solver::has_reached;
 use crate::{Error, Result, Simulation};
 
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    Diagnostics,
+    Gauges,
+}
+
+/// Where a log stands, as a checkpoint holds it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Tally {
+    kind: Kind,
+    period: f64,
+    /// The rows that are on the schedule. A last row that is not is dropped on resuming.
+    rows: u64,
+    /// The time of the last of those.
+    time: f64,
+}
+
 pub struct Log {
+    tally: Tally,
     path: PathBuf,
-    file: Option<File>,
+    file: File,
 }
 
 impl Log {
-    pub fn new(path: PathBuf) -> Self {
-        Self { path, file: None }
+    /// Starts a log with its first row.
+    pub fn begin(
+        folder: &Folder,
+        kind: Kind,
+        period: f64,
+        simulation: &Simulation,
+    ) -> Result<Self> {
+        let mut log =
+            Self::resume(folder, Tally { kind, period, rows: 0, time: simulation.time() })?;
+        log.add(simulation)?;
+        log.tally.rows = 1;
+        Ok(log)
     }
 
-    /// Carries on an earlier log, cut back to its header and first `rows` rows. Returns how many it
-    /// has kept, which is fewer if it was damaged or removed.
-    pub fn resume(path: PathBuf, rows: u64) -> Result<(Self, u64)> {
-        let reopen = || {
+    /// Carries on a log, cut back to the rows that `tally` counts, or as many of them as are left.
+    pub fn resume(folder: &Folder, mut tally: Tally) -> Result<Self> {
+        let path = folder.join(if tally.kind == Kind::Gauges { GAUGES } else { DIAGNOSTICS });
+        let mut reopen = || {
             let file = File::options().read(true).append(true).create(true).open(&path)?;
             let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
             let (mut lines, mut end) = (0, 0);
-            while lines <= rows && reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n")
+            while lines <= tally.rows
+                && reader.read_until(b'\n', &mut line)? > 0
+                && line.ends_with(b"\n")
             {
                 (lines, end) = (lines + 1, end + line.len() as u64);
                 line.clear();
             }
-            File::options().write(true).open(&path)?.set_len(end)?;
-            io::Result::Ok(((lines > 0).then_some(file), lines.saturating_sub(1)))
+            tally.rows = lines.saturating_sub(1);
+            File::options().write(true).open(&path)?.set_len(end).map(|()| file)
         };
-        let (file, kept) = reopen().map_err(|cause| Error::writing(&path, cause))?;
-        Ok((Self { path, file }, kept))
+        let file = reopen().map_err(|cause| Error::writing(&path, cause))?;
+        Ok(Self { tally, path, file })
+    }
+
+    /// When the next row is due.
+    pub fn due(&self) -> f64 {
+        next_row(self.tally.period, self.tally.time)
+    }
+
+    pub fn add_if_due(&mut self, simulation: &Simulation) -> Result<()> {
+        if has_reached(simulation.time(), self.due()) {
+            self.add(simulation)?;
+            (self.tally.rows, self.tally.time) = (self.tally.rows + 1, simulation.time());
+        }
+        Ok(())
+    }
+
+    /// Adds a row for the last state, unless it has one.
+    pub fn close(&mut self, simulation: &Simulation) -> Result<()> {
+        if self.tally.time == simulation.time() { Ok(()) } else { self.add(simulation) }
     }
 
     /// Makes sure that the rows so far are on the disk.
-    pub fn sync(&self) -> Result<()> {
+    pub fn sync(&self) -> Result<Tally> {
         self.file
-            .iter()
-            .try_for_each(File::sync_data)
+            .sync_data()
+            .map(|()| self.tally)
             .map_err(|cause| Error::writing(&self.path, cause))
     }
 
-    /// Adds a row for the simulation as it stands.
-    pub fn add(&mut self, simulation: &Simulation) -> Result<()> {
-        let measures = simulation.diagnostics()?;
-        let mut append = || {
-            let mut text = Vec::new();
-            let file = match &mut self.file {
-                Some(file) => file,
-                None => {
-                    let names = measures.iter().map(|(name, _)| name.as_str());
-                    table::write_header(&mut text, ["step", "time"].into_iter().chain(names))?;
-                    self.file.insert(File::create(&self.path)?)
-                }
-            };
-            let values = measures.iter().map(|(_, value)| *value);
-            table::write_row(
-                &mut text,
-                simulation.steps(),
-                [simulation.time()].into_iter().chain(values),
-            )?;
+    fn add(&mut self, simulation: &Simulation) -> Result<()> {
+        let time = crate::text::exact(simulation.time());
+        let (leading, first, measures): (&[_], _, _) = match self.tally.kind {
+            Kind::Diagnostics => (
+                &["step", "time"],
+                format!("{},{time}", simulation.steps()),
+                simulation.diagnostics()?,
+            ),
+            Kind::Gauges => (&["time"], time, simulation.gauges()?),
+        };
+        let mut append = || -> io::Result<()> {
+            let (mut text, end) = (Vec::new(), self.file.metadata()?.len());
+            if end == 0 {
+                let names = measures.iter().map(|(name, _)| name.as_str());
+                table::write_header(&mut text, leading.iter().copied().chain(names))?;
+            }
+            table::write_row(&mut text, &first, measures.iter().map(|(_, value)| *value))?;
             // In one piece, and taken back if the disk is full, so that there are only whole rows.
-            let end = file.metadata()?.len();
-            file.write_all(&text).inspect_err(|_| drop(file.set_len(end)))
+            self.file.write_all(&text).inspect_err(|_| drop(self.file.set_len(end)))
         };
         append().map_err(|cause| Error::writing(&self.path, cause))
     }

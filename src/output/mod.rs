@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::{Format, Snapshot, UNFINISHED, table, vtu, write_whole};
 use crate::simulation::{Checkpoint, Goal, Saved};
-use crate::solver::{Clock, has_reached};
+use crate::solver::{Clock, Measures};
 use crate::{Error, Result, Simulation};
-use log::Log;
+use log::{Kind, Log, Tally};
 use writer::Writer;
 
 /// The lists of snapshots are written whole, so not more often than this.
@@ -35,10 +35,9 @@ pub fn checkpoint_at(path: &Path) -> Option<PathBuf> {
 #[derive(Serialize, Deserialize)]
 pub struct Ledger {
     pub schedule: Schedule,
-    /// The log's rows that are on the schedule. A last row that is not is dropped on resuming.
-    rows: u64,
-    /// The count of sub-intervals at the last of those rows.
-    logged: u64,
+    logs: Vec<Tally>,
+    /// The diagnostics at time 0, which a summary compares the last with.
+    first: Measures,
     /// Each snapshot's step and true time.
     snapshots: Vec<(u64, f64)>,
 }
@@ -59,24 +58,36 @@ pub struct Recorder {
     writer: Writer,
     folder: Folder,
     ledger: Ledger,
-    diagnostics: Log,
+    logs: Vec<Log>,
     indexed: Instant,
 }
 
 impl Recorder {
-    fn new(folder: Folder, ledger: Ledger, diagnostics: Log) -> Self {
-        Self { writer: Writer::start(), folder, ledger, diagnostics, indexed: Instant::now() }
+    fn new(folder: Folder, ledger: Ledger, logs: Vec<Log>) -> Self {
+        Self { writer: Writer::start(), folder, ledger, logs, indexed: Instant::now() }
     }
 
     /// Starts a run in `folder`, with the simulation at time 0.
     pub fn begin(mut folder: Folder, schedule: Schedule, simulation: &Simulation) -> Result<Self> {
         folder.begin(simulation.scene())?;
-        let mut diagnostics = Log::new(folder.join(folder::DIAGNOSTICS));
-        diagnostics.add(simulation)?;
+        let gauges = simulation
+            .scene()
+            .family()
+            .gauging()
+            .map(|every| (Kind::Gauges, every.unwrap_or(schedule.log_every)));
+        let logs = [(Kind::Diagnostics, schedule.log_every)].into_iter().chain(gauges);
+        let logs = logs
+            .map(|(kind, period)| Log::begin(&folder, kind, period, simulation))
+            .collect::<Result<_>>()?;
         let mut recorder = Self::new(
             folder,
-            Ledger { schedule, rows: 1, logged: 0, snapshots: Vec::new() },
-            diagnostics,
+            Ledger {
+                first: simulation.diagnostics()?,
+                schedule,
+                logs: Vec::new(),
+                snapshots: Vec::new(),
+            },
+            logs,
         );
         recorder.write_due_snapshots(simulation)?;
         recorder.save(simulation)?;
@@ -84,11 +95,15 @@ impl Recorder {
     }
 
     /// Carries on from a checkpoint that had this `ledger`.
-    pub fn resume(folder: Folder, mut ledger: Ledger) -> Result<Self> {
+    pub fn resume(folder: Folder, ledger: Ledger) -> Result<Self> {
         folder.remove(|name| name.starts_with(UNFINISHED))?;
-        let diagnostics;
-        (diagnostics, ledger.rows) = Log::resume(folder.join(folder::DIAGNOSTICS), ledger.rows)?;
-        Ok(Self::new(folder, ledger, diagnostics))
+        let logs =
+            ledger.logs.iter().map(|&tally| Log::resume(&folder, tally)).collect::<Result<_>>()?;
+        Ok(Self::new(folder, ledger, logs))
+    }
+
+    pub fn first_measures(&self) -> &Measures {
+        &self.ledger.first
     }
 
     pub fn folder(&self) -> &Path {
@@ -106,16 +121,12 @@ impl Recorder {
     ) -> Result<()> {
         let (mut saved, mut is_stopped) = (Instant::now(), false);
         while !goal.is_met(simulation.clock()) && !is_stopped && !self.writer.has_failed() {
-            let row_due = self.ledger.schedule.next_row(simulation.time());
+            let row_due = self.logs.iter().map(Log::due).fold(f64::INFINITY, f64::min);
             let snapshot_due = self.ledger.schedule.snapshot_time(self.ledger.snapshots.len());
             simulation.advance(goal.pausing_at(row_due.min(snapshot_due)), &mut |clock| {
                 carry_on(clock) && saved.elapsed() < save_every && !self.writer.has_failed()
             })?;
-            if has_reached(simulation.time(), row_due) {
-                self.diagnostics.add(simulation)?;
-                (self.ledger.rows, self.ledger.logged) =
-                    (self.ledger.rows + 1, simulation.clock().intervals);
-            }
+            self.logs.iter_mut().try_for_each(|log| log.add_if_due(simulation))?;
             self.write_due_snapshots(simulation)?;
             is_stopped = !carry_on(simulation.clock()) && simulation.is_at_step_end();
             if saved.elapsed() >= save_every && simulation.is_at_step_end() {
@@ -125,9 +136,7 @@ impl Recorder {
         }
         // The checkpoint goes first, since it alone cannot be made again.
         self.save(simulation)?;
-        if self.ledger.logged != simulation.clock().intervals {
-            self.diagnostics.add(simulation)?;
-        }
+        self.logs.iter_mut().try_for_each(|log| log.close(simulation))?;
         self.write_state(simulation, vec![folder::FINAL.into()])?;
         self.writer.finish()
     }
@@ -167,7 +176,7 @@ impl Recorder {
         self.writer.submit(move || {
             write_whole(&times, |out| {
                 table::write_header(&mut *out, ["snapshot", "step", "time"])?;
-                (0..).zip(&snapshots).try_for_each(|(k, &(step, time))| {
+                snapshots.iter().enumerate().try_for_each(|(k, &(step, time))| {
                     table::write_row(out, k, [step as f64, time])
                 })
             })?;
@@ -185,7 +194,7 @@ impl Recorder {
 
     /// Jobs run in order, so everything that a checkpoint counts as written is on the disk before it.
     fn save(&mut self, simulation: &Simulation) -> Result<()> {
-        self.diagnostics.sync()?;
+        self.ledger.logs = self.logs.iter().map(Log::sync).collect::<Result<_>>()?;
         self.write_index()?;
         let (saved, path) = (
             Saved::of(simulation, serde_json::json!(self.ledger))?,

@@ -31,7 +31,7 @@ impl Schedule {
     /// The time between rows that gives a run of this `duration` a few hundred: whole steps, unless
     /// there are few.
     pub fn usual_log_every(scene: &Scene, duration: f64) -> f64 {
-        let step = scene.longest_step();
+        let step = scene.usual_step();
         let every = step * (duration / step / USUAL_ROWS).round().max(1.0);
         if scene.time().dt.is_some() { tidy(every) } else { rounded(every, 2) }
     }
@@ -56,11 +56,11 @@ impl Schedule {
             "a run writes at most a million snapshots; --every must be {least} or more"
         )))
     }
+}
 
-    /// When the first row after `time` is due.
-    pub fn next_row(&self, time: f64) -> f64 {
-        // However short the period, the next row waits for another sub-interval.
-        let due = multiples_reached(self.log_every, time) * self.log_every;
-        if due.is_finite() && !has_reached(time, due) { due } else { time * (1.0 + 1e-12) }
-    }
+/// When the first row after `time` is due, in a log with this `period`.
+pub fn next_row(period: f64, time: f64) -> f64 {
+    // However short the period, the next row waits for another sub-interval.
+    let due = multiples_reached(period, time) * period;
+    if due.is_finite() && !has_reached(time, due) { due } else { time * (1.0 + 1e-12) }
 }

@@ -1,10 +1,12 @@
 //! Particles as the host sees them: double precision, in the scene's own units.
 
 mod frame;
+mod mesh;
 mod shapes;
 pub(crate) mod units;
 
 pub(crate) use frame::Frame;
+pub(crate) use mesh::{Mesh, Triangle};
 pub(crate) use shapes::Cuboid;
 
 use crate::numeric::quantile;

@@ -23,16 +23,17 @@ const UNITS: &[(&[&str], f64, Dimension)] = &[
     (&["mm"], 1e-3, LENGTH),
     (&["cm"], 1e-2, LENGTH),
     (&["km"], 1e3, LENGTH),
-    (&["au", "AU"], AU, LENGTH),
+    (&["au"], AU, LENGTH),
     (&["ly"], 299_792_458.0 * YEAR, LENGTH),
     (&["pc"], PARSEC, LENGTH),
     (&["kpc"], 1e3 * PARSEC, LENGTH),
     (&["Mpc"], 1e6 * PARSEC, LENGTH),
     (&["kg"], 1.0, MASS),
     (&["g"], 1e-3, MASS),
-    (&["Msun", "msun", "MSun", "Msol", "M_sun", "solMass", "M☉"], SUN, MASS),
-    (&["Mjup", "mjup"], 1.266_865_3e17 / G, MASS),
-    (&["Mearth", "mearth"], 3.986_004e14 / G, MASS),
+    (&["Msun", "Msol", "M_sun", "solMass", "M☉"], SUN, MASS),
+    (&["Mjup"], 1.266_865_3e17 / G, MASS),
+    (&["Mearth"], 3.986_004e14 / G, MASS),
+    (&["kms"], 1e3, SPEED),
     (&["s"], 1.0, TIME),
     (&["ms"], 1e-3, TIME),
     (&["min"], 60.0, TIME),
@@ -40,8 +41,8 @@ const UNITS: &[(&[&str], f64, Dimension)] = &[
     (&["day", "days", "d"], 86_400.0, TIME),
     (&["yr", "year", "years"], YEAR, TIME),
     (&["kyr"], 1e3 * YEAR, TIME),
-    (&["Myr", "myr"], 1e6 * YEAR, TIME),
-    (&["Gyr", "gyr"], 1e9 * YEAR, TIME),
+    (&["Myr"], 1e6 * YEAR, TIME),
+    (&["Gyr"], 1e9 * YEAR, TIME),
 ];
 
 /// The size in SI and the dimension of a unit such as `km/s`, `kg/m^3` or `km s-1`.
@@ -59,12 +60,24 @@ fn parse_unit(text: &str) -> Option<(f64, Dimension)> {
             );
             let power = if power.is_empty() { 1 } else { power.parse::<i8>().ok()?.into() }
                 * if index > 0 { -1 } else { 1 };
-            let (_, own_size, own) = UNITS.iter().find(|(names, ..)| names.contains(&name))?;
+            let (_, own_size, own) = {
+                let in_any_case = || {
+                    UNITS.iter().find(|(names, ..)| {
+                        names.iter().any(|known| known.eq_ignore_ascii_case(name))
+                    })
+                };
+                UNITS.iter().find(|(names, ..)| names.contains(&name)).or_else(in_any_case)?
+            };
             size *= own_size.powi(power);
             dimension.iter_mut().zip(own).for_each(|(sum, own)| *sum += own * power);
         }
     }
     Some((size, dimension))
+}
+
+/// Whether `text` is a unit that Motes knows.
+pub fn is_unit(text: &str) -> bool {
+    parse_unit(text).is_some_and(|(_, dimension)| dimension != [0; 3])
 }
 
 /// The dimension that a parameter's declaration names: a word such as `speed`, or a unit.
@@ -133,7 +146,7 @@ impl Quantity {
             return Ok(self.number);
         }
         let system = system.ok_or_else(|| {
-            format!("this scene has no physical units, so `{unit}` means nothing; give a plain number, or set nbody.units")
+            format!("this scene has no physical units, so `{unit}` means nothing; give a plain number (an N-body scene can set nbody.units)")
         })?;
         system.factor(unit, dimension).map(|factor| self.number * factor).ok_or_else(|| {
             let fitting =

@@ -94,11 +94,11 @@ impl Grid {
         &self.sort.order
     }
 
-    /// Sorts the particles at `position`. Those whose x is not finite go last, and into no cell.
+    /// Sorts the particles at `position`. Those at `GRID_NOWHERE` go last, and into no cell.
     pub fn build(&self, on: &Compute, position: &Buffer<Float4>) -> Result<()> {
         let Self { cells, starts, sort, program } = self;
-        let count = &Value(position.len() as u32);
-        let particles = Work::Items(position.len());
+        let count = &Value(sort.keys.len() as u32);
+        let particles = Work::Items(sort.keys.len());
         on.launch(program, "grid_keys", particles, &[cells, position, count, &sort.keys])?;
         sort.run(on, cells.0.count())?;
         on.launch(

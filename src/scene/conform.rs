@@ -116,6 +116,9 @@ pub fn describe(schema: &Schema, path: &str) -> String {
         (Some("integer"), _) => format!("a whole number{range}"),
         (Some("number"), _) => format!("a number{range}"),
         (Some("boolean"), _) => "true or false".into(),
+        (Some("array"), Some(length)) if schema["items"]["type"] == "boolean" => {
+            format!("a list of {length}, each true or false")
+        }
         (Some("array"), Some(length)) => format!("a list of {length} numbers"),
         (Some("array"), None) => format!("a list of tables, each headed [[{path}]]"),
         (Some("object"), _) => {

@@ -14,7 +14,7 @@ use crate::text::exact;
 use crate::{Error, Result};
 
 /// The keys whose values are paths.
-const PATH_KEYS: [&str; 1] = ["file"];
+const PATH_KEYS: [&str; 2] = ["file", "mesh"];
 
 /// Points each path at a file of the same name beside the scene.
 struct Localise;

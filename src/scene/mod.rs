@@ -152,9 +152,9 @@ impl Scene {
         self.resolved.time
     }
 
-    /// The simulated time in a step or, where it adapts, the most that there can be.
-    pub(crate) fn longest_step(&self) -> f64 {
-        self.family().longest_dt(&self.time()) * f64::from(self.time().substeps)
+    /// The simulated time in a step or, where it adapts, what that is likely to be.
+    pub(crate) fn usual_step(&self) -> f64 {
+        self.family().usual_dt(&self.time()) * f64::from(self.time().substeps)
     }
 
     pub(crate) fn seed(&self) -> u64 {

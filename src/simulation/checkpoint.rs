@@ -93,7 +93,7 @@ impl Checkpoint {
     /// Puts the state on a device. `scene` is this checkpoint's own.
     pub fn restore(self, scene: &Scene, compute: Rc<Compute>) -> Result<Simulation> {
         let scene = &scene.fitted(compute.tuning, &mut Vec::new())?;
-        let parts = Blueprint::built(scene, &compute)?;
+        let mut parts = Blueprint::built(scene, &compute)?;
         let mut arrays = self.opened.arrays();
         for buffer in parts.layout.saved() {
             let array = arrays.next().transpose().map_err(|why| Error::reading(&self.path, why))?;
@@ -109,6 +109,7 @@ impl Checkpoint {
                 }
             }
         }
+        parts.solver.resume(&compute)?;
         Ok(Simulation { parts, clock: self.content.clock, scene: scene.clone(), compute })
     }
 }

@@ -10,7 +10,7 @@ pub(crate) use blueprint::Blueprint;
 pub(crate) use checkpoint::{Checkpoint, Saved};
 
 use crate::compute::Compute;
-use crate::solver::{Canvas, Clock, Solver, Stride, has_reached};
+use crate::solver::{Canvas, Clock, Measures, Solver, Stride, has_reached};
 use crate::text::brief;
 use crate::{Device, Error, ErrorKind, Particles, Result, Scene};
 
@@ -40,10 +40,10 @@ impl Goal {
         Self { intervals: clock.intervals.saturating_add(more).min(u64::MAX - 1), ..Self::NEVER }
     }
 
-    /// The time at which this goal is met from `clock` or, where the step adapts, the latest.
-    pub fn latest_time(&self, scene: &Scene, clock: Clock) -> f64 {
+    /// The time at which this goal is met from `clock` or, where the step adapts, an estimate.
+    pub fn likely_time(&self, scene: &Scene, clock: Clock) -> f64 {
         let left = self.intervals.saturating_sub(clock.intervals) as f64;
-        self.end.min(clock.time + left * scene.family().longest_dt(&scene.time()))
+        self.end.min(clock.time + left * scene.family().usual_dt(&scene.time()))
     }
 
     /// How much of the way from one clock to this goal another has come, from 0 to 1.
@@ -117,7 +117,15 @@ impl Simulation {
 
     /// The family's measures of the whole state, such as `energy`, as in `diagnostics.csv`.
     pub fn diagnostics(&self) -> Result<Vec<(String, f64)>> {
-        let measures = self.parts.solver.measures(&self.compute)?;
+        self.require_finite(self.parts.solver.measures(&self.compute)?)
+    }
+
+    /// The readings of the scene's gauges, as in `gauges.csv`.
+    pub fn gauges(&self) -> Result<Vec<(String, f64)>> {
+        self.require_finite(self.parts.solver.gauges(&self.compute)?)
+    }
+
+    fn require_finite(&self, measures: Measures) -> Result<Measures> {
         let is_finite = measures.iter().all(|(_, value)| value.is_finite());
         if is_finite { Ok(measures) } else { Err(self.blew_up()) }
     }

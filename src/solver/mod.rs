@@ -11,6 +11,7 @@ pub use clock::{Clock, Stride, Time, has_reached, tidy};
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
 use crate::formats::Physics;
+use crate::particles::Triangle;
 use crate::{Particles, Result};
 
 /// Named figures about a whole state, which are the columns of `diagnostics.csv`.
@@ -75,6 +76,11 @@ pub trait Family {
         time.fixed_dt()
     }
 
+    /// What a sub-interval is likely to be.
+    fn usual_dt(&self, time: &Time) -> f64 {
+        self.longest_dt(time)
+    }
+
     /// About how many particles these many CPU cores can step 30 times a second.
     fn interactive_count(&self, cores: usize, time: &Time) -> usize;
 
@@ -82,6 +88,16 @@ pub trait Family {
     fn facts(&self, time: &Time) -> Vec<(&'static str, String)>;
 
     fn look(&self) -> Look;
+
+    /// Whether the scene has gauges, and the time between their readings if it gives one.
+    fn gauging(&self) -> Option<Option<f64>> {
+        None
+    }
+
+    /// The surfaces of the scene's solids.
+    fn solids(&self) -> Vec<Triangle> {
+        Vec::new()
+    }
 
     /// What a run's first and last measures say of its quality: figures for the summary, and
     /// `warnings`.
@@ -119,6 +135,11 @@ pub trait Solver {
     /// Fills the state buffers with the initial state.
     fn start(&mut self, on: &Compute) -> Result<()>;
 
+    /// Rebuilds what follows from the state, once a checkpoint's has been put back.
+    fn resume(&mut self, _on: &Compute) -> Result<()> {
+        Ok(())
+    }
+
     /// Submits some of `stride`, one sub-interval at least, without waiting for the device.
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()>;
 
@@ -133,6 +154,11 @@ pub trait Solver {
     fn particles(&self, on: &Compute) -> Result<Particles>;
 
     fn measures(&self, on: &Compute) -> Result<Measures>;
+
+    /// The readings of the scene's gauges.
+    fn gauges(&self, _on: &Compute) -> Result<Measures> {
+        Ok(Vec::new())
+    }
 
     /// How many pairs one sub-interval sums, in solvers that sum them all.
     fn interactions(&self) -> Option<f64> {

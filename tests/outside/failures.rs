@@ -39,6 +39,7 @@ fn a_bad_scene_is_shown_with_its_key_underlined() {
             "[nbody]\nbodies = [{}]\npotential = [{ model = 'nfw', mass = 1 }]",
             &["bad.toml:3", "`radius`"],
         ),
+        ("[sph]\ndimensions = 2\ngravity = [0, -9.8, 0]", &["bad.toml:3", "z is up"]),
         ("[sph]", &["[[sph.fluid]]"]),
         ("[[sph.fluid]]\nbox = { min = [2, 2, 2], max = [3, 3, 3] }", &["tank"]),
     ];

@@ -276,3 +276,32 @@ fn bench_reports_the_trees_error_and_counts_only_pairs_with_mass() {
         1e-6,
     );
 }
+
+#[test]
+fn default_softening_suits_planets_with_asteroids_and_clusters_far_apart() {
+    let sandbox = Sandbox::new();
+    let softening = |bodies: Vec<[f64; 4]>| {
+        save(&sandbox, &bodies);
+        let facts = sandbox.ok("check in.csv").out;
+        facts
+            .lines()
+            .find_map(|line| line.strip_prefix("softening"))
+            .unwrap()
+            .trim()
+            .parse::<f64>()
+            .unwrap()
+    };
+    let asteroids = cluster(6000).into_iter().map(|[_, x, y, z]| [1e-12, x, y, z]);
+    assert_eq!(softening(asteroids.chain([[1.0, 0.0, 0.0, 0.0]]).collect()), 0.0);
+    let twin = cluster(500).into_iter().map(|[m, x, y, z]| [m, x + 40.0, y, z]);
+    assert_near(softening(twin.chain(cluster(500)).collect()) / softening(cluster(500)), 1.0, 0.2);
+}
+
+#[test]
+fn an_adaptive_run_logs_a_few_hundred_rows_and_a_resumed_one_keeps_its_drift() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("run solar-system --until 3 -o planets");
+    assert!((150..500).contains(&sandbox.table("planets/diagnostics.csv").rows.len()));
+    sandbox.ok("run figure-eight --set nbody.integrator=leapfrog --dt 0.3 --until 5 -o coarse");
+    assert!(sandbox.ok("resume coarse --steps 0").err.contains("too long"));
+}

@@ -3,6 +3,7 @@
 mod commands;
 mod failures;
 mod files;
+mod fluids;
 mod gravity;
 mod physics;
 mod reference;

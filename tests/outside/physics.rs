@@ -1,4 +1,4 @@
-//! The fountain, boids and SPH against theory, through the public library.
+//! The fountain and boids against theory, through the public library.
 
 use motes::Scene;
 
@@ -51,50 +51,4 @@ fn a_flock_keeps_its_density_at_any_count_and_lines_up_within_its_speed_limits()
     assert!(measure(&small, "polarisation") > 0.8);
     let speeds = small.particles().unwrap().velocity.into_iter().map(|v| distance(v, [0.0; 3]));
     assert!(speeds.into_iter().all(|speed| (0.4999..1.5001).contains(&speed)));
-}
-
-#[test]
-fn still_water_keeps_its_hydrostatic_pressure() {
-    let mut pond = start_toml(
-        "[sph]
-        dimensions = 2
-        spacing = 0.02
-        tank = { min = [0, 0, 0], max = [0.41, 0, 0.5] }
-        fluid = [{ box = { min = [0, 0, 0], max = [0.41, 0, 0.3] } }]",
-    );
-    pond.run_until(1.0).unwrap();
-    let water = pond.particles().unwrap();
-    assert_near(water.mass.iter().sum(), 1000.0 * 0.41 * 0.3, 1e-6);
-    for (position, &pressure) in water.position.iter().zip(water.column("pressure").unwrap()) {
-        assert_near(pressure, 9810.0 * (0.3 - position[2]), 0.03 * 9810.0 * 0.3);
-    }
-}
-
-#[test]
-fn a_breaking_dam_loses_no_water_and_gains_no_energy() {
-    let mut dam = start(&Scene::load("dam-break").unwrap().with_count(1000).unwrap());
-    let mut energy = measure(&dam, "energy");
-    for tenths in 1..=10 {
-        dam.run_until(f64::from(tenths) / 10.0).unwrap();
-        let now = measure(&dam, "energy");
-        assert!(now < 1.005 * energy, "{now} after {energy}");
-        // Joukowsky's water hammer for Ritter's front, 2 √(g H), at a sound speed of 10 √(2 g H).
-        assert!(measure(&dam, "max_density_error") < 0.1 * 2f64.sqrt());
-        energy = now;
-    }
-    assert_eq!(measure(&dam, "lost"), 0.0);
-    assert!(dam.particles().unwrap().position.iter().any(|p| p[0] > 1.5));
-}
-
-#[test]
-fn water_thrown_over_the_rim_is_counted_as_spilled() {
-    let mut splash = start_toml(
-        "[sph]
-        dimensions = 2
-        spacing = 0.05
-        fluid = [{ box = { min = [0.7, 0, 1.5], max = [0.9, 0, 1.7] }, velocity = [3, 0, 0] }]",
-    );
-    splash.run_until(0.2).unwrap();
-    assert_eq!(["lost", "spilled", "leaked"].map(|name| measure(&splash, name)), [16.0, 16.0, 0.0]);
-    assert!(splash.particles().unwrap().is_empty());
 }

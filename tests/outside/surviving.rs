@@ -20,6 +20,9 @@ const CASES: &[&str] = &[
     "flock -n 300",
     "flock -n 300 --set boids.boundary=walls --set boids.dimensions=2",
     "dam-break -n 300",
+    "wave-tank -n 300",
+    "sloshing -n 300",
+    "pier -n 1000",
     "dam-break -n 300 --dt 0.0003 --set sph.dimensions=2 --set sph.walls=no-slip",
 ];
 

@@ -182,9 +182,10 @@ impl Nbody {
     }
 
     /// Whether the tree is the faster, by where the two crossed on an H100 and on two CPU cores.
+    /// Other GPUs have a slower direct sum, and their figure is an estimate.
     fn suits_tree(&self, tuning: Tuning) -> bool {
         let crossover = match tuning.variant {
-            Variant::Cpu => 8_000,
+            Variant::Cpu => 4_000,
             Variant::Gpu => 40_000,
             Variant::Nvidia => 60_000,
         };
@@ -256,7 +257,9 @@ impl Family for Nbody {
 
         let mut chosen = Vec::new();
         if self.integrator == Integrator::Auto {
-            let is_few = self.count() <= FEW && self.solver != Method::Tree;
+            let is_few = self.survey.is_granular
+                && self.count() * self.survey.massive <= 1 << 16
+                && self.solver != Method::Tree;
             self.integrator = if is_few { Integrator::Hermite } else { Integrator::Leapfrog };
             chosen.push(format!("the {} integrator", word(self.integrator)));
         }
@@ -268,11 +271,28 @@ impl Family for Nbody {
             ));
         }
         if self.softening.is_none() {
-            self.softening = Some(self.survey.softening());
+            self.softening = Some(self.survey.softening(&sample));
             chosen.push(format!("softening {}", brief(self.softening())));
         }
+        self.survey.quickest = self.survey.time_scale(self, &sample);
+        if !self.survey.quickest.is_normal() {
+            return Err(Error::at_key(
+                "nbody.bodies",
+                "these sizes and masses are beyond double precision; use other units",
+            ));
+        }
+        // Tracers have no energy whose drift could show it afterwards.
+        if !is_hermite
+            && self.survey.massive < self.count()
+            && time.dt.is_some_and(|dt| dt > self.survey.quickest)
+        {
+            notes.push(format!(
+                "the time step is too long for the quickest orbits; try {}",
+                brief(self.survey.dt())
+            ));
+        }
         if time.dt.is_none() {
-            time.dt = Some(self.survey.dt(self, &sample) * if is_hermite { 10.0 } else { 1.0 });
+            time.dt = Some(self.survey.dt() * if is_hermite { 10.0 } else { 1.0 });
             let bound = if is_hermite { "up to " } else { "" };
             chosen.push(format!("time step {bound}{}", brief(time.fixed_dt())));
         }
@@ -323,6 +343,12 @@ impl Family for Nbody {
         self.bodies.iter().map(Bodies::count).sum()
     }
 
+    fn usual_dt(&self, time: &Time) -> f64 {
+        let adapted = (self.integrator == Integrator::Hermite)
+            .then(|| self.tolerance.powf(0.25) * self.survey.quickest);
+        time.fixed_dt().min(adapted.unwrap_or(f64::INFINITY))
+    }
+
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
         let budget = 5e7 * cores as f64 / f64::from(time.substeps);
@@ -369,7 +395,7 @@ impl Family for Nbody {
             return Vec::new();
         }
         let drift = (measure(last, "energy") - measure(first, "energy")) / size;
-        if drift.abs() > if self.survey.massive <= FEW { 1e-3 } else { 1e-2 } {
+        if drift.abs() > if self.survey.is_granular { 1e-3 } else { 1e-2 } {
             let (percent, cure) = (brief(100.0 * drift), self.cure());
             warnings.push(format!("the energy drifted by {percent}%, so the time step is too long for the closest encounters; {cure}"));
         }

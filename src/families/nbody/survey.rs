@@ -20,6 +20,10 @@ pub struct Survey {
     pub mass: f64,
     /// How many bodies have mass.
     pub massive: usize,
+    /// Whether nearly all the mass is in a few bodies, as in a planetary system.
+    pub is_granular: bool,
+    /// About the time in which the quickest orbit turns by a radian.
+    pub quickest: f64,
     /// No body starts much farther from the centre than this.
     pub farthest: f64,
     pub half_mass_radius: f64,
@@ -93,6 +97,12 @@ impl Survey {
             centre: centre.into(),
             mass,
             massive: nbody.bodies.iter().map(Bodies::massive).sum(),
+            is_granular: weighted_quantile(
+                sample.iter().map(|each| (each.body.mass, each.body.mass)),
+                0.1,
+            ) >= mass / FEW as f64
+                || nbody.bodies.iter().map(Bodies::massive).sum::<usize>() <= FEW,
+            quickest: 0.0,
             farthest: listed.fold(farthest, f64::max),
             half_mass_radius: weighted_quantile(
                 sample.iter().map(|each| (distance(each), each.body.mass)),
@@ -108,20 +118,31 @@ impl Survey {
         }
     }
 
-    /// A fraction of the distance between neighbours in the crowded half.
-    fn smooth_softening(&self, count: usize) -> f64 {
-        rounded(0.5 * self.typical_radius / (count as f64).cbrt(), 2)
+    /// A fraction of the usual distance from a body to its nearest neighbour.
+    fn smooth_softening(&self, sample: &[Sampled]) -> f64 {
+        let massive: Vec<_> = sample.iter().filter(|each| each.body.mass > 0.0).collect();
+        let gaps = massive.iter().step_by(massive.len().div_ceil(256)).filter_map(|me| {
+            let distances =
+                massive.iter().map(|other| (other.body.position - me.body.position).norm());
+            Some(distances.filter(|&d| d > 0.0).reduce(f64::min)? / me.stands_for.cbrt())
+        });
+        rounded(0.4 * first_positive(&[quantile(gaps, 0.5), 0.1 * self.typical_radius]), 2)
     }
 
-    pub fn softening(&self) -> f64 {
-        if self.massive <= FEW { 0.0 } else { self.smooth_softening(self.massive) }
+    pub fn softening(&self, sample: &[Sampled]) -> f64 {
+        if self.is_granular { 0.0 } else { self.smooth_softening(sample) }
     }
 
-    /// A sub-interval that resolves the quickest motion in `sample`.
-    pub fn dt(&self, nbody: &Nbody, sample: &[Sampled]) -> f64 {
-        let (count, g, is_few) = (nbody.count(), nbody.g(), self.massive <= FEW);
+    /// The part of `quickest` that a leapfrog sub-interval should be.
+    pub fn dt(&self) -> f64 {
+        rounded(self.quickest * if self.is_granular { 0.02 } else { 0.15 }, 2)
+    }
+
+    /// Finds `quickest`, once the softening is known.
+    pub fn time_scale(&self, nbody: &Nbody, sample: &[Sampled]) -> f64 {
+        let (count, g, is_few) = (nbody.count(), nbody.g(), self.is_granular);
         let softening = match nbody.softening() {
-            0.0 if !is_few => self.smooth_softening(self.massive),
+            0.0 if !is_few => self.smooth_softening(sample),
             softening => softening,
         };
         // Each of a few hundred bodies gives the time in which its orbit turns by a radian. Bodies
@@ -134,7 +155,7 @@ impl Survey {
                     sample.iter().map(|other| other.body).filter(|other| other.mass > 0.0).map(
                         |other| {
                             let r = (other.position - me.position).norm().hypot(blur);
-                            let passing = if is_few {
+                            let passing = if self.massive <= FEW {
                                 (other.velocity - me.velocity).norm_squared() / self.massive as f64
                             } else {
                                 0.0
@@ -149,8 +170,8 @@ impl Survey {
                 pulls.chain(wells).sum::<f64>().sqrt()
             },
         );
-        let (part, fraction) = if is_few { (0.02, 1.0) } else { (0.15, 0.98) };
+        let fraction = if is_few { 1.0 } else { 0.98 };
         let crossing = self.speeds[1] / self.typical_radius;
-        rounded(part / quantile(rates, fraction).max(crossing), 2)
+        1.0 / quantile(rates, fraction).max(crossing)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::particles::{Cuboid, Vec3};
+use crate::particles::{Cuboid, Mesh, Vec3};
 
 /// One site at the middle of each cell of a box.
 #[derive(Clone, Debug)]
@@ -11,6 +11,13 @@ pub struct Lattice {
     pub pitch: Vec3,
     cells: [usize; 3],
     holes: Vec<Cuboid>,
+    /// What meshes cut out: a row, and the range of x that is gone from it. In order.
+    gaps: Vec<(usize, f64, f64)>,
+}
+
+fn sorted(mut spans: Vec<(usize, f64, f64)>) -> Vec<(usize, f64, f64)> {
+    spans.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    spans
 }
 
 impl Lattice {
@@ -23,18 +30,106 @@ impl Lattice {
             pitch: region.size().component_div(&cells),
             cells: cells.map(|cells| cells as usize).into(),
             holes: Vec::new(),
+            gaps: Vec::new(),
         }
     }
 
-    /// Adds enough layers to be `thickness` deep on every side, except perhaps the top.
-    pub fn surrounded(mut self, thickness: f64, on_top: bool) -> Self {
+    /// The same box, cut this many times finer along each axis.
+    pub fn divided(self, times: usize) -> Self {
+        Self {
+            pitch: self.pitch / times as f64,
+            cells: self.cells.map(|cells| cells * times),
+            ..self
+        }
+    }
+
+    /// Adds enough layers to reach this much further below and above along each axis.
+    pub fn extended(mut self, below: Vec3, above: Vec3) -> Self {
         for axis in (0..3).filter(|&axis| self.pitch[axis] > 0.0) {
-            let layers = (thickness / self.pitch[axis] - 1e-9).ceil();
-            let sides = if axis == 2 && !on_top { 1 } else { 2 };
-            self.origin[axis] -= layers * self.pitch[axis];
-            self.cells[axis] = self.cells[axis].saturating_add(sides * layers as usize);
+            let [before, after] =
+                [below, above].map(|depth| (depth[axis] / self.pitch[axis] - 1e-9).ceil().max(0.0));
+            self.origin[axis] -= before * self.pitch[axis];
+            self.cells[axis] += (before + after) as usize;
         }
         self
+    }
+
+    /// The sites in `bounds` of this lattice, carried on without end.
+    pub fn moved_to(mut self, bounds: &Cuboid) -> Self {
+        for axis in (0..3).filter(|&axis| self.pitch[axis] > 0.0) {
+            let [first, end] = [bounds.min, bounds.max]
+                .map(|at| ((at[axis] - self.origin[axis]) / self.pitch[axis]).round());
+            self.origin[axis] += first * self.pitch[axis];
+            self.cells[axis] = (end - first) as usize;
+        }
+        self
+    }
+
+    /// Where each row, moved by `offset`, is inside `mesh`. In order, and perhaps overlapping.
+    fn spans(&self, mesh: &Mesh, offset: Vec3) -> Vec<(usize, f64, f64)> {
+        // An odd nudge keeps rows from passing exactly through edges.
+        let nudge = Vec3::new(0.0, 1.234_567e-6, 2.718_281e-6) * self.pitch.x;
+        let (first, mut crossings) = (self.origin + self.pitch / 2.0 + offset + nudge, Vec::new());
+        for (triangle, &shell) in mesh.triangles.iter().zip(&mesh.shells) {
+            let [a, b, c] = *triangle;
+            let rows = |axis: usize| {
+                let index = |at: f64| (at - first[axis]) / self.pitch[axis];
+                let (low, high) = (
+                    index(a.inf(&b).inf(&c)[axis]).ceil() as usize,
+                    (index(a.sup(&b).sup(&c)[axis]) + 1.0) as usize,
+                );
+                low..high.min(self.cells[axis])
+            };
+            for (y, z) in rows(2).flat_map(|z| rows(1).map(move |y| (y, z))) {
+                let at =
+                    (first + self.pitch.component_mul(&Vec3::new(0.0, y as f64, z as f64))).yz();
+                let weights = [(b, c), (c, a), (a, b)]
+                    .map(|(from, to)| (from.yz() - at).perp(&(to.yz() - at)));
+                if weights.iter().all(|&weight| weight > 0.0)
+                    || weights.iter().all(|&weight| weight < 0.0)
+                {
+                    let x = Vec3::from(weights).dot(&Vec3::new(a.x, b.x, c.x))
+                        / weights.iter().sum::<f64>();
+                    crossings.push((z * self.cells[1] + y, shell, x));
+                }
+            }
+        }
+        crossings.sort_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)).then(a.2.total_cmp(&b.2)));
+        let each_shell = crossings.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
+        sorted(
+            each_shell
+                .flat_map(|line| line.as_chunks().0)
+                .map(|[from, to]| (from.0, from.2, to.2))
+                .collect(),
+        )
+    }
+
+    /// Keeps the sites inside `mesh`.
+    pub fn within(mut self, mesh: &Mesh) -> Self {
+        let mut spans = self.spans(mesh, Vec3::zeros()).into_iter().peekable();
+        for row in 0..self.cells[1] * self.cells[2] {
+            let mut from = f64::NEG_INFINITY;
+            while let Some((_, start, end)) = spans.next_if(|span| span.0 == row) {
+                self.gaps.push((row, from, start));
+                from = from.max(end);
+            }
+            self.gaps.push((row, from, f64::INFINITY));
+        }
+        Self { gaps: sorted(self.gaps), ..self }
+    }
+
+    /// Keeps the sites that are at least about `clearance` outside `mesh`.
+    pub fn outside(mut self, mesh: &Mesh, clearance: f64) -> Self {
+        let sideways =
+            [Vec3::y(), -Vec3::y(), Vec3::z(), -Vec3::z()].into_iter().filter(|_| clearance > 0.0);
+        let along = self
+            .spans(mesh, Vec3::zeros())
+            .into_iter()
+            .map(|(row, from, to)| (row, from - clearance, to + clearance));
+        let gaps: Vec<_> =
+            sideways.flat_map(|side| self.spans(mesh, side * clearance)).chain(along).collect();
+        self.gaps.extend(gaps);
+        Self { gaps: sorted(self.gaps), ..self }
     }
 
     pub fn without(mut self, holes: impl IntoIterator<Item = Cuboid>) -> Self {
@@ -70,8 +165,12 @@ impl Lattice {
             let first_at = |x: f64| (((x - start.x) / self.pitch.x).ceil() as usize).min(nx);
             let crossed = |hole: &&Cuboid| hole.contains(Vec3::new(hole.min[0], start.y, start.z));
             let holes = self.holes.iter().filter(crossed);
-            let mut gaps: Vec<_> =
-                holes.map(|h| (first_at(h.min[0]), first_at(h.max[0]))).collect();
+            let cut = self.gaps[self.gaps.partition_point(|gap| gap.0 < row)..]
+                .iter()
+                .take_while(|gap| gap.0 == row);
+            let gaps =
+                holes.map(|hole| (hole.min[0], hole.max[0])).chain(cut.map(|gap| (gap.1, gap.2)));
+            let mut gaps: Vec<_> = gaps.map(|(from, to)| (first_at(from), first_at(to))).collect();
             gaps.sort_unstable();
             let mut next = 0;
             gaps.into_iter().chain([(nx, nx)]).map(move |(from, to)| {
@@ -86,6 +185,20 @@ impl Lattice {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_mesh_holds_its_volume_of_sites_and_leaves_the_rest() {
+        let whole = || Lattice::filling(&Cuboid::around(Vec3::zeros(), 1.0), 0.02);
+        let (ball, rod) = (
+            Mesh::sphere(Vec3::zeros(), 0.9),
+            Mesh::cylinder(Vec3::repeat(-0.5), Vec3::new(0.5, 0.4, 0.3), 0.3),
+        );
+        for (mesh, volume) in [(ball, 3.0536), (rod, 0.44257)] {
+            let inside = whole().within(&mesh).count();
+            assert!((inside as f64 * 8e-6 / volume - 1.0).abs() < 0.01, "{inside}");
+            assert_eq!(inside + whole().outside(&mesh, 0.0).count(), 1_000_000);
+        }
+    }
 
     #[test]
     fn sites_are_the_cell_middles_outside_every_hole() {

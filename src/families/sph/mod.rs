@@ -2,8 +2,12 @@
 
 mod filling;
 mod lattice;
+mod parts;
+mod plan;
 pub mod reference;
 mod solver;
+
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,11 +15,13 @@ use serde::{Deserialize, Serialize};
 use crate::compute::Layout;
 use crate::formats::Physics;
 use crate::particles::units::System;
-use crate::particles::{Cuboid, Vec3};
+use crate::particles::{Cuboid, Mesh, Triangle, Vec3};
 use crate::solver::{Family, Look, Measures, Quantity, Setting, Solver, Style, Time, measure};
 use crate::text::{brief, grouped, rounded};
 use crate::{Error, Result};
 use filling::Census;
+use parts::{Fluid, Gauge, Obstacle, Paddle, Shake, Shape};
+use plan::Plan;
 
 /// A liquid in a tank. SI units; the defaults are water under Earth's gravity.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +40,8 @@ pub struct Sph {
     pub tank: Cuboid,
     /// Whether the tank is closed at the top.
     pub lid: bool,
+    /// For x, y and z: whether the tank repeats along that axis, and has no walls across it.
+    pub periodic: [bool; 3],
     /// Whether walls drag on the liquid that touches them.
     pub walls: Walls,
     /// The acceleration of free fall.
@@ -57,10 +65,20 @@ pub struct Sph {
     /// The part of h that sound may cross in one sub-interval.
     #[schemars(range(max = 0.5), extend("exclusiveMinimum" = 0))]
     pub cfl: f64,
+    /// The time between rows of `gauges.csv`. The default is that of the diagnostics.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "s"))]
+    pub gauge_interval: Option<f64>,
+    pub shake: Option<Shake>,
+    pub paddle: Option<Paddle>,
     /// Where there is liquid at the start.
     pub fluid: Vec<Fluid>,
     /// Solids in the tank. Liquid that would overlap one is left out.
     pub obstacle: Vec<Obstacle>,
+    /// Instruments, whose readings a run writes to `gauges.csv`.
+    pub gauge: Vec<Gauge>,
+    /// Empty in a scene that comes from a checkpoint, which has its census already.
+    #[serde(skip)]
+    plan: Plan,
     #[serde(skip)]
     census: Census,
 }
@@ -74,28 +92,6 @@ pub enum Walls {
     NoSlip,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Fluid {
-    /// The region to fill.
-    #[serde(rename = "box")]
-    pub region: Cuboid,
-    /// Its velocity at the start.
-    #[serde(default)]
-    #[schemars(extend("unit" = "m/s"))]
-    pub velocity: [f64; 3],
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Obstacle {
-    /// A name for it.
-    pub name: Option<String>,
-    /// The region that is solid.
-    #[serde(rename = "box")]
-    pub region: Cuboid,
-}
-
 impl Default for Sph {
     fn default() -> Self {
         Self {
@@ -104,6 +100,12 @@ impl Default for Sph {
             smoothing: 2.0,
             tank: Cuboid { min: [0.0; 3], max: [1.0; 3] },
             lid: false,
+            periodic: [false; 3],
+            gauge_interval: None,
+            shake: None,
+            paddle: None,
+            gauge: Vec::new(),
+            plan: Plan::default(),
             walls: Walls::FreeSlip,
             gravity: [0.0, 0.0, -9.81],
             density: 1000.0,
@@ -131,17 +133,70 @@ impl Sph {
         self.smoothing * self.spacing()
     }
 
-    /// The speed of a fall across the liquid's whole height, on top of its speed at the start.
+    /// Where particles may be: the tank, and the air above an open one.
+    fn interior(&self) -> Cuboid {
+        let mut interior = self.tank;
+        if !self.lid && !self.periodic[2] {
+            interior.max[2] = f64::INFINITY;
+        }
+        interior
+    }
+
+    /// The tank, and any liquid that starts above it.
+    fn occupied(&self) -> Cuboid {
+        self.census.fluids.iter().copied().fold(self.tank, Cuboid::union)
+    }
+
+    /// The part of gravity that walls bear. The rest drives a flow along periodic axes.
+    fn weight(&self) -> Vec3 {
+        Vec3::from_fn(|axis, _| if self.periodic[axis] { 0.0 } else { self.gravity[axis] })
+    }
+
+    /// The depth of the deepest liquid that starts on the floor.
+    fn depth(&self) -> f64 {
+        let grounded = self.census.fluids.iter().filter(|fluid| fluid.min[2] <= self.tank.min[2]);
+        grounded.map(|fluid| fluid.size().z).fold(0.0, f64::max)
+    }
+
+    fn paddle_amplitude(&self) -> f64 {
+        self.paddle.map_or(0.0, |paddle| paddle.amplitude(self.depth(), -self.gravity[2]))
+    }
+
+    /// Waves are damped at the rate gain × (x - start)² beyond start. This gives the start and gain.
+    fn beach(&self) -> (f64, f64) {
+        let Some(paddle) = self.paddle else { return (self.tank.max[0], 0.0) };
+        let usual = paddle.wavelength(self.depth(), -self.gravity[2]).min(self.tank.size().x / 2.0);
+        let length = paddle.damping.unwrap_or(usual);
+        (
+            self.tank.max[0] - length,
+            if length > 0.0 { 12.0 / paddle.period / (length * length) } else { 0.0 },
+        )
+    }
+
+    /// The speed of a fall across the liquid's whole height, on top of its speed at the start; or of
+    /// the flow that gravity or shaking drives, if that is more.
     fn expected_speed(&self) -> f64 {
-        let g = Vec3::from(self.gravity);
+        let g = self.weight();
         let level = |region: &Cuboid, end: f64| {
             -g.dot(&region.centre()) + end * g.abs().dot(&region.size()) / 2.0
         };
-        let speed2 = self.fluid.iter().map(|fluid| {
-            let drop = level(&fluid.region, 1.0) - level(&self.tank, -1.0);
-            Vec3::from(fluid.velocity).norm_squared() + 2.0 * drop
+        let falls = self.fluid.iter().zip(&self.census.fluids).map(|(fluid, bounds)| {
+            (Vec3::from(fluid.velocity).norm_squared()
+                + 2.0 * (level(bounds, 1.0) - level(&self.tank, -1.0)))
+            .sqrt()
         });
-        speed2.fold(0.0, f64::max).sqrt()
+        let size = self.tank.size();
+        let gap =
+            (0..3).filter(|&axis| !self.periodic[axis]).map(|axis| size[axis]).fold(0.0, f64::max);
+        let channel = if self.viscosity > 0.0 {
+            (Vec3::from(self.gravity) - g).norm() * gap * gap / (8.0 * self.viscosity)
+        } else {
+            0.0
+        };
+        let shaken = self.shake.map_or(0.0, |shake| {
+            std::f64::consts::TAU / shake.period * Vec3::from(shake.amplitude).norm()
+        });
+        falls.chain([channel, 2.0 * shaken]).fold(0.0, f64::max)
     }
 
     fn sound_speed(&self) -> f64 {
@@ -177,27 +232,57 @@ impl Sph {
         shape / (std::f64::consts::PI * self.h().powi(self.dimensions as i32))
     }
 
-    /// Checks the shapes, and lays them flat in a 2-D scene.
+    fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.fluid
+            .iter()
+            .map(|fluid| &fluid.shape)
+            .chain(self.obstacle.iter().map(|solid| &solid.shape))
+    }
+
+    /// Checks and places the shapes, and lays the scene flat if it is 2-D.
     fn prepare_shapes(&mut self) -> Result<()> {
-        let dimensions = self.dimensions;
-        if self.fluid.is_empty() {
-            let example = "[[sph.fluid]] with box = { min = [0, 0, 0], max = [0.5, 0.5, 0.5] }";
-            return Err(Error::at_key("sph.fluid", format!("there is no liquid; add {example}")));
+        self.tank.require_volume(self.dimensions, "sph.tank")?;
+        self.tank = self.tank.seen_in(self.dimensions);
+        if self.dimensions == 2 && self.gravity[1] != 0.0 && self.gravity[2] == 0.0 {
+            return Err(Error::at_key(
+                "sph.gravity",
+                "a 2-D scene lives in x and z, and z is up; move gravity from y to z",
+            ));
         }
-        self.tank.require_volume(dimensions, "sph.tank")?;
-        self.tank = self.tank.seen_in(dimensions);
-        let fluids = self.fluid.iter_mut().map(|fluid| &mut fluid.region).enumerate();
-        let solids = self.obstacle.iter_mut().map(|solid| &mut solid.region).enumerate();
-        let regions =
-            fluids.map(|each| ("fluid", each)).chain(solids.map(|each| ("obstacle", each)));
-        for (kind, (index, region)) in regions {
-            let key = format!("sph.{kind}.{index}.box");
-            region.require_volume(dimensions, &key)?;
-            *region = region.seen_in(dimensions);
-        }
-        if dimensions == 2 {
-            self.gravity[1] = 0.0;
+        if self.dimensions == 2 {
+            (self.gravity[1], self.periodic[1]) = (0.0, false);
             self.fluid.iter_mut().for_each(|fluid| fluid.velocity[1] = 0.0);
+            self.shake.iter_mut().for_each(|shake| shake.amplitude[1] = 0.0);
+        }
+        self.plan = Plan::of(self)?;
+        let bounds =
+            |regions: &[parts::Region]| regions.iter().map(|region| region.bounds).collect();
+        (self.census.fluids, self.census.solids) =
+            (bounds(&self.plan.fluids), bounds(&self.plan.solids));
+        Ok(())
+    }
+
+    fn check_motion(&self) -> Result<()> {
+        if (0..3).any(|axis| self.periodic[axis] && self.tank.size()[axis] < 4.0 * self.h()) {
+            let why = format!(
+                "a periodic axis must be at least 4 h = {} m long; lengthen it or lower the spacing",
+                brief(4.0 * self.h())
+            );
+            return Err(Error::at_key("sph.periodic", why));
+        }
+        let Some(paddle) = self.paddle else { return Ok(()) };
+        if self.periodic[0] || self.depth() == 0.0 || self.weight().z >= 0.0 {
+            return Err(Error::at_key(
+                "sph.paddle",
+                "a paddle needs a wall at low x, water on the floor, and gravity down",
+            ));
+        }
+        let steepest =
+            f64::min(0.78 * self.depth(), paddle.wavelength(self.depth(), -self.gravity[2]) / 7.0);
+        if paddle.wave_height > steepest {
+            let why =
+                format!("at this depth and period, a wave breaks above {} m", brief(steepest));
+            return Err(Error::at_key("sph.paddle.wave_height", why));
         }
         Ok(())
     }
@@ -212,6 +297,42 @@ impl Family for Sph {
         Physics { system: Some(System::SI), ..Physics::default() }
     }
 
+    fn read_files(&mut self, folder: &Path, _notes: &mut Vec<String>) -> Result<()> {
+        let fluids = self.fluid.iter_mut().map(|fluid| &mut fluid.shape);
+        fluids
+            .chain(self.obstacle.iter_mut().map(|solid| &mut solid.shape))
+            .try_for_each(|shape| shape.read_file(folder))
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        let paths = self.shapes().filter_map(|shape| shape.mesh.as_deref());
+        paths.filter(|path| crate::formats::mesh::built_in(path).is_none()).collect()
+    }
+
+    fn memo(&self) -> serde_json::Value {
+        serde_json::json!(self.census)
+    }
+
+    fn recall(&mut self, memo: serde_json::Value) -> serde_json::Result<()> {
+        serde_json::from_value(memo).map(|census| self.census = census)
+    }
+
+    fn gauging(&self) -> Option<Option<f64>> {
+        (!self.gauge.is_empty()).then_some(self.gauge_interval)
+    }
+
+    fn solids(&self) -> Vec<Triangle> {
+        let mut triangles = Mesh::cuboid(&self.tank).triangles;
+        triangles.truncate(triangles.len() - if self.lid { 0 } else { 8 });
+        for solid in &self.plan.solids {
+            triangles.extend(solid.mesh.as_ref().map_or_else(
+                || Mesh::cuboid(&solid.bounds).triangles,
+                |mesh| mesh.triangles.clone(),
+            ));
+        }
+        triangles
+    }
+
     fn rescale(&mut self, count: usize) -> Result<()> {
         self.prepare_shapes()?;
         self.spacing = Some(filling::spacing_for(self, count)?);
@@ -219,12 +340,24 @@ impl Family for Sph {
     }
 
     fn resolve(&mut self, _seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
+        if self.census.fluid > 0 {
+            return Ok(());
+        }
         self.prepare_shapes()?;
+        plan::check_gauges(self)?;
         if self.spacing.is_none() {
             self.rescale(DEFAULT_COUNT)?;
         }
-        self.census = filling::census(self)?;
+        self.check_motion()?;
+        self.census = filling::census(self, notes)?;
         self.sound_speed = Some(self.sound_speed());
+        if self.sound_speed() < 2.0 * self.expected_speed() {
+            let why = format!(
+                "the water will reach about {} m/s, and sound should be ten times that",
+                brief(self.expected_speed())
+            );
+            return Err(Error::at_key("sph.sound_speed", why));
+        }
         let stable = self.longest_dt(&Time::default());
         if time.dt.is_some_and(|dt| dt > 2.0 * stable) {
             let stable = brief(stable);
@@ -260,6 +393,21 @@ impl Family for Sph {
             ("smoothing length", format!("{} m", brief(self.h()))),
             ("sound speed", format!("{} m/s", brief(self.sound_speed()))),
         ];
+        let regions = self.plan.fluids.iter().chain(&self.plan.solids);
+        let meshes = self
+            .shapes()
+            .zip(regions)
+            .filter_map(|(shape, region)| Some((shape.mesh.as_ref()?, region.mesh.as_ref()?)));
+        facts.extend(meshes.map(|(path, mesh)| {
+            (
+                "mesh",
+                format!(
+                    "{} spans {}",
+                    path.file_name().unwrap_or_default().display(),
+                    plan::describe(&mesh.bounds())
+                ),
+            )
+        }));
         if time.dt.is_none() {
             facts.insert(
                 0,
@@ -273,10 +421,9 @@ impl Family for Sph {
         let speed = self.expected_speed().max(0.01 * self.sound_speed());
         let pressure = self.density * speed * speed / 2.0;
         let densities = [self.density, self.density_at(pressure)];
-        let regions = self.fluid.iter().map(|fluid| fluid.region);
         Look {
-            bounds: regions.fold(self.tank, Cuboid::union),
-            outlines: self.obstacle.iter().map(|solid| solid.region).chain([self.tank]).collect(),
+            bounds: self.occupied(),
+            outlines: self.census.solids.iter().copied().chain([self.tank]).collect(),
             style: Style::Spheres,
             radius: 0.62 * self.spacing(),
             flat: self.dimensions == 2,

@@ -1,8 +1,11 @@
 //! The SPH equations in plain double precision, trying every pair.
 
+use std::f64::consts::TAU;
+
 use nalgebra::Vector4;
 
-use super::{Sph, Walls, filling};
+use super::filling::{self, Brick};
+use super::{Sph, Walls};
 use crate::Particles;
 use crate::particles::{Mote, Vec3};
 
@@ -12,6 +15,14 @@ struct Parcel {
     velocity: Vec3,
     density: f64,
     mass: f64,
+}
+
+/// The part of a parcel's kernel that walls fill, its gradient, and the walls' motion along that.
+#[derive(Default)]
+struct Contact {
+    depth: f64,
+    inwards: Vec3,
+    speed: f64,
 }
 
 /// The fluid after this many sub-intervals of length `dt`, none of it being lost.
@@ -33,12 +44,27 @@ pub fn simulate(sph: &Sph, dt: f64, intervals: u32) -> Particles {
         };
         fluid.iter().zip(rates).map(kick).collect()
     };
-    let mut rate = rates(sph, &fluid, &walls);
-    for _ in 0..intervals {
-        fluid = kicked(&fluid, &rate);
-        fluid.iter_mut().for_each(|parcel| parcel.position += parcel.velocity * dt);
-        rate = rates(sph, &kicked(&fluid, &rate), &walls);
-        fluid = kicked(&fluid, &rate);
+    let mut rate = Vec::new();
+    for interval in 0..=intervals {
+        fluid = if interval > 0 { kicked(&fluid, &rate) } else { fluid };
+        let (step, middle) = (if interval > 0 { dt } else { 0.0 }, sph.tank.centre());
+        fluid.iter_mut().for_each(|parcel| {
+            parcel.position =
+                middle + nearest(sph, parcel.position + parcel.velocity * step - middle)
+        });
+        let predicted = if interval > 0 { kicked(&fluid, &rate) } else { fluid.clone() };
+        let contacts: Vec<_>;
+        (rate, contacts) =
+            rates(sph, &predicted, &walls, f64::from(interval) * dt).into_iter().unzip();
+        fluid = if interval > 0 { kicked(&fluid, &rate) } else { fluid };
+        for ((parcel, rate), Contact { depth, inwards, speed }) in
+            fluid.iter_mut().zip(&mut rate).zip(contacts)
+        {
+            let away = -(10.0 * (depth - 0.4)).clamp(0.0, 1.0) * inwards
+                / inwards.norm_squared().max(f64::MIN_POSITIVE);
+            parcel.velocity += away * (parcel.velocity.dot(&inwards) - speed).max(0.0);
+            *rate += (away * rate.xyz().dot(&inwards).max(0.0)).push(0.0);
+        }
     }
     let mut particles = Particles::with_columns(&["density", "pressure"]);
     for (id, Parcel { position, velocity, density, mass }) in (0..).zip(fluid) {
@@ -54,52 +80,108 @@ fn wendland(sph: &Sph, r: f64) -> (f64, f64) {
     (peak * rest.powi(4) * (2.0 * r / h + 1.0), -5.0 * peak * rest.powi(3) / (h * h))
 }
 
-/// A wall particle as the fluid sees it. Its velocity is the one that viscosity acts on.
-fn extrapolate(sph: &Sph, fluid: &[Parcel], position: Vec3, volume: f64) -> Parcel {
+/// The nearest periodic image of an offset.
+fn nearest(sph: &Sph, offset: Vec3) -> Vec3 {
+    let size = sph.tank.size();
+    Vec3::from_fn(|k, _| {
+        if sph.periodic[k] {
+            offset[k] - size[k] * (offset[k] / size[k]).round()
+        } else {
+            offset[k]
+        }
+    })
+}
+
+/// The paddle's displacement, velocity and acceleration, by differences.
+fn paddle_at(sph: &Sph, time: f64) -> [Vec3; 3] {
+    let Some(paddle) = sph.paddle.filter(|_| time > 0.0) else { return [Vec3::zeros(); 3] };
+    let at = |t: f64| {
+        sph.paddle_amplitude()
+            * -(-2.0 * t / paddle.period).exp_m1()
+            * (TAU * t / paddle.period).sin()
+    };
+    let [before, now, after] = [-1e-5, 0.0, 1e-5].map(|step| at(time + step));
+    [now, (after - before) / 2e-5, (after - 2.0 * now + before) / 1e-10].map(|x| Vec3::x() * x)
+}
+
+/// A wall particle as the fluid sees it, with the velocity that viscosity acts on; and its true
+/// velocity.
+fn extrapolate(
+    sph: &Sph,
+    fluid: &[Parcel],
+    brick: &Brick,
+    g: Vec3,
+    time: f64,
+) -> (Parcel, Option<Vec3>) {
+    let [shift, velocity, acceleration] =
+        if brick.is_paddle() { paddle_at(sph, time) } else { [Vec3::zeros(); 3] };
+    let position = brick.position + shift;
     let (mut weight, mut pressure, mut flow) = (f64::MIN_POSITIVE, 0.0, Vec3::zeros());
     for other in fluid {
-        let x = position - other.position;
+        let x = nearest(sph, position - other.position);
         let (w, _) = wendland(sph, x.norm());
         if w > 0.0 {
             weight += w;
-            pressure += w
-                * (sph.pressure_at(other.density)
-                    + other.density * x.dot(&Vec3::from(sph.gravity)));
+            pressure +=
+                w * (sph.pressure_at(other.density) + other.density * x.dot(&(g - acceleration)));
             flow += w * other.velocity;
         }
     }
     let density = sph.density_at((pressure / weight).max(0.0));
-    Parcel { position, velocity: -flow / weight, density, mass: sph.density * volume }
+    (
+        Parcel {
+            position,
+            velocity: 2.0 * velocity - flow / weight,
+            density,
+            mass: sph.density * brick.volume,
+        },
+        Some(velocity),
+    )
 }
 
 /// Each parcel's acceleration, and the rate of change of its density.
-fn rates(sph: &Sph, fluid: &[Parcel], walls: &[(Vec3, f64)]) -> Vec<Vector4<f64>> {
-    let walls: Vec<_> =
-        walls.iter().map(|&(at, volume)| extrapolate(sph, fluid, at, volume)).collect();
-    let (g, h, c) = (Vec3::from(sph.gravity), sph.h(), sph.sound_speed());
+fn rates(sph: &Sph, fluid: &[Parcel], walls: &[Brick], time: f64) -> Vec<(Vector4<f64>, Contact)> {
+    let shaking = sph.shake.filter(|shake| time < shake.duration.unwrap_or(f64::INFINITY));
+    let shaking = shaking.map_or(Vec3::zeros(), |s| {
+        Vec3::from(s.amplitude) * (TAU / s.period).powi(2) * (TAU * time / s.period).sin()
+    });
+    let g = sph.weight()
+        + Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { shaking[axis] });
+    let walls = walls.iter().map(|brick| extrapolate(sph, fluid, brick, g, time));
+    let all: Vec<_> = fluid.iter().map(|&parcel| (parcel, None)).chain(walls).collect();
+    let (h, c, (beach, gain)) = (sph.h(), sph.sound_speed(), sph.beach());
     let rate_of = |me: &Parcel| {
-        let (mut acceleration, mut compression) = (g, 0.0);
-        let others =
-            fluid.iter().map(|other| (other, false)).chain(walls.iter().map(|wall| (wall, true)));
-        for (other, is_wall) in others.filter(|(o, _)| (me.position - o.position).norm() < 2.0 * h)
-        {
-            let (x, v) = (me.position - other.position, me.velocity - other.velocity);
+        let damping = gain * (me.position.x - beach).max(0.0).powi(2);
+        let (mut acceleration, mut compression) =
+            (Vec3::from(sph.gravity) + shaking - damping * me.velocity, 0.0);
+        let mut contact = Contact::default();
+        for (other, wall_velocity) in &all {
+            let (x, v) = (nearest(sph, me.position - other.position), me.velocity - other.velocity);
+            if x.norm() >= 2.0 * h {
+                continue;
+            }
             let slope = wendland(sph, x.norm()).1 * other.mass / other.density;
             let pressures = sph.pressure_at(me.density) + sph.pressure_at(other.density);
             acceleration -= pressures / me.density * slope * x;
-            if !is_wall || sph.walls == Walls::NoSlip {
+            if wall_velocity.is_none() || sph.walls == Walls::NoSlip {
                 let closing = v.dot(&x).min(0.0) / (x.norm_squared() + 0.01 * h * h);
                 let drag =
                     sph.artificial_viscosity() * h * c * closing * x + 2.0 * sph.viscosity * v;
                 acceleration += sph.density / me.density * slope * drag;
             }
-            compression += me.density * slope * x.dot(if is_wall { &me.velocity } else { &v });
-            if !is_wall {
+            compression += me.density
+                * slope
+                * x.dot(&(me.velocity - wall_velocity.unwrap_or(other.velocity)));
+            if let Some(velocity) = wall_velocity {
+                contact.depth += wendland(sph, x.norm()).0 * other.mass / other.density;
+                contact.inwards += slope * x;
+                contact.speed += slope * x.dot(velocity);
+            } else {
                 let excess = me.density - other.density - sph.density * g.dot(&x) / (c * c);
                 compression += 2.0 * sph.density_diffusion * h * c * slope * excess;
             }
         }
-        acceleration.push(compression)
+        (acceleration.push(compression), contact)
     };
     fluid.iter().map(rate_of).collect()
 }

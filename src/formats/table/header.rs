@@ -5,6 +5,7 @@ use std::io::Read;
 use super::lines::{Delimiter, Lines};
 use super::numbers::Numbers;
 use crate::formats::columns::{FIELDS, field_named};
+use crate::particles::units::is_unit;
 
 /// The most title rows that may stand above a table. Comments and blank rows are not counted.
 const MOST_TITLE_ROWS: usize = 1000;
@@ -75,107 +76,179 @@ fn as_row(line: &str) -> Option<Delimiter> {
     scored.max_by_key(|&(all, numbers, _)| (all, numbers)).map(|(.., delimiter)| delimiter)
 }
 
-/// Whether `line` stands under a header to give units or to rule it off.
+/// Whether a row stands under a header to give units or to rule it off.
 fn is_subheading(fields: &[&str]) -> bool {
-    let is_wordy = |field: &&str| {
-        !field.starts_with(|c: char| c.is_ascii_digit()) && !Numbers::is_number(field)
-    };
-    fields.len() > 1 && fields.iter().all(is_wordy)
+    let is_rule = |field: &str| field.chars().all(|c| "-=+: ".contains(c));
+    let is_label = |field: &str| ["unit", "units"].contains(&field.to_lowercase().as_str());
+    fields.iter().all(|field| {
+        is_rule(field) || is_label(field) || field.starts_with(['[', '(']) || is_unit(field)
+    })
 }
 
-/// Reads up to and including the first row.
-pub fn find(lines: &mut Lines<impl Read>, notes: &mut Vec<String>) -> Result<Top, String> {
-    // A header may be a comment, as NumPy writes it. The last one above the rows counts.
-    let mut header: Option<(usize, Delimiter, Vec<String>)> = None;
-    let (mut is_firm, mut titles) = (false, Vec::new());
-    while let Some((number, line)) = lines.next(header.as_ref().filter(|_| is_firm).map(|h| h.1))? {
+/// A line that names columns.
+struct Header {
+    line: usize,
+    delimiter: Delimiter,
+    headings: Vec<String>,
+}
+
+impl Header {
+    fn parse(line: usize, text: &str) -> Option<Self> {
+        let text = text.split(" #").next()?;
+        let unlabelled =
+            text.split_once(':').filter(|(label, _)| label.trim().chars().all(char::is_alphabetic));
+        as_header(unlabelled.map_or(text, |(_, rest)| rest)).map(|(delimiter, headings)| Self {
+            line,
+            delimiter,
+            headings,
+        })
+    }
+
+    fn known(&self) -> usize {
+        self.headings.iter().filter_map(|heading| field_named(heading)).count()
+    }
+
+    /// The first of `delimiters` that cuts `row` into this header's columns.
+    fn fit(&self, row: &str, delimiters: impl IntoIterator<Item = Delimiter>) -> Option<Delimiter> {
+        delimiters.into_iter().find(|delimiter| delimiter.fields(row).len() == self.headings.len())
+    }
+
+    /// Takes the first row, and says how the rows are delimited.
+    fn meet(&mut self, row: &str) -> Delimiter {
+        let extra = self.delimiter.fields(row).len().saturating_sub(self.headings.len());
+        // R gives its column of row names no heading.
+        if extra == 1 && self.delimiter == Delimiter::Blanks && row.starts_with('"') {
+            self.headings.insert(0, String::new());
+        }
+        // Tabs may be repeated to line columns up.
+        let is_padded = extra > 0 && self.delimiter == Delimiter::Byte(b'\t');
+        self.fit(row, is_padded.then_some(Delimiter::Blanks)).unwrap_or(self.delimiter)
+    }
+}
+
+/// Reads up to and including the first row. `commented_out` gets the comments that look like rows.
+pub fn find(
+    lines: &mut Lines<impl Read>,
+    commented_out: &mut Vec<usize>,
+    notes: &mut Vec<String>,
+) -> Result<Top, String> {
+    let (mut header, mut comments, mut titles) = (None::<Header>, Vec::new(), Vec::new());
+    // Why a line of numbers could not be the first row. It is a title if a header follows.
+    let mut doubt = None;
+    while let Some((number, line)) = lines.next(header.as_ref().map(|header| header.delimiter))? {
         if line.contains('\0') {
             return Err(
                 "this is not a text table. Export it as CSV, or give it its usual extension".into(),
             );
         }
+        if let Some(text) = comment(&line) {
+            let text = text.trim_start_matches(['#', '%']);
+            commented_out.extend(as_row(text).map(|_| number));
+            comments.push((number, text.to_owned()));
+            continue;
+        }
         if is_blank(&line) {
             continue;
         }
-        if let Some(text) = comment(&line) {
-            let named = as_header(text.trim_start_matches(['#', '%'])).filter(|_| !is_firm);
-            header = named.map(|(delimiter, headings)| (number, delimiter, headings)).or(header);
-            continue;
-        }
         let row = as_row(&line);
-        let named = as_header(&line).filter(|_| row.is_none());
-        let delimiter = match (&header, named) {
-            (_, Some((delimiter, headings))) => {
-                titles
-                    .extend(header.filter(|_| is_firm).map(|(number, ..)| (number, String::new())));
-                (header, is_firm) = (Some((number, delimiter, headings)), true);
+        let found = match (&mut header, Header::parse(number, &line).filter(|_| row.is_none())) {
+            (_, Some(later)) => {
+                titles.extend(header.replace(later).map(|title| (title.line, String::new())));
                 continue;
             }
-            (Some((_, delimiter, _)), None) if is_subheading(&delimiter.fields(&line)) => None,
-            (Some((_, delimiter, headings)), None)
-                if is_firm || row.is_some() || count_numbers(&delimiter.fields(&line)) > 1 =>
-            {
-                // Tabs may be repeated to line columns up, and a comment may be spaced as it likes.
-                let excess =
-                    |delimiter: Delimiter| delimiter.fields(&line).len().cmp(&headings.len());
-                let may_differ =
-                    !is_firm || *delimiter == Delimiter::Byte(b'\t') && excess(*delimiter).is_gt();
-                let others = row.into_iter().chain([Delimiter::Blanks]).filter(|_| may_differ);
-                Some(
-                    [*delimiter]
-                        .into_iter()
-                        .chain(others)
-                        .find(|&d| excess(d).is_eq())
-                        .unwrap_or(*delimiter),
-                )
+            (Some(header), None) if is_subheading(&header.delimiter.fields(&line)) => {
+                for (heading, unit) in
+                    header.headings.iter_mut().zip(header.delimiter.fields(&line))
+                {
+                    let unit = unit.trim_matches(['[', ']', '(', ')']);
+                    *heading += &if unit.contains(char::is_alphabetic) {
+                        format!(" [{unit}]")
+                    } else {
+                        String::new()
+                    };
+                }
+                continue;
             }
-            _ => row,
+            (Some(header), None) => Some(header.meet(&line)),
+            (None, None) if doubt.is_some() => None,
+            // A header may be a comment, as NumPy writes it. Other comments may mention columns too.
+            (None, None) => {
+                let candidates =
+                    comments.iter().filter_map(|(number, text)| Header::parse(*number, text));
+                let fitting = candidates
+                    .filter_map(|h| Some((h.fit(&line, [h.delimiter].into_iter().chain(row))?, h)));
+                let fitting = fitting.filter(|(delimiter, h)| {
+                    count_numbers(&delimiter.fields(&line)) > 1
+                        && 2 * h.known() >= h.headings.len().min(8)
+                });
+                match fitting.max_by_key(|(_, header)| header.known()) {
+                    Some((delimiter, named)) => {
+                        header = Some(named);
+                        Some(delimiter)
+                    }
+                    None => row.filter(|&delimiter| {
+                        doubt = require_bare(
+                            number,
+                            &line,
+                            delimiter,
+                            [titles.last(), comments.last()],
+                        )
+                        .err();
+                        doubt.is_none()
+                    }),
+                }
+            }
         };
-        let Some(delimiter) = delimiter else {
+        let Some(delimiter) = found else {
             titles.push((number, line.into_owned()));
             if titles.len() > MOST_TITLE_ROWS {
                 break;
             }
             continue;
         };
-        if header.is_none() {
-            require_bare(number, delimiter.fields(&line).len(), titles.last(), delimiter)?;
-        }
         if let Some((first, _)) = titles.first() {
             notes.push(format!(
                 "passed over {} line(s) above the rows, from line {first}",
                 titles.len()
             ));
         }
-        let header = header.map(|(number, _, headings)| (number, headings));
+        let header = header.map(|header| (header.line, header.headings));
         return Ok(Top { header, delimiter, first_row: (number, line.into_owned()) });
     }
-    Err(match header {
-        Some((number, ..)) if is_firm => {
-            format!("there are no rows under the header on line {number}")
-        }
-        _ => format!(
+    let empty =
+        header.map(|header| format!("there are no rows under the header on line {}", header.line));
+    Err(empty.or(doubt).unwrap_or_else(|| {
+        format!(
             "there is no table of particles here: expected a header such as {}",
             FIELDS.join(",")
-        ),
-    })
+        )
+    }))
 }
 
-/// Without a header, only seven columns can be read, and only if nothing above might name them.
+/// Without a header, only seven columns can be read, and only if nothing `above` might name them.
 fn require_bare(
     number: usize,
-    width: usize,
-    above: Option<&(usize, String)>,
+    row: &str,
     delimiter: Delimiter,
+    above: [Option<&(usize, String)>; 2],
 ) -> Result<(), String> {
-    let names = FIELDS.join(",");
-    match above {
-        Some((title, text)) if delimiter.fields(text).len() == width => Err(format!(
-            "line {title}: none of these is a column that Motes knows; name them like {names}"
-        )),
-        _ if width != FIELDS.len() => Err(format!(
+    let (names, width) = (FIELDS.join(","), delimiter.fields(row).len());
+    // Prose has longer words than headings do.
+    let might_name = |text: &str| {
+        [delimiter, Delimiter::Blanks].iter().map(|delimiter| delimiter.fields(text)).any(|words| {
+            let terse = words.iter().filter(|word| word.len() <= 2 || word.contains('_')).count();
+            words.len() == width
+                && count_numbers(&words) < 3
+                && (2 * terse > width || !text.trim().contains(' '))
+        })
+    };
+    match above.into_iter().flatten().find(|(_, text)| might_name(text)) {
+        Some((line, _)) => {
+            Err(format!("line {line}: Motes does not know these columns; name them like {names}"))
+        }
+        None if width != FIELDS.len() => Err(format!(
             "line {number}: without a header a table needs 7 columns, and this has {width}; add a header like {names}"
         )),
-        _ => Ok(()),
+        None => Ok(()),
     }
 }

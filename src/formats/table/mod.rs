@@ -19,7 +19,8 @@ pub fn read(
     notes: &mut Vec<String>,
 ) -> Result<Particles, String> {
     let mut lines = Lines::new(source);
-    let top = header::find(&mut lines, notes)?;
+    let mut commented_out = Vec::new();
+    let top = header::find(&mut lines, &mut commented_out, notes)?;
     let (columns, headings) = match top.header {
         Some((line, headings)) => {
             let columns = Columns::named(&headings, request, notes);
@@ -33,7 +34,7 @@ pub fn read(
         headings,
         numbers: Numbers::default(),
         particles: Particles::default(),
-        commented_out: Vec::new(),
+        commented_out,
     };
     rows.add(top.first_row.0, &top.first_row.1)?;
     while let Some((number, line)) = lines.next(Some(top.delimiter))? {
@@ -102,7 +103,7 @@ impl Rows {
                 .iter()
                 .any(|word| label.trim_end_matches(':').eq_ignore_ascii_case(word))
         };
-        if let Some(label) = fields.iter().find(is_summary) {
+        if let Some(label) = fields.first().filter(is_summary) {
             return Err(format!(
                 "line {number} is labelled `{label}`, so it is no particle; remove or rename it"
             ));
@@ -126,11 +127,10 @@ pub fn write_header<'a>(
     writer.flush()
 }
 
-/// Writes a row that starts with a whole number. The others get the fewest digits that read back
-/// exactly.
+/// Writes `first`, and then each of `values` in the fewest digits that read back exactly.
 pub fn write_row(
     out: &mut impl Write,
-    first: u64,
+    first: impl std::fmt::Display,
     values: impl IntoIterator<Item = f64>,
 ) -> io::Result<()> {
     write!(out, "{first}")?;
@@ -146,7 +146,7 @@ pub fn write_row(
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
     write_header(&mut *out, ["id"].into_iter().chain(snapshot.names()))?;
     let mut ids = snapshot.particles.id.iter().enumerate();
-    ids.try_for_each(|(particle, &id)| write_row(out, id.into(), snapshot.row(particle)))
+    ids.try_for_each(|(particle, &id)| write_row(out, id, snapshot.row(particle)))
 }
 
 #[cfg(test)]

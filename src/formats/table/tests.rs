@@ -61,6 +61,12 @@ fn headers_may_be_spelled_and_ordered_freely() {
         "Mass [Msun],x (kpc),y (kpc),z (kpc),vx [km/s],vy [km/s],vz [km/s]",
         "# m x y z vx vy vz",
         "#mass,x,y,z,vx,vy,vz",
+        "# columns: m x y z vx vy vz",
+        "# m x y z vx vy vz\n# x y z in kpc, m solar",
+        "# x and y are in parsecs",
+        "Seven words stand above this bare table",
+        "Run of 2024 01 15\n2,0.0,0.01\nm,x,y,z,vx,vy,vz # kpc",
+        "m_Msun,x_kpc,y_kpc,z_kpc,vx_kms,vy km/s,vz",
         "mass,x,y,z,vx,vy,vz,,",
         "mass,x,y,z,vx,vy,vz\n-,kpc,kpc,kpc,km/s,km/s,km/s",
         "mass,x,y,z,vx,vy,vz\n[kg],[m],[m],[m],[m/s],[m/s],[m/s]",
@@ -87,6 +93,8 @@ fn titles_comments_and_blank_rows_are_passed_over() {
     assert_reads_as_clean(CLEAN.replace("-1\n", "-1 # heavy\n").replace(',', " "));
     let notes = assert_reads_as_clean(format!("{CLEAN}#3,1,2,3,4,5,6\n"));
     assert!(notes[0].contains("line 4"), "{notes:?}");
+    let notes = assert_reads_as_clean(format!("{header}\n#3,1,2,3,4,5,6\n{rows}"));
+    assert!(notes[0].contains("line 2"), "{notes:?}");
 }
 
 #[test]
@@ -146,6 +154,9 @@ fn an_ambiguous_table_is_refused_with_the_cause() {
     assert_refused(&format!("{CLEAN}\"2,1,2,3,4,5,6\n"), &["line 4", "quote"]);
     assert_refused("mass,x,y,z\n", &["no rows"]);
     assert_refused("name,m,x,y,z\nSun,1,2,3,4\nTotal,1,2,3,4\n", &["line 3", "`Total`"]);
+    assert_refused("# x1 x2 x3 v1 v2 v3 m\n1 2 3 4 5 6 7\n", &["line 1", "name them"]);
+    assert_refused("1 2 3 4 5 6\n1 2 3 4 5 6 7\n", &["line 1", "7 columns"]);
+    assert_refused("m,x,y,z\nNA,NA,NA,NA\n1,2,3,4\n", &["line 2", "`NA`"]);
     assert_refused("", &["no table"]);
     assert_refused("PK\u{3}\u{4}\0\0", &["not a text table"]);
 }
@@ -154,10 +165,14 @@ fn an_ambiguous_table_is_refused_with_the_cause() {
 fn units_in_the_header_convert_in_a_scene_that_has_units() {
     let mut request = Request::default();
     request.physics.system = Some(crate::particles::units::System::SI);
-    let text = "m [g],x [km],y [m],z (cm),vx [km/h]\n500,2,3,400,36\n";
-    let read = read(text.as_bytes(), request, &mut Vec::new()).unwrap();
-    assert_eq!(
-        (read.mass[0], read.position[0], read.velocity[0]),
-        (0.5, [2000.0, 3.0, 4.0], [10.0, 0.0, 0.0])
-    );
+    let read =
+        |header| read(format!("{header}\n500,2,3,400,36\n").as_bytes(), request, &mut Vec::new());
+    for header in ["m [g],x [KM],y [m],z (cm),vx [km/h]", "m,x,y,z,vx\ng,km,m,cm,km/h"] {
+        let read = read(header).unwrap();
+        assert_eq!(
+            (read.mass[0], read.position[0], read.velocity[0]),
+            (0.5, [2000.0, 3.0, 4.0], [10.0, 0.0, 0.0])
+        );
+    }
+    assert!(read("m [1e24 kg],x,y,z,vx").unwrap_err().contains("`1e24 kg`"));
 }

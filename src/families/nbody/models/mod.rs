@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::Nbody;
 use super::bodies::{Bodies, Model};
+use super::survey::FEW;
 use super::wells::Well;
 use crate::Particles;
 use crate::particles::{Mote, Vec3};
@@ -94,11 +95,28 @@ pub fn members(nbody: &Nbody, index: usize, seed: u64, most: usize) -> Vec<Mote>
     members
 }
 
+/// Every so-many of a file's bodies. The heaviest stand only for themselves, so that a star among
+/// its tracers is neither missed nor multiplied.
 fn chosen(listed: &Particles, count: usize, mass: f64) -> Vec<Mote> {
-    let mut members: Vec<_> = (0..count).map(|k| listed.mote(k * listed.len() / count)).collect();
-    let have: f64 = members.iter().map(|member| member.mass).sum();
-    if have != mass {
-        let share = |own: f64| if have > 0.0 { own / have } else { 1.0 / count as f64 };
+    let total: f64 = listed.mass.iter().sum();
+    let is_heavy = |k: usize| count < listed.len() && listed.mass[k] > total / FEW as f64;
+    let mut members: Vec<_> =
+        (0..listed.len()).filter(|&k| is_heavy(k)).map(|k| listed.mote(k)).collect();
+    let (heavy, held) = (members.len(), members.iter().map(|member| member.mass).sum::<f64>());
+    members.extend(
+        (0..count)
+            .map(|k| k * listed.len() / count)
+            .filter(|&k| !is_heavy(k))
+            .map(|k| listed.mote(k)),
+    );
+    let have: f64 = members[heavy..].iter().map(|member| member.mass).sum();
+    if have > 0.0 && count < listed.len() {
+        members[heavy..]
+            .iter_mut()
+            .for_each(|member| member.mass *= (total - held).max(0.0) / have);
+    }
+    if mass != total {
+        let share = |own: f64| if total > 0.0 { own / total } else { 1.0 / count as f64 };
         members.iter_mut().for_each(|member| member.mass = mass * share(member.mass));
     }
     members
@@ -145,7 +163,8 @@ fn drawn(nbody: &Nbody, index: usize, seed: u64, count: usize) -> Vec<Mote> {
 #[derive(Clone, Copy)]
 pub struct Sampled {
     pub body: Mote,
-    /// How many drawn bodies it stands for.
+    /// How many bodies it stands for, and how many of those are drawn.
+    pub stands_for: f64,
     pub shown: f64,
 }
 
@@ -153,9 +172,9 @@ pub struct Sampled {
 pub fn sample(nbody: &Nbody, seed: u64) -> Vec<Sampled> {
     let groups = nbody.bodies.iter().enumerate().flat_map(|(index, group)| {
         let members = members(nbody, index, seed, 4096);
-        let shown =
-            if group.size > 0.0 { group.count() as f64 / members.len() as f64 } else { 0.0 };
-        members.into_iter().map(move |body| Sampled { body, shown })
+        let stands_for = group.count() as f64 / members.len() as f64;
+        let shown = if group.size > 0.0 { stands_for } else { 0.0 };
+        members.into_iter().map(move |body| Sampled { body, stands_for, shown })
     });
     groups.collect()
 }

@@ -1,62 +1,19 @@
 //! The host for the kernels in `cl/sph`.
 
-use bytemuck::{Pod, Zeroable};
+mod constants;
+mod gauges;
 
 use super::{Sph, Walls, filling};
-use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
-use crate::particles::{Cuboid, Float4, Frame, Mote, Vec3, float4, xyz};
+use crate::compute::{Buffer, Compute, Layout, Program, Value, Variant, Work};
+use crate::particles::{Float4, Frame, Mote, Vec3, float4, xyz};
 use crate::primitives::{Cells, Grid, Reduce, Search};
 use crate::solver::{Canvas, Clock, Family, Measures, Setting, Solver, Stride, measures, tidy};
 use crate::{Particles, Result};
+use constants::{Drive, NOWHERE, TICKS_IN_LONGEST, Timer, Water};
+use gauges::Gauges;
 
-/// `LONGEST` in `cl/sph/water.cl`.
-const TICKS_IN_LONGEST: f64 = (1 << 24) as f64;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Water {
-    gravity: Float4,
-    tank_low: Float4,
-    tank_high: Float4,
-    reach2: f32,
-    inverse_reach: f32,
-    gradient: f32,
-    diffusion: f32,
-    artificial: f32,
-    laminar: f32,
-    h: f32,
-    count: u32,
-}
-
-impl Water {
-    fn new(sph: &Sph, frame: Frame) -> Self {
-        let (h, c) = (sph.h(), sph.sound_speed());
-        let interior = filling::interior(sph).shifted(-frame.origin);
-        let rim = if sph.lid { f64::INFINITY } else { sph.tank.max[2] - frame.origin.z - h };
-        Self {
-            gravity: float4(sph.gravity, c as f32),
-            tank_low: float4(interior.low(), sph.spacing() as f32),
-            tank_high: float4(interior.high(), rim as f32),
-            reach2: (4.0 * h * h) as f32,
-            inverse_reach: (0.5 / h) as f32,
-            gradient: (sph.census.volume * 5.0 * sph.kernel_peak() / (h * h)) as f32,
-            diffusion: (2.0 * sph.density_diffusion * h * c) as f32,
-            artificial: (sph.artificial_viscosity() * h * c) as f32,
-            laminar: (2.0 * sph.viscosity) as f32,
-            h: h as f32,
-            count: sph.census.fluid as u32,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Timer {
-    ticks: u64,
-    updates: u64,
-    dt: f32,
-    unused: f32,
-}
+/// A CPU reads neighbours eight at a time, and so up to seven past the last.
+const PADDING: usize = 7;
 
 /// Particles in a grid's order, as the sums over neighbours read them.
 struct Sorted {
@@ -80,11 +37,15 @@ pub struct SphSolver {
     midway: Buffer<Float4>,
     id: Buffer<u32>,
     walls: Sorted,
+    /// Each wall particle's position and volume at rest, and what it belongs to: as made, and sorted.
+    home: Buffer<Float4>,
+    home_tag: Buffer<u32>,
     wall: Buffer<Float4>,
+    tag: Buffer<u32>,
+    gauges: Gauges,
     extremes: Reduce,
     sums: Reduce,
     stepping: Program,
-    forces: Program,
 }
 
 impl SphSolver {
@@ -92,17 +53,17 @@ impl SphSolver {
         let (count, walls, tuning) = (sph.census.fluid, sph.census.walls, setting.tuning);
         let frame = Frame::about(sph.tank.centre());
         let reach = 2.0 * sph.h();
-        let occupied =
-            sph.fluid.iter().filter_map(|fluid| fluid.region.intersection(&filling::interior(sph)));
         // With this margin, searches from inside the walls do not wrap round the table.
-        let domain = occupied.fold(sph.tank, Cuboid::union).grown(Vec3::repeat(2.0 * reach));
-        let domain = domain.shifted(-frame.origin).seen_in(sph.dimensions);
-        let search = Search { domain, periodic: [false; 3], radius: reach, rows: 2 };
+        let margin = Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { 2.5 * reach });
+        let domain = sph.occupied().grown(margin).shifted(-frame.origin).seen_in(sph.dimensions);
+        // A CPU's vectors want long runs of candidates, and a GPU wants few that are out of reach.
+        let rows = if tuning.variant == Variant::Cpu && sph.smoothing < 1.7 { 1 } else { 2 };
+        let search = Search { domain, periodic: sph.periodic, radius: reach, rows };
         let cells = Cells::new(search, count + walls);
         let mut sorted = |count| Sorted {
             grid: Grid::declare(layout, tuning, cells, count),
-            point: layout.scratch("point", count),
-            motion: layout.scratch("motion", count),
+            point: layout.scratch("point", count + PADDING),
+            motion: layout.scratch("motion", count + PADDING),
         };
         Self {
             sph: sph.clone(),
@@ -118,14 +79,47 @@ impl SphSolver {
             timer: layout.state("timer", 1),
             midway: layout.scratch("midway", count),
             id: layout.scratch("id", count),
-            wall: layout.scratch("wall", walls),
+            home: layout.state("walls", walls),
+            home_tag: layout.state("wall_tags", walls),
+            wall: layout.scratch("wall", walls + PADDING),
+            tag: layout.scratch("tag", walls),
+            gauges: Gauges::declare(sph, layout, tuning),
             extremes: Reduce::declare(layout, tuning, count, 1, 2),
             sums: Reduce::declare(layout, tuning, count, 5, 1),
             stepping: Program::new("sph/stepping.cl"),
-            forces: Program::new("sph/forces.cl")
-                .with("NO_SLIP", sph.walls == Walls::NoSlip)
-                .with("LAMINAR", sph.viscosity > 0.0),
         }
+    }
+
+    /// A file that sums over neighbours.
+    fn program(&self, file: &'static str) -> Program {
+        Program::new(file)
+            .with("NO_SLIP", self.sph.walls == Walls::NoSlip)
+            .with("LAMINAR", self.sph.viscosity > 0.0)
+            .with("PERIODIC", self.sph.periodic.contains(&true))
+            .with("PADDLE", self.sph.paddle.is_some())
+    }
+
+    fn wall_count(&self) -> Value<u32> {
+        Value(self.home.len() as u32)
+    }
+
+    /// Sorts the walls where they now are. Unless there is a paddle, once is enough.
+    fn sort_walls(&self, on: &Compute) -> Result<()> {
+        let Self { walls, home, home_tag, wall, tag, timer, stepping, .. } = self;
+        let (work, count) = (Work::Items(home.len()), &self.wall_count());
+        on.launch(
+            stepping,
+            "sph_place_walls",
+            work,
+            &[timer, home, home_tag, count, &walls.point],
+        )?;
+        walls.grid.build(on, &walls.point)?;
+        on.launch(
+            stepping,
+            "sph_gather_walls",
+            work,
+            &[walls.grid.order(), count, &walls.point, home_tag, wall, tag],
+        )
     }
 
     fn longest_dt(&self) -> f64 {
@@ -156,37 +150,91 @@ impl SphSolver {
             stepping,
             "sph_tick",
             Work::Items(1),
-            &[&extremes.totals, water, &longest, &cfl, &end, timer],
+            &[
+                &extremes.totals,
+                water,
+                &Value(Drive::new(&self.sph, self.longest_dt())),
+                &longest,
+                &cfl,
+                &end,
+                timer,
+            ],
         )?;
         on.launch(
             stepping,
             "sph_drift",
             self.each_particle(),
-            &[water, timer, position, velocity, rate],
+            &[&self.fluid.grid.cells, water, timer, position, velocity, rate],
         )
     }
 
-    /// Finds the forces where the particles now are, and completes their velocities.
-    fn kick(&self, on: &Compute) -> Result<()> {
-        let Self { position, velocity, rate, timer, fluid, midway, id, walls, wall, water, .. } =
-            self;
+    /// Makes the sorted copies of the fluid, this part of a sub-interval ahead, and gives the walls
+    /// their pressures. The state is left alone.
+    fn survey(&self, on: &Compute, ahead: f32) -> Result<()> {
+        let Self {
+            position,
+            velocity,
+            rate,
+            timer,
+            fluid,
+            midway,
+            id,
+            walls,
+            wall,
+            tag,
+            water,
+            ..
+        } = self;
         let Sorted { grid, point, motion } = fluid;
+        if self.sph.paddle.is_some() {
+            self.sort_walls(on)?;
+        }
         grid.build(on, position)?;
         on.launch(
             &self.stepping,
             "sph_gather",
             self.each_particle(),
-            &[grid.order(), water, timer, position, velocity, rate, point, motion, midway, id],
+            &[
+                grid.order(),
+                water,
+                timer,
+                &Value(ahead),
+                position,
+                velocity,
+                rate,
+                point,
+                motion,
+                midway,
+                id,
+            ],
         )?;
-        let (cells, starts, wall_count) = (&grid.cells, &grid.starts, &Value(wall.len() as u32));
         on.launch(
-            &self.forces,
+            &self.program("sph/forces.cl"),
             "sph_walls",
-            Work::Items(wall.len()),
-            &[cells, starts, water, point, motion, wall, wall_count, &walls.point, &walls.motion],
-        )?;
+            Work::Items(tag.len()),
+            &[
+                &grid.cells,
+                &grid.starts,
+                water,
+                timer,
+                point,
+                motion,
+                wall,
+                tag,
+                &self.wall_count(),
+                &walls.point,
+                &walls.motion,
+            ],
+        )
+    }
+
+    /// Finds the forces where the particles now are, and completes their velocities.
+    fn kick(&self, on: &Compute) -> Result<()> {
+        let Self { position, velocity, rate, timer, fluid, midway, id, walls, water, .. } = self;
+        let Sorted { grid: Grid { cells, starts, .. }, point, motion } = fluid;
+        self.survey(on, 0.5)?;
         on.launch(
-            &self.forces,
+            &self.program("sph/forces.cl"),
             "sph_forces",
             self.each_particle(),
             &[
@@ -211,21 +259,30 @@ impl SphSolver {
 }
 
 impl Solver for SphSolver {
-    /// Walls stand still, so they are sorted once.
     fn prepare(&mut self, on: &Compute) -> Result<()> {
-        let Self { walls, wall, frame, sph, .. } = &*self;
-        let pack = |(site, volume)| float4(frame.enter(site), (volume / sph.census.volume) as f32);
-        on.write(&walls.point, &filling::walls(sph).into_iter().map(pack).collect::<Vec<_>>())?;
-        walls.grid.build(on, &walls.point)?;
-        on.launch(
-            &self.stepping,
-            "sph_gather_walls",
-            Work::Items(wall.len()),
-            &[walls.grid.order(), &Value(wall.len() as u32), &walls.point, wall],
-        )
+        self.gauges.prepare(on, self.frame)
+    }
+
+    fn resume(&mut self, on: &Compute) -> Result<()> {
+        self.sort_walls(on)
+    }
+
+    fn gauges(&self, on: &Compute) -> Result<Measures> {
+        self.survey(on, 0.0)?;
+        self.gauges.read(on, self)
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
+        let relative = |volume: f64| (volume / self.sph.census.volume) as f32;
+        let bricks = filling::walls(&self.sph).into_iter();
+        let (home, tags): (Vec<_>, Vec<_>) = bricks
+            .map(|brick| {
+                (float4(self.frame.enter(brick.position), relative(brick.volume)), brick.tag)
+            })
+            .unzip();
+        on.write(&self.home, &home)?;
+        on.write(&self.home_tag, &tags)?;
+        self.sort_walls(on)?;
         let fluid = filling::fluid(&self.sph);
         let (position, velocity): (Vec<_>, Vec<_>) = (fluid.motes().zip(&fluid.id))
             .zip(&fluid.columns[0].values)
@@ -278,7 +335,7 @@ impl Solver for SphSolver {
     fn particles(&self, on: &Compute) -> Result<Particles> {
         let mut by_id = vec![None; self.position.len()];
         for (p, v) in on.read(&self.position)?.into_iter().zip(on.read(&self.velocity)?) {
-            by_id[p[3].to_bits() as usize] = (p[0] != f32::INFINITY).then_some((p, v));
+            by_id[p[3].to_bits() as usize] = (p[0] != NOWHERE).then_some((p, v));
         }
         let (sph, mass) = (&self.sph, self.sph.mass());
         let mut particles = Particles::with_columns(&["density", "pressure"]);

@@ -1,0 +1,42 @@
+// Reading the water at points, and its force on a solid.
+#include "lib/reduce.cl"
+#include "sph/neighbours.cl"
+
+// For each place: the fractions of the kernel that are water and wall, and the pressure.
+kernel void sph_probe(const Grid grid, global const uint *starts, global const uint *wall_starts, const Water water,
+                      global const Timer *timer, global const float4 *point, global const float4 *motion,
+                      global const float4 *wall, global const float4 *places, uint count, global float4 *readings) {
+    const uint i = get_global_id(0);
+    if (i >= count) return;
+    const float3 p = places[i].xyz;
+    float3 flow;
+    const float2 fluid = fluid_at(grid, starts, water, point, motion, p, weight_now(&water, timer), &flow);
+    Lanes solid = 0.0f;
+    // In `wall`, the fourth number is the volume.
+    FOR_EACH_NEIGHBOUR(j, wall_starts, wall, p)
+        solid += WENDLAND(t) * its_pressure;
+    END_NEIGHBOURS
+    readings[i] = (float4)(fluid.x, total(solid) * water.peak, fluid.y, 0.0f);
+}
+
+// The reaction to every push that the wall particles tagged `wanted` give, for each unit of a fluid
+// particle's mass.
+GROUP_KERNEL void sph_load(const Grid grid, global const uint *starts, const Water water, global const float4 *point,
+                           global const float4 *motion, global const float4 *wall_point,
+                           global const float4 *wall_motion, global const uint *tag, uint walls, uint wanted,
+                           global Tally *partials) {
+    local Tally scratch[GROUP];
+    Tally sums[3] = {NO_SUM, NO_SUM, NO_SUM};
+    FOR_MY_SHARE(i, walls) {
+        if (tag[i] != wanted) continue;
+        const float4 me = wall_point[i], v = wall_motion[i];
+        Lanes force_x = 0.0f, force_y = 0.0f, force_z = 0.0f;
+        FOR_EACH_NEIGHBOUR(j, starts, point, me.xyz)
+            LOAD(motion, j, vx, vy, vz, its_volume);
+            PUSH(force_, t * t * t * its_volume, me.w + its_pressure, NO_SLIP, vx - v.x, vy - v.y, vz - v.z);
+        END_NEIGHBOURS
+        const float3 force = 5.0f * water.peak / (water.h * water.h) * v.w * TOTAL3(force_);
+        sums[0] = tally_add(sums[0], force.x), sums[1] = tally_add(sums[1], force.y), sums[2] = tally_add(sums[2], force.z);
+    }
+    for (int axis = 0; axis < 3; axis++) reduce_put(partials, axis, sums[axis], false, scratch);
+}

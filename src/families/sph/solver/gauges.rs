@@ -1,0 +1,131 @@
+//! The host for `cl/sph/gauges.cl`.
+
+use std::ops::Range;
+
+use super::SphSolver;
+use crate::Result;
+use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
+use crate::families::sph::{Sph, filling, plan};
+use crate::particles::{Float4, Frame, Vec3, float4};
+use crate::primitives::Reduce;
+use crate::solver::Measures;
+
+/// A point's kernel is inside a solid if walls fill more of it than this.
+const BURIED: f32 = 0.9;
+
+pub struct Gauges {
+    /// Each gauge's part of `points`: one for a pressure, a column for a height, none for a force.
+    shares: Vec<Range<usize>>,
+    points: Vec<Vec3>,
+    /// The distance between the points of a column.
+    rise: f64,
+    places: Buffer<Float4>,
+    readings: Buffer<Float4>,
+    load: Reduce,
+}
+
+impl Gauges {
+    pub fn declare(sph: &Sph, layout: &mut Layout, tuning: Tuning) -> Self {
+        let (rise, top) = (sph.spacing() / 2.0, sph.occupied().max[2] + 2.0 * sph.h());
+        let (mut points, mut shares) = (Vec::new(), Vec::new());
+        for gauge in &sph.gauge {
+            let first = points.len();
+            points.extend(gauge.pressure.map(Vec3::from));
+            if let Some([x, y, z]) = gauge.height {
+                let top = if sph.lid { sph.tank.max[2] } else { top };
+                points.extend(
+                    (0..((top - z) / rise).round() as usize)
+                        .map(|k| Vec3::new(x, y, z + (k as f64 + 0.5) * rise)),
+                );
+            }
+            shares.push(first..points.len());
+        }
+        points.iter_mut().for_each(|point| point.y *= f64::from(sph.dimensions - 2));
+        Self {
+            places: layout.scratch("gauges.places", points.len()),
+            readings: layout.scratch("gauges.readings", points.len()),
+            load: Reduce::declare(layout, tuning, sph.census.walls, 3, 0),
+            shares,
+            points,
+            rise,
+        }
+    }
+
+    pub fn prepare(&self, on: &Compute, frame: Frame) -> Result<()> {
+        on.write(
+            &self.places,
+            &self.points.iter().map(|&point| float4(frame.enter(point), 0.0)).collect::<Vec<_>>(),
+        )
+    }
+
+    /// The solver's sorted copies must be of its present state.
+    pub fn read(&self, on: &Compute, solver: &SphSolver) -> Result<Measures> {
+        let SphSolver { sph, fluid, walls, wall, tag, water, timer, .. } = solver;
+        let (program, cells, starts) =
+            (&solver.program("sph/gauges.cl"), &fluid.grid.cells, &fluid.grid.starts);
+        let count = &Value(self.points.len() as u32);
+        on.launch(
+            program,
+            "sph_probe",
+            Work::Items(self.points.len()),
+            &[
+                cells,
+                starts,
+                &walls.grid.starts,
+                water,
+                timer,
+                &fluid.point,
+                &fluid.motion,
+                wall,
+                &self.places,
+                count,
+                &self.readings,
+            ],
+        )?;
+        let readings = on.read(&self.readings)?;
+        // Next to a wall, the water's share is of the space that the wall leaves.
+        let wetness = |&[water, wall, ..]: &Float4| {
+            if wall < BURIED { f64::from(water / (1.0 - wall)).min(1.0) } else { 0.0 }
+        };
+        let mut measures = Vec::new();
+        for (gauge, share) in sph.gauge.iter().zip(&self.shares) {
+            let readings = &readings[share.clone()];
+            let values =
+                match gauge.force.as_deref().and_then(|name| plan::obstacle_named(sph, name)) {
+                    Some(obstacle) => {
+                        let wanted = &Value(filling::obstacle_tag(obstacle));
+                        on.launch(
+                            program,
+                            "sph_load",
+                            self.load.work(),
+                            &[
+                                cells,
+                                starts,
+                                water,
+                                &fluid.point,
+                                &fluid.motion,
+                                &walls.point,
+                                &walls.motion,
+                                tag,
+                                &solver.wall_count(),
+                                wanted,
+                                &self.load.partials,
+                            ],
+                        )?;
+                        self.load.read::<3>(on)?.map(|force| force * sph.mass()).into()
+                    }
+                    None if gauge.height.is_some() => {
+                        vec![self.rise * readings.iter().map(wetness).sum::<f64>()]
+                    }
+                    // Above the surface, the hydrostatic correction would read a suction that is not there.
+                    None => vec![if wetness(&readings[0]) > 0.4 {
+                        sph.density * f64::from(readings[0][2])
+                    } else {
+                        0.0
+                    }],
+                };
+            measures.extend(gauge.columns().into_iter().zip(values));
+        }
+        Ok(measures)
+    }
+}

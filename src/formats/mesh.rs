@@ -1,0 +1,100 @@
+//! STL, binary or text, and OBJ.
+
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+
+use crate::particles::{Mesh, Triangle, Vec3};
+use crate::{Error, Result};
+
+/// About twenty million triangles of binary STL.
+const LARGEST: u64 = 1 << 30;
+
+/// The meshes that the built-in scenes use.
+const BUILT_IN: [(&str, &[u8]); 1] =
+    [("builtin:cutwater.obj", include_bytes!("../../scenes/cutwater.obj"))];
+
+pub fn built_in(path: &Path) -> Option<&'static [u8]> {
+    BUILT_IN.iter().find(|(name, _)| Path::new(name) == path).map(|(_, bytes)| *bytes)
+}
+
+pub fn read(path: &Path) -> Result<Mesh> {
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST) {
+        return Err(Error::reading(path, "a mesh is at most 1 GiB; simplify it"));
+    }
+    let bytes = built_in(path).map_or_else(|| std::fs::read(path), |bytes| Ok(bytes.into()));
+    let bytes = bytes.map_err(|cause| Error::reading(path, cause))?;
+    let triangles = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("stl") => stl(bytes),
+        Some("obj") => obj(&bytes),
+        _ => Err("a mesh is an .stl or .obj file".into()),
+    };
+    triangles
+        .and_then(Mesh::closed)
+        .map_err(|why| Error::input(format!("{}: {why}", path.display())))
+}
+
+fn stl(mut bytes: Vec<u8>) -> Result<Vec<Triangle>, String> {
+    // Many programs begin a binary file with "solid", as text begins. Only the size tells them apart.
+    let claimed =
+        bytes.get(80..84).map(|count| u64::from(u32::from_le_bytes(count.as_chunks().0[0])));
+    if claimed.is_some_and(|count| bytes.len() as u64 == 84 + 50 * count) {
+        bytes[..80].fill(0);
+    } else {
+        let text = String::from_utf8_lossy(&bytes).to_lowercase();
+        match text
+            .trim_start_matches('\u{feff}')
+            .trim_start()
+            .strip_prefix("solid")
+            .filter(|rest| rest.contains("endsolid"))
+        {
+            Some(rest) => bytes = format!("solid {rest}").into(),
+            None => {
+                return Err(
+                    "this is neither whole binary STL nor whole text STL; it may be cut short"
+                        .into(),
+                );
+            }
+        }
+    }
+    let mut source = Cursor::new(bytes);
+    let faces = stl_io::create_stl_reader(&mut source).map_err(|cause| cause.to_string())?;
+    let corners = |face: stl_io::Triangle| {
+        face.vertices.map(|corner| Vec3::from_fn(|axis, _| corner[axis].into()))
+    };
+    faces.map(|face| face.map(corners).map_err(|cause| cause.to_string())).collect()
+}
+
+fn obj(bytes: &[u8]) -> Result<Vec<Triangle>, String> {
+    let options = tobj::LoadOptions {
+        triangulate: true,
+        ignore_points: true,
+        ignore_lines: true,
+        single_index: false,
+    };
+    let text = String::from_utf8_lossy(bytes);
+    let no_materials = |_: &Path| Ok(Default::default());
+    let loaded = tobj::load_obj_buf(
+        &mut text.trim_start_matches('\u{feff}').as_bytes(),
+        &options,
+        no_materials,
+    );
+    let (models, _) = loaded.map_err(|cause| format!("this is not a valid OBJ file: {cause}"))?;
+    let faces = models.iter().flat_map(|tobj::Model { mesh, .. }| {
+        let corner =
+            |index: u32| Vec3::from_fn(|axis, _| mesh.positions[3 * index as usize + axis].into());
+        mesh.indices.as_chunks::<3>().0.iter().map(move |face| face.map(corner))
+    });
+    Ok(faces.collect())
+}
+
+/// Writes binary STL.
+pub fn write_stl(out: &mut impl Write, triangles: &[Triangle]) -> io::Result<()> {
+    let single = |vector: Vec3| stl_io::Vector::new(vector.cast::<f32>().into());
+    let faces: Vec<_> = (triangles.iter())
+        .filter_map(|&[a, b, c]| {
+            let normal = single((b - a).cross(&(c - a)).try_normalize(0.0)?);
+            Some(stl_io::Triangle { normal, vertices: [a, b, c].map(single) })
+        })
+        .collect();
+    stl_io::write_stl(out, faces.iter())
+}
