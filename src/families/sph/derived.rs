@@ -1,0 +1,115 @@
+//! The quantities that follow from a tank's parameters.
+
+use super::Sph;
+use crate::particles::{Cuboid, Vec3};
+use crate::text::rounded;
+
+impl Sph {
+    pub(super) fn spacing(&self) -> f64 {
+        self.spacing.expect("resolving a scene sets the spacing")
+    }
+
+    /// The smoothing length.
+    pub(super) fn h(&self) -> f64 {
+        self.smoothing * self.spacing()
+    }
+
+    /// Where particles may be: the tank, and the air above an open one.
+    pub(super) fn interior(&self) -> Cuboid {
+        let mut interior = self.tank;
+        if !self.lid && !self.periodic[2] {
+            interior.max[2] = f64::INFINITY;
+        }
+        interior
+    }
+
+    /// The tank, and any liquid that starts above it.
+    pub(super) fn occupied(&self) -> Cuboid {
+        self.census.fluids.iter().copied().fold(self.tank, Cuboid::union)
+    }
+
+    /// The part of gravity that walls bear. The rest drives a flow along periodic axes.
+    pub(super) fn weight(&self) -> Vec3 {
+        Vec3::from_fn(|axis, _| if self.periodic[axis] { 0.0 } else { self.gravity[axis] })
+    }
+
+    /// The depth of the deepest liquid that starts on the floor.
+    pub(super) fn depth(&self) -> f64 {
+        let grounded = self.census.fluids.iter().filter(|fluid| fluid.min[2] <= self.tank.min[2]);
+        grounded.map(|fluid| fluid.size().z).fold(0.0, f64::max)
+    }
+
+    pub(super) fn paddle_amplitude(&self) -> f64 {
+        self.paddle.map_or(0.0, |paddle| paddle.amplitude(self.depth(), -self.gravity[2]))
+    }
+
+    /// Waves are damped at the rate gain × (x - start)² beyond start. This gives the start and gain.
+    pub(super) fn beach(&self) -> (f64, f64) {
+        let Some(paddle) = self.paddle else { return (self.tank.max[0], 0.0) };
+        let usual = paddle.wavelength(self.depth(), -self.gravity[2]).min(self.tank.size().x / 2.0);
+        let length = paddle.damping.unwrap_or(usual);
+        (
+            self.tank.max[0] - length,
+            if length > 0.0 { 12.0 / paddle.period / (length * length) } else { 0.0 },
+        )
+    }
+
+    /// The speed of a fall across the liquid's whole height, on top of its speed at the start; or of
+    /// the flow that gravity or shaking drives, if that is more.
+    pub(super) fn expected_speed(&self) -> f64 {
+        let g = self.weight();
+        let level = |region: &Cuboid, end: f64| {
+            -g.dot(&region.centre()) + end * g.abs().dot(&region.size()) / 2.0
+        };
+        let falls = self.fluid.iter().zip(&self.census.fluids).map(|(fluid, bounds)| {
+            (Vec3::from(fluid.velocity).norm_squared()
+                + 2.0 * (level(bounds, 1.0) - level(&self.tank, -1.0)))
+            .sqrt()
+        });
+        let size = self.tank.size();
+        let gap =
+            (0..3).filter(|&axis| !self.periodic[axis]).map(|axis| size[axis]).fold(0.0, f64::max);
+        let channel = if self.viscosity > 0.0 {
+            (Vec3::from(self.gravity) - g).norm() * gap * gap / (8.0 * self.viscosity)
+        } else {
+            0.0
+        };
+        let shaken = self.shake.map_or(0.0, |shake| {
+            std::f64::consts::TAU / shake.period * Vec3::from(shake.amplitude).norm()
+        });
+        falls.chain([channel, 2.0 * shaken]).fold(0.0, f64::max)
+    }
+
+    pub(super) fn sound_speed(&self) -> f64 {
+        let expected = self.expected_speed();
+        self.sound_speed.unwrap_or(if expected > 0.0 { rounded(10.0 * expected, 3) } else { 10.0 })
+    }
+
+    pub(super) fn artificial_viscosity(&self) -> f64 {
+        self.artificial_viscosity.unwrap_or(if self.viscosity > 0.0 { 0.0 } else { 0.02 })
+    }
+
+    /// The mass of a particle.
+    pub(super) fn mass(&self) -> f64 {
+        self.density * self.census.volume
+    }
+
+    /// Tait's equation: the pressure at a density.
+    pub(super) fn pressure_at(&self, density: f64) -> f64 {
+        self.stiffness() * ((density / self.density).powi(7) - 1.0)
+    }
+
+    pub(super) fn density_at(&self, pressure: f64) -> f64 {
+        self.density * (1.0 + pressure / self.stiffness()).powf(1.0 / 7.0)
+    }
+
+    pub(super) fn stiffness(&self) -> f64 {
+        self.density * self.sound_speed().powi(2) / 7.0
+    }
+
+    /// The constant of Wendland's kernel, which is its value at r = 0.
+    pub(super) fn kernel_peak(&self) -> f64 {
+        let shape = if self.dimensions == 2 { 7.0 / 4.0 } else { 21.0 / 16.0 };
+        shape / (std::f64::consts::PI * self.h().powi(self.dimensions as i32))
+    }
+}
