@@ -1,7 +1,9 @@
-// Reynolds' boids (SIGGRAPH 1987). Positions are relative to the middle of the domain.
+// Flocks, by the rules of Reynolds (SIGGRAPH 1987) or of Vicsek et al. (Phys. Rev. Lett. 75, 1995).
+// Positions are relative to the middle of the domain.
 // position.w holds the bits of the boid's id, and velocity.w its last count of neighbours.
 #include "lib/canvas.cl"
 #include "lib/grid.cl"
+#include "lib/random.cl"
 #include "lib/reduce.cl"
 
 // The values of BOUNDARY.
@@ -15,7 +17,8 @@ typedef struct {
     float separation, alignment, cohesion;
     float min_speed, max_speed, max_acceleration;
     float dt;
-    uint count, unused;
+    float noise;
+    uint count;
 } Rules;
 
 kernel void boids_gather(global const uint *order, uint count, global const float4 *position,
@@ -33,7 +36,21 @@ static inline float3 in_margin(float3 p, const Rules *rules) {
     return sign(p) * fmax(fabs(p) - (rules->half_size.xyz - margin), 0.0f) / fmax(margin, FLT_MIN);
 }
 
-kernel void boids_steer(const Grid grid, global const uint *restrict starts, const Rules rules,
+// The sum of the neighbours' velocities and the boid's own, as a heading, turned by noise: within an
+// arc in 2-D, and within a cone in 3-D. `u` is uniform.
+static inline float3 vicsek_heading(float3 sum, float noise, float2 u) {
+    const float3 ahead = dot3(sum, sum) > 0.0f ? sum * rsqrt(dot3(sum, sum)) : (float3)(1.0f, 0.0f, 0.0f);
+    if (FLAT) {
+        const float turn = noise * (u.x - 0.5f);
+        return cos(turn) * ahead + sin(turn) * (float3)(-ahead.z, 0.0f, ahead.x);
+    }
+    const float3 across = normalize(cross(fabs(ahead.y) < 0.9f ? (float3)(0.0f, 1.0f, 0.0f) : (float3)(0.0f, 0.0f, 1.0f), ahead));
+    const float quarter = sin(0.25f * noise), dip = 2.0f * u.x * quarter * quarter;
+    return (1.0f - dip) * ahead + sqrt(dip * (2.0f - dip)) * (cospi(2.0f * u.y) * across + sinpi(2.0f * u.y) * cross(ahead, across));
+}
+
+// `clock` is the seed, then the number of this sub-interval.
+kernel void boids_steer(const Grid grid, global const uint *restrict starts, const Rules rules, uint4 clock,
                         global const float4 *restrict sorted_position, global const float4 *restrict sorted_velocity,
                         global float4 *restrict position, global float4 *restrict velocity, global uint *fault) {
     const uint i = get_global_id(0);
@@ -52,7 +69,7 @@ kernel void boids_steer(const Grid grid, global const uint *restrict starts, con
         const float r2 = dot3(d, d), ahead = dot3(d, v);
         if (r2 < rules.radius2 && j != i) {
             // The test of the angle, squared with its sign kept, needs no root.
-            const float sees = ahead * fabs(ahead) >= view * r2 ? 1.0f : 0.0f;
+            const float sees = VICSEK || ahead * fabs(ahead) >= view * r2 ? 1.0f : 0.0f;
             const float push = quick_divide(1.0f, at_least(r2, 1e-12f * rules.radius2)) - rules.inverse_separation2;
             neighbours += 1.0f;
             seen += sees;
@@ -62,6 +79,11 @@ kernel void boids_steer(const Grid grid, global const uint *restrict starts, con
         }
     }
 
+#if VICSEK
+    const float2 u = random_uniform((uint4)(as_uint(sorted_position[i].w), clock.zw, 1), clock.xy).xy;
+    const float effort = dot3(v + velocities, v + velocities);
+    v = rules.max_speed * vicsek_heading(v + velocities, rules.noise, u);
+#else
     float3 a = -rules.separation * crowding;
     if (seen > 0.0f) a += (rules.cohesion * offsets + rules.alignment * (velocities - v * seen)) / seen;
     const float effort = sqrt(dot3(a, a));
@@ -73,6 +95,7 @@ kernel void boids_steer(const Grid grid, global const uint *restrict starts, con
     const float speed = sqrt(dot3(v, v));
     v = speed > 0.0f ? v * (at_most(at_least(speed, rules.min_speed), rules.max_speed) / speed)
                      : (float3)(rules.min_speed, 0.0f, 0.0f);
+#endif
     p += v * rules.dt;
 #if BOUNDARY == PERIODIC
     p = grid_offset(&grid, (float3)(0.0f), p);

@@ -66,10 +66,18 @@ pub fn fountain(trial: &Trial) -> Result<String> {
 
 pub fn boids(trial: &Trial) -> Result<String> {
     let mut worst = Worst::default();
-    for (boundary, dimensions, view) in [("periodic", 3, 270), ("walls", 2, 120), ("open", 3, 360)]
-    {
+    let cases = [
+        ("periodic", 3, 270, 0),
+        ("walls", 2, 120, 0),
+        ("open", 3, 360, 0),
+        ("periodic", 2, 360, 2),
+        ("walls", 3, 360, 3),
+    ];
+    for (boundary, dimensions, view, noise) in cases {
         let overrides = Overrides::default()
             .count(if trial.quick { 100 } else { 1201 })
+            .set("boids.model", if noise > 0 { "vicsek" } else { "reynolds" })
+            .set("boids.noise", noise)
             .set("boids.boundary", boundary)
             .set("boids.dimensions", dimensions)
             .set("boids.count", if dimensions == 2 { 3000 } else { 100_000 })
@@ -78,9 +86,14 @@ pub fn boids(trial: &Trial) -> Result<String> {
         let table = scene.document().boids.as_ref().expect("it is a flock");
         let mut simulation = Simulation::on(&scene, trial.on.clone())?;
         // Flocks are chaotic, so each sub-interval is checked from where the device left off.
-        for _ in 0..if trial.quick { 1 } else { 3 } {
-            let exact =
-                boids::reference::advance(table, &simulation.particles()?, scene.time().fixed_dt());
+        for interval in 0..if trial.quick { 1 } else { 3 } {
+            let exact = boids::reference::advance(
+                table,
+                &simulation.particles()?,
+                scene.time().fixed_dt(),
+                scene.seed(),
+                interval,
+            );
             simulation.step(1)?;
             let flock = simulation.particles()?;
             let errors: Vec<_> = flock

@@ -77,7 +77,7 @@ impl Worst {
     }
 
     fn report(self) -> Result<String> {
-        Ok(format!("error {:.1e}, limit {:.0e}", self.error, self.limit))
+        Ok(format!("error {:.1e}, limit {:.1e}", self.error, self.limit))
     }
 }
 

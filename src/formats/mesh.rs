@@ -98,3 +98,30 @@ pub fn write_stl(out: &mut impl Write, triangles: &[Triangle]) -> io::Result<()>
         .collect();
     stl_io::write_stl(out, faces.iter())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_damaged_mesh_is_refused_or_still_closed(at: Index, byte: u8) {
+            let (mut text, mut binary) = (BUILT_IN[0].1.to_vec(), Vec::new());
+            let whole = obj(&text).unwrap();
+            write_stl(&mut binary, &whole).unwrap();
+            prop_assert_eq!(&stl(binary.clone()).unwrap(), &whole);
+            prop_assert!(stl(binary[..at.index(binary.len())].to_vec()).is_err());
+            (*at.get_mut(&mut text), *at.get_mut(&mut binary)) = (byte, byte);
+            for mesh in [obj(&text), stl(binary)].into_iter().flat_map(|faces| faces.and_then(Mesh::closed)) {
+                // Each edge of a closed surface has two triangles.
+                prop_assert!(mesh.triangles.len().is_multiple_of(2) && mesh.area().is_finite());
+            }
+        }
+    }
+}

@@ -52,3 +52,18 @@ fn a_flock_keeps_its_density_at_any_count_and_lines_up_within_its_speed_limits()
     let speeds = small.particles().unwrap().velocity.into_iter().map(|v| distance(v, [0.0; 3]));
     assert!(speeds.into_iter().all(|speed| (0.4999..1.5001).contains(&speed)));
 }
+
+#[test]
+fn vicseks_order_falls_with_noise_as_in_an_independent_implementation() {
+    for (noise, expected) in [(0.5, 0.986), (2.0, 0.785), (5.0, 0.062)] {
+        let overrides = motes::Overrides::default()
+            .count(400)
+            .set("boids.noise", noise)
+            .set("time.substeps", 10);
+        let mut flock = start(&Scene::load_with("vicsek", &overrides).unwrap());
+        flock.step(100).unwrap();
+        let order =
+            (0..300).map(|_| flock.step(1).map(|()| measure(&flock, "polarisation")).unwrap());
+        assert_near(order.sum::<f64>() / 300.0, expected, 0.025);
+    }
+}

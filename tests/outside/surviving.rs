@@ -18,6 +18,7 @@ const CASES: &[&str] = &[
     "figure-eight --set nbody.precision=single",
     "tidal-tails -n 300 --dt 0.004",
     "flock -n 300",
+    "vicsek -n 300",
     "flock -n 300 --set boids.boundary=walls --set boids.dimensions=2",
     "dam-break -n 300",
     "wave-tank -n 300",

@@ -65,6 +65,9 @@ pub struct Boids {
     /// The limit on the three urges together, in units of speed² / radius.
     #[schemars(range(min = 0))]
     pub agility: f64,
+    /// Vicsek's eta: in each sub-interval, a turn drawn uniformly from within eta / 2.
+    #[schemars(range(min = 0, max = 6.3), extend("unit" = "radians"))]
+    pub noise: f64,
     #[serde(skip)]
     listed: Option<Arc<Particles>>,
 }
@@ -74,6 +77,8 @@ pub struct Boids {
 pub enum Model {
     /// Separation, alignment and cohesion.
     Reynolds,
+    /// Each takes the mean heading of all within `radius`, with `noise`, at a constant `speed`.
+    Vicsek,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -106,6 +111,7 @@ impl Default for Boids {
             alignment: 1.5,
             cohesion: 1.0,
             agility: 3.0,
+            noise: 0.0,
             listed: None,
         }
     }
@@ -134,6 +140,9 @@ impl Boids {
     }
 
     fn speed_limits(&self) -> [f64; 2] {
+        if self.model == Model::Vicsek {
+            return [self.speed; 2];
+        }
         [self.min_speed.unwrap_or(0.5 * self.speed), self.max_speed.unwrap_or(1.5 * self.speed)]
     }
 
@@ -245,7 +254,15 @@ impl Family for Boids {
             let why = format!("min_speed ({slowest}) cannot be above max_speed ({fastest})");
             return Err(Error::at_key(key, why));
         }
-        time.dt.get_or_insert(rounded(0.05 * self.radius / self.speed, 2));
+        let is_vicsek = self.model == Model::Vicsek;
+        if self.noise > 0.0 && !is_vicsek {
+            return Err(Error::at_key("boids.noise", "only model = \"vicsek\" has noise"));
+        }
+        time.dt.get_or_insert(if is_vicsek {
+            1.0
+        } else {
+            rounded(0.05 * self.radius / self.speed, 2)
+        });
         Ok(())
     }
 
@@ -279,7 +296,11 @@ impl Family for Boids {
             flat: self.dimensions == 2,
             quantities: vec![
                 Quantity { name: "heading", range: [-180.0, 180.0], palette: "rainbow" },
-                Quantity { name: "speed", range: self.speed_limits(), palette: "viridis" },
+                Quantity {
+                    name: "speed",
+                    range: [0.0, self.speed_limits()[1]],
+                    palette: "viridis",
+                },
                 Quantity { name: "neighbours", range: [0.0, crowd], palette: "plasma" },
             ],
         }

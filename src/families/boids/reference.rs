@@ -1,17 +1,54 @@
-//! Reynolds' rules in plain double precision, trying every pair.
+//! The flocking rules in plain double precision, trying every pair.
 
-use super::{Boids, Boundary};
+use std::f64::consts::TAU;
+
+use super::{Boids, Boundary, Model};
 use crate::Particles;
-use crate::particles::{Mote, Vec3};
+use crate::particles::{Mote, Vec3, perpendiculars};
+use crate::primitives::random;
 
 /// Closer than this to the edge of the view, single precision may see a neighbour differently.
 const TOO_CLOSE_TO_CALL: f64 = 2e-5;
 
 /// Each boid after one sub-interval, or `None` where a neighbour is on the very edge of its view.
-pub fn advance(boids: &Boids, flock: &Particles, dt: f64) -> Vec<Option<Mote>> {
-    (0..flock.len())
-        .map(|id| Some(fly(boids, flock.mote(id), steer(boids, flock, id)?, dt)))
-        .collect()
+pub fn advance(
+    boids: &Boids,
+    flock: &Particles,
+    dt: f64,
+    seed: u64,
+    interval: u32,
+) -> Vec<Option<Mote>> {
+    let moved = |id: usize| {
+        let velocity = match boids.model {
+            Model::Reynolds => accelerate(boids, flock.mote(id), steer(boids, flock, id)?, dt),
+            Model::Vicsek => {
+                align(boids, flock, id, random::uniform([id as u32, interval, 0, 1], seed))?
+            }
+        };
+        Some(fly(boids, Mote { velocity, ..flock.mote(id) }, dt))
+    };
+    (0..flock.len()).map(moved).collect()
+}
+
+/// Vicsek's rule.
+fn align(boids: &Boids, flock: &Particles, id: usize, u: [f64; 4]) -> Option<Vec3> {
+    let mut sum = Vec3::zeros();
+    for other in flock.motes() {
+        let inside = 1.0
+            - boids.nearest_image(other.position - flock.mote(id).position).norm() / boids.radius;
+        if inside.abs() < TOO_CLOSE_TO_CALL {
+            return None;
+        }
+        sum += other.velocity * f64::from(inside > 0.0);
+    }
+    if boids.dimensions == 2 {
+        let angle = sum.z.atan2(sum.x) + boids.noise * (u[0] - 0.5);
+        return Some(Vec3::new(angle.cos(), 0.0, angle.sin()) * boids.speed);
+    }
+    let (across, along) = perpendiculars(sum.normalize());
+    let tilt = (1.0 - u[0] * (1.0 - (boids.noise / 2.0).cos())).acos();
+    let side = across * (TAU * u[1]).cos() + along * (TAU * u[1]).sin();
+    Some((sum.normalize() * tilt.cos() + side * tilt.sin()) * boids.speed)
 }
 
 fn steer(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec3> {
@@ -39,20 +76,27 @@ fn steer(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec3> {
     )
 }
 
-fn fly(boids: &Boids, boid: Mote, mut acceleration: Vec3, dt: f64) -> Mote {
-    let (centre, wall) = (boids.domain.centre(), boids.domain.size() / 2.0);
-    let walled = (0..3).filter(|&axis| boids.boundary == Boundary::Walls && wall[axis] > 0.0);
-    let mut p = boid.position - centre;
-    for axis in walled.clone() {
+/// The axes that have walls across them.
+fn walled(boids: &Boids) -> impl Iterator<Item = usize> {
+    (0..3).filter(|&axis| boids.boundary == Boundary::Walls && boids.domain.size()[axis] > 0.0)
+}
+
+/// The velocity after Reynolds' urges and the walls' have acted.
+fn accelerate(boids: &Boids, boid: Mote, mut acceleration: Vec3, dt: f64) -> Vec3 {
+    let (p, wall) = (boid.position - boids.domain.centre(), boids.domain.size() / 2.0);
+    for axis in walled(boids) {
         let margin = boids.wall_margin().min(wall[axis]);
         let depth = (p[axis].abs() - (wall[axis] - margin)).max(0.0) / margin;
         acceleration[axis] -= 2.0 * boids.urges().limit * depth * p[axis].signum();
     }
-    let [slowest, fastest] = boids.speed_limits();
-    let v = boid.velocity + acceleration * dt;
-    let mut v = v.try_normalize(0.0).unwrap_or(Vec3::x()) * v.norm().clamp(slowest, fastest);
-    p = boids.nearest_image(p + v * dt);
-    for axis in walled {
+    let ([slowest, fastest], v) = (boids.speed_limits(), boid.velocity + acceleration * dt);
+    v.try_normalize(0.0).unwrap_or(Vec3::x()) * v.norm().clamp(slowest, fastest)
+}
+
+fn fly(boids: &Boids, boid: Mote, dt: f64) -> Mote {
+    let (centre, wall, mut v) = (boids.domain.centre(), boids.domain.size() / 2.0, boid.velocity);
+    let mut p = boids.nearest_image(boid.position - centre + v * dt);
+    for axis in walled(boids) {
         if p[axis].abs() > wall[axis] {
             v[axis] = -v[axis].copysign(p[axis]);
             p[axis] = wall[axis].copysign(p[axis]);

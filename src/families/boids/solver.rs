@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::{Boids, Boundary};
+use super::{Boids, Boundary, Model};
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::particles::{Float4, Frame, Mote, Vec3, float4, xyz};
-use crate::primitives::{Cells, Grid, Reduce, Search};
+use crate::primitives::{Cells, Grid, Reduce, Search, random};
 use crate::solver::{Canvas, Clock, Family, Measures, Setting, Solver, Stride, measures};
 use crate::{Particles, Result};
 
@@ -23,8 +23,8 @@ struct Rules {
     speed_limits: [f32; 2],
     max_acceleration: f32,
     dt: f32,
+    noise: f32,
     count: u32,
-    unused: u32,
 }
 
 pub struct BoidsSolver {
@@ -64,6 +64,7 @@ impl BoidsSolver {
             reduce: Reduce::declare(layout, setting.tuning, count, 5, 0),
             program: Program::new("boids/boids.cl")
                 .with("BOUNDARY", boids.boundary as u32)
+                .with("VICSEK", boids.model == Model::Vicsek)
                 .with("FLAT", boids.dimensions == 2),
         }
     }
@@ -83,8 +84,8 @@ impl BoidsSolver {
             speed_limits: boids.speed_limits().map(|speed| speed as f32),
             max_acceleration: urges.limit as f32,
             dt: dt as f32,
+            noise: boids.noise as f32,
             count: self.position.len() as u32,
-            unused: 0,
         })
     }
 
@@ -125,7 +126,7 @@ impl Solver for BoidsSolver {
         let Self { position, velocity, sorted_position, sorted_velocity, grid, .. } = &*self;
         let leg = clock.take_for(position.len(), self.setting.time.fixed_dt(), stride);
         let rules = self.rules(leg.dt);
-        for _ in 0..leg.count {
+        for interval in clock.intervals - u64::from(leg.count)..clock.intervals {
             self.sort(on)?;
             on.launch(
                 &self.program,
@@ -135,6 +136,7 @@ impl Solver for BoidsSolver {
                     &grid.cells,
                     &grid.starts,
                     &rules,
+                    &Value([self.setting.seed, interval].map(random::key)),
                     sorted_position,
                     sorted_velocity,
                     position,
