@@ -7,6 +7,7 @@ Needs `pip install rebound numpy`, and a release build of Motes.
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -107,23 +108,33 @@ def cost(binary: Path, *args: str) -> tuple[float, int]:
 
 
 def compare_loading(binary: Path) -> None:
-    """`motes check` loads a table and surveys its bodies; it is timed whole, start-up included."""
+    """`motes check` loads a table and surveys its bodies; it is timed whole, start-up included.
+
+    The two sizes take turns, so that a slow spell of the machine cannot favour one.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "bodies.csv")
-        path.write_text("mass,x,y,z,vx,vy,vz\n")
+        header, rows = "mass,x,y,z,vx,vy,vz\n", Path(folder, "rows")
         generator = np.random.default_rng(1)
-        for millions in range(1, 11):
-            with path.open("a") as out:
-                for _ in range(100):
-                    np.savetxt(out, generator.random((10_000, 7)), "%.17g", ",")
-            if millions in (1, 10):
-                seconds, peak = min(cost(binary, "check", str(path)) for _ in range(3))
-                start = time.perf_counter()
-                numbers = np.loadtxt(path, delimiter=",", skiprows=1).nbytes
-                print(
-                    f"{millions} million rows: Motes {seconds:.2f} s and {peak / numbers:.2f} "
-                    f"times the numbers' memory; numpy.loadtxt {time.perf_counter() - start:.2f} s"
-                )
+        with rows.open("w") as out:
+            for _ in range(100):
+                np.savetxt(out, generator.random((10_000, 7)), "%.17g", ",")
+        paths = {millions: Path(folder, f"{millions}.csv") for millions in (1, 10)}
+        for millions, path in paths.items():
+            with path.open("w") as out:
+                out.write(header)
+                for _ in range(millions):
+                    with rows.open() as block:
+                        shutil.copyfileobj(block, out)
+        os.sync()
+        rounds = [[cost(binary, "check", str(path)) for path in paths.values()] for _ in range(7)]
+        for (millions, path), costs in zip(paths.items(), zip(*rounds, strict=True), strict=True):
+            seconds, peak = sorted(costs)[len(costs) // 2]
+            start = time.perf_counter()
+            numbers = np.loadtxt(path, delimiter=",", skiprows=1).nbytes
+            print(
+                f"{millions} million rows: Motes {seconds:.2f} s and {peak / numbers:.2f} "
+                f"times the numbers' memory; numpy.loadtxt {time.perf_counter() - start:.2f} s"
+            )
 
 
 def main() -> None:

@@ -26,7 +26,7 @@ need_to_build() {
   need_library libOpenCL.so.1 ocl-icd-libopencl1
 }
 
-# PoCL runs OpenCL on any CPU. It links each kernel against the C library as it builds it.
+# PoCL runs OpenCL on any CPU.
 need_pocl() { has_library libpocl.so.2 || wanted+=(pocl-opencl-icd); }
 
 need_for_a_window() {
