@@ -42,9 +42,10 @@ static inline uint grid_key(const Grid *grid, float3 p) {
     return (z * grid->cells.y + y) * grid->cells.x + x;
 }
 
-// The nearest periodic image of an offset along one axis. Adding and taking away 1.5 * 2^23 rounds
-// to a whole number, at less cost than `rint`.
-#define GRID_NEAREST(d, grid, axis) ((d) - (grid)->period.axis * (((d) * (grid)->inverse_period.axis + 12582912.0f) - 12582912.0f))
+// The whole periods in an offset along one axis, and the offset's nearest periodic image. Adding and
+// taking away 1.5 * 2^23 rounds to a whole number, at less cost than `rint`.
+#define GRID_PERIODS(d, grid, axis) (((d) * (grid)->inverse_period.axis + 12582912.0f) - 12582912.0f)
+#define GRID_NEAREST(d, grid, axis) ((d) - (grid)->period.axis * GRID_PERIODS(d, grid, axis))
 
 // The vector from one particle to the nearest periodic image of another.
 static inline float3 grid_offset(const Grid *grid, float3 from, float3 to) { return GRID_NEAREST(to - from, grid, xyz); }

@@ -10,7 +10,7 @@ kernel void nbody_paint(CANVAS_ARGUMENTS, global const Real4 *bodies, global con
     const float4 v = convert_float4(velocity[i]);
     const float3 p = convert_float3(bodies[i].xyz);
     const float value = brush.quantity == 0 ? length(v.xyz) : brush.quantity == 1 ? v.w : length(p - centre.xyz);
-    paint(CANVAS, i, p, value, sizes[(uint)v.w], 1.0f);
+    paint(CANVAS, i, p, v.xyz, value, sizes[(uint)v.w], 1.0f);
 }
 
 static inline Tally tally_real(Tally sum, Real term) {

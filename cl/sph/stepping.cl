@@ -103,8 +103,9 @@ kernel void sph_paint(CANVAS_ARGUMENTS, const Water water, global const float4 *
     const float value = brush.quantity == 0   ? sqrt(dot3(v.xyz, v.xyz))
                         : brush.quantity == 1 ? pressure_of(v.w, water.gravity.w)
                                               : 1.0f + v.w;
-    if (is_lost(position[i])) hide(CANVAS, i);
-    else paint(CANVAS, i, position[i].xyz, value, 1.0f, 1.0f);
+    const uint point = brush.by_id ? as_uint(position[i].w) : i;
+    if (is_lost(position[i])) hide(CANVAS, point);
+    else paint(CANVAS, point, position[i].xyz, v.xyz, value, 1.0f, 1.0f);
 }
 
 GROUP_KERNEL void sph_measure(const Water water, global const float4 *position, global const float4 *velocity,

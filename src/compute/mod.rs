@@ -15,7 +15,7 @@ pub use device::{Device, DeviceKind};
 
 pub(crate) use buffer::{Buffer, Layout};
 pub(crate) use device::{VENDOR_AMD, VENDOR_INTEL, VENDOR_NVIDIA};
-pub(crate) use kernel::{Packed, Value, Work};
+pub(crate) use kernel::{Arg, Packed, Value, Work};
 pub(crate) use profile::KernelTime;
 pub(crate) use program::Program;
 pub(crate) use queue::{Compute, Marker};

@@ -1,18 +1,21 @@
-//! The fountain, boids and SPH kernels against their host references.
+//! The SPH and painting kernels against their host references.
 
 use super::{Trial, Worst, require};
-use crate::families::{boids, fountain, sph};
-use crate::particles::{Float4, Mote, Vec3, xyz};
+use crate::families::sph;
+use crate::particles::{Float4, Mote, xyz};
 use crate::scene::Staging;
-use crate::solver::Canvas;
+use crate::solver::{Canvas, Easel, Mark};
 use crate::{Overrides, Particles, Result, Scene, Simulation};
 
 /// How far apart two states are, for particles that move about a unit length at a unit speed.
-fn distance(a: Mote, b: Mote) -> f64 {
+pub(super) fn distance(a: Mote, b: Mote) -> f64 {
     (a.position - b.position).norm() + (a.velocity - b.velocity).norm()
 }
 
-fn distances<'a>(a: &'a Particles, b: &'a Particles) -> Result<impl Iterator<Item = f64> + 'a> {
+pub(super) fn distances<'a>(
+    a: &'a Particles,
+    b: &'a Particles,
+) -> Result<impl Iterator<Item = f64> + 'a> {
     require(a.id == b.id, || {
         format!("{} particles are present, and {} should be", a.len(), b.len())
     })?;
@@ -20,7 +23,7 @@ fn distances<'a>(a: &'a Particles, b: &'a Particles) -> Result<impl Iterator<Ite
 }
 
 /// How far the named diagnostics are from `expected`, relatively.
-fn misses(simulation: &Simulation, expected: &[(&str, f64)]) -> Result<Vec<f64>> {
+pub(super) fn misses(simulation: &Simulation, expected: &[(&str, f64)]) -> Result<Vec<f64>> {
     let measured = simulation.diagnostics()?;
     let miss = |&(name, value): &(&str, f64)| {
         let got =
@@ -28,92 +31,6 @@ fn misses(simulation: &Simulation, expected: &[(&str, f64)]) -> Result<Vec<f64>>
         (got / value - 1.0).abs()
     };
     Ok(expected.iter().map(miss).collect())
-}
-
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
-}
-
-const FOUNTAIN: &str = "
-time = { dt = 0.013, substeps = 7 }
-[fountain]
-gravity = [0.3, 0, -4]
-floor = { height = -0.1, restitution = 0.5, friction = 0.3 }
-emitter = [
-    { position = [1, 2, 0], direction = [1, 1, 2], speed = 1, speed_variation = 0.4, spread = 70, lifetime = 0.61, count = 57 },
-    { speed = 1.5, spread = 180, lifetime = 2.3, count = 131, prewarm = false },
-]";
-
-pub fn fountain(trial: &Trial) -> Result<String> {
-    let mut worst = Worst::default();
-    // No drag, and drag on either side of where its formula changes.
-    for drag in [0.0, 0.8, 30.0] {
-        let scene = Scene::from_toml(
-            &FOUNTAIN.replace("[fountain]", &format!("[fountain]\ndrag = {drag}")),
-        )?;
-        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
-        simulation.step(10)?;
-        let table = scene.document().fountain.as_ref().expect("it is a fountain");
-        let exact = fountain::reference::simulate(table, scene.seed(), 0.013, 70);
-        worst.hold("flight", 5e-5, distances(&simulation.particles()?, &exact)?)?;
-        let speed = mean(exact.velocity.iter().map(|&v| Vec3::from(v).norm()));
-        let expected = [("alive", exact.len() as f64), ("mean_speed", speed)];
-        worst.hold("diagnostics", 1e-5, misses(&simulation, &expected)?)?;
-    }
-    worst.report()
-}
-
-pub fn boids(trial: &Trial) -> Result<String> {
-    let mut worst = Worst::default();
-    let cases = [
-        ("periodic", 3, 270, 0),
-        ("walls", 2, 120, 0),
-        ("open", 3, 360, 0),
-        ("periodic", 2, 360, 2),
-        ("walls", 3, 360, 3),
-    ];
-    for (boundary, dimensions, view, noise) in cases {
-        let overrides = Overrides::default()
-            .count(if trial.quick { 100 } else { 1201 })
-            .set("boids.model", if noise > 0 { "vicsek" } else { "reynolds" })
-            .set("boids.noise", noise)
-            .set("boids.boundary", boundary)
-            .set("boids.dimensions", dimensions)
-            .set("boids.count", if dimensions == 2 { 3000 } else { 100_000 })
-            .set("boids.field_of_view", view);
-        let scene = Scene::load_with("flock", &overrides)?;
-        let table = scene.document().boids.as_ref().expect("it is a flock");
-        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
-        // Flocks are chaotic, so each sub-interval is checked from where the device left off.
-        for interval in 0..if trial.quick { 1 } else { 3 } {
-            let exact = boids::reference::advance(
-                table,
-                &simulation.particles()?,
-                scene.time().fixed_dt(),
-                scene.seed(),
-                interval,
-            );
-            simulation.step(1)?;
-            let flock = simulation.particles()?;
-            let errors: Vec<_> = flock
-                .motes()
-                .zip(exact)
-                .filter_map(|(got, exact)| Some(distance(got, exact?)))
-                .collect();
-            require(10 * errors.len() > 9 * flock.len(), || {
-                "too few boids could be compared".into()
-            })?;
-            worst.hold(boundary, 5e-5, errors)?;
-            let headings: Vec3 = flock.motes().map(|boid| boid.velocity.normalize()).sum();
-            worst.hold(
-                "polarisation",
-                1e-4,
-                misses(&simulation, &[("polarisation", headings.norm() / flock.len() as f64)])?,
-            )?;
-        }
-    }
-    worst.report()
 }
 
 /// Water that is thrown at a wall and an obstacle, in a tank that is no multiple of the spacing.
@@ -186,7 +103,7 @@ pub fn small_scenes(count: usize) -> Result<Vec<Scene>> {
 /// is matched with the nearest point.
 pub(super) fn hold_painting(
     worst: &mut Worst,
-    (points, colors): (Vec<Float4>, Vec<[u8; 4]>),
+    (points, colors): (Vec<Float4>, Vec<Mark>),
     simulation: &Simulation,
     staging: &Staging,
 ) -> Result<()> {
@@ -218,9 +135,15 @@ pub fn painting(trial: &Trial) -> Result<String> {
         let (points, colors) = &on.allocate(|layout| {
             (layout.scratch("points", count), layout.scratch("colors", count))
         })?;
-        let Staging { frame, quantity, range, .. } = staging;
-        let palette = &on.upload("palette", &staging.palette)?;
-        simulation.submit_painting(&Canvas { points, colors, palette, frame, quantity, range })?;
+        let (easel, coloring) = (&on.allocate(Easel::declare)?, staging.coloring());
+        easel.prepare(on, &staging.palette)?;
+        simulation.submit_painting(&Canvas {
+            points,
+            marks: colors,
+            image: None,
+            easel,
+            coloring,
+        })?;
         hold_painting(&mut worst, (on.read(points)?, on.read(colors)?), &simulation, &staging)?;
     }
     worst.report()

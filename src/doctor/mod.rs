@@ -2,6 +2,8 @@
 
 pub mod drivers;
 mod families;
+mod flocks;
+mod fountains;
 mod gravity;
 mod primitives;
 pub mod sharing;
@@ -29,13 +31,13 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("sort", primitives::sort),
     ("reduction", primitives::reduce),
     ("neighbour grid", primitives::grid),
-    ("fountain", families::fountain),
+    ("fountain", fountains::check),
     ("direct sum", gravity::direct),
     ("double precision", gravity::direct_double),
     ("tree", gravity::tree),
     ("leapfrog", gravity::leapfrog),
     ("Hermite", gravity::hermite),
-    ("boids", families::boids),
+    ("boids", flocks::check),
     ("sph", families::sph),
     ("painting", families::painting),
 ];

@@ -122,13 +122,13 @@ pub fn reduce(trial: &Trial) -> Result<String> {
 
 pub fn grid(trial: &Trial) -> Result<String> {
     let domain = Cuboid { min: [-2.0, 1.0, 0.0], max: [2.0, 4.0, 2.0] };
-    let plain = Search { domain, periodic: [false; 3], radius: 0.37, rows: 1 };
+    let plain = Search { domain, periodic: [false; 3], radius: 0.37, cuts: [8, 1, 1] };
     let periodic = Search { periodic: [true; 3], ..plain };
     let even: fn(Vec3, usize) -> Vec3 = |at, _| at;
     let many = if trial.quick { 130 } else { 1500 };
     let mut cases = vec![
         ("a periodic box", periodic, even, many),
-        ("fine rows", Search { rows: 2, periodic: [true, false, true], ..plain }, even, many),
+        ("fine rows", Search { cuts: [4, 2, 2], periodic: [true, false, true], ..plain }, even, many),
         ("a box under three cells wide", Search { radius: 1.3, ..periodic }, even, many),
         ("a radius beyond the box", Search { radius: 9.0, ..periodic }, even, 60),
         (

@@ -4,4 +4,6 @@
 pub mod boids;
 pub mod fountain;
 pub mod nbody;
+mod shapes;
+mod solids;
 pub mod sph;

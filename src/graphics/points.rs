@@ -9,7 +9,7 @@ use super::{Link, failed};
 use crate::compute::{Buffer, Compute, Marker};
 use crate::particles::Float4;
 use crate::scene::Staging;
-use crate::solver::Canvas;
+use crate::solver::{Canvas, Easel, Mark};
 use crate::{Result, Simulation};
 
 /// Device memory for each particle, in two sets of buffers.
@@ -26,14 +26,15 @@ implement_vertex!(Point, point);
 #[repr(C)]
 pub struct Color {
     color: [u8; 4],
+    heading: [u8; 4],
 }
-implement_vertex!(Color, color normalize(true));
+implement_vertex!(Color, color normalize(true), heading normalize(true));
 
 /// One picture's worth of points, as OpenCL and as OpenGL know them.
 pub struct PointSet {
     // First, since OpenCL's wrappers must go before the buffers that they wrap.
     device_points: Buffer<Float4>,
-    device_colors: Buffer<[u8; 4]>,
+    device_colors: Buffer<Mark>,
     points: VertexBuffer<Point>,
     colors: VertexBuffer<Color>,
     is_shared: bool,
@@ -77,7 +78,7 @@ impl PointSet {
         &self,
         gl: &Context,
         compute: &Compute,
-        work: impl FnOnce(&Buffer<Float4>, &Buffer<[u8; 4]>) -> Result<()>,
+        work: impl FnOnce(&Buffer<Float4>, &Buffer<Mark>) -> Result<()>,
     ) -> Result<()> {
         if !self.is_shared {
             return work(&self.device_points, &self.device_colors);
@@ -99,7 +100,7 @@ impl PointSet {
     }
 
     /// What OpenGL holds.
-    pub fn read_back(&self) -> Result<(Vec<Float4>, Vec<[u8; 4]>)> {
+    pub fn read_back(&self) -> Result<(Vec<Float4>, Vec<Mark>)> {
         let action = "reading a vertex buffer";
         let points = self.points.read().map_err(|cause| failed(action, cause))?;
         let colors = self.colors.read().map_err(|cause| failed(action, cause))?;
@@ -115,7 +116,7 @@ pub struct Points {
     /// The first is the one to draw, and the last the one to fill.
     sets: Vec<PointSet>,
     pending: Option<Marker>,
-    palette: Buffer<[u8; 4]>,
+    easel: Easel,
     staging: Staging,
     link: Rc<Link>,
 }
@@ -123,16 +124,18 @@ pub struct Points {
 impl Points {
     /// Paints the simulation as it stands.
     pub fn new(link: &Rc<Link>, simulation: &mut Simulation, staging: &Staging) -> Result<Self> {
-        let (count, is_shared) = (simulation.scene().count(), link.copying.is_none());
+        let (count, is_shared) =
+            (simulation.scene().family().look().points, link.copying.is_none());
         let sets = (0..=u8::from(is_shared))
             .map(|_| PointSet::new(&link.gl, &link.compute, count, is_shared));
         let mut points = Self {
             sets: sets.collect::<Result<_>>()?,
             pending: None,
-            palette: link.compute.upload("palette", &staging.palette)?,
+            easel: link.compute.allocate(Easel::declare)?,
             staging: staging.clone(),
             link: link.clone(),
         };
+        points.easel.prepare(&link.compute, &staging.palette)?;
         points.submit(simulation, false)?;
         points.wait(simulation)?;
         Ok(points)
@@ -151,13 +154,19 @@ impl Points {
     /// waiting.
     pub fn submit(&mut self, simulation: &mut Simulation, step: bool) -> Result<()> {
         debug_assert!(!self.is_busy());
-        let Staging { frame, quantity, range, .. } = self.staging;
-        let (compute, palette) = (&self.link.compute, &self.palette);
+        let coloring = self.staging.coloring();
+        let (compute, easel) = (&self.link.compute, &self.easel);
         self.sets[self.sets.len() - 1].fill(&self.link.gl, compute, |points, colors| {
             if step {
                 simulation.submit_step()?;
             }
-            simulation.submit_painting(&Canvas { points, colors, palette, frame, quantity, range })
+            simulation.submit_painting(&Canvas {
+                points,
+                marks: colors,
+                image: None,
+                easel,
+                coloring,
+            })
         })?;
         self.pending = Some(compute.mark()?);
         Ok(())

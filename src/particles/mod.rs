@@ -131,3 +131,12 @@ pub(crate) fn perpendiculars(axis: Vec3) -> (Vec3, Vec3) {
 pub(crate) fn median_point(points: impl Iterator<Item = Vec3> + Clone) -> Vec3 {
     Vec3::from_fn(|axis, _| quantile(points.clone().map(|point| point[axis]), 0.5))
 }
+
+/// A direction within `half_angle` of the unit vector `axis`. It is uniform over that cone if the
+/// two numbers `u` are uniform from 0 to 1.
+pub(crate) fn in_cone(axis: Vec3, half_angle: f64, u: [f64; 2]) -> Vec3 {
+    let (across, along) = perpendiculars(axis);
+    let tilt = (1.0 - u[0] * (1.0 - half_angle.cos())).acos();
+    let (sin, cos) = (std::f64::consts::TAU * u[1]).sin_cos();
+    axis * tilt.cos() + (across * cos + along * sin) * tilt.sin()
+}

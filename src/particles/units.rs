@@ -104,6 +104,15 @@ impl System {
         self.0.iter().zip(dimension).map(|(size, power)| size.powi(power)).product()
     }
 
+    /// The name of this system's unit of length, of time or of speed.
+    pub fn unit(self, dimension: Dimension) -> String {
+        if dimension == SPEED {
+            return format!("{}/{}", self.unit(LENGTH), self.unit(TIME));
+        }
+        let own = UNITS.iter().map(|(names, ..)| names[0]);
+        own.into_iter().find(|name| self.factor(name, dimension) == Some(1.0)).unwrap_or("").into()
+    }
+
     /// The gravitational constant.
     pub fn g(self) -> f64 {
         G / self.size([3, -1, -2])

@@ -7,10 +7,11 @@ use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
 use crate::particles::{Cuboid, Float4, Vec3, float4};
 
-/// Cells across one search radius along x. More of them trim each row closer to its chord.
-const CUTS_ALONG_X: f64 = 4.0;
 /// `grid_limit` must leave room for a whole table on either side.
 const MOST_CELLS_ALONG_AN_AXIS: f64 = (1 << 17) as f64;
+
+/// A CPU reads neighbours eight at a time, and so up to seven past the last.
+pub const PADDING: usize = 7;
 
 /// What a grid is asked to find.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +21,9 @@ pub struct Search {
     /// The axes along which the domain repeats.
     pub periodic: [bool; 3],
     pub radius: f64,
-    /// Rows across one radius along y and z. Two pay where particles have a hundred neighbours.
-    pub rows: u32,
+    /// Cells across one radius. More along x trim each row closer to its chord. Two along y and z
+    /// pay where particles have a hundred neighbours.
+    pub cuts: [u32; 3],
 }
 
 /// `Grid` in `cl/lib/grid.cl`.
@@ -42,7 +44,7 @@ impl Cells {
         // A hair wider, so that rounding never drops a pair that the caller's own test accepts.
         let radius = search.radius * 1.0001;
         let size = search.domain.size();
-        let cuts = Vec3::new(CUTS_ALONG_X, search.rows.into(), search.rows.into());
+        let cuts = Vec3::from(search.cuts.map(f64::from));
         let budget = (8 * particles).clamp(1 << 10, 1 << 28) as f64;
         let mut cells = (size.component_mul(&cuts) / radius)
             .map(|cells| cells.floor().clamp(1.0, MOST_CELLS_ALONG_AN_AXIS));
@@ -62,6 +64,12 @@ impl Cells {
             inverse_period: float4(period.map(inverse), 0.0),
             cells: [cells.x, cells.y, cells.z, cells.product()].map(|cells| cells as u32),
         }
+    }
+
+    /// Whether a search can reach more than half way round a periodic axis.
+    pub fn is_narrow(&self) -> bool {
+        let reach = |axis: usize| self.origin[3] + 1.1 * self.width[axis];
+        (0..3).any(|axis| self.period[axis] > 0.0 && self.period[axis] < 2.0 * reach(axis))
     }
 
     fn count(&self) -> u32 {

@@ -1,12 +1,13 @@
 //! The hosts for the kernels in `cl/lib`, which every family shares.
 
 mod grid;
+pub mod noise;
 pub mod random;
 mod reduce;
 mod scan;
 mod sort;
 
-pub use grid::{Cells, Grid, Search};
+pub use grid::{Cells, Grid, PADDING, Search};
 pub use reduce::Reduce;
 pub use scan::Scan;
 pub use sort::Sort;

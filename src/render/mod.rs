@@ -90,8 +90,10 @@ impl Renderer {
             outlines: VertexBuffer::new(gl, &corners)
                 .map_err(|cause| failed("allocating outlines", cause))?,
             points: match staging.style {
-                Style::Glow => program!(gl, "points.vert", "glow.frag")?,
-                Style::Spheres => program!(gl, "points.vert", "spheres.frag")?,
+                Style::Glow | Style::Trails | Style::Splat | Style::Lines => {
+                    program!(gl, "points.vert", "glow.frag")?
+                }
+                _ => program!(gl, "points.vert", "spheres.frag")?,
             },
             lines: program!(gl, "lines.vert", "lines.frag")?,
             tone: program!(gl, "screen.vert", "tone.frag")?,
@@ -145,7 +147,7 @@ impl Renderer {
         let (width, height) = light.dimensions();
         let (parameters, widest) = match self.staging.style {
             Style::Glow => (&adding, height as f32 / 24.0),
-            Style::Spheres => (&solid, height as f32 / 4.0),
+            _ => (&solid, height as f32 / 4.0),
         };
         let aspect = f64::from(width) / f64::from(height);
         let uniforms = uniform! {

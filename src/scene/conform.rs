@@ -120,6 +120,9 @@ pub fn describe(schema: &Schema, path: &str) -> String {
             format!("a list of {length}, each true or false")
         }
         (Some("array"), Some(length)) => format!("a list of {length} numbers"),
+        (Some("array"), None) if schema["items"]["type"] != "object" => {
+            format!("a list in square brackets, each {}", describe(&schema["items"], path))
+        }
         (Some("array"), None) => format!("a list of tables, each headed [[{path}]]"),
         (Some("object"), _) => {
             format!(

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::particles::{Cuboid, Frame};
-use crate::solver::{Look, Style};
+use crate::solver::{Coloring, Look, Style};
 use crate::text::choices;
 use crate::{Error, Result};
 
@@ -81,10 +81,16 @@ pub struct Staging {
     pub pace: f64,
 }
 
+impl Staging {
+    pub fn coloring(&self) -> Coloring {
+        Coloring { frame: self.frame, quantity: self.quantity, range: self.range, by_id: false }
+    }
+}
+
 impl View {
     /// Fills what this table leaves open from the family's suggestions.
     pub fn stage(&self, look: Look) -> Result<Staging> {
-        let names: Vec<_> = look.quantities.iter().map(|quantity| quantity.name).collect();
+        let names: Vec<_> = look.quantities.iter().map(|quantity| quantity.name.as_str()).collect();
         let color = self.color.as_deref().unwrap_or(names[0]);
         let quantity = names.iter().position(|&name| name == color).ok_or_else(|| {
             Error::at_key(
@@ -111,8 +117,8 @@ impl View {
             radius: self.size * look.radius / frame.length,
             exposure: self.exposure,
             quantity,
-            range: self.range.unwrap_or(suggested.range),
-            palette: palette(self.palette.as_deref().unwrap_or(suggested.palette))?,
+            range: self.range.or(suggested.range).unwrap_or([0.0, 1.0]),
+            palette: palette(self.palette.as_deref().or(suggested.palette).unwrap_or("spray"))?,
             zoom: self.zoom,
             angles: [self.azimuth.unwrap_or(azimuth), self.elevation.unwrap_or(elevation)]
                 .map(f64::to_radians),
@@ -137,7 +143,7 @@ const PALETTES: [(&str, Palette); 10] = [
     ("inferno", Palette::Gradient(colorous::INFERNO)),
     ("magma", Palette::Gradient(colorous::MAGMA)),
     ("turbo", Palette::Gradient(colorous::TURBO)),
-    ("rainbow", Palette::Gradient(colorous::RAINBOW)),
+    ("wheel", Palette::Gradient(colorous::RAINBOW)),
 ];
 
 fn palette(name: &str) -> Result<Vec<[u8; 4]>> {

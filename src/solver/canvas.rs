@@ -1,84 +1,128 @@
 //! How a family's particles become points, without the family knowing who draws them.
 
 use bytemuck::{Pod, Zeroable};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use crate::compute::{Buffer, Value};
-use crate::particles::{Cuboid, Float4, Frame, float4};
+use crate::Result;
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
+use crate::particles::{Cuboid, Float4, Frame, float4, xyz};
 
-/// How points are drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Style {
-    /// Soft points whose light adds up.
-    Glow,
-    /// Lit balls that hide one another.
-    Spheres,
-}
+/// sRGB and brightness, then the heading, then a number that changes when a particle is reborn.
+pub type Mark = [u8; 8];
 
-/// Something that particles can be coloured by.
-#[derive(Clone, Debug)]
-pub struct Quantity {
-    pub name: &'static str,
-    /// The values that suit the two ends of the palette.
-    pub range: [f64; 2],
-    pub palette: &'static str,
-}
-
-/// What a family suggests for whatever its scene's `[view]` leaves open.
-#[derive(Clone, Debug)]
-pub struct Look {
-    /// Where the action is.
-    pub bounds: Cuboid,
-    /// Tanks, domains and floors.
-    pub outlines: Vec<Cuboid>,
-    pub style: Style,
-    /// Of one particle as drawn.
-    pub radius: f64,
-    /// Whether everything lies in the x-z plane.
-    pub flat: bool,
-    /// The first is the default. Kernels know them by their place here.
-    pub quantities: Vec<Quantity>,
-}
+/// The most points that a survey looks at.
+const SAMPLES: usize = 1024;
 
 /// Where a solver writes its points, in one layout for all families.
+#[derive(Clone, Copy)]
 pub struct Canvas<'a> {
     /// Position in `frame`, then the size relative to the usual one. Size 0 hides the point.
     pub points: &'a Buffer<Float4>,
-    /// sRGB, then brightness.
-    pub colors: &'a Buffer<[u8; 4]>,
-    /// 256 colours.
-    pub palette: &'a Buffer<[u8; 4]>,
+    pub marks: &'a Buffer<Mark>,
+    /// sRGB pixels from the bottom row up, where the look has an image.
+    pub image: Option<&'a Buffer<[u8; 4]>>,
+    pub easel: &'a Easel,
+    pub coloring: Coloring,
+}
+
+/// What a painting is asked to show.
+#[derive(Clone, Copy, Debug)]
+pub struct Coloring {
     pub frame: Frame,
     /// An index into `Look::quantities`.
     pub quantity: usize,
     pub range: [f64; 2],
+    /// Whether a particle must have the same point in every picture, as trails need.
+    pub by_id: bool,
 }
 
 /// `Brush` in `cl/lib/canvas.cl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Brush {
+struct Brush {
     placement: Float4,
     gain: f32,
     bias: f32,
     quantity: u32,
     count: u32,
+    by_id: u32,
+    sample_shift: u32,
+    unused: [u32; 2],
+}
+
+/// The small buffers that every painting of a scene uses.
+pub struct Easel {
+    /// 256 colours.
+    pub palette: Buffer<[u8; 4]>,
+    samples: Buffer<Float4>,
+    ends: Buffer<Float4>,
+}
+
+/// Where all but the outermost hundredths of the points lie.
+pub struct Extent {
+    /// In the canvas's frame.
+    pub bounds: Cuboid,
+    /// Of the quantity that they are coloured by.
+    pub range: [f64; 2],
+}
+
+impl Easel {
+    pub fn declare(layout: &mut Layout) -> Self {
+        Self {
+            palette: layout.scratch("palette", 256),
+            samples: layout.scratch("samples", SAMPLES),
+            ends: layout.scratch("ends", 2),
+        }
+    }
+
+    /// Forgets the last painting, and takes the palette for the next.
+    pub fn prepare(&self, on: &Compute, palette: &[[u8; 4]]) -> Result<()> {
+        on.write(&self.palette, palette)?;
+        on.write(&self.samples, &[[f32::NAN; 4]; SAMPLES])
+    }
+
+    /// Surveys the last painting, which had this `range`. There is no extent if it showed nothing.
+    pub fn survey(&self, on: &Compute, [from, to]: [f64; 2]) -> Result<Option<Extent>> {
+        let (program, count) = (Program::new("lib/survey.cl"), Value(SAMPLES as u32));
+        let work = Work::Items(4 * SAMPLES);
+        on.launch(&program, "canvas_survey", work, &[&self.samples, &count, &self.ends])?;
+        let ends = on.read(&self.ends)?;
+        Ok(ends.as_flattened().iter().all(|end| end.is_finite()).then(|| Extent {
+            bounds: Cuboid::new(xyz(ends[0]), xyz(ends[1])),
+            range: [0, 1].map(|end| from + (to - from) * f64::from(ends[end][3])),
+        }))
+    }
+}
+
+/// A painting kernel, and how it measures things.
+pub struct Painter<'a> {
+    pub program: &'a Program,
+    pub kernel: &'static str,
+    /// The frame that its positions are in.
+    pub frame: Frame,
+    /// Its values of the chosen quantity are in multiples of this.
+    pub unit: f64,
 }
 
 impl Canvas<'_> {
-    /// The brush for a kernel whose positions are in `frame`, and whose values of the chosen
-    /// quantity are in multiples of `unit`.
-    pub fn brush(&self, frame: Frame, unit: f64) -> Value<Brush> {
-        let [low, high] = self.range;
-        let scale = frame.length / self.frame.length;
-        Value(Brush {
-            placement: float4(self.frame.enter(frame.origin), scale as f32),
-            gain: (unit / (high - low)) as f32,
+    /// Launches `count` items of a kernel that takes `CANVAS_ARGUMENTS` and then `own`.
+    pub fn paint(&self, on: &Compute, by: Painter, count: usize, own: &[&dyn Arg]) -> Result<()> {
+        let Coloring { frame, quantity, range: [low, high], by_id } = self.coloring;
+        let most = self.points.len().max(self.image.map_or(0, Buffer::len));
+        let brush = Value(Brush {
+            placement: float4(
+                frame.enter(by.frame.origin),
+                (by.frame.length / frame.length) as f32,
+            ),
+            gain: (by.unit / (high - low)) as f32,
             bias: (-low / (high - low)) as f32,
-            quantity: self.quantity as u32,
-            count: self.points.len() as u32,
-        })
+            quantity: quantity as u32,
+            count: count as u32,
+            by_id: by_id.into(),
+            sample_shift: most.div_ceil(SAMPLES).next_power_of_two().ilog2(),
+            unused: [0; 2],
+        });
+        let Easel { palette, samples, .. } = self.easel;
+        let leading: [&dyn Arg; 5] = [self.points, self.marks, palette, samples, &brush];
+        on.launch(by.program, by.kernel, Work::Items(count), &[&leading, own].concat())
     }
 }

@@ -74,7 +74,38 @@ pub struct Leg {
     pub dt: f64,
 }
 
+/// One sub-interval.
+#[derive(Clone, Copy, Debug)]
+pub struct Tick {
+    /// How many came before it.
+    pub number: u64,
+    /// When it starts.
+    pub time: f64,
+    pub dt: f64,
+}
+
 impl Clock {
+    /// Moves on by all of `stride` a sub-interval at a time, for kernels that need to know the time.
+    pub fn ticks(
+        &mut self,
+        particles: usize,
+        dt: f64,
+        stride: Stride,
+    ) -> impl Iterator<Item = Tick> {
+        (0..stride.count).map_while(move |done| {
+            let (number, time) = (self.intervals, self.time);
+            (done == 0 || !has_reached(time, stride.pause)).then(|| {
+                let dt = self.take_for(particles, dt, Stride { count: 1, ..stride }).dt;
+                Tick { number, time, dt }
+            })
+        })
+    }
+
+    /// Counts whole sub-intervals from now on, as it must when their length changes.
+    pub fn rebase(&mut self) {
+        self.origin = (self.intervals, self.time);
+    }
+
     /// Moves on by as much of `stride` as is one leg, where whole sub-intervals are `dt` long.
     pub fn take(&mut self, dt: f64, stride: Stride) -> Leg {
         let (first, start) = self.origin;

@@ -3,11 +3,15 @@
 
 mod canvas;
 mod clock;
+mod look;
+mod stir;
 
 use std::path::Path;
 
-pub use canvas::{Canvas, Look, Quantity, Style};
-pub use clock::{Clock, Stride, Time, has_reached, tidy};
+pub use canvas::{Canvas, Coloring, Easel, Extent, Mark, Painter};
+pub use clock::{Clock, Stride, Tick, Time, has_reached, tidy};
+pub use look::{Backdrop, Image, Look, Quantity, Style};
+pub use stir::{Motion, Stir};
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
 use crate::formats::Physics;
@@ -150,6 +154,9 @@ pub trait Solver {
 
     /// Submits the kernel that writes every particle's point and colour.
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()>;
+
+    /// Where the particles are kept, and in what units.
+    fn motion(&self) -> Motion;
 
     fn particles(&self, on: &Compute) -> Result<Particles>;
 

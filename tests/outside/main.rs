@@ -3,9 +3,10 @@
 mod commands;
 mod failures;
 mod files;
+mod flocks;
 mod fluids;
+mod fountains;
 mod gravity;
-mod physics;
 mod reference;
 mod support;
 mod surviving;

@@ -1,14 +1,17 @@
 //! Flocks.
 
+mod others;
 pub mod reference;
 mod solver;
+mod table;
 
 use std::f64::consts::PI;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use others::MOST_PREDATORS;
+pub use table::Boids;
+use table::{Boundary, Model, Noise};
 
 use crate::compute::Layout;
 use crate::particles::{Cuboid, Mote, Vec3};
@@ -16,106 +19,6 @@ use crate::primitives::random::Draws;
 use crate::solver::{Family, Look, Quantity, Setting, Solver, Style, Time};
 use crate::text::{brief, rounded};
 use crate::{Error, Particles, Result, formats};
-
-/// Agents that steer by their neighbours. Any consistent units will do.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Boids {
-    /// The rules that they follow.
-    pub model: Model,
-    /// A 2-D flock lives in the x-z plane.
-    #[schemars(range(min = 2, max = 3))]
-    pub dimensions: u32,
-    /// How many start, spread uniformly and heading anywhere. The default is 10,000.
-    #[schemars(range(min = 1, max = 1_000_000_000))]
-    pub count: Option<usize>,
-    /// A particle file to start from instead.
-    pub file: Option<PathBuf>,
-    /// Where they start, and unless the boundary is open, where they stay.
-    pub domain: Cuboid,
-    /// What happens at the domain's faces.
-    pub boundary: Boundary,
-    /// How far a boid sees.
-    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
-    pub radius: f64,
-    /// The speed at the start.
-    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "speed"))]
-    pub speed: f64,
-    /// No boid flies slower. The default is half of `speed`.
-    #[schemars(range(min = 0), extend("unit" = "speed"))]
-    pub min_speed: Option<f64>,
-    /// No boid flies faster. The default is one and a half times `speed`.
-    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "speed"))]
-    pub max_speed: Option<f64>,
-    /// The whole angle within which a boid sees, centred on its heading.
-    #[schemars(range(min = 0, max = 360), extend("unit" = "degrees"))]
-    pub field_of_view: f64,
-    /// How strongly a boid avoids those that are too near.
-    #[schemars(range(min = 0))]
-    pub separation: f64,
-    /// The part of `radius` that is too near.
-    #[schemars(range(max = 1), extend("exclusiveMinimum" = 0))]
-    pub personal_space: f64,
-    /// How strongly a boid matches its neighbours' mean velocity.
-    #[schemars(range(min = 0))]
-    pub alignment: f64,
-    /// How strongly a boid makes for its neighbours' mean position.
-    #[schemars(range(min = 0))]
-    pub cohesion: f64,
-    /// The limit on the three urges together, in units of speed² / radius.
-    #[schemars(range(min = 0))]
-    pub agility: f64,
-    /// Vicsek's eta: in each sub-interval, a turn drawn uniformly from within eta / 2.
-    #[schemars(range(min = 0, max = 6.3), extend("unit" = "radians"))]
-    pub noise: f64,
-    #[serde(skip)]
-    listed: Option<Arc<Particles>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Model {
-    /// Separation, alignment and cohesion.
-    Reynolds,
-    /// Each takes the mean heading of all within `radius`, with `noise`, at a constant `speed`.
-    Vicsek,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Boundary {
-    /// Leaving by one face is entering by the opposite one.
-    Periodic,
-    /// Boids turn away from the faces, and bounce if they reach one.
-    Walls,
-    /// There are no faces.
-    Open,
-}
-
-impl Default for Boids {
-    fn default() -> Self {
-        Self {
-            model: Model::Reynolds,
-            dimensions: 3,
-            count: None,
-            file: None,
-            domain: Cuboid { min: [0.0; 3], max: [20.0; 3] },
-            boundary: Boundary::Periodic,
-            radius: 1.0,
-            speed: 1.0,
-            min_speed: None,
-            max_speed: None,
-            field_of_view: 270.0,
-            separation: 0.5,
-            personal_space: 0.4,
-            alignment: 1.5,
-            cohesion: 1.0,
-            agility: 3.0,
-            noise: 0.0,
-            listed: None,
-        }
-    }
-}
 
 const DEFAULT_COUNT: usize = 10_000;
 
@@ -126,6 +29,8 @@ struct Urges {
     alignment: f64,
     cohesion: f64,
     limit: f64,
+    /// speed² / radius
+    scale: f64,
 }
 
 impl Boids {
@@ -136,17 +41,27 @@ impl Boids {
             alignment: self.alignment * rate,
             cohesion: self.cohesion * rate * rate,
             limit: self.agility * self.speed * rate,
+            scale: self.speed * rate,
         }
     }
 
     fn speed_limits(&self) -> [f64; 2] {
-        if self.model == Model::Vicsek {
+        if self.model != Model::Reynolds {
             return [self.speed; 2];
         }
         [self.min_speed.unwrap_or(0.5 * self.speed), self.max_speed.unwrap_or(1.5 * self.speed)]
     }
 
-    /// The distance at which walls begin to repel.
+    /// Within the first distance a boid repels another, and within the second it is followed.
+    fn zones(&self) -> [f64; 2] {
+        if self.model != Model::Couzin {
+            return [self.personal_space * self.radius, self.radius];
+        }
+        let repulsion = self.repulsion_radius.unwrap_or(self.radius / 15.0);
+        [repulsion, self.orientation_radius.unwrap_or(repulsion.max(self.radius / 2.0))]
+    }
+
+    /// The distance at which walls and obstacles begin to repel.
     fn wall_margin(&self) -> f64 {
         2.0 * self.radius
     }
@@ -170,20 +85,69 @@ impl Boids {
         ball * self.radius.powi(self.dimensions as i32) * self.count() as f64 / self.volume()
     }
 
-    fn initial(&self, seed: u64, id: usize) -> Mote {
-        let mut boid = self.listed.as_ref().map(|listed| listed.mote(id)).unwrap_or_else(|| {
-            let mut draws = Draws::new(seed, 0, id);
+    /// A place in the domain that is outside every obstacle, unless a thousand tries find none.
+    fn open_place(&self, draws: &mut Draws) -> Option<Vec3> {
+        let mut places = (0..1000).map(|_| {
             let along = Vec3::from_fn(|_, _| draws.uniform());
-            let position = self.domain.low() + self.domain.size().component_mul(&along);
-            Mote { position, velocity: draws.direction(), mass: 1.0 }
+            self.domain.low() + self.domain.size().component_mul(&along)
         });
-        if self.dimensions == 2 {
-            (boid.position.y, boid.velocity.y) = (0.0, 0.0);
-        }
-        if self.listed.is_none() {
+        places.find(|&place| self.solids.iter().all(|solid| solid.surface(place).1 > 0.0))
+    }
+
+    fn initial(&self, seed: u64, id: usize) -> Mote {
+        let mut draws = Draws::new(seed, 0, id);
+        let mut boid = self.listed.as_ref().map(|listed| listed.mote(id)).unwrap_or_else(|| {
+            let position = self.open_place(&mut draws).unwrap_or(self.domain.low());
+            Mote { position, velocity: Vec3::zeros(), mass: 1.0 }
+        });
+        let plane = Vec3::new(1.0, f64::from(self.dimensions == 3), 1.0);
+        boid.position.component_mul_assign(&plane);
+        boid.velocity.component_mul_assign(&plane);
+        if boid.velocity == Vec3::zeros() {
+            boid.velocity = draws.direction().component_mul(&plane).normalize() * self.speed;
+        } else if self.model != Model::Reynolds {
             boid.velocity.set_magnitude(self.speed);
         }
         boid
+    }
+
+    fn check_rules(&self) -> Result<()> {
+        let refuse = |key: &str, why: String| Err(Error::at_key(format!("boids.{key}"), why));
+        let ([slowest, fastest], [repulsion, orientation]) = (self.speed_limits(), self.zones());
+        if slowest > fastest {
+            let key = if self.min_speed.is_some() { "min_speed" } else { "max_speed" };
+            return refuse(
+                key,
+                format!("min_speed ({slowest}) cannot be above max_speed ({fastest})"),
+            );
+        }
+        if repulsion > orientation || orientation > self.radius {
+            let key = if self.orientation_radius.is_some() {
+                "orientation_radius"
+            } else {
+                "repulsion_radius"
+            };
+            let radius = self.radius;
+            return refuse(
+                key,
+                format!(
+                    "the zones must nest, but repulsion_radius is {repulsion}, orientation_radius {orientation} and radius {radius}"
+                ),
+            );
+        }
+        if self.noise_kind == Noise::Vectorial && self.model != Model::Vicsek {
+            return refuse("noise_kind", "only model = \"vicsek\" has vectorial noise".into());
+        }
+        if self.predator.len() > MOST_PREDATORS {
+            return refuse("predator", format!("a scene has at most {MOST_PREDATORS} predators"));
+        }
+        if self.file.is_none() && self.open_place(&mut Draws::new(0, 1, 0)).is_none() {
+            return refuse(
+                "obstacle",
+                "the obstacles fill the domain, so boids have nowhere to start".into(),
+            );
+        }
+        Ok(())
     }
 
     fn check_listed(&self, listed: &Particles) -> Result<()> {
@@ -236,6 +200,7 @@ impl Family for Boids {
         let stretch = growth.powf(1.0 / f64::from(self.dimensions));
         self.domain =
             Cuboid::new(self.domain.low(), self.domain.low() + self.domain.size() * stretch);
+        self.stretch_others(stretch);
         self.count = Some(count);
         Ok(())
     }
@@ -248,22 +213,21 @@ impl Family for Boids {
             self.count = Some(listed.len());
         }
         self.count.get_or_insert(DEFAULT_COUNT);
-        let [slowest, fastest] = self.speed_limits();
-        if slowest > fastest {
-            let key = if self.min_speed.is_some() { "boids.min_speed" } else { "boids.max_speed" };
-            let why = format!("min_speed ({slowest}) cannot be above max_speed ({fastest})");
-            return Err(Error::at_key(key, why));
-        }
-        let is_vicsek = self.model == Model::Vicsek;
-        if self.noise > 0.0 && !is_vicsek {
-            return Err(Error::at_key("boids.noise", "only model = \"vicsek\" has noise"));
-        }
-        time.dt.get_or_insert(if is_vicsek {
-            1.0
-        } else {
-            rounded(0.05 * self.radius / self.speed, 2)
+        let solids = self.obstacle.iter().enumerate();
+        let solids = solids
+            .map(|(k, barrier)| barrier.solid(self.dimensions, &format!("boids.obstacle.{k}")));
+        self.solids = solids.collect::<Result<_>>()?;
+        self.check_rules()?;
+        time.dt.get_or_insert(match self.model {
+            Model::Vicsek => 1.0,
+            Model::Reynolds => rounded(0.05 * self.radius / self.speed, 2),
+            Model::Couzin => rounded(0.3 * self.zones()[0] / self.speed, 2),
         });
         Ok(())
+    }
+
+    fn gauging(&self) -> Option<Option<f64>> {
+        (!self.predator.is_empty()).then_some(None)
     }
 
     fn count(&self) -> usize {
@@ -272,7 +236,7 @@ impl Family for Boids {
 
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         // Flocks end up a few times denser than they start.
-        let cost = (20.0 + 3.0 * self.even_neighbours()) * f64::from(time.substeps);
+        let cost = (20.0 + 1.5 * self.even_neighbours()) * f64::from(time.substeps);
         (1.2e6 * cores as f64 / cost) as usize
     }
 
@@ -288,21 +252,21 @@ impl Family for Boids {
     fn look(&self) -> Look {
         let spacing = (self.volume() / self.count() as f64).powf(1.0 / f64::from(self.dimensions));
         let crowd = 4.0 * self.even_neighbours().max(2.0);
+        let quantities = vec![
+            Quantity::new("heading", "degrees", [-180.0, 180.0], "wheel"),
+            Quantity::new("speed", "", [0.0, self.speed_limits()[1]], "viridis"),
+            Quantity::new("neighbours", "", [0.0, crowd], "plasma"),
+        ];
+        let sides = self.domain.size().data.0[0].into_iter().filter(|&side| side > 0.0);
         Look {
-            bounds: self.domain,
-            outlines: if self.boundary == Boundary::Open { vec![] } else { vec![self.domain] },
-            style: Style::Spheres,
-            radius: (0.13 * spacing).min(0.01 * self.domain.size().norm()),
+            style: Style::Darts,
+            radius: (0.3 * spacing).min(0.015 * self.domain.size().norm()),
             flat: self.dimensions == 2,
-            quantities: vec![
-                Quantity { name: "heading", range: [-180.0, 180.0], palette: "rainbow" },
-                Quantity {
-                    name: "speed",
-                    range: [0.0, self.speed_limits()[1]],
-                    palette: "viridis",
-                },
-                Quantity { name: "neighbours", range: [0.0, crowd], palette: "plasma" },
-            ],
+            outlines: if self.boundary == Boundary::Open { vec![] } else { vec![self.domain] },
+            solids: self.solids.iter().filter_map(|solid| solid.shown(&self.domain)).collect(),
+            floor: self.solids.iter().find_map(|solid| solid.floor()),
+            leap: sides.fold(f64::INFINITY, f64::min) / 2.0,
+            ..Look::glowing(self.domain, self.count() + self.predator.len(), quantities)
         }
     }
 

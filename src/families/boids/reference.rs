@@ -2,78 +2,133 @@
 
 use std::f64::consts::TAU;
 
-use super::{Boids, Boundary, Model};
+use super::{Boids, Boundary, Model, Noise};
 use crate::Particles;
-use crate::particles::{Mote, Vec3, perpendiculars};
+use crate::particles::{Mote, Vec3, in_cone};
 use crate::primitives::random;
 
-/// Closer than this to the edge of the view, single precision may see a neighbour differently.
+/// Closer than this to the edge of a zone or of the view, single precision may decide differently.
 const TOO_CLOSE_TO_CALL: f64 = 2e-5;
 
-/// Each boid after one sub-interval, or `None` where a neighbour is on the very edge of its view.
-pub fn advance(
-    boids: &Boids,
-    flock: &Particles,
-    dt: f64,
-    seed: u64,
-    interval: u32,
-) -> Vec<Option<Mote>> {
+/// The sub-interval to take, and where the predators are at its start.
+pub struct Moment<'a> {
+    pub dt: f64,
+    pub seed: u64,
+    pub interval: u32,
+    pub predators: &'a [Vec3],
+}
+
+/// Another boid within the radius.
+struct Neighbour {
+    offset: Vec3,
+    velocity: Vec3,
+    is_seen: bool,
+}
+
+/// Each boid after one sub-interval, or `None` where a neighbour is too close to call.
+pub fn advance(boids: &Boids, flock: &Particles, now: &Moment) -> Vec<Option<Mote>> {
     let moved = |id: usize| {
+        let (me, others) = (flock.mote(id), neighbours(boids, flock, id)?);
+        let [u, w, ..] = random::uniform([id as u32, now.interval, 0, 1], now.seed);
+        let jostled = |ahead: Vec3, noise: f64| match boids.dimensions {
+            2 => {
+                let angle = ahead.z.atan2(ahead.x) + noise * (u - 0.5);
+                Vec3::new(angle.cos(), 0.0, angle.sin())
+            }
+            _ => in_cone(ahead.normalize(), noise / 2.0, [u, w]),
+        };
+        let outside = outside_urges(boids, me.position, now.predators);
         let velocity = match boids.model {
-            Model::Reynolds => accelerate(boids, flock.mote(id), steer(boids, flock, id)?, dt),
+            Model::Reynolds => {
+                let wanted = me.velocity + (reynolds(boids, me, &others) + outside) * now.dt;
+                let [slowest, fastest] = boids.speed_limits();
+                jostled(wanted, boids.noise) * wanted.norm().clamp(slowest, fastest)
+            }
             Model::Vicsek => {
-                align(boids, flock, id, random::uniform([id as u32, interval, 0, 1], seed))?
+                let sum = others.iter().map(|other| other.velocity).sum::<Vec3>() + me.velocity;
+                let (error, turn) = match boids.noise_kind {
+                    Noise::Vectorial => (boids.noise * boids.speed, 0.0),
+                    Noise::Angular => (0.0, boids.noise),
+                };
+                let mean = sum / (others.len() + 1) as f64 + jostled(Vec3::x(), TAU) * error;
+                jostled(mean.normalize() * boids.speed + outside * now.dt, turn) * boids.speed
+            }
+            Model::Couzin => {
+                let wanted = couzin(boids, me, &others)? + outside / boids.urges().scale;
+                let most = boids.turn_rate.to_radians() * now.dt;
+                turned(me.velocity.normalize(), jostled(wanted, boids.noise), most) * boids.speed
             }
         };
-        Some(fly(boids, Mote { velocity, ..flock.mote(id) }, dt))
+        Some(fly(boids, Mote { velocity, ..me }, now.dt))
     };
     (0..flock.len()).map(moved).collect()
 }
 
-/// Vicsek's rule.
-fn align(boids: &Boids, flock: &Particles, id: usize, u: [f64; 4]) -> Option<Vec3> {
-    let mut sum = Vec3::zeros();
-    for other in flock.motes() {
-        let inside = 1.0
-            - boids.nearest_image(other.position - flock.mote(id).position).norm() / boids.radius;
-        if inside.abs() < TOO_CLOSE_TO_CALL {
-            return None;
-        }
-        sum += other.velocity * f64::from(inside > 0.0);
-    }
-    if boids.dimensions == 2 {
-        let angle = sum.z.atan2(sum.x) + boids.noise * (u[0] - 0.5);
-        return Some(Vec3::new(angle.cos(), 0.0, angle.sin()) * boids.speed);
-    }
-    let (across, along) = perpendiculars(sum.normalize());
-    let tilt = (1.0 - u[0] * (1.0 - (boids.noise / 2.0).cos())).acos();
-    let side = across * (TAU * u[1]).cos() + along * (TAU * u[1]).sin();
-    Some((sum.normalize() * tilt.cos() + side * tilt.sin()) * boids.speed)
+/// The mean number within the radius.
+pub fn mean_neighbours(boids: &Boids, flock: &Particles) -> f64 {
+    let is_near =
+        |a: Mote, b: Mote| boids.nearest_image(a.position - b.position).norm() < boids.radius;
+    let pairs = flock.motes().map(|a| flock.motes().filter(|&b| is_near(a, b)).count() - 1);
+    pairs.sum::<usize>() as f64 / flock.len() as f64
 }
 
-fn steer(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec3> {
-    let (me, urges) = (flock.mote(id), boids.urges());
-    let personal_space = boids.radius * boids.personal_space;
-    let half_view = (boids.field_of_view / 2.0).to_radians();
-    let (mut seen, mut gathering, mut scattering) = (0.0, Vec3::zeros(), Vec3::zeros());
+fn neighbours(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec<Neighbour>> {
+    let (me, mut found) = (flock.mote(id), Vec::new());
     for other in (0..flock.len()).filter(|&other| other != id).map(|other| flock.mote(other)) {
-        let d = boids.nearest_image(other.position - me.position);
-        let inside = f64::min(1.0 - d.norm() / boids.radius, half_view - d.angle(&me.velocity));
-        if inside.abs() < TOO_CLOSE_TO_CALL {
+        let offset = boids.nearest_image(other.position - me.position);
+        let edges = boids.zones().into_iter().chain([boids.radius]);
+        if edges
+            .into_iter()
+            .any(|edge| (offset.norm() - edge).abs() < TOO_CLOSE_TO_CALL * boids.radius)
+        {
             return None;
         }
-        if inside > 0.0 {
-            seen += 1.0;
-            gathering += urges.cohesion * d + urges.alignment * (other.velocity - me.velocity);
-            if d.norm() > 0.0 && d.norm() < personal_space {
-                scattering -= d * (d.norm().powi(-2) - personal_space.powi(-2));
+        if offset.norm() < boids.radius {
+            let in_view = (boids.field_of_view / 2.0).to_radians() - offset.angle(&me.velocity);
+            if in_view.abs() < TOO_CLOSE_TO_CALL {
+                return None;
             }
+            found.push(Neighbour { offset, velocity: other.velocity, is_seen: in_view > 0.0 });
         }
     }
-    Some(
-        (gathering / f64::max(seen, 1.0) + urges.separation * scattering)
-            .cap_magnitude(urges.limit),
-    )
+    Some(found)
+}
+
+/// An acceleration.
+fn reynolds(boids: &Boids, me: Mote, others: &[Neighbour]) -> Vec3 {
+    let (urges, [personal_space, _]) = (boids.urges(), boids.zones());
+    let (mut seen, mut gathering, mut scattering) = (0.0, Vec3::zeros(), Vec3::zeros());
+    for &Neighbour { offset: d, velocity, .. } in others.iter().filter(|other| other.is_seen) {
+        seen += 1.0;
+        gathering += urges.cohesion * d + urges.alignment * (velocity - me.velocity);
+        if d.norm() > 0.0 && d.norm() < personal_space {
+            scattering -= d * (d.norm().powi(-2) - personal_space.powi(-2));
+        }
+    }
+    (gathering / f64::max(seen, 1.0) + urges.separation * scattering).cap_magnitude(urges.limit)
+}
+
+/// A heading. Where unit vectors all but cancel, their direction is too close to call.
+fn couzin(boids: &Boids, me: Mote, others: &[Neighbour]) -> Option<Vec3> {
+    let [repulsion, orientation] = boids.zones();
+    let unit = |v: Vec3| v.try_normalize(0.0).unwrap_or_default();
+    let (mut away, mut towards, mut along) = (Vec3::zeros(), Vec3::zeros(), None);
+    for other in others {
+        match other.offset.norm() {
+            r if r < repulsion => away -= unit(other.offset),
+            _ if !other.is_seen => {}
+            r if r < orientation => *along.get_or_insert(me.velocity) += other.velocity,
+            _ => towards += unit(other.offset),
+        }
+    }
+    let urges = [away, along.map(unit).unwrap_or_default() + unit(towards), me.velocity];
+    let is_clear = |sum: &Vec3| sum.norm() == 0.0 || sum.norm() > 0.05;
+    let heading = urges.into_iter().find_map(|urge| urge.try_normalize(0.0));
+    heading.filter(|_| [away, towards, urges[1]].iter().all(is_clear))
+}
+
+fn turned(ahead: Vec3, wanted: Vec3, most: f64) -> Vec3 {
+    ahead.slerp(&wanted, (most / ahead.angle(&wanted)).min(1.0))
 }
 
 /// The axes that have walls across them.
@@ -81,21 +136,38 @@ fn walled(boids: &Boids) -> impl Iterator<Item = usize> {
     (0..3).filter(|&axis| boids.boundary == Boundary::Walls && boids.domain.size()[axis] > 0.0)
 }
 
-/// The velocity after Reynolds' urges and the walls' have acted.
-fn accelerate(boids: &Boids, boid: Mote, mut acceleration: Vec3, dt: f64) -> Vec3 {
-    let (p, wall) = (boid.position - boids.domain.centre(), boids.domain.size() / 2.0);
-    for axis in walled(boids) {
-        let margin = boids.wall_margin().min(wall[axis]);
-        let depth = (p[axis].abs() - (wall[axis] - margin)).max(0.0) / margin;
-        acceleration[axis] -= 2.0 * boids.urges().limit * depth * p[axis].signum();
+fn outside_urges(boids: &Boids, position: Vec3, predators: &[Vec3]) -> Vec3 {
+    let (urges, mut sum) = (boids.urges(), Vec3::zeros());
+    let plane = Vec3::new(1.0, f64::from(boids.dimensions == 3), 1.0);
+    let avoid = |gap: f64, margin: f64| 2.0 * urges.limit * (1.0 - gap / margin).max(0.0);
+    let (p, wall) = (position - boids.domain.centre(), boids.domain.size() / 2.0);
+    for axis in walled(boids).filter(|_| boids.model != Model::Vicsek) {
+        sum[axis] -= avoid(wall[axis] - p[axis].abs(), boids.wall_margin().min(wall[axis]))
+            * p[axis].signum();
     }
-    let ([slowest, fastest], v) = (boids.speed_limits(), boid.velocity + acceleration * dt);
-    v.try_normalize(0.0).unwrap_or(Vec3::x()) * v.norm().clamp(slowest, fastest)
+    for (outwards, gap) in boids.solids.iter().map(|solid| solid.surface(position)) {
+        sum += outwards * avoid(gap, boids.wall_margin());
+    }
+    for attractor in &boids.attractor {
+        let d =
+            boids.nearest_image(Vec3::from(attractor.position) - position).component_mul(&plane);
+        sum += d.normalize()
+            * attractor.strength
+            * urges.scale
+            * (1.0 - attractor.radius / d.norm()).max(0.0);
+    }
+    for (hunter, at) in boids.hunters().zip(predators) {
+        let d = boids.nearest_image(position - at);
+        sum += d.normalize() * hunter.fear * (1.0 - d.norm() / hunter.radius).max(0.0);
+    }
+    sum.component_mul(&plane)
 }
 
-fn fly(boids: &Boids, boid: Mote, dt: f64) -> Mote {
+fn fly(boids: &Boids, start: Mote, dt: f64) -> Mote {
+    let mut boid = Mote { position: start.position + start.velocity * dt, ..start };
+    boids.solids.iter().for_each(|solid| solid.bounce(start.position, &mut boid));
     let (centre, wall, mut v) = (boids.domain.centre(), boids.domain.size() / 2.0, boid.velocity);
-    let mut p = boids.nearest_image(boid.position - centre + v * dt);
+    let mut p = boids.nearest_image(boid.position - centre);
     for axis in walled(boids) {
         if p[axis].abs() > wall[axis] {
             v[axis] = -v[axis].copysign(p[axis]);

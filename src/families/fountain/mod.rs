@@ -1,33 +1,46 @@
-//! Emitters, gravity, drag and a floor.
+//! Emitters, moving air and obstacles.
 
+mod emitter;
 pub mod reference;
 mod solver;
 
+use emitter::Emitter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::shapes::direction;
+use super::solids::{Barrier, Solid};
 use crate::compute::Layout;
 use crate::formats::Physics;
 use crate::numeric::quantile;
 use crate::particles::units::System;
-use crate::particles::{Cuboid, Vec3};
-use crate::solver::{Family, Look, Quantity, Setting, Solver, Style, Time, apportion};
+use crate::particles::{Cuboid, Frame, Vec3};
+use crate::solver::{Family, Look, Quantity, Setting, Solver, Time, apportion};
 use crate::{Error, Result};
 
-/// Particles that leave emitters, fly under gravity and drag, and are born again. SI units.
+/// Particles that leave emitters, fly through gravity and air, and are born again. SI units.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Fountain {
     /// The acceleration of every particle.
-    #[schemars(extend("unit" = "m/s^2"))]
+    #[schemars(extend("unit" = "m/s^2", "live" = true))]
     pub gravity: [f64; 3],
-    /// Linear drag: the deceleration for each unit of speed.
-    #[schemars(range(min = 0), extend("unit" = "1/s"))]
+    /// Linear drag: the deceleration for each unit of speed through the air.
+    #[schemars(range(min = 0), extend("unit" = "1/s", "live" = true))]
     pub drag: f64,
-    /// A level plane that particles bounce on. There is none unless this is given.
-    pub floor: Option<Floor>,
+    /// The air's velocity. Like vortices and turbulence, it acts through `drag`.
+    #[schemars(extend("unit" = "m/s", "live" = true))]
+    pub wind: [f64; 3],
+    /// Eddies in the air.
+    pub turbulence: Turbulence,
     /// The sources of particles.
     pub emitter: Vec<Emitter>,
+    /// Whirls in the air.
+    pub vortex: Vec<Vortex>,
+    /// What particles bounce off. `plane = {}` is a floor at z = 0.
+    pub obstacle: Vec<Obstacle>,
+    #[serde(skip)]
+    solids: Vec<Solid>,
 }
 
 impl Default for Fountain {
@@ -35,93 +48,103 @@ impl Default for Fountain {
         Self {
             gravity: [0.0, 0.0, -9.81],
             drag: 0.0,
-            floor: None,
+            wind: [0.0; 3],
+            turbulence: Turbulence::default(),
             emitter: vec![Emitter::default()],
+            vortex: Vec::new(),
+            obstacle: Vec::new(),
+            solids: Vec::new(),
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Floor {
-    /// Its z.
-    #[schemars(extend("unit" = "m"))]
-    pub height: f64,
-    /// The part of the downward speed that a bounce gives back.
-    #[schemars(range(min = 0, max = 1))]
-    pub restitution: f64,
-    /// Coulomb's coefficient of friction.
-    #[schemars(range(min = 0))]
-    pub friction: f64,
+pub struct Turbulence {
+    /// The eddies' typical speed.
+    #[schemars(range(min = 0), extend("unit" = "m/s", "live" = true))]
+    pub speed: f64,
+    /// How large they are.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "m", "live" = true))]
+    pub size: f64,
+    /// The time in which their pattern changes through a whole cycle.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "s", "live" = true))]
+    pub period: f64,
 }
 
-impl Default for Floor {
+impl Default for Turbulence {
     fn default() -> Self {
-        Self { height: 0.0, restitution: 0.4, friction: 0.1 }
+        Self { speed: 0.0, size: 1.0, period: 10.0 }
+    }
+}
+
+impl Turbulence {
+    /// As `curl_noise` takes it.
+    fn phase(&self, time: f64) -> [f64; 2] {
+        let (sin, cos) = (std::f64::consts::TAU * time / self.period).sin_cos();
+        [cos, sin]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Vortex {
+    /// A point on its axis.
+    #[schemars(extend("unit" = "m", "live" = true))]
+    pub position: [f64; 3],
+    /// The air turns anticlockwise, seen from where this points. Its length does not matter.
+    #[schemars(extend("live" = true))]
+    pub axis: [f64; 3],
+    /// Of its core, at `position` and behind it.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "m", "live" = true))]
+    pub radius: f64,
+    /// What the radius gains for each metre along the axis.
+    #[schemars(range(min = 0), extend("live" = true))]
+    pub flare: f64,
+    /// The air's speed round the axis, at the core's edge.
+    #[schemars(extend("unit" = "m/s", "live" = true))]
+    pub speed: f64,
+    /// Its speed towards the axis there.
+    #[schemars(extend("unit" = "m/s", "live" = true))]
+    pub inflow: f64,
+    /// Its speed along the axis, in the middle.
+    #[schemars(extend("unit" = "m/s", "live" = true))]
+    pub updraft: f64,
+}
+
+impl Default for Vortex {
+    fn default() -> Self {
+        Self {
+            position: [0.0; 3],
+            axis: [0.0, 0.0, 1.0],
+            radius: 1.0,
+            flare: 0.0,
+            speed: 5.0,
+            inflow: 0.0,
+            updraft: 0.0,
+        }
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Emitter {
-    /// Where particles are born.
-    #[schemars(extend("unit" = "m"))]
-    pub position: [f64; 3],
-    /// The axis of the cone that they leave in. Its length does not matter.
-    pub direction: [f64; 3],
-    /// Their mean speed at birth.
-    #[schemars(range(min = 0), extend("unit" = "m/s"))]
-    pub speed: f64,
-    /// Speeds are drawn uniformly within this fraction of the mean.
-    #[schemars(range(min = 0, max = 1))]
-    pub speed_variation: f64,
-    /// The cone's half-angle.
-    #[schemars(range(min = 0, max = 180), extend("unit" = "degrees"))]
-    pub spread: f64,
-    /// How long a particle lives before its slot is born again.
-    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "s"))]
-    pub lifetime: f64,
-    /// How many are alive at once. The rate of births is count / lifetime.
-    #[schemars(range(min = 1, max = 1_000_000_000))]
-    pub count: usize,
-    /// Whether it starts full, as if it had been running for a lifetime.
-    pub prewarm: bool,
+#[serde(default)]
+#[schemars(deny_unknown_fields)]
+pub struct Obstacle {
+    #[serde(flatten)]
+    pub barrier: Barrier,
+    /// The part of the speed into the surface that a bounce gives back.
+    #[schemars(range(min = 0, max = 1), extend("live" = true))]
+    pub restitution: f64,
+    /// Coulomb's coefficient of friction.
+    #[schemars(range(min = 0), extend("live" = true))]
+    pub friction: f64,
 }
 
-impl Default for Emitter {
+impl Default for Obstacle {
     fn default() -> Self {
-        Self {
-            position: [0.0; 3],
-            direction: [0.0, 0.0, 1.0],
-            speed: 10.0,
-            speed_variation: 0.0,
-            spread: 8.0,
-            lifetime: 2.0,
-            count: 100_000,
-            prewarm: true,
-        }
+        Self { barrier: Barrier::default(), restitution: 0.4, friction: 0.1 }
     }
 }
-
-impl Emitter {
-    /// The sub-interval `dt` as the solver ages particles by it: in 2⁻³² of the lifetime.
-    fn ageing(&self, dt: f64) -> u32 {
-        (dt / self.lifetime * PHASES).round() as u32
-    }
-
-    /// In how many steps a prewarmed particle is flown to its starting age. Flight is exact in one;
-    /// only bounces need more.
-    fn warm_steps(&self, fountain: &Fountain) -> u32 {
-        match (self.prewarm, fountain.floor) {
-            (false, _) => 0,
-            (true, None) => 1,
-            (true, Some(_)) => 128,
-        }
-    }
-}
-
-/// The steps in which a lifetime is counted.
-const PHASES: f64 = (1u64 << 32) as f64;
 
 impl Fountain {
     /// Each emitter, with its first slot.
@@ -130,6 +153,25 @@ impl Fountain {
             *next += emitter.count;
             Some((*next - emitter.count, emitter))
         })
+    }
+
+    fn frame(&self) -> Frame {
+        Frame::about(self.emitter[0].position.into())
+    }
+
+    fn has_eddies(&self) -> bool {
+        self.turbulence.speed > 0.0 || !self.vortex.is_empty()
+    }
+
+    /// In at most how many steps a prewarmed particle is flown to its starting age. Plain flight is
+    /// exact in one.
+    fn warm_steps(&self, emitter: &Emitter) -> u32 {
+        let steps = if self.has_eddies() || !self.obstacle.is_empty() { 256 } else { 1 };
+        steps * u32::from(emitter.prewarm)
+    }
+
+    fn has_colors(&self) -> bool {
+        self.emitter.iter().any(|emitter| !emitter.colors.is_empty())
     }
 }
 
@@ -151,25 +193,31 @@ impl Family for Fountain {
         Ok(())
     }
 
-    fn resolve(&mut self, _seed: u64, time: &mut Time, _notes: &mut Vec<String>) -> Result<()> {
-        let lifetimes = self.emitter.iter().map(|emitter| emitter.lifetime);
+    fn resolve(&mut self, _seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
+        let lifetimes = self.emitter.iter().map(|emitter| emitter.lifetimes()[0]);
         let Some(shortest) = lifetimes.reduce(f64::min) else {
             return Err(Error::at_key("fountain.emitter", "a fountain needs an emitter"));
         };
         let dt = *time.dt.get_or_insert(f64::min(1.0 / 60.0, shortest / 10.0));
-        for (index, emitter) in self.emitter.iter().enumerate() {
-            let refuse =
-                |key, why| Err(Error::at_key(format!("fountain.emitter.{index}.{key}"), why));
-            if Vec3::from(emitter.direction).norm() == 0.0 {
-                return refuse("direction", "a direction cannot be zero".into());
+        self.solids.clear();
+        for (k, obstacle) in self.obstacle.iter().enumerate() {
+            let mut solid = obstacle.barrier.solid(3, &format!("fountain.obstacle.{k}"))?;
+            (solid.restitution, solid.friction) = (obstacle.restitution, obstacle.friction);
+            self.solids.push(solid);
+        }
+        for (k, vortex) in self.vortex.iter().enumerate() {
+            direction(vortex.axis, format!("fountain.vortex.{k}.axis"))?;
+        }
+        for (k, emitter) in self.emitter.iter().enumerate() {
+            emitter.check(&format!("fountain.emitter.{k}"), dt)?;
+            let is_inside = |solid: &Solid| solid.surface(emitter.position.into()).1 < -1e-9;
+            if let Some(obstacle) = self.solids.iter().position(is_inside) {
+                let why = format!("this emitter is inside obstacle {obstacle}");
+                return Err(Error::at_key(format!("fountain.emitter.{k}.position"), why));
             }
-            if !(1.0..=1e8).contains(&(emitter.lifetime / dt)) {
-                let why = format!("a lifetime must be 1 to 1e8 sub-intervals, and time.dt is {dt}");
-                return refuse("lifetime", why);
-            }
-            if self.floor.is_some_and(|floor| emitter.position[2] < floor.height) {
-                return refuse("position", "this emitter is below the floor".into());
-            }
+        }
+        if self.drag == 0.0 && (self.has_eddies() || self.wind != [0.0; 3]) {
+            notes.push("the air moves nothing, because fountain.drag is 0".into());
         }
         Ok(())
     }
@@ -178,13 +226,14 @@ impl Family for Fountain {
         self.emitter.iter().map(|emitter| emitter.count).sum()
     }
 
-    fn interactive_count(&self, cores: usize, _time: &Time) -> usize {
-        // Drawing is the limit here, since a machine without a GPU also draws in software.
-        20_000 * cores
+    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
+        // Drawing costs most, since a machine without a GPU also draws in software.
+        let eddies = if self.has_eddies() { time.substeps as usize } else { 0 };
+        60_000 * cores / (4 + eddies)
     }
 
     fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
-        let rate: f64 = self.emitter.iter().map(|e| e.count as f64 / e.lifetime).sum();
+        let rate: f64 = self.emitter.iter().map(|e| e.count as f64 / e.cycle()).sum();
         vec![
             ("emitters", self.emitter.len().to_string()),
             ("births", format!("{} a second", crate::text::brief(rate))),
@@ -192,10 +241,11 @@ impl Family for Fountain {
     }
 
     fn look(&self) -> Look {
-        // Fly a few hundred particles on the host, to see where the stream goes.
-        let mut sample = self.clone();
+        // Fly a few hundred particles on the host, to see where they go.
+        let mut sample = Self { turbulence: Turbulence::default(), ..self.clone() };
         for emitter in &mut sample.emitter {
-            (emitter.count, emitter.prewarm) = (400, true);
+            emitter.count = (600 / self.emitter.len()).max(20);
+            (emitter.prewarm, emitter.burst_interval) = (true, None);
         }
         let drops = reference::simulate(&sample, 0, 1.0, 0);
         let corner = |fraction| {
@@ -203,17 +253,15 @@ impl Family for Fountain {
         };
         let sources = self.emitter.iter().map(|e| Cuboid::around(e.position.into(), 1e-3));
         let bounds = sources.fold(Cuboid::new(corner(0.02), corner(0.98)), Cuboid::union);
-        let fastest = quantile(drops.motes().map(|drop| drop.velocity.norm()), 0.99);
+        let fastest = quantile(drops.motes().map(|drop| drop.velocity.norm()), 0.99).max(1e-3);
+        let quantities = self.has_colors().then(Quantity::given).into_iter().chain([
+            Quantity::new("age", "lifetimes", [0.0, 1.0], "spray"),
+            Quantity::new("speed", "m/s", [0.0, fastest], "ember"),
+        ]);
         Look {
-            bounds,
-            outlines: Vec::new(),
-            style: Style::Glow,
-            radius: bounds.size().norm() * 0.6 / (self.count() as f64).sqrt().max(50.0),
-            flat: false,
-            quantities: vec![
-                Quantity { name: "age", range: [0.0, 1.0], palette: "spray" },
-                Quantity { name: "speed", range: [0.0, fastest], palette: "ember" },
-            ],
+            solids: self.solids.iter().filter_map(|solid| solid.shown(&bounds)).collect(),
+            floor: self.solids.iter().find_map(Solid::floor),
+            ..Look::glowing(bounds, self.count(), quantities.collect())
         }
     }
 

@@ -1,19 +1,29 @@
-//! The host for `cl/fountain/fountain.cl`.
+//! The host for the kernels in `cl/fountain`.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Emitter, Fountain, PHASES};
-use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
+use super::emitter::{MOST_STOPS, PHASES, parse_color};
+use super::{Emitter, Fountain};
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
+use crate::families::solids::PackedSolid;
 use crate::particles::{Float4, Frame, Mote, Vec3, float4, perpendiculars, xyz};
 use crate::primitives::{Reduce, random};
-use crate::solver::{Canvas, Clock, Measures, Setting, Solver, Stride, measures};
+use crate::solver::{
+    Canvas, Clock, Family, Measures, Motion, Painter, Setting, Solver, Stride, measures,
+};
 use crate::{Particles, Result};
+
+/// `GONE` in the kernels.
+const GONE: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct World {
     gravity: Float4,
-    floor: Float4,
+    wind: Float4,
+    phase: [f32; 2],
+    inverse_eddy: f32,
+    seed: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -23,9 +33,38 @@ struct Source {
     direction: Float4,
     across: Float4,
     along: Float4,
+    scatter: Float4,
     seed: [u32; 2],
     first: u32,
     count: u32,
+    cycle: f32,
+    lifetime_variation: f32,
+    shape: u32,
+    bursts: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Looks {
+    colors: [Float4; MOST_STOPS],
+    sizes: [f32; MOST_STOPS],
+    last_stops: [f32; 2],
+    fade: f32,
+    hue_variation: f32,
+}
+
+impl Looks {
+    fn of(Emitter { colors, sizes, fade, hue_variation, .. }: &Emitter) -> Self {
+        let color =
+            |k: usize| colors.get(k).and_then(|color| parse_color(color)).unwrap_or_default();
+        Self {
+            colors: std::array::from_fn(|k| float4(color(k), 0.0)),
+            sizes: std::array::from_fn(|k| sizes.get(k).map_or(0.0, |&size| size as f32)),
+            last_stops: [colors.len(), sizes.len()].map(|stops| stops as f32 - 1.0),
+            fade: *fade as f32,
+            hue_variation: (hue_variation / 180.0) as f32,
+        }
+    }
 }
 
 pub struct FountainSolver {
@@ -34,34 +73,35 @@ pub struct FountainSolver {
     frame: Frame,
     position: Buffer<Float4>,
     velocity: Buffer<Float4>,
+    vortices: Buffer<[Float4; 3]>,
+    obstacles: Buffer<PackedSolid>,
+    looks: Buffer<Looks>,
     reduce: Reduce,
     program: Program,
 }
 
 impl FountainSolver {
     pub fn declare(fountain: &Fountain, setting: &Setting, layout: &mut Layout) -> Self {
-        let count = crate::solver::Family::count(fountain);
+        let count = fountain.count();
         Self {
             fountain: fountain.clone(),
             setting: setting.clone(),
-            frame: Frame::about(fountain.emitter[0].position.into()),
+            frame: fountain.frame(),
             position: layout.state("position", count),
             velocity: layout.state("velocity", count),
+            vortices: layout.scratch("vortices", fountain.vortex.len()),
+            obstacles: layout.scratch("obstacles", fountain.solids.len()),
+            looks: layout.scratch("looks", fountain.emitter.len()),
             reduce: Reduce::declare(layout, setting.tuning, count, 2, 1),
-            program: Program::new("fountain/fountain.cl"),
+            program: Program::new("fountain/fountain.cl")
+                .with("VORTICES", fountain.vortex.len() as u32)
+                .with("OBSTACLES", fountain.solids.len() as u32)
+                .with("TURBULENT", fountain.turbulence.speed > 0.0),
         }
     }
 
-    fn world(&self) -> Value<World> {
-        let floor = self.fountain.floor.map_or([f64::NEG_INFINITY, 0.0, 0.0], |floor| {
-            [floor.height - self.frame.origin.z, floor.restitution, floor.friction]
-        });
-        let gravity = float4(self.fountain.gravity, self.fountain.drag as f32);
-        Value(World { gravity, floor: float4(floor, 0.0) })
-    }
-
-    /// Each emitter, as the scene and as the kernels have it, with the size of its launch.
-    fn sources(&self) -> impl Iterator<Item = (&Emitter, Value<Source>, Work)> {
+    /// Each emitter, as the scene and as the kernels have it.
+    fn sources(&self) -> impl Iterator<Item = (&Emitter, Value<Source>)> {
         self.fountain.slots().map(|(first, emitter)| {
             let direction = Vec3::from(emitter.direction).normalize();
             let (across, along) = perpendiculars(direction);
@@ -73,63 +113,115 @@ impl FountainSolver {
                 direction: float4(direction, emitter.speed as f32),
                 across: float4(across, (1.0 - emitter.spread.to_radians().cos()) as f32),
                 along: float4(along, emitter.speed_variation as f32),
+                scatter: float4(emitter.scatter, emitter.radius as f32),
                 seed: random::key(self.setting.seed),
                 first: first as u32,
                 count: emitter.count as u32,
+                cycle: emitter.cycle() as f32,
+                lifetime_variation: emitter.lifetime_variation as f32,
+                shape: emitter.shape as u32,
+                bursts: emitter.bursts(),
             };
-            (emitter, Value(source), Work::Items(emitter.count))
+            (emitter, Value(source))
         })
+    }
+
+    /// Launches a kernel that flies one emitter's particles through the air of this `time`.
+    fn fly(
+        &self,
+        on: &Compute,
+        kernel: &'static str,
+        source: &Value<Source>,
+        time: f64,
+        own: [&dyn Arg; 2],
+    ) -> Result<()> {
+        let Self { position, velocity, vortices, obstacles, fountain, setting, .. } = self;
+        let world = &Value(World {
+            gravity: float4(fountain.gravity, fountain.drag as f32),
+            wind: float4(fountain.wind, fountain.turbulence.speed as f32),
+            phase: fountain.turbulence.phase(time).map(|x| x as f32),
+            inverse_eddy: fountain.turbulence.size.recip() as f32,
+            seed: setting.seed as u32,
+        });
+        on.launch(
+            &self.program,
+            kernel,
+            Work::Items(source.0.count as usize),
+            &[
+                position,
+                velocity,
+                world,
+                vortices,
+                obstacles,
+                source,
+                own[0],
+                own[1],
+                &setting.fault,
+            ],
+        )
     }
 }
 
 impl Solver for FountainSolver {
+    fn prepare(&mut self, on: &Compute) -> Result<()> {
+        let (Fountain { vortex, solids, emitter, .. }, frame) = (&self.fountain, self.frame);
+        let vortices = vortex.iter().map(|vortex| {
+            [
+                float4(frame.enter(vortex.position.into()), vortex.radius as f32),
+                float4(Vec3::from(vortex.axis).normalize(), vortex.flare as f32),
+                float4([vortex.speed, vortex.inflow, vortex.updraft], 0.0),
+            ]
+        });
+        on.write(&self.vortices, &vortices.collect::<Vec<_>>())?;
+        on.write(
+            &self.obstacles,
+            &solids.iter().map(|solid| solid.packed(frame)).collect::<Vec<_>>(),
+        )?;
+        on.write(&self.looks, &emitter.iter().map(Looks::of).collect::<Vec<_>>())
+    }
+
     fn start(&mut self, on: &Compute) -> Result<()> {
-        let Self { position, velocity, program, setting, .. } = &*self;
-        for (emitter, source, work) in self.sources() {
-            let warm_steps = Value(emitter.warm_steps(&self.fountain));
-            on.launch(
-                program,
-                "fountain_start",
-                work,
-                &[position, velocity, &self.world(), &source, &warm_steps, &setting.fault],
-            )?;
-        }
-        Ok(())
+        self.sources().try_for_each(|(emitter, source)| {
+            let (delay, warm_steps) = (emitter.delay_phase(), self.fountain.warm_steps(emitter));
+            self.fly(on, "fountain_start", &source, 0.0, [&Value(delay), &Value(warm_steps)])
+        })
     }
 
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
-        let Self { position, velocity, program, setting, .. } = &*self;
-        let start = clock.time;
-        let leg = clock.take(setting.time.fixed_dt(), stride);
-        let (world, dt, intervals) = (self.world(), Value(leg.dt as f32), Value(leg.count));
-        for (emitter, source, work) in self.sources() {
-            let ageing = Value(emitter.ageing(leg.dt));
-            on.launch(
-                program,
-                "fountain_step",
-                work,
-                &[position, velocity, &world, &source, &dt, &ageing, &intervals, &setting.fault],
-            )?;
-            for interval in 1..=leg.count {
-                let filled = (start + f64::from(interval) * leg.dt) / emitter.lifetime;
-                let filled = if emitter.prewarm { 1.0 } else { filled.min(1.0) };
-                clock.updates += (filled * emitter.count as f64).round() as u64;
+        let ticks: Vec<_> = clock.ticks(0, self.setting.time.fixed_dt(), stride).collect();
+        for (emitter, tick) in
+            self.fountain.emitter.iter().flat_map(|e| ticks.iter().map(move |t| (e, t)))
+        {
+            clock.updates += emitter.alive_at(tick.time + tick.dt).round() as u64;
+        }
+        // One launch takes many sub-intervals, unless the air changes from one to the next.
+        let is_steady = self.fountain.turbulence.speed == 0.0;
+        for alike in ticks.chunk_by(|a, b| is_steady && a.dt == b.dt) {
+            let (time, dt) = (alike[0].time + alike[0].dt / 2.0, Value(alike[0].dt as f32));
+            for (_, source) in self.sources() {
+                self.fly(on, "fountain_step", &source, time, [&dt, &Value(alike.len() as u32)])?;
             }
         }
         Ok(())
     }
 
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
-        let Canvas { points, colors, palette, .. } = *canvas;
-        let brush = canvas.brush(self.frame, 1.0);
-        self.sources().try_for_each(|(_, source, work)| {
-            on.launch(
-                &self.program,
-                "fountain_paint",
-                work,
-                &[points, colors, palette, &brush, &self.position, &self.velocity, &source],
+        let Self { position, velocity, looks, program, frame, .. } = self;
+        let by_speed =
+            Value(u32::from(canvas.coloring.quantity > self.fountain.has_colors().into()));
+        (0u32..).zip(self.sources()).try_for_each(|(index, (emitter, source))| {
+            let by = Painter { program, kernel: "fountain_paint", frame: *frame, unit: 1.0 };
+            canvas.paint(
+                on,
+                by,
+                emitter.count,
+                &[position, velocity, &source, looks, &Value(index), &by_speed],
             )
         })
+    }
+
+    fn motion(&self) -> Motion {
+        Motion::single(&self.position, &self.velocity, self.frame)
     }
 
     fn particles(&self, on: &Compute) -> Result<Particles> {
@@ -139,10 +231,11 @@ impl Solver for FountainSolver {
             for slot in first..first + emitter.count {
                 let (p, v) = (position[slot], velocity[slot]);
                 let (phase, life) = (p[3].to_bits(), v[3].to_bits());
-                if life > 0 {
+                if life < GONE {
                     let drop =
                         Mote { position: self.frame.leave(xyz(p)), velocity: xyz(v), mass: 1.0 };
-                    let age = f64::from(phase) / PHASES * emitter.lifetime;
+                    let age = f64::from(phase) / PHASES
+                        * emitter.span(slot as u32, life, self.setting.seed)[1];
                     particles.push(slot as u32, drop, &[age, index as f64]);
                 }
             }

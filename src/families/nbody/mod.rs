@@ -16,10 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
-use crate::particles::units::System;
+use crate::particles::units::{self, System};
 use crate::particles::{Cuboid, Vec3};
 use crate::solver::{
-    Family, Look, Measures, Quantity, Setting, Solver, Style, Time, apportion, measure, measures,
+    Family, Look, Measures, Quantity, Setting, Solver, Time, apportion, measure, measures,
 };
 use crate::text::brief;
 use crate::{Error, Result};
@@ -295,18 +295,14 @@ impl Family for Nbody {
         let Survey { centre, visible_radius, speeds, .. } = self.survey;
         let shown = self.bodies.iter().filter(|group| group.size > 0.0).map(Bodies::count);
         let last_group = (self.bodies.len() - 1).max(1) as f64;
-        Look {
-            bounds: Cuboid::around(centre.into(), visible_radius / 3f64.sqrt()),
-            outlines: Vec::new(),
-            style: Style::Glow,
-            radius: visible_radius * 1.1 / (shown.sum::<usize>() as f64).sqrt().max(25.0),
-            flat: false,
-            quantities: vec![
-                Quantity { name: "speed", range: speeds, palette: "stars" },
-                Quantity { name: "group", range: [0.0, last_group], palette: "stars" },
-                Quantity { name: "radius", range: [visible_radius, 0.0], palette: "stars" },
-            ],
-        }
+        let unit = |dimension| self.physics().system.map_or(String::new(), |s| s.unit(dimension));
+        let quantities = vec![
+            Quantity::new("speed", &unit(units::SPEED), speeds, "stars"),
+            Quantity::new("group", "", [0.0, last_group], "stars"),
+            Quantity::new("radius", &unit(units::LENGTH), [visible_radius, 0.0], "stars"),
+        ];
+        let bounds = Cuboid::around(centre.into(), visible_radius / 3f64.sqrt());
+        Look { points: self.count(), ..Look::glowing(bounds, shown.sum(), quantities) }
     }
 
     fn review(&self, first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {

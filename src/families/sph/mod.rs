@@ -17,11 +17,13 @@ use crate::compute::Layout;
 use crate::formats::Physics;
 use crate::particles::units::System;
 use crate::particles::{Cuboid, Mesh, Triangle};
-use crate::solver::{Family, Look, Measures, Quantity, Setting, Solver, Style, Time, measure};
+use crate::solver::{
+    Backdrop, Family, Look, Measures, Quantity, Setting, Solver, Style, Time, measure,
+};
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
 use filling::Census;
-use parts::{Fluid, Gauge, Obstacle, Paddle, Shake, Shape};
+use parts::{Body, Fluid, Gauge, Obstacle, Paddle, Shake};
 use plan::Plan;
 
 /// A liquid in a tank. SI units; the defaults are water under Earth's gravity.
@@ -125,7 +127,7 @@ impl Default for Sph {
 const DEFAULT_COUNT: usize = 20_000;
 
 impl Sph {
-    fn shapes(&self) -> impl Iterator<Item = &Shape> {
+    fn shapes(&self) -> impl Iterator<Item = &Body> {
         self.fluid
             .iter()
             .map(|fluid| &fluid.shape)
@@ -217,12 +219,8 @@ impl Family for Sph {
     fn solids(&self) -> Vec<Triangle> {
         let mut triangles = Mesh::cuboid(&self.tank).triangles;
         triangles.truncate(triangles.len() - if self.lid { 0 } else { 8 });
-        for solid in &self.plan.solids {
-            triangles.extend(solid.mesh.as_ref().map_or_else(
-                || Mesh::cuboid(&solid.bounds).triangles,
-                |mesh| mesh.triangles.clone(),
-            ));
-        }
+        triangles
+            .extend(self.plan.solids.iter().flat_map(|solid| solid.surface().triangles.clone()));
         triangles
     }
 
@@ -314,17 +312,22 @@ impl Family for Sph {
         let speed = self.expected_speed().max(0.01 * self.sound_speed());
         let pressure = self.density * speed * speed / 2.0;
         let densities = [self.density, self.density_at(pressure)];
+        let quantities = vec![
+            Quantity::new("speed", "m/s", [0.0, speed], "water"),
+            Quantity::new("pressure", "Pa", [0.0, pressure], "viridis"),
+            Quantity::new("density", "kg/m³", densities, "viridis"),
+        ];
+        let periods = (0..3).filter(|&axis| self.periodic[axis]).map(|axis| self.tank.size()[axis]);
         Look {
-            bounds: self.occupied(),
-            outlines: self.census.solids.iter().copied().chain([self.tank]).collect(),
-            style: Style::Spheres,
+            style: if self.dimensions == 2 { Style::Spheres } else { Style::Water },
             radius: 0.62 * self.spacing(),
             flat: self.dimensions == 2,
-            quantities: vec![
-                Quantity { name: "speed", range: [0.0, speed], palette: "water" },
-                Quantity { name: "pressure", range: [0.0, pressure], palette: "viridis" },
-                Quantity { name: "density", range: densities, palette: "viridis" },
-            ],
+            outlines: vec![self.tank],
+            solids: self.plan.solids.iter().map(parts::Region::surface).collect(),
+            floor: (self.dimensions == 3).then_some(self.tank.min[2]),
+            backdrop: Backdrop::Studio,
+            leap: periods.filter(|&period| period > 0.0).fold(f64::INFINITY, f64::min) / 2.0,
+            ..Look::glowing(self.occupied(), self.count(), quantities)
         }
     }
 

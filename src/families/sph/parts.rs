@@ -4,60 +4,21 @@ use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nalgebra::Rotation3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::particles::{Cuboid, Mesh, Vec3};
-use crate::{Error, Result, formats};
+use crate::families::shapes::{Form, Shape};
+use crate::particles::{Cuboid, Mesh};
+use crate::{Result, formats};
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Ball {
-    /// Its middle.
-    #[schemars(extend("unit" = "m"))]
-    pub center: [f64; 3],
-    /// Its radius.
-    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "m"))]
-    pub radius: f64,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Cylinder {
-    /// The middle of one end.
-    #[schemars(extend("unit" = "m"))]
-    pub start: [f64; 3],
-    /// The middle of the other.
-    #[schemars(extend("unit" = "m"))]
-    pub end: [f64; 3],
-    /// Its radius.
-    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "m"))]
-    pub radius: f64,
-}
-
-/// One shape, and where it goes. A 2-D scene takes the slice through the shape's middle in y.
+/// A shape or a mesh.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Shape {
-    /// A box.
-    #[serde(rename = "box")]
-    pub cuboid: Option<Cuboid>,
-    /// A sphere.
-    pub sphere: Option<Ball>,
-    /// A cylinder.
-    pub cylinder: Option<Cylinder>,
-    /// A closed STL or OBJ mesh.
+pub struct Body {
+    /// A closed STL or OBJ mesh. One in millimetres needs scale = 0.001.
     pub mesh: Option<PathBuf>,
-    /// Multiplies the shape's coordinates: 0.001 for a mesh in millimetres.
-    #[schemars(extend("exclusiveMinimum" = 0))]
-    pub scale: Option<f64>,
-    /// Then turns it about its origin: about x, then y, then z.
-    #[schemars(extend("unit" = "degrees"))]
-    pub rotation: [f64; 3],
-    /// Then moves it by this.
-    #[schemars(extend("unit" = "m"))]
-    pub position: [f64; 3],
+    #[serde(flatten)]
+    shape: Shape,
     #[serde(skip)]
     loaded: Option<Arc<Mesh>>,
 }
@@ -70,7 +31,7 @@ pub struct Region {
     pub mesh: Option<Arc<Mesh>>,
 }
 
-impl Shape {
+impl Body {
     pub fn read_file(&mut self, folder: &Path) -> Result<()> {
         if let Some(path) = &mut self.mesh {
             if formats::mesh::built_in(path).is_none() {
@@ -82,42 +43,23 @@ impl Shape {
     }
 
     pub fn region(&self, dimensions: u32, key: &str) -> Result<Region> {
-        let [roll, pitch, yaw] = self.rotation.map(f64::to_radians);
-        let turn = Rotation3::from_euler_angles(roll, pitch, yaw);
-        let place = |p: Vec3| turn * (p * self.scale.unwrap_or(1.0)) + Vec3::from(self.position);
-        let mesh = match (self.cuboid, self.sphere, self.cylinder, &self.loaded) {
-            (Some(cuboid), None, None, None) => {
-                cuboid.require_volume(dimensions, &format!("{key}.box"))?;
-                if self.rotation == [0.0; 3] {
-                    let bounds = Cuboid::new(place(cuboid.low()), place(cuboid.high()));
-                    return Ok(Region { bounds: bounds.seen_in(dimensions), mesh: None });
-                }
-                let width = if dimensions == 2 { cuboid.size().norm() } else { 0.0 };
-                Mesh::cuboid(&cuboid.seen_in(dimensions).grown(Vec3::y() * width))
+        let shape = &self.shape;
+        let mesh = match shape.form(("mesh", self.loaded.is_some()), dimensions, key)? {
+            Some(Form::Cuboid(cuboid)) if shape.rotation == [0.0; 3] => {
+                let bounds = Cuboid::new(shape.place(cuboid.low()), shape.place(cuboid.high()));
+                return Ok(Region { bounds: bounds.seen_in(dimensions), mesh: None });
             }
-            (None, Some(ball), None, None) => Mesh::sphere(ball.center.into(), ball.radius),
-            (None, None, Some(Cylinder { start, end, .. }), None) if start == end => {
-                return Err(Error::at_key(
-                    format!("{key}.cylinder"),
-                    "a cylinder's two ends must differ",
-                ));
-            }
-            (None, None, Some(Cylinder { start, end, radius }), None) => {
-                Mesh::cylinder(start.into(), end.into(), radius)
-            }
-            (None, None, None, Some(mesh)) => Mesh::clone(mesh),
-            _ => {
-                return Err(Error::at_key(
-                    key,
-                    "give exactly one of `box`, `sphere`, `cylinder` and `mesh`",
-                ));
-            }
+            Some(form) => form.mesh(),
+            None => self.loaded.as_deref().cloned().unwrap_or_default(),
         };
-        let mesh = mesh.mapped(place);
-        let offset =
-            if dimensions == 2 { Vec3::y() * mesh.bounds().centre().y } else { Vec3::zeros() };
-        let mesh = mesh.mapped(|p| p - offset);
-        Ok(Region { bounds: mesh.bounds().seen_in(dimensions), mesh: Some(Arc::new(mesh)) })
+        let mesh = shape.placed(mesh, dimensions);
+        Ok(Region { bounds: mesh.bounds().seen_in(dimensions), mesh: Some(mesh) })
+    }
+}
+
+impl Region {
+    pub fn surface(&self) -> Arc<Mesh> {
+        self.mesh.clone().unwrap_or_else(|| Arc::new(Mesh::cuboid(&self.bounds)))
     }
 }
 
@@ -126,7 +68,7 @@ impl Shape {
 #[schemars(deny_unknown_fields)]
 pub struct Fluid {
     #[serde(flatten)]
-    pub shape: Shape,
+    pub shape: Body,
     /// Its velocity at the start.
     #[schemars(extend("unit" = "m/s"))]
     pub velocity: [f64; 3],
@@ -139,7 +81,7 @@ pub struct Obstacle {
     /// A name for a force gauge to use.
     pub name: Option<String>,
     #[serde(flatten)]
-    pub shape: Shape,
+    pub shape: Body,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -1,7 +1,7 @@
 //! A tank's shapes, placed and checked.
 
 use super::Sph;
-use super::parts::{Region, Shape};
+use super::parts::{Body, Region};
 use crate::particles::{Cuboid, Vec3};
 use crate::text::{brief, choices};
 use crate::{Error, Result};
@@ -39,7 +39,7 @@ impl Plan {
     }
 }
 
-fn place(sph: &Sph, shape: &Shape, key: &str) -> Result<Region> {
+fn place(sph: &Sph, shape: &Body, key: &str) -> Result<Region> {
     let region = shape.region(sph.dimensions, key)?;
     let spans =
         format!("it spans {}, and the tank {}", describe(&region.bounds), describe(&sph.tank));

@@ -15,7 +15,7 @@ use super::{Integrator, Method, Nbody, reference};
 use crate::compute::{Buffer, Compute, Layout, Value, Work};
 use crate::particles::{Mote, Vec3, float4};
 use crate::primitives::random::Draws;
-use crate::solver::{Canvas, Clock, Measures, Setting, Solver, Stride};
+use crate::solver::{Canvas, Clock, Coloring, Measures, Motion, Painter, Setting, Solver, Stride};
 use crate::{Particles, Result};
 use direct::Direct;
 use hermite::Hermite;
@@ -195,16 +195,24 @@ impl<R: Real> Solver for NbodySolver<R> {
     }
 
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
-        let Canvas { points, colors, palette, quantity, frame, .. } = *canvas;
         let State { bodies, velocity, scale, .. } = &self.state;
-        let brush = canvas.brush(scale.frame, [scale.speed(), 1.0, scale.frame.length][quantity]);
+        let Coloring { quantity, frame, .. } = canvas.coloring;
+        let (program, unit) =
+            (&self.report.program, [scale.speed(), 1.0, scale.frame.length][quantity]);
         let centre = Value(float4(scale.frame.enter(frame.origin), 0.0));
-        on.launch(
-            &self.report.program,
-            "nbody_paint",
-            self.state.each_body(),
-            &[points, colors, palette, &brush, bodies, velocity, &self.sizes, &centre],
-        )
+        let by = Painter { program, kernel: "nbody_paint", frame: scale.frame, unit };
+        canvas.paint(on, by, bodies.len(), &[bodies, velocity, &self.sizes, &centre])
+    }
+
+    fn motion(&self) -> Motion {
+        let State { bodies, velocity, scale, .. } = &self.state;
+        Motion {
+            position: bodies.as_bytes(),
+            velocity: velocity.as_bytes(),
+            is_double: size_of::<R>() == 8,
+            frame: scale.frame,
+            speed: scale.speed(),
+        }
     }
 
     fn particles(&self, on: &Compute) -> Result<Particles> {

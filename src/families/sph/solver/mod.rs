@@ -6,14 +6,13 @@ mod gauges;
 use super::{Sph, Walls, filling};
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Variant, Work};
 use crate::particles::{Float4, Frame, Mote, Vec3, float4, xyz};
-use crate::primitives::{Cells, Grid, Reduce, Search};
-use crate::solver::{Canvas, Clock, Family, Measures, Setting, Solver, Stride, measures, tidy};
+use crate::primitives::{Cells, Grid, PADDING, Reduce, Search};
+use crate::solver::{
+    Canvas, Clock, Family, Measures, Motion, Painter, Setting, Solver, Stride, measures, tidy,
+};
 use crate::{Particles, Result};
 use constants::{Drive, NOWHERE, TICKS_IN_LONGEST, Timer, Water};
 use gauges::Gauges;
-
-/// A CPU reads neighbours eight at a time, and so up to seven past the last.
-const PADDING: usize = 7;
 
 /// Particles in a grid's order, as the sums over neighbours read them.
 struct Sorted {
@@ -58,7 +57,7 @@ impl SphSolver {
         let domain = sph.occupied().grown(margin).shifted(-frame.origin).seen_in(sph.dimensions);
         // A CPU's vectors want long runs of candidates, and a GPU wants few that are out of reach.
         let rows = if tuning.variant == Variant::Cpu && sph.smoothing < 1.7 { 1 } else { 2 };
-        let search = Search { domain, periodic: sph.periodic, radius: reach, rows };
+        let search = Search { domain, periodic: sph.periodic, radius: reach, cuts: [4, rows, rows] };
         let cells = Cells::new(search, count + walls);
         let mut sorted = |count| Sorted {
             grid: Grid::declare(layout, tuning, cells, count),
@@ -322,14 +321,13 @@ impl Solver for SphSolver {
     }
 
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
-        let Canvas { points, colors, palette, quantity, .. } = *canvas;
-        let brush = canvas.brush(self.frame, if quantity == 0 { 1.0 } else { self.sph.density });
-        on.launch(
-            &self.stepping,
-            "sph_paint",
-            self.each_particle(),
-            &[points, colors, palette, &brush, &self.water, &self.position, &self.velocity],
-        )
+        let unit = if canvas.coloring.quantity == 0 { 1.0 } else { self.sph.density };
+        let by = Painter { program: &self.stepping, kernel: "sph_paint", frame: self.frame, unit };
+        canvas.paint(on, by, self.position.len(), &[&self.water, &self.position, &self.velocity])
+    }
+
+    fn motion(&self) -> Motion {
+        Motion::single(&self.position, &self.velocity, self.frame)
     }
 
     fn particles(&self, on: &Compute) -> Result<Particles> {

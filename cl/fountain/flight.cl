@@ -1,0 +1,56 @@
+// How one particle flies: through gravity and moving air, and off obstacles.
+#include "lib/noise.cl"
+#include "lib/solids.cl"
+
+typedef struct {
+    float4 gravity;  // w: drag, per second
+    float4 wind;     // w: the turbulence's speed
+    float2 phase;    // of the turbulence
+    float inverse_eddy;
+    uint seed;
+} World;
+
+typedef struct {
+    float4 position;  // w: the core's radius there
+    float4 axis;      // w: what the radius gains for each unit along the axis
+    float swirl, inflow, updraft, unused;
+} Vortex;
+
+// The world, its vortices and its obstacles as a kernel's arguments, and the same passed on.
+#define WORLD_ARGUMENTS const World world, global const Vortex *vortices, global const Solid *obstacles
+#define WORLD world, vortices, obstacles
+
+// The swirl is Scully's: it rises linearly in the core, peaks at its edge, and falls as 1 / r.
+static inline float3 air_at(WORLD_ARGUMENTS, float3 p) {
+    float3 air = world.wind.xyz;
+    for (int k = 0; k < VORTICES; k++) {
+        const float3 axis = vortices[k].axis.xyz, d = p - vortices[k].position.xyz;
+        const float height = dot3(d, axis);
+        const float3 out = (d - height * axis) / (vortices[k].position.w + vortices[k].axis.w * at_least(height, 0.0f));
+        air += (2.0f * (vortices[k].swirl * cross(axis, out) - vortices[k].inflow * out) + vortices[k].updraft * axis) /
+               (1.0f + dot3(out, out));
+    }
+    if (TURBULENT) air += world.wind.w * curl_noise(p * world.inverse_eddy, world.phase, world.seed);
+    return air;
+}
+
+// The exact solution of v' = g - k v over a time t is v = v0 decay + g first and
+// x = x0 + v0 first + g second. This gives (decay, first, second).
+static inline float3 flight(float k, float t) {
+    const float x = k * t;
+    if (x > 0.25f) {
+        const float decay = exp(-x), first = (1.0f - decay) / k;
+        return (float3)(decay, first, (t - first) / k);
+    }
+    // The closed form cancels badly here, so use the series of (exp(-x) - 1 + x) / x^2.
+    const float s = 0.5f - x * (1.0f / 6 - x * (1.0f / 24 - x * (1.0f / 120 - x * (1.0f / 720 - x * (1.0f / 5040)))));
+    return (float3)(1.0f - x * (1.0f - x * s), t * (1.0f - x * s), t * t * s);
+}
+
+// Flies for a time t, whose `flight` is `step`. The air is taken where the particle is half way.
+static inline void fly(WORLD_ARGUMENTS, float3 *p, float3 *v, float t, float3 step) {
+    const float3 before = *p, g = world.gravity.xyz + world.gravity.w * air_at(WORLD, before + 0.5f * t * *v);
+    *p += *v * step.y + g * step.z;
+    *v = *v * step.x + g * step.y;
+    for (int k = 0; k < OBSTACLES; k++) solid_bounce(obstacles + k, before, p, v);
+}

@@ -1,0 +1,26 @@
+// The mouse's hold on the particles near its line of sight.
+
+#if DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double4 Stored;
+#else
+typedef float4 Stored;
+#endif
+
+typedef struct {
+    float4 eye;    // w: the reach, as a part of the distance from the eye
+    float4 ray;    // w: the part of the way to the hand's velocity that a particle on the ray is taken
+    float4 drag;   // the hand's velocity; w: the speed at which it draws particles in
+} Hand;
+
+kernel void stir(global const Stored *position, global Stored *velocity, uint count, const Hand hand) {
+    const uint i = get_global_id(0);
+    if (i >= count) return;
+    const float3 d = convert_float3(position[i].xyz) - hand.eye.xyz, v = convert_float3(velocity[i].xyz);
+    const float depth = dot3(d, hand.ray.xyz);
+    const float3 inwards = (hand.ray.xyz * depth - d) / (hand.eye.w * depth);
+    const float near = 1.0f - dot3(inwards, inwards);
+    if (!(depth > 0.0f && near > 0.0f)) return;
+    const float3 change = (hand.drag.xyz + hand.drag.w * inwards - v) * (hand.ray.w * near * near);
+    velocity[i] += (Stored)(change.x, FLAT ? 0.0f : change.y, change.z, 0.0f);
+}

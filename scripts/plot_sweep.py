@@ -1,0 +1,45 @@
+"""Plots Vicsek's order against noise from the sweep in docs/flocks.md, and prints the means.
+
+Usage: plot_sweep.py SWEEP_FOLDER PICTURE.png
+"""
+
+import csv
+import sys
+import tomllib
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean, stdev
+
+from matplotlib.figure import Figure
+
+SETTLED_BY = 1000.0
+
+
+def order_by_noise(sweep: Path) -> dict[float, list[float]]:
+    """Each run's mean polarisation once it has settled, grouped by its noise."""
+    orders = defaultdict(list)
+    for scene in sweep.glob("*/scene.toml"):
+        noise = tomllib.loads(scene.read_text())["boids"]["noise"]
+        with (scene.parent / "diagnostics.csv").open() as log:
+            rows = [row for row in csv.DictReader(log) if float(row["time"]) >= SETTLED_BY]
+        orders[noise].append(fmean(float(row["polarisation"]) for row in rows))
+    return dict(sorted(orders.items()))
+
+
+def main(sweep: Path, picture: Path) -> None:
+    orders = order_by_noise(sweep)
+    means = [fmean(runs) for runs in orders.values()]
+    spreads = [stdev(runs) if len(runs) > 1 else 0.0 for runs in orders.values()]
+    for noise, mean, spread in zip(orders, means, spreads, strict=True):
+        print(f"noise {noise}: polarisation {mean:.3f}, deviation between seeds {spread:.3f}")
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axes = figure.subplots()
+    axes.errorbar(list(orders), means, spreads, marker="o", capsize=3)
+    axes.set(xlabel="noise η (radians)", ylabel="polarisation", ylim=(0, 1.02))
+    figure.savefig(picture, dpi=110)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -1,0 +1,107 @@
+//! What shares the air with a flock.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::primitives::random;
+use crate::solver::tidy;
+
+/// As the arrays of `Hunt` in `cl/boids/steer.cl`.
+pub const MOST_PREDATORS: usize = 8;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Attractor {
+    /// Where it is.
+    #[schemars(extend("unit" = "length"))]
+    pub position: [f64; 3],
+    /// It draws only boids that are farther away than this.
+    #[schemars(range(min = 0), extend("unit" = "length", "live" = true))]
+    pub radius: f64,
+    /// Its pull on far boids, in units of speed² / radius. A negative one repels.
+    #[schemars(extend("live" = true))]
+    pub strength: f64,
+}
+
+impl Default for Attractor {
+    fn default() -> Self {
+        Self { position: [0.0; 3], radius: 0.0, strength: 0.5 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Predator {
+    /// Where it starts. The default is the domain's lowest corner.
+    #[schemars(extend("unit" = "length"))]
+    pub position: Option<[f64; 3]>,
+    /// The default is twice the flock's `speed`.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "speed", "live" = true))]
+    pub speed: Option<f64>,
+    /// How far away boids flee it, which is also the radius of its tightest turn. The default is
+    /// four times the flock's `radius`.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
+    pub radius: Option<f64>,
+    /// How hard the nearest boids flee, in units of the flock's speed² / radius.
+    #[schemars(range(min = 0))]
+    pub fear: f64,
+    /// How long it chases one boid before it picks another at random. The default is the time in
+    /// which it flies ten times its `radius`.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "time", "live" = true))]
+    pub patience: Option<f64>,
+}
+
+impl Default for Predator {
+    fn default() -> Self {
+        Self { position: None, speed: None, radius: None, fear: 6.0, patience: None }
+    }
+}
+
+/// A predator with its defaults filled in.
+#[derive(Clone, Copy)]
+pub struct Hunter {
+    pub position: [f64; 3],
+    pub speed: f64,
+    pub radius: f64,
+    /// As an acceleration.
+    pub fear: f64,
+    pub patience: f64,
+}
+
+impl Hunter {
+    /// The id of the boid that the predator with this `index` is after at `time`.
+    pub fn prey(&self, index: usize, time: f64, seed: u64, boids: usize) -> u32 {
+        let chase = tidy(time / self.patience) as u32;
+        random::bits([index as u32, chase, 0, 2], seed)[0] % boids as u32
+    }
+}
+
+impl super::Boids {
+    pub(super) fn hunters(&self) -> impl Iterator<Item = Hunter> {
+        self.predator.iter().map(|predator| {
+            let speed = predator.speed.unwrap_or(2.0 * self.speed);
+            let radius = predator.radius.unwrap_or(4.0 * self.radius);
+            let mut position = predator.position.unwrap_or(self.domain.min);
+            position[1] *= f64::from(self.dimensions == 3);
+            let patience = predator.patience.unwrap_or(10.0 * radius / speed);
+            Hunter { position, speed, radius, fear: predator.fear * self.urges().scale, patience }
+        })
+    }
+
+    /// Stretches everything about the domain's lowest corner, as `-n` stretches the domain.
+    pub(super) fn stretch_others(&mut self, stretch: f64) {
+        let corner = self.domain.min;
+        let moved = |point: [f64; 3]| {
+            std::array::from_fn(|axis| corner[axis] + (point[axis] - corner[axis]) * stretch)
+        };
+        for shape in self.obstacle.iter_mut().map(|obstacle| &mut obstacle.shape) {
+            (shape.position, shape.scale) = (moved(shape.position), Some(shape.scale() * stretch));
+        }
+        for Attractor { position, radius, .. } in &mut self.attractor {
+            (*position, *radius) = (moved(*position), *radius * stretch);
+        }
+        for Predator { position, radius, .. } in &mut self.predator {
+            (*position, *radius) = (position.map(moved), radius.map(|radius| radius * stretch));
+        }
+    }
+}

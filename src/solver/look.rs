@@ -1,0 +1,114 @@
+//! What a family suggests for whatever its scene's `[view]` leaves open.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::particles::{Cuboid, Mesh};
+
+/// How points are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Style {
+    /// Soft points whose light adds up. Past two million, they are splatted.
+    Glow,
+    /// Lit balls that hide one another.
+    Spheres,
+    /// Arrowheads that point along the velocity.
+    Darts,
+    /// Glowing points that leave their paths behind them.
+    Trails,
+    /// A smooth surface that bends and reflects light.
+    Water,
+    /// Like glow, but added up by an OpenCL kernel, for tens of millions of points.
+    Splat,
+    /// Each point is joined to the next.
+    Lines,
+}
+
+/// What lies behind the particles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Backdrop {
+    /// Nearly black.
+    Night,
+    /// Soft grey-blue, with lamps overhead.
+    Studio,
+    /// An evening sky.
+    Dusk,
+}
+
+/// Something that particles can be coloured by.
+#[derive(Clone, Debug)]
+pub struct Quantity {
+    pub name: String,
+    pub unit: String,
+    /// The values that suit the two ends of the palette, where they are known beforehand.
+    pub range: Option<[f64; 2]>,
+    /// None for colours that the scene gives outright.
+    pub palette: Option<&'static str>,
+}
+
+impl Quantity {
+    pub fn new(name: &str, unit: &str, range: [f64; 2], palette: &'static str) -> Self {
+        Self { name: name.into(), unit: unit.into(), range: Some(range), palette: Some(palette) }
+    }
+
+    /// The scene's own colours.
+    pub fn given() -> Self {
+        Self { palette: None, ..Self::new("color", "", [0.0, 1.0], "") }
+    }
+}
+
+/// A picture that stands in the x-z plane.
+#[derive(Clone, Copy, Debug)]
+pub struct Image {
+    pub pixels: [u32; 2],
+    pub bounds: Cuboid,
+}
+
+#[derive(Clone, Debug)]
+pub struct Look {
+    /// Where the action is.
+    pub bounds: Cuboid,
+    pub style: Style,
+    /// How many points are painted.
+    pub points: usize,
+    /// Of one particle as drawn.
+    pub radius: f64,
+    /// The first is the default. Kernels know them by their place here.
+    pub quantities: Vec<Quantity>,
+    /// Whether everything lies in the x-z plane.
+    pub flat: bool,
+    /// Tanks and domains.
+    pub outlines: Vec<Cuboid>,
+    pub solids: Vec<Arc<Mesh>>,
+    /// The z of the ground.
+    pub floor: Option<f64>,
+    pub backdrop: Backdrop,
+    pub image: Option<Image>,
+    /// A particle that moves farther than this in a step has jumped, and leaves no trail.
+    pub leap: f64,
+}
+
+impl Look {
+    /// Glowing points in empty space. Their radius shrinks as they grow in number, so that together
+    /// they cover as much.
+    pub fn glowing(bounds: Cuboid, points: usize, quantities: Vec<Quantity>) -> Self {
+        Self {
+            bounds,
+            style: Style::Glow,
+            points,
+            radius: bounds.size().norm() * 0.55 / (points as f64).sqrt().max(25.0),
+            quantities,
+            flat: false,
+            outlines: Vec::new(),
+            solids: Vec::new(),
+            floor: None,
+            backdrop: Backdrop::Night,
+            image: None,
+            leap: f64::INFINITY,
+        }
+    }
+}
