@@ -1,7 +1,13 @@
-#version 330 core
+// Light that is added, or laid over what is there by `opacity`.
+
+in vec4 shade;
+noperspective in float across;
+
+uniform float glow;
+uniform float opacity;
 
 out vec4 light;
 
 void main() {
-    light = vec4(0.10, 0.12, 0.16, 1.0);
+    light = vec4(shade.rgb * glow, opacity) * shade.a * (1.0 - abs(across));
 }

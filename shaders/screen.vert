@@ -1,6 +1,8 @@
-#version 330 core
 // One triangle that covers the target.
 
+out vec2 uv;
+
 void main() {
-    gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);
+    uv = vec2(gl_VertexID == 1 ? 2.0 : 0.0, gl_VertexID == 2 ? 2.0 : 0.0);
+    gl_Position = vec4(2.0 * uv - 1.0, 0.0, 1.0);
 }

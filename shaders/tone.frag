@@ -1,16 +1,46 @@
-#version 330 core
-// Turns any amount of light into what a screen can show.
+// Turns any amount of light into what a screen can show. FINE adds bloom, smooth edges and dither.
 
-uniform sampler2D scene;
+in vec2 uv;
+
+uniform sampler2D source;
+uniform sampler2D bloom;
+uniform float bloom_share;
+uniform float knee;  // light up to this is shown as it is
+uniform bool has_edges;
 
 out vec4 pixel;
 
+vec3 compressed(vec3 light) {
+    vec3 over = max(light - knee, 0.0);
+    return min(light, knee) + over * (1.0 - knee) * inversesqrt(over * over + (1.0 - knee) * (1.0 - knee) + 1e-9);
+}
+
+#ifdef FINE
+float luma(vec2 offset) { return sqrt(min(dot(texture(source, uv + offset / target_size).rgb, vec3(0.3, 0.6, 0.1)), 1.0)); }
+
+// Blurs along a hard edge, and never across it.
+vec3 smoothed(vec3 light) {
+    float a = luma(vec2(-0.5, -0.5)), b = luma(vec2(0.5, -0.5)), c = luma(vec2(-0.5, 0.5)), d = luma(vec2(0.5, 0.5));
+    vec2 along = vec2(a + b - c - d, b + d - a - c);
+    float contrast = length(along);
+    if (contrast < 0.04) return light;
+    vec2 reach = along / contrast * clamp(contrast / (min(abs(along.x), abs(along.y)) + 0.02), 1.0, 3.0) * 0.4 / target_size;
+    return (light + texture(source, uv + reach).rgb + texture(source, uv - reach).rgb) / 3.0;
+}
+#endif
+
 void main() {
-    vec3 light = texelFetch(scene, ivec2(gl_FragCoord.xy), 0).rgb;
+    vec3 light = min(texelFetch(source, ivec2(gl_FragCoord.xy), 0).rgb, 6e4);
+#ifdef FINE
+    if (has_edges) light = smoothed(light);
+    light = light * (1.0 - 0.5 * bloom_share) + texture(bloom, uv).rgb * bloom_share;
+#endif
     // Compressing by the brightest channel keeps the hue; compressing each alone lets the
     // brightest places turn white. The result lies between the two.
-    float peak = max(light.r, max(light.g, light.b));
-    vec3 kept = light * inversesqrt(1.0 + peak * peak);
-    vec3 shown = mix(kept, light * inversesqrt(1.0 + light * light), min(0.02 * peak + 0.1, 1.0));
-    pixel = vec4(sqrt(shown + vec3(0.0002, 0.0004, 0.0012)), 1.0);
+    float peak = max(max(light.r, light.g), max(light.b, 1e-6));
+    vec3 shown = sqrt(mix(light * compressed(vec3(peak)).x / peak, compressed(light), min(0.05 * peak + 0.15, 1.0)));
+#ifdef FINE
+    shown += (fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5) / 255.0;
+#endif
+    pixel = vec4(shown, 1.0);
 }

@@ -6,7 +6,7 @@ use super::flags::DeviceFlag;
 use super::terminal::print;
 use crate::compute::{Compute, Tuning, Variant};
 use crate::doctor::{CHECKS, Trial, drivers, sharing};
-use crate::graphics::Window;
+use crate::graphics::Offscreen;
 use crate::{Device, Error, Result};
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     // The window comes before any OpenCL call, since some drivers look for OpenGL as they load.
-    let window = Window::open([64, 64]);
+    let window = Offscreen::open();
     drivers::missing(&Device::all().unwrap_or_default()).iter().try_for_each(print)?;
     let devices = args.device.chosen()?.map_or_else(Device::all, |device| Ok(vec![device]))?;
 
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<()> {
             }
         }
         match &window {
-            Ok((window, _)) => report("buffer sharing", sharing::check(window, device))?,
+            Ok(window) => report("buffer sharing", sharing::check(&window.gl, device))?,
             Err(why) => print(format!("  -     {:26}  not checked: {why}", "buffer sharing"))?,
         }
     }

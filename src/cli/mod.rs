@@ -9,6 +9,7 @@ mod flags;
 mod new;
 mod plot;
 mod progress;
+mod render;
 mod resume;
 mod run;
 mod scenes;
@@ -39,6 +40,8 @@ enum Command {
     Run(run::Args),
     /// Continue a run from its checkpoint
     Resume(resume::Args),
+    /// Make a picture or a video of a scene, with no window
+    Render(render::Args),
     /// Draw a run's diagnostics or gauges as a chart
     Plot(plot::Args),
     /// Make a commented scene file to edit
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
         Command::View(args) => view::run(args),
         Command::Run(args) => run::run(args),
         Command::Resume(args) => resume::run(args),
+        Command::Render(args) => render::run(args),
         Command::Plot(args) => plot::run(args),
         Command::New(args) => new::run(args),
         Command::Schema => terminal::print(format_args!("{:#}", crate::scene::schema::published())),

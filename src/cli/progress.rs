@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::terminal::{print_facts, quoted, tell};
 use crate::output::Recorder;
 use crate::simulation::Goal;
-use crate::solver::Clock;
+use crate::solver::{Clock, Measures};
 use crate::text::{brief, exact, grouped};
 use crate::{Error, ErrorKind, Result, Simulation};
 
@@ -17,7 +17,7 @@ static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// The length of the progress bar, in its own units.
 const WHOLE: f64 = 1e6;
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
 pub struct Saving {
     /// The wall-clock time between checkpoints
     #[arg(long, value_name = "SECONDS", default_value = "180", value_parser = seconds)]
@@ -40,6 +40,117 @@ pub fn catch_signals() {
     });
 }
 
+/// A simulation's way to its goal, through a recorder if there is one.
+pub struct Run {
+    goal: Goal,
+    recorder: Option<Recorder>,
+    saving: Saving,
+    before: Measures,
+    first: Clock,
+    start: Instant,
+    bar: ProgressBar,
+}
+
+fn rate(first: Clock, start: Instant, clock: Clock) -> f64 {
+    (clock.updates - first.updates) as f64 / start.elapsed().as_secs_f64()
+}
+
+impl Run {
+    pub fn begin(
+        simulation: &Simulation,
+        goal: Goal,
+        recorder: Option<Recorder>,
+        saving: Saving,
+    ) -> Result<Self> {
+        let before = recorder
+            .as_ref()
+            .map_or_else(|| simulation.diagnostics(), |r| Ok(r.first_measures().clone()))?;
+        // It draws only if standard error is a terminal.
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left  {msg}");
+        let bar = ProgressBar::new(WHOLE as u64)
+            .with_style(style.expect("the template is valid"))
+            .with_finish(ProgressFinish::AndClear);
+        Ok(Self {
+            goal,
+            recorder,
+            saving,
+            before,
+            first: simulation.clock(),
+            start: Instant::now(),
+            bar,
+        })
+    }
+
+    /// Whether a signal, or a file that could not be written, has ended it early.
+    pub fn is_stopped(&self) -> bool {
+        IS_INTERRUPTED.load(Ordering::Relaxed)
+            || self.recorder.as_ref().is_some_and(Recorder::has_failed)
+    }
+
+    /// Steps to `stage`, which is the goal or somewhere on the way to it.
+    pub fn advance(&mut self, simulation: &mut Simulation, stage: Goal) -> Result<()> {
+        let Self { goal, recorder, saving, first, start, bar, .. } = self;
+        let mut carry_on = |clock: Clock| {
+            let rate = brief(rate(*first, *start, clock) / 1e6);
+            bar.set_message(format!("t = {}  {rate} M updates/s", brief(clock.time)));
+            bar.set_position((WHOLE * goal.progress(*first, clock)) as u64);
+            !IS_INTERRUPTED.load(Ordering::Relaxed)
+        };
+        match recorder {
+            Some(recorder) => {
+                recorder.advance(simulation, stage, saving.checkpoint_every, &mut carry_on)
+            }
+            None => simulation.advance(stage, &mut carry_on),
+        }
+    }
+
+    /// Writes the last files, and prints a summary if `is_summed_up`.
+    pub fn finish(self, simulation: &Simulation, is_summed_up: bool) -> Result<()> {
+        let Self { goal, recorder, before, first, start, bar, .. } = self;
+        let folder = recorder.as_ref().map(|recorder| quoted(recorder.folder()));
+        recorder.map(|recorder| recorder.finish(simulation)).transpose()?;
+        drop(bar);
+
+        let (scene, clock) = (simulation.scene(), simulation.clock());
+        let facts = [
+            ("scene", scene.name().into()),
+            ("device", simulation.compute().device.name.clone()),
+            (scene.family().counted(), grouped(scene.count() as u64)),
+            ("steps", grouped(simulation.steps())),
+            ("time", exact(clock.time)),
+            ("seconds", brief(start.elapsed().as_secs_f64())),
+            ("updates a second", brief(rate(first, start, clock))),
+        ];
+        let (mut measures, mut warnings) = (simulation.diagnostics()?, Vec::new());
+        measures.extend(scene.family().review(&before, &measures, &mut warnings));
+        if is_summed_up {
+            print_facts(
+                facts
+                    .into_iter()
+                    .chain(measures.iter().map(|(name, value)| (name.as_str(), brief(*value)))),
+            )?;
+        }
+        warnings.iter().for_each(|warning| tell("warning", warning));
+        if goal.is_met(clock) {
+            return Ok(());
+        }
+        let rest = match goal.end.is_finite() {
+            true => format!("--until {}", exact(goal.end)),
+            false => format!(
+                "--steps {}",
+                (goal.intervals - clock.intervals).div_ceil(scene.time().substeps.into())
+            ),
+        };
+        let advice = folder.map_or(String::new(), |folder| {
+            format!(". To finish it: motes resume {folder} {rest}")
+        });
+        Err(Error::new(
+            ErrorKind::Interrupted,
+            format!("the run was interrupted at step {}{advice}", simulation.steps()),
+        ))
+    }
+}
+
 /// Steps to `goal`, through `recorder` if there is one, and prints a summary.
 pub fn drive(
     mut simulation: Simulation,
@@ -47,67 +158,7 @@ pub fn drive(
     recorder: Option<Recorder>,
     saving: Saving,
 ) -> Result<()> {
-    let before = recorder
-        .as_ref()
-        .map_or_else(|| simulation.diagnostics(), |r| Ok(r.first_measures().clone()))?;
-    let (start, first) = (Instant::now(), simulation.clock());
-    let rate =
-        |clock: Clock| (clock.updates - first.updates) as f64 / start.elapsed().as_secs_f64();
-    // It draws only if standard error is a terminal.
-    let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left  {msg}");
-    let bar = ProgressBar::new(WHOLE as u64)
-        .with_style(style.expect("the template is valid"))
-        .with_finish(ProgressFinish::AndClear);
-    let mut carry_on = |clock: Clock| {
-        bar.set_message(format!(
-            "t = {}  {} M updates/s",
-            brief(clock.time),
-            brief(rate(clock) / 1e6)
-        ));
-        bar.set_position((WHOLE * goal.progress(first, clock)) as u64);
-        !IS_INTERRUPTED.load(Ordering::Relaxed)
-    };
-    let folder = recorder.as_ref().map(|recorder| quoted(recorder.folder()));
-    match recorder {
-        Some(recorder) => {
-            recorder.record(&mut simulation, goal, saving.checkpoint_every, &mut carry_on)?
-        }
-        None => simulation.advance(goal, &mut carry_on)?,
-    }
-    drop(bar);
-
-    let (scene, clock) = (simulation.scene(), simulation.clock());
-    let facts = [
-        ("scene", scene.name().into()),
-        ("device", simulation.compute().device.name.clone()),
-        ("particles", grouped(scene.count() as u64)),
-        ("steps", grouped(simulation.steps())),
-        ("time", exact(clock.time)),
-        ("seconds", brief(start.elapsed().as_secs_f64())),
-        ("updates a second", brief(rate(clock))),
-    ];
-    let (mut measures, mut warnings) = (simulation.diagnostics()?, Vec::new());
-    measures.extend(scene.family().review(&before, &measures, &mut warnings));
-    print_facts(
-        facts
-            .into_iter()
-            .chain(measures.iter().map(|(name, value)| (name.as_str(), brief(*value)))),
-    )?;
-    warnings.iter().for_each(|warning| tell("warning", warning));
-    if goal.is_met(clock) {
-        return Ok(());
-    }
-    let rest = match goal.end.is_finite() {
-        true => format!("--until {}", exact(goal.end)),
-        false => format!(
-            "--steps {}",
-            (goal.intervals - clock.intervals).div_ceil(scene.time().substeps.into())
-        ),
-    };
-    let advice = folder
-        .map_or(String::new(), |folder| format!(". To finish it: motes resume {folder} {rest}"));
-    Err(Error::new(
-        ErrorKind::Interrupted,
-        format!("the run was interrupted at step {}{advice}", simulation.steps()),
-    ))
+    let mut run = Run::begin(&simulation, goal, recorder, saving)?;
+    run.advance(&mut simulation, goal)?;
+    run.finish(&simulation, true)
 }

@@ -1,12 +1,13 @@
 //! `motes run`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::flags::{Length, SceneFlags, Span, fit};
 use super::progress::{Saving, catch_signals, drive};
 use crate::compute::Tuning;
 use crate::formats::Format;
 use crate::output::{Folder, Recorder, Schedule};
+use crate::simulation::Goal;
 use crate::solver::Clock;
 use crate::{Result, Scene, Simulation};
 
@@ -18,13 +19,20 @@ pub struct Args {
     #[command(flatten)]
     length: Length,
     /// The folder for the results. Without it, only a summary is printed
-    #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
+    #[arg(short = 'o', long = "output", value_name = "DIR")]
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    files: Files,
+}
+
+/// What goes in a run's folder. The command's flag for that folder is named `folder`.
+#[derive(clap::Args)]
+pub struct Files {
     /// The simulated time between snapshots [default: only the last state]
-    #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "output")]
+    #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "folder")]
     every: Option<Span>,
     /// The simulated time between rows of the logs [default: a few hundred rows]
-    #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "output")]
+    #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "folder")]
     log_every: Option<Span>,
     /// The formats of the snapshots and the last state
     #[arg(
@@ -33,39 +41,49 @@ pub struct Args {
         value_delimiter = ',',
         ignore_case = true,
         default_value = "csv",
-        requires = "output"
+        requires = "folder"
     )]
     format: Vec<Format>,
     /// Replace a run that is already in the folder
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    saving: Saving,
+    pub saving: Saving,
 }
 
-impl Args {
-    /// The schedule for a run that ends by `end`.
-    fn schedule(&self, scene: &Scene, end: f64) -> Result<Schedule> {
+/// A folder that is ready for a run.
+pub struct Plan(Folder, Schedule);
+
+impl Plan {
+    pub fn begin(self, simulation: &Simulation) -> Result<Recorder> {
+        Recorder::begin(self.0, self.1, simulation)
+    }
+}
+
+impl Files {
+    /// Checks the flags and claims the folder, if there is one.
+    pub fn plan(&self, folder: Option<&Path>, scene: &Scene, goal: Goal) -> Result<Option<Plan>> {
+        let end = goal.likely_time(scene, Clock::default());
         let value = |span: &Option<Span>| span.as_ref().map(|span| span.value(scene)).transpose();
         let mut formats = self.format.clone();
         formats.sort();
         formats.dedup();
         let log_every = value(&self.log_every)?.unwrap_or(Schedule::usual_log_every(scene, end));
         let schedule = Schedule { log_every, every: value(&self.every)?, formats };
-        schedule.require_sensible(end).map(|()| schedule)
+        schedule.require_sensible(end)?;
+        folder
+            .map(|path| Ok(Plan(Folder::for_new_run(path, scene, self.force)?, schedule)))
+            .transpose()
     }
 }
 
 pub fn run(args: Args) -> Result<()> {
     let scene = args.flags.load()?;
     let goal = args.length.goal(&scene, Clock::default(), 0)?;
-    let schedule = args.schedule(&scene, goal.likely_time(&scene, Clock::default()))?;
-    let folder =
-        args.output.map(|path| Folder::for_new_run(&path, &scene, args.force)).transpose()?;
+    let plan = args.files.plan(args.folder.as_deref(), &scene, goal)?;
     let device = args.flags.device.device()?;
     let simulation = Simulation::new(&fit(&scene, Tuning::best_for(&device))?, &device)?;
     catch_signals();
-    let recorder =
-        folder.map(|folder| Recorder::begin(folder, schedule, &simulation)).transpose()?;
-    drive(simulation, goal, recorder, args.saving)
+    let recorder = plan.map(|plan| plan.begin(&simulation)).transpose()?;
+    drive(simulation, goal, recorder, args.files.saving)
 }

@@ -1,12 +1,14 @@
 //! `motes view`
 
-use super::flags::{SceneFlags, fit, size};
-use super::terminal::{note, print};
+use super::flags::{SceneFlags, size};
+use super::terminal::{note, print, tell};
+use crate::Result;
 use crate::graphics::{Interop, Link, Window};
+use crate::numeric::quantile;
+use crate::render::{Passes, Quality};
 use crate::scene::catalogue;
-use crate::simulation::Checkpoint;
-use crate::text::{brief, grouped, rounded};
-use crate::{Device, DeviceKind, Result, Scene, output, viewer};
+use crate::text::{brief, grouped};
+use crate::viewer::{self, Options, Origin, Showing};
 
 #[derive(clap::Args)]
 #[command(mut_arg("scene", |scene| scene.required(false).default_value(catalogue::DEFAULT)))]
@@ -16,68 +18,70 @@ pub struct Args {
     /// How points get from OpenCL to OpenGL
     #[arg(long, value_enum, default_value_t = Interop::Auto)]
     interop: Interop,
-    /// Close after drawing this many frames
+    /// Close after drawing this many frames, and print their times
     #[arg(long, value_name = "K", value_parser = crate::text::parse_count)]
     frames: Option<u64>,
     /// Start paused
     #[arg(long)]
     paused: bool,
+    /// Start with the panel hidden
+    #[arg(long)]
+    no_panel: bool,
+    /// How much effort goes into the picture [default: full, or fast on a software renderer]
+    #[arg(long, value_enum)]
+    quality: Option<Quality>,
     /// The window's size in pixels
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let SceneFlags { scene: named, count, changes, .. } = &args.flags;
-    let is_built_in = named.to_str().and_then(catalogue::text).is_some();
-    let checkpoint = output::checkpoint_at(named).filter(|_| !is_built_in);
-    let mut scene = match &checkpoint {
-        Some(path) => Checkpoint::open(path)?.scene(&changes.overrides(*count))?,
-        None => args.flags.load()?,
-    };
+    let SceneFlags { scene: path, count, changes, device } = args.flags;
+    let origin = Origin { path, overrides: changes.overrides(count) };
+    let scene = origin.load()?;
     // The window comes before any OpenCL call, since some drivers look for OpenGL as they load.
     let (window, events) = Window::open(args.size)?;
-    let link = Link::new(&window, args.flags.device.chosen()?, args.interop)?;
+    let link = Link::new(&window.gl(), device.chosen()?, args.interop)?;
     link.copying.iter().for_each(|why| note(format!("copying points through the host: {why}")));
     link.advice.iter().for_each(note);
-    if count.is_none() && checkpoint.is_none() {
-        scene = keep_interactive(scene, &link.compute.device);
+    let usual = if link.is_software() { Quality::Fast } else { Quality::Full };
+    if args.quality.is_none() && usual == Quality::Fast {
+        note(
+            "OpenGL runs in software here, so the viewer uses cheaper styles; --quality full and `motes render` do not",
+        );
     }
-    if !is_built_in {
-        let frame = scene.staging()?.frame;
-        let [x, y, z] = frame.origin.data.0[0].map(brief);
-        note(format!(
-            "the camera looks at ({x}, {y}, {z}), and takes in a radius of {}",
-            brief(frame.length)
-        ));
+    if !origin.is_built_in() {
+        let frame = scene.staging()?.coloring.frame;
+        let ([x, y, z], radius) = (frame.origin.data.0[0].map(brief), brief(frame.length));
+        note(format!("the camera looks at ({x}, {y}, {z}), and takes in a radius of {radius}"));
     }
-    let (device, mode) = (link.compute.device.name.clone(), link.mode());
-    let options = viewer::Options { frames: args.frames, paused: args.paused };
-    let origin = viewer::Origin { scene: fit(&scene, link.compute.tuning)?, checkpoint };
-    let shown = viewer::show(&origin, &window, events, link, options)?;
-    print(format!(
-        "{}: {} particles on {device}, {mode}; {} frames in {} s ({} fps); {} steps to time {}",
-        scene.name(),
-        grouped(scene.count() as u64),
-        shown.frames,
-        brief(shown.seconds),
-        brief(shown.frames as f64 / shown.seconds),
-        shown.steps,
-        brief(shown.time),
-    ))
+    let place = format!("{}, {}", link.compute.device.name, link.mode());
+    let options = Options {
+        frames: args.frames,
+        paused: args.paused,
+        has_panel: !args.no_panel,
+        quality: args.quality.unwrap_or(usual),
+        tell: |kind, text| tell(kind, text),
+    };
+    report(&viewer::show(origin, scene, (&window, events), Passes::new(link), options)?, &place)
 }
 
-/// Lowers the count on a CPU. A scene that cannot be scaled is left as it is.
-fn keep_interactive(scene: Scene, device: &Device) -> Scene {
-    let affordable = scene.family().interactive_count(device.compute_units as usize, &scene.time());
-    let affordable = rounded(affordable.max(1000) as f64, 2) as usize;
-    if device.kind != DeviceKind::Cpu || scene.count() <= affordable {
-        return scene;
+fn report(shown: &Showing, place: &str) -> Result<()> {
+    let Showing { scene, count, frames, frame_times, seconds, steps, time, .. } = shown;
+    let (count, fps) = (grouped(*count as u64), brief(*frames as f64 / seconds.max(1e-9)));
+    let (seconds, time) = (brief(*seconds), brief(*time));
+    print(format!(
+        "{scene}: {count} particles on {place}; {frames} frames in {seconds} s ({fps} fps); {steps} steps to time {time}"
+    ))?;
+    if frame_times.is_empty() {
+        return Ok(());
     }
-    let Ok(smaller) = scene.with_count(affordable) else { return scene };
-    let (fewer, all) = (grouped(smaller.count() as u64), grouped(scene.count() as u64));
-    note(format!(
-        "lowered the count from {all} to {fewer} to stay interactive on a CPU; -n overrides this"
-    ));
-    smaller
+    let ms = |seconds: f64| brief(1e3 * seconds);
+    let [median, p99, longest] =
+        [0.5, 0.99, 1.0].map(|part| ms(quantile(frame_times.iter().copied(), part)));
+    print(format!(
+        "frame times: median {median} ms, 99th percentile {p99} ms, longest {longest} ms; means of {} ms to simulate and {} ms to draw",
+        ms(shown.simulating / (*steps).max(1) as f64),
+        ms(shown.drawing / *frames as f64),
+    ))
 }

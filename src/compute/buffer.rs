@@ -19,7 +19,7 @@ use crate::{Error, Result};
 pub(super) type Memory = opencl3::memory::Buffer<u8>;
 
 struct Slot {
-    name: &'static str,
+    name: String,
     bytes: usize,
     memory: RefCell<Option<Held<Memory>>>,
 }
@@ -32,14 +32,14 @@ pub struct Buffer<T> {
 }
 
 impl<T: Pod> Buffer<T> {
-    pub(super) fn new(name: &'static str, len: usize, memory: Option<Memory>) -> Self {
+    pub(super) fn new(name: &str, len: usize, memory: Option<Memory>) -> Self {
         let memory = RefCell::new(memory.map(Held::new));
-        let slot = Rc::new(Slot { name, bytes: len * size_of::<T>(), memory });
+        let slot = Rc::new(Slot { name: name.into(), bytes: len * size_of::<T>(), memory });
         Self { slot, element: PhantomData }
     }
 
-    pub fn name(&self) -> &'static str {
-        self.slot.name
+    pub fn name(&self) -> &str {
+        &self.slot.name
     }
 
     pub fn len(&self) -> usize {
@@ -52,8 +52,8 @@ impl<T: Pod> Buffer<T> {
         self.slot.memory.swap(&other.slot.memory);
     }
 
-    /// The same memory, untyped.
-    pub fn as_bytes(&self) -> Buffer<u8> {
+    /// The same memory, as elements of another type.
+    pub fn cast<U>(&self) -> Buffer<U> {
         Buffer { slot: self.slot.clone(), element: PhantomData }
     }
 
@@ -73,16 +73,16 @@ pub struct Layout {
 
 impl Layout {
     /// Declares a buffer whose contents decide the next sub-interval.
-    pub fn state<T: Pod>(&mut self, name: &'static str, len: usize) -> Buffer<T> {
+    pub fn state<T: Pod>(&mut self, name: &str, len: usize) -> Buffer<T> {
         let buffer = Buffer::new(name, len, None);
-        self.state.push(buffer.as_bytes());
+        self.state.push(buffer.cast());
         buffer
     }
 
     /// Declares a buffer that can be made again from the state and the scene.
-    pub fn scratch<T: Pod>(&mut self, name: &'static str, len: usize) -> Buffer<T> {
+    pub fn scratch<T: Pod>(&mut self, name: &str, len: usize) -> Buffer<T> {
         let buffer = Buffer::new(name, len, None);
-        self.scratch.push(buffer.as_bytes());
+        self.scratch.push(buffer.cast());
         buffer
     }
 
@@ -107,7 +107,27 @@ impl Layout {
 
     /// Allocates every buffer, full of zeros.
     pub fn allocate(&self, on: &Compute) -> Result<()> {
-        for buffer in self.buffers() {
+        Self::allocate_each(self.buffers(), on)
+    }
+
+    /// Whether the two have the same state buffers.
+    pub fn has_state_of(&self, other: &Self) -> bool {
+        let shape = |buffer: &Buffer<u8>| (buffer.slot.name.clone(), buffer.len());
+        self.state.iter().map(shape).eq(other.state.iter().map(shape))
+    }
+
+    /// Takes the state of a layout that has the same, and allocates the rest.
+    pub fn inherit(&self, former: &Self, on: &Compute) -> Result<()> {
+        Self::allocate_each(self.scratch.iter(), on)?;
+        self.state.iter().zip(&former.state).for_each(|(mine, its)| mine.swap(its));
+        Ok(())
+    }
+
+    fn allocate_each<'a>(
+        buffers: impl Iterator<Item = &'a Buffer<u8>>,
+        on: &Compute,
+    ) -> Result<()> {
+        for buffer in buffers {
             // OpenCL has no empty buffers, and fills whole words.
             let bytes = buffer.len().max(1).next_multiple_of(4);
             // SAFETY: no host pointer is passed.
@@ -153,7 +173,7 @@ impl Compute {
     }
 
     /// Allocates a buffer of its own that holds `data`.
-    pub fn upload<T: Pod>(&self, name: &'static str, data: &[T]) -> Result<Buffer<T>> {
+    pub fn upload<T: Pod>(&self, name: &str, data: &[T]) -> Result<Buffer<T>> {
         let buffer = self.allocate(|layout| layout.scratch(name, data.len()))?;
         self.write(&buffer, data)?;
         Ok(buffer)

@@ -108,7 +108,11 @@ impl Compute {
         }
         let (global, local) = match work {
             Work::Items(items) => {
-                let usual = if self.device.kind == DeviceKind::Cpu { 64 } else { std::env::var("WG").map_or(128, |x| x.parse().unwrap()) };
+                let usual = if self.device.kind == DeviceKind::Cpu {
+                    64
+                } else {
+                    std::env::var("WG").map_or(128, |x| x.parse().unwrap())
+                };
                 let local = kernel.max_group.min(usual);
                 (items.next_multiple_of(local), local)
             }

@@ -3,12 +3,16 @@
 use std::cell::{Ref, RefCell};
 use std::collections::HashMap;
 use std::ptr;
+use std::ffi::c_void;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::error_codes::ClError;
 use opencl3::event::{CL_COMPLETE, Event};
-use opencl3::types::{cl_command_queue_properties, cl_context_properties};
+use opencl3::types::{cl_command_queue_properties, cl_context_properties, cl_event, cl_int};
 
 use super::program::Built;
 use super::status::{During, Held};
@@ -24,7 +28,7 @@ pub struct Compute {
     /// Each launch since profiling began, while it is on.
     pub(super) launches: RefCell<Option<Vec<Launch>>>,
     queue: RefCell<Held<CommandQueue>>,
-    pub(super) context: Held<Context>,
+    pub(super) context: Rc<Held<Context>>,
     pub device: Device,
     pub tuning: Tuning,
 }
@@ -51,9 +55,21 @@ impl Compute {
             programs: RefCell::default(),
             launches: RefCell::default(),
             queue: RefCell::new(new_queue(&context, 0)?),
-            context: Held::new(context),
+            context: Rc::new(Held::new(context)),
             device: device.clone(),
             tuning,
+        })
+    }
+
+    /// A second queue on the same context, whose work does not wait behind this one's.
+    pub fn beside(&self) -> Result<Self> {
+        Ok(Self {
+            programs: RefCell::default(),
+            launches: RefCell::default(),
+            queue: RefCell::new(new_queue(&self.context, 0)?),
+            context: self.context.clone(),
+            device: self.device.clone(),
+            tuning: self.tuning,
         })
     }
 
@@ -79,8 +95,11 @@ impl Compute {
         // SAFETY: the wait list is empty, which stands for everything submitted.
         let event =
             unsafe { queue.enqueue_marker_with_wait_list(&[]) }.during("submitting work")?;
+        let (event, reached) = (Held::new(event), Arc::new(OnceLock::new()));
+        let share = Arc::into_raw(reached.clone()).cast_mut().cast();
+        event.set_callback(CL_COMPLETE, note_the_time, share).during("submitting work")?;
         queue.flush().during("submitting work")?;
-        Ok(Marker(Held::new(event)))
+        Ok(Marker { event, reached })
     }
 }
 
@@ -99,13 +118,27 @@ fn new_queue(
     CommandQueue::create_default(context, properties).map(Held::new).during("creating a queue")
 }
 
+extern "C" fn note_the_time(_event: cl_event, _status: cl_int, share: *mut c_void) {
+    // SAFETY: `mark` made this pointer from such an `Arc`, and the driver calls back only once.
+    let reached = unsafe { Arc::<OnceLock<Instant>>::from_raw(share.cast()) };
+    reached.get_or_init(Instant::now);
+}
+
 /// A point in the queue.
-pub struct Marker(Held<Event>);
+pub struct Marker {
+    event: Held<Event>,
+    reached: Arc<OnceLock<Instant>>,
+}
 
 impl Marker {
+    /// When it was reached, which it must have been.
+    pub fn reached_at(&self) -> Instant {
+        *self.reached.get_or_init(Instant::now)
+    }
+
     /// Whether everything before the marker has finished. Does not wait.
     pub fn is_reached(&self) -> Result<bool> {
-        match self.0.command_execution_status().during("running kernels")?.0 {
+        match self.event.command_execution_status().during("running kernels")?.0 {
             failure if failure < 0 => Err(ClError(failure)).during("running kernels"),
             status => Ok(status == CL_COMPLETE),
         }

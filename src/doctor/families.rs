@@ -112,12 +112,12 @@ pub(super) fn hold_painting(
     require(shown == particles.len(), || {
         format!("{name}: {shown} of {} particles are drawn", particles.len())
     })?;
+    let palette = staging.palette.colors();
     let errors = particles.motes().map(|mote| {
-        let place = staging.frame.enter(mote.position);
-        let [low, high] = staging.range;
+        let place = staging.coloring.frame.enter(mote.position);
+        let [low, high] = staging.coloring.range;
         let along = 255.0 * ((mote.velocity.norm() - low) / (high - low)).clamp(0.0, 1.0);
-        let shades =
-            [along.floor(), along.ceil()].map(|shade| &staging.palette[shade as usize][..3]);
+        let shades = [along.floor(), along.ceil()].map(|shade| &palette[shade as usize][..3]);
         let alike = points.iter().zip(&colors).filter(|(_, color)| shades.contains(&&color[..3]));
         alike
             .map(|(&point, _)| (xyz(point) - place).norm() / (1.0 + place.norm()))
@@ -135,8 +135,8 @@ pub fn painting(trial: &Trial) -> Result<String> {
         let (points, colors) = &on.allocate(|layout| {
             (layout.scratch("points", count), layout.scratch("colors", count))
         })?;
-        let (easel, coloring) = (&on.allocate(Easel::declare)?, staging.coloring());
-        easel.prepare(on, &staging.palette)?;
+        let (easel, coloring) = (&on.allocate(Easel::declare)?, staging.coloring);
+        easel.prepare(on, &staging.palette.colors())?;
         simulation.submit_painting(&Canvas {
             points,
             marks: colors,

@@ -64,7 +64,11 @@ pub fn check(trial: &Trial) -> Result<String> {
             // Rounding may decide one pair differently.
             let crowd = reference::mean_neighbours(table, &flock);
             let one_pair = 2.01 / (crowd * count as f64);
-            worst.hold("neighbours", one_pair, misses(&simulation, &[("mean_neighbours", crowd)])?)?;
+            worst.hold(
+                "neighbours",
+                one_pair,
+                misses(&simulation, &[("mean_neighbours", crowd)])?,
+            )?;
         }
     }
     worst.report()

@@ -128,7 +128,12 @@ pub fn grid(trial: &Trial) -> Result<String> {
     let many = if trial.quick { 130 } else { 1500 };
     let mut cases = vec![
         ("a periodic box", periodic, even, many),
-        ("fine rows", Search { cuts: [4, 2, 2], periodic: [true, false, true], ..plain }, even, many),
+        (
+            "fine rows",
+            Search { cuts: [4, 2, 2], periodic: [true, false, true], ..plain },
+            even,
+            many,
+        ),
         ("a box under three cells wide", Search { radius: 1.3, ..periodic }, even, many),
         ("a radius beyond the box", Search { radius: 9.0, ..periodic }, even, 60),
         (

@@ -4,35 +4,37 @@ use std::rc::Rc;
 
 use super::families::{hold_painting, small_scenes};
 use super::{Worst, require};
-use crate::graphics::{Interop, Link, Points, Window};
+use crate::graphics::{Gl, Interop, Link};
+use crate::render::{Passes, Quality, Show};
 use crate::{Device, Result, Simulation};
 
 /// Steps each family as the viewer does, and reads OpenGL's buffers back. They must hold the
 /// particles and, where the device can share, the same bytes either way.
-pub fn check(window: &Window, device: &Device) -> Result<String> {
-    let link = |interop| Link::new(window, Some(device.clone()), interop).map(Rc::new);
+pub fn check(gl: &Gl, device: &Device) -> Result<String> {
+    let link = |interop| Link::new(gl, Some(device.clone()), interop).map(Passes::new);
     let (best, copying) = (link(Interop::Auto)?, link(Interop::Copy)?);
     let mut worst = Worst::default();
     for scene in small_scenes(3001)? {
-        let staging = scene.staging()?;
-        let mut drawn = |link: &Rc<Link>| {
-            let mut simulation = Simulation::on(&scene, link.compute.clone())?;
-            let mut points = Points::new(link, &mut simulation, &staging)?;
+        let mut drawn = |passes: &Rc<Passes>| {
+            let simulation = Simulation::on(&scene, passes.link.compute.clone())?;
+            let mut show = Show::new(passes, simulation, Quality::Fast)?;
             for _ in 0..3 {
-                points.submit(&mut simulation, true)?;
-                points.wait(&mut simulation)?;
+                show.submit(|simulation| simulation.submit_intervals(2))?;
+                show.wait()?;
             }
-            let held = points.drawable().read_back()?;
-            hold_painting(&mut worst, held.clone(), &simulation, &staging).map(|()| held)
+            let (points, tints) =
+                show.drawable().vertices.as_ref().expect("so few are not splatted");
+            let held = (points.read_back()?, tints.read_back()?);
+            hold_painting(&mut worst, held.clone(), &show.simulation, show.staging()).map(|()| held)
         };
         let copied = drawn(&copying)?;
-        if best.copying.is_none() {
+        if best.link.copying.is_none() {
             require(drawn(&best)? == copied, || {
                 format!("{}: shared and copied buffers differ", scene.name())
             })?;
         }
     }
-    Ok(match &best.copying {
+    Ok(match &best.link.copying {
         None => "shared; every family's shared and copied buffers hold the same data".into(),
         Some(why) => format!("copied through the host, because {why}"),
     })

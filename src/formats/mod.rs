@@ -4,6 +4,7 @@ pub mod checkpoint;
 mod columns;
 pub mod mesh;
 mod numpy;
+pub mod picture;
 mod ply;
 pub mod table;
 mod tipsy;
@@ -15,7 +16,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-pub use whole::{UNFINISHED, write_whole};
+pub use whole::{UNFINISHED, unfinished_beside, write_whole};
 
 use crate::particles::units::System;
 use crate::{Error, Particles, Result};

@@ -9,6 +9,17 @@ use crate::{Error, Result};
 /// How the names of unfinished files begin.
 pub const UNFINISHED: &str = ".motes-unfinished-";
 
+/// A file in the same folder as `path`, which is removed unless it is persisted.
+pub fn unfinished_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    // Temporary files are private by default, and results should be like any other file.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let temporary = builder.prefix(UNFINISHED).tempfile_in(path.parent().unwrap_or(path));
+    // Its own message would name the temporary file, which means nothing to the user.
+    temporary.map_err(|cause| cause.kind().into())
+}
+
 /// Writes beside `path`, syncs, and only then takes its place. A crash or a full disk leaves
 /// whatever was at `path` as it was.
 pub fn write_whole(
@@ -16,13 +27,7 @@ pub fn write_whole(
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<()> {
     let attempt = || {
-        let mut builder = tempfile::Builder::new();
-        // Temporary files are private by default, and results should be like any other file.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let temporary = builder.prefix(UNFINISHED).tempfile_in(path.parent().unwrap_or(path));
-        // Its own message would name the temporary file, which means nothing to the user.
-        let temporary = temporary.map_err(|cause| io::Error::from(cause.kind()))?;
+        let temporary = unfinished_beside(path)?;
         let mut out = BufWriter::with_capacity(1 << 18, temporary.as_file());
         write(&mut out)?;
         out.into_inner()?.sync_all()?;

@@ -17,6 +17,13 @@ pub fn of(context: &PossiblyCurrentContext) -> GlHandles {
     }
 }
 
+#[cfg(all(unix, not(target_os = "macos")))]
+pub fn of_egl(context: &glium::glutin::api::egl::context::PossiblyCurrentContext) -> GlHandles {
+    let (RawDisplay::Glx(display) | RawDisplay::Egl(display)) = context.display().raw_display();
+    let (RawContext::Glx(context) | RawContext::Egl(context)) = context.raw_context();
+    GlHandles::Egl { context: context as isize, display: display as isize }
+}
+
 #[cfg(windows)]
 pub fn of(context: &PossiblyCurrentContext) -> GlHandles {
     #[link(name = "opengl32")]

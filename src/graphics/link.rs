@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use glium::backend::{Context, Facade};
+use glium::CapabilitiesSource;
+use glium::backend::Context;
 
-use super::points::PointSet;
-use super::window::Window;
+use super::{Gl, Twin, with_acquired};
 use crate::compute::{Compute, VENDOR_AMD, VENDOR_NVIDIA};
 use crate::{Device, DeviceKind, Error, Result};
 
@@ -33,8 +33,8 @@ pub struct Link {
 
 impl Link {
     /// Without a `chosen` device, one that can share with the window is preferred.
-    pub fn new(window: &Window, chosen: Option<Device>, interop: Interop) -> Result<Self> {
-        let gl = window.display.get_context().clone();
+    pub fn new(window: &Gl, chosen: Option<Device>, interop: Interop) -> Result<Self> {
+        let gl = window.context.clone();
         let (all, best) = (Device::all()?, Device::best()?);
         let drawing = all.iter().find(|device| window.handles.belong_to(device).is_ok());
         let preferred =
@@ -51,7 +51,7 @@ impl Link {
 
         let shared = match interop {
             Interop::Copy => Err("--interop copy was given".into()),
-            _ => share(window, &gl, &device)
+            _ => share(window, &device)
                 .map_err(|why| format!("{} cannot share with {renderer}: {why}", device.name)),
         };
         match shared {
@@ -69,24 +69,52 @@ impl Link {
         }
     }
 
+    pub fn twin<T: bytemuck::Pod>(&self, len: usize) -> Result<Twin<T>> {
+        Twin::new(&self.gl, &self.compute, len, self.copying.is_none())
+    }
+
+    /// Whether the CPU does the drawing.
+    pub fn is_software(&self) -> bool {
+        let renderer = self.gl.get_opengl_renderer_string().to_lowercase();
+        ["llvmpipe", "softpipe", "software", "swiftshader", "basic render"]
+            .iter()
+            .any(|name| renderer.contains(name))
+    }
+
+    /// Refuses a picture that is too large for OpenGL.
+    pub fn require_size(&self, [width, height]: [u32; 2]) -> Result<()> {
+        let limits = self.gl.get_capabilities();
+        let most =
+            limits.max_texture_size.min(limits.max_viewport_dims.0).min(limits.max_viewport_dims.1)
+                as u32;
+        if width.max(height) <= most {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "a picture of {width}x{height} is too large: this OpenGL driver allows sides of {most}"
+        )))
+    }
+
     /// The word for the title bar.
     pub fn mode(&self) -> &'static str {
         if self.copying.is_some() { "copy" } else { "shared" }
     }
 }
 
-/// Opens `device` for sharing, and proves with a few points that what it writes reaches OpenGL.
-fn share(window: &Window, gl: &Rc<Context>, device: &Device) -> Result<Compute> {
-    window.handles.belong_to(device).map_err(Error::device)?;
-    let compute = Compute::sharing(device, window.handles)?;
-    let sent: Vec<_> = (0..64u8).map(|k| [1.0, -2.0, 0.5, f32::from(k)]).collect();
-    let set = PointSet::new(gl, &compute, sent.len(), true)?;
-    set.fill(gl, &compute, |points, _| compute.write(points, &sent))?;
+/// Opens `device` for sharing, and proves with a few numbers that what it writes reaches OpenGL.
+fn share(Gl { context, handles }: &Gl, device: &Device) -> Result<Compute> {
+    handles.belong_to(device).map_err(Error::device)?;
+    let compute = Compute::sharing(device, *handles)?;
+    let sent: Vec<u32> = (1..=256).collect();
+    let twin = Twin::new(context, &compute, sent.len(), true)?;
+    with_acquired(context, &compute, twin.shared().as_slice(), || {
+        compute.write(&twin.device, &sent)
+    })?;
     compute.finish()?;
-    if set.read_back()?.0 != sent {
+    if twin.read_back::<u32>()? != sent {
         return Err(Error::device("what OpenCL wrote did not reach OpenGL"));
     }
-    drop(set);
+    drop(twin);
     Ok(compute)
 }
 

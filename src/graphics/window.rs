@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use glium::Display;
+use glium::backend::Facade;
 use glium::glutin::config::{ConfigTemplateBuilder, GlConfig};
 use glium::glutin::context::{ContextApi, ContextAttributesBuilder, NotCurrentGlContext, Version};
 use glium::glutin::display::{GetGlDisplay, GlDisplay};
@@ -12,14 +13,14 @@ use winit::dpi::PhysicalSize;
 use winit::event_loop::EventLoop;
 use winit::raw_window_handle::HasWindowHandle;
 
-use super::handles;
+use super::{Gl, handles};
 use crate::compute::GlHandles;
 use crate::{Error, Result};
 
 pub struct Window {
     pub display: Display<WindowSurface>,
     /// Valid while `display` lives.
-    pub(super) handles: GlHandles,
+    handles: GlHandles,
     /// Last, so that it outlives its surface.
     pub native: winit::window::Window,
 }
@@ -31,14 +32,22 @@ fn no_opengl(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
+pub(super) fn wanted_context() -> ContextAttributesBuilder {
+    ContextAttributesBuilder::new().with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+}
+
 impl Window {
+    pub fn gl(&self) -> Gl {
+        Gl { context: self.display.get_context().clone(), handles: self.handles }
+    }
+
     /// Opens a window that is still hidden. A process can do this only once.
     pub fn open([width, height]: [u32; 2]) -> Result<(Self, EventLoop<()>)> {
         require_display()?;
         let events = EventLoop::new().map_err(|_| {
             Error::device(
                 "cannot connect to the display. Check DISPLAY or WAYLAND_DISPLAY, \
-                 or use `motes run` or `motes bench`, which need none",
+                 or use `motes render` or `motes run`, which need none",
             )
         })?;
         let attributes = winit::window::Window::default_attributes()
@@ -61,9 +70,8 @@ impl Window {
             .map_err(no_opengl)?;
         let native = native.ok_or_else(|| no_opengl("no window was made"))?;
 
-        let wanted = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-            .build(Some(native.window_handle().map_err(no_opengl)?.as_raw()));
+        let wanted =
+            wanted_context().build(Some(native.window_handle().map_err(no_opengl)?.as_raw()));
         let surface = native.build_surface_attributes(Default::default()).map_err(no_opengl)?;
         // SAFETY: both are made for `native`, which `Self` drops after them.
         let (context, surface) = unsafe {
@@ -101,7 +109,7 @@ fn require_display() -> Result<()> {
     } else {
         return Err(Error::device(
             "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set). \
-             Use `motes run` or `motes bench`, which need none",
+             Use `motes render` or `motes run`, which need none",
         ));
     };
     // SAFETY: these are the system's own window libraries, which winit is about to load anyway.

@@ -1,13 +1,12 @@
 //! Line charts of a run's logs.
 
-use std::io;
 use std::ops::Range;
 use std::path::Path;
 
 use plotters::prelude::*;
 
 use super::folder::{DIAGNOSTICS, GAUGES};
-use crate::formats::write_whole;
+use crate::formats::picture;
 use crate::text::{choices, exact, rounded};
 use crate::{Error, Result};
 
@@ -139,13 +138,7 @@ pub fn write(path: &Path, [width, height]: [u32; 2], title: &str, series: &[Seri
     let mut pixels = vec![0; 3 * width as usize * height as usize];
     draw(&mut pixels, (width, height), title, series)
         .map_err(|cause| Error::writing(path, cause))?;
-    write_whole(path, |out| {
-        let mut encoder = png::Encoder::new(out, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&pixels)?;
-        writer.finish().map_err(io::Error::from)
-    })
+    picture::write(path, [width, height], &pixels)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! A run's folder, and when each file in it is written.
 
 pub mod chart;
+mod film;
 mod folder;
 mod log;
 mod schedule;
@@ -9,6 +10,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use film::{Film, Medium};
 pub use folder::Folder;
 pub use schedule::Schedule;
 use serde::{Deserialize, Serialize};
@@ -60,11 +62,19 @@ pub struct Recorder {
     ledger: Ledger,
     logs: Vec<Log>,
     indexed: Instant,
+    saved: Instant,
 }
 
 impl Recorder {
     fn new(folder: Folder, ledger: Ledger, logs: Vec<Log>) -> Self {
-        Self { writer: Writer::start(), folder, ledger, logs, indexed: Instant::now() }
+        Self {
+            writer: Writer::start(),
+            folder,
+            ledger,
+            logs,
+            indexed: Instant::now(),
+            saved: Instant::now(),
+        }
     }
 
     /// Starts a run in `folder`, with the simulation at time 0.
@@ -110,30 +120,39 @@ impl Recorder {
         self.folder.path()
     }
 
-    /// Runs to `goal`, or to the end of a step at which `carry_on` says no, and writes the last
-    /// state. A checkpoint is also written each `save_every`.
-    pub fn record(
-        mut self,
+    /// Runs to `goal`, or to the end of a step at which `carry_on` says no, writing what falls due.
+    /// A checkpoint is also written each `save_every`.
+    pub fn advance(
+        &mut self,
         simulation: &mut Simulation,
         goal: Goal,
         save_every: Duration,
         carry_on: &mut dyn FnMut(Clock) -> bool,
     ) -> Result<()> {
-        let (mut saved, mut is_stopped) = (Instant::now(), false);
+        let mut is_stopped = false;
         while !goal.is_met(simulation.clock()) && !is_stopped && !self.writer.has_failed() {
             let row_due = self.logs.iter().map(Log::due).fold(f64::INFINITY, f64::min);
             let snapshot_due = self.ledger.schedule.snapshot_time(self.ledger.snapshots.len());
             simulation.advance(goal.pausing_at(row_due.min(snapshot_due)), &mut |clock| {
-                carry_on(clock) && saved.elapsed() < save_every && !self.writer.has_failed()
+                carry_on(clock) && self.saved.elapsed() < save_every && !self.writer.has_failed()
             })?;
             self.logs.iter_mut().try_for_each(|log| log.add_if_due(simulation))?;
             self.write_due_snapshots(simulation)?;
             is_stopped = !carry_on(simulation.clock()) && simulation.is_at_step_end();
-            if saved.elapsed() >= save_every && simulation.is_at_step_end() {
+            if self.saved.elapsed() >= save_every && simulation.is_at_step_end() {
                 self.save(simulation)?;
-                saved = Instant::now();
             }
         }
+        Ok(())
+    }
+
+    /// Whether a file could not be written. `finish` then says why.
+    pub fn has_failed(&self) -> bool {
+        self.writer.has_failed()
+    }
+
+    /// Writes the last state.
+    pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
         // The checkpoint goes first, since it alone cannot be made again.
         self.save(simulation)?;
         self.logs.iter_mut().try_for_each(|log| log.close(simulation))?;
@@ -194,6 +213,7 @@ impl Recorder {
 
     /// Jobs run in order, so everything that a checkpoint counts as written is on the disk before it.
     fn save(&mut self, simulation: &Simulation) -> Result<()> {
+        self.saved = Instant::now();
         self.ledger.logs = self.logs.iter().map(Log::sync).collect::<Result<_>>()?;
         self.write_index()?;
         let (saved, path) = (

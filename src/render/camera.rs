@@ -4,8 +4,10 @@ use std::f64::consts::FRAC_PI_2;
 
 use nalgebra::{Isometry3, Matrix4, Perspective3, UnitQuaternion, Vector2};
 
-use crate::particles::Vec3;
+use crate::particles::{Cuboid, Vec3};
 use crate::scene::Staging;
+use crate::solver::Senses;
+use crate::text::rounded;
 
 /// The tangent of half the vertical field of view, which is about 33 degrees.
 const HALF_HEIGHT: f64 = 0.3;
@@ -23,12 +25,64 @@ impl Camera {
     pub fn framing(staging: &Staging, aspect: f64) -> Self {
         let [azimuth, elevation] = staging.angles;
         let mut camera = Self { target: Vec3::zeros(), distance: 0.0, azimuth, elevation };
-        let needed = staging.bounds.edges().flatten().map(|corner| {
-            let seen = camera.orientation().inverse() * corner;
+        let bounds = staging.enter(&staging.look.bounds);
+        camera.take_in(&bounds.shifted(-bounds.centre()), aspect);
+        camera.distance /= staging.view.zoom;
+        camera
+    }
+
+    /// Looks at the middle of a box from the same direction, just far enough back to see all of it.
+    pub fn take_in(&mut self, bounds: &Cuboid, aspect: f64) {
+        let needed = bounds.edges().flatten().map(|corner| {
+            let seen = self.orientation().inverse() * (corner - bounds.centre());
             seen.z + 1.08 * f64::max(seen.x.abs() / aspect, seen.y.abs()) / HALF_HEIGHT
         });
-        camera.distance = needed.fold(1e-3, f64::max) / staging.zoom;
-        camera
+        (self.distance, self.target) = (needed.fold(1e-3, f64::max), bounds.centre());
+    }
+
+    /// The `[view]` keys that put a camera here.
+    pub fn keys(&self, staging: &Staging, aspect: f64) -> [(&'static str, String); 4] {
+        let mut whole = *self;
+        whole.take_in(&staging.enter(&staging.look.bounds), aspect);
+        let target = staging.coloring.frame.leave(self.target);
+        [
+            ("view.target", format!("{:?}", target.data.0[0].map(|x| rounded(x, 7)))),
+            ("view.zoom", rounded(whole.distance / self.distance, 4).to_string()),
+            ("view.azimuth", rounded(self.azimuth.to_degrees(), 4).to_string()),
+            ("view.elevation", rounded(self.elevation.to_degrees(), 4).to_string()),
+        ]
+    }
+
+    /// To what it looks at.
+    pub fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    fn eye(&self) -> Vec3 {
+        self.target + self.orientation() * Vec3::z() * self.distance
+    }
+
+    /// What lies under a point of the picture, as far ahead as the target is. The point is in window
+    /// heights from the middle, with y down.
+    fn under(&self, at: Vector2<f64>) -> Vec3 {
+        self.target
+            + self.orientation() * Vec3::new(at.x, -at.y, 0.0) * 2.0 * HALF_HEIGHT * self.distance
+    }
+
+    /// What the scene can know of this camera, with the mouse at a point as `under` takes it.
+    pub fn senses(&self, staging: &Staging, mouse: Vector2<f64>, is_gripping: bool) -> Senses {
+        let [eye, target, mut mouse] =
+            [self.eye(), self.target, self.under(mouse)].map(|at| staging.coloring.frame.leave(at));
+        let (ray, plane) = (mouse - eye, staging.look.bounds.centre().y);
+        if staging.look.flat && ray.y != 0.0 {
+            mouse = eye + ray * ((plane - eye.y) / ray.y);
+        }
+        Senses { eye, target, mouse, is_gripping }
+    }
+
+    /// The same camera, this many radians further round z.
+    pub fn orbited(self, angle: f64) -> Self {
+        Self { azimuth: self.azimuth + angle, ..self }
     }
 
     /// From the camera's axes (right, up, backwards) to the scene's.
@@ -44,8 +98,7 @@ impl Camera {
 
     /// Slides the scene, so that the target follows such a drag.
     pub fn pan(&mut self, drag: Vector2<f64>) {
-        let across = Vec3::new(-drag.x, drag.y, 0.0) * 2.0 * HALF_HEIGHT * self.distance;
-        self.target += self.orientation() * across;
+        self.target = self.under(-drag);
     }
 
     /// Moves closer by this many notches of a mouse wheel.
@@ -54,8 +107,7 @@ impl Camera {
     }
 
     pub fn view(&self) -> Matrix4<f64> {
-        let eye = self.target + self.orientation() * Vec3::z() * self.distance;
-        Isometry3::from_parts(eye.into(), self.orientation()).inverse().to_homogeneous()
+        Isometry3::from_parts(self.eye().into(), self.orientation()).inverse().to_homogeneous()
     }
 
     pub fn projection(&self, aspect: f64) -> Matrix4<f64> {
@@ -82,10 +134,12 @@ mod tests {
     #[test]
     fn every_built_in_scene_fills_the_picture_without_leaving_it() {
         for name in crate::scene::catalogue::names() {
-            let staging = Staging { zoom: 1.0, ..Scene::load(name).unwrap().staging().unwrap() };
+            let mut staging = Scene::load(name).unwrap().staging().unwrap();
+            staging.view.zoom = 1.0;
+            let bounds = staging.enter(&staging.look.bounds);
             for aspect in [0.6, 16.0 / 9.0] {
                 let camera = Camera::framing(&staging, aspect);
-                let corners = staging.bounds.edges().flatten();
+                let corners = bounds.shifted(-bounds.centre()).edges().flatten();
                 let reach =
                     corners.map(|c| on_screen(&camera, aspect, c).amax()).fold(0.0, f64::max);
                 assert!((0.85..1.0).contains(&reach), "{name}: {reach}");

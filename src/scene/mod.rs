@@ -4,6 +4,7 @@ pub(crate) mod catalogue;
 mod conform;
 pub(crate) mod copy;
 mod document;
+mod edit;
 mod overrides;
 #[cfg(test)]
 mod reference;
@@ -65,6 +66,15 @@ impl Scene {
         {
             return Err(Error::input("a run that is under way can change only its `view.` keys"));
         }
+        Self::from_memo(name, text, memo, overrides)
+    }
+
+    fn from_memo(
+        name: &str,
+        text: &str,
+        memo: serde_json::Value,
+        overrides: &Overrides,
+    ) -> Result<Self> {
         let mut source = Source::from_text(name, text);
         (source.overridden, source.shown_as) = (overrides.settings.clone(), None);
         let mut written = source.parse()?;
@@ -140,8 +150,7 @@ impl Scene {
 
     /// The scene as a file, with its overrides and with every choice made.
     pub fn to_toml(&self) -> Result<String> {
-        toml::to_string(&self.resolved)
-            .map_err(|cause| Error::input(format!("the scene cannot be saved: {cause}")))
+        edit::to_toml(&self.resolved)
     }
 
     pub(crate) fn family(&self) -> &dyn Family {
@@ -155,6 +164,16 @@ impl Scene {
     /// The simulated time in a step or, where it adapts, what that is likely to be.
     pub(crate) fn usual_step(&self) -> f64 {
         self.family().usual_dt(&self.time()) * f64::from(self.time().substeps)
+    }
+
+    /// The simulated time that a second of viewing is meant to show.
+    pub(crate) fn time_rate(&self) -> f64 {
+        self.resolved.view.time_rate.unwrap_or(self.resolved.view.pace * self.usual_step())
+    }
+
+    /// Whether this key was set from outside the scene's text.
+    pub(crate) fn is_overridden(&self, key: &str) -> bool {
+        self.source.overridden.iter().any(|(set, _)| set == key)
     }
 
     pub(crate) fn seed(&self) -> u64 {

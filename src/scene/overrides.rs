@@ -7,6 +7,9 @@ use super::conform::{join, unknown_key};
 use super::schema::SCHEMA;
 use crate::{Error, Result};
 
+/// No command line can hold this value.
+const UNSET: &str = "\0";
+
 /// Changes to make to a scene as it loads.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
@@ -26,10 +29,38 @@ impl Overrides {
         self.count = Some(count);
         self
     }
+
+    /// Returns a key to its default.
+    pub(crate) fn unset(self, key: &str) -> Self {
+        self.set(key, UNSET)
+    }
+
+    /// These changes and then those. Only the last of a key's values is kept.
+    pub(crate) fn then(mut self, later: &Self) -> Self {
+        self.settings.retain(|(key, _)| !later.keys().any(|again| again == key));
+        self.settings.extend_from_slice(&later.settings);
+        Self { count: later.count.or(self.count), ..self }
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.settings.iter().map(|(key, _)| key.as_str())
+    }
+
+    pub(crate) fn has_count(&self) -> bool {
+        self.count.is_some()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.settings.is_empty() && self.count.is_none()
+    }
 }
 
 /// Sets one key of `scene`. Tables and lists on the way that it lacks start from their defaults.
 pub(super) fn apply(scene: &mut Value, key: &str, text: &str) -> Result<()> {
+    if let Some((table, name)) = key.split_once('.').filter(|_| text == UNSET) {
+        scene.get_mut(table).and_then(Value::as_table_mut).map(|table| table.remove(name));
+        return Ok(());
+    }
     let (mut value, mut schema, mut path) = (scene, &*SCHEMA, String::new());
     for part in key.split('.') {
         let refuse = |why: String| Err(Error::at_key(key, why));

@@ -21,10 +21,17 @@ impl Blueprint {
         Self { solver: scene.family().solver(&setting, &mut layout), layout, fault }
     }
 
+    /// Finds what faults can be found without allocating anything, with `extra` more bytes for each
+    /// particle.
+    pub fn checked(scene: &Scene, on: &Compute, extra: u64) -> Result<Self> {
+        let mut parts = Self::new(scene, on.tuning);
+        parts.require_room(scene, &on.device, extra)?;
+        parts.solver.compile(on).map(|()| parts)
+    }
+
     /// Allocates the buffers, and leaves only the state to be filled.
     pub(super) fn built(scene: &Scene, on: &Compute) -> Result<Self> {
-        let mut parts = Self::new(scene, on.tuning);
-        parts.require_room(scene, &on.device, 0)?;
+        let mut parts = Self::checked(scene, on, 0)?;
         parts.layout.allocate(on)?;
         parts.solver.prepare(on)?;
         Ok(parts)

@@ -36,7 +36,7 @@ pub struct Saved {
 
 impl Saved {
     pub fn of(simulation: &Simulation, run: Value) -> Result<Self> {
-        let Simulation { parts, clock, scene, compute } = simulation;
+        let Simulation { parts, clock, scene, compute, .. } = simulation;
         let content = Content {
             name: scene.name().into(),
             scene: scene.to_toml()?,
@@ -110,7 +110,13 @@ impl Checkpoint {
             }
         }
         parts.solver.resume(&compute)?;
-        Ok(Simulation { parts, clock: self.content.clock, scene: scene.clone(), compute })
+        Ok(Simulation {
+            parts,
+            clock: self.content.clock,
+            scene: scene.clone(),
+            measured: Default::default(),
+            compute,
+        })
     }
 }
 

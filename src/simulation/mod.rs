@@ -3,6 +3,7 @@
 mod blueprint;
 mod checkpoint;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,7 @@ pub(crate) use blueprint::Blueprint;
 pub(crate) use checkpoint::{Checkpoint, Saved};
 
 use crate::compute::Compute;
-use crate::solver::{Canvas, Clock, Measures, Solver, Stride, has_reached};
+use crate::solver::{Canvas, Clock, Measures, Motion, Senses, Solver, Stir, Stride, has_reached};
 use crate::text::brief;
 use crate::{Device, Error, ErrorKind, Particles, Result, Scene};
 
@@ -29,7 +30,7 @@ pub(crate) struct Goal {
 }
 
 impl Goal {
-    const NEVER: Self = Self { intervals: u64::MAX, pause: f64::INFINITY, end: f64::INFINITY };
+    pub const NEVER: Self = Self { intervals: u64::MAX, pause: f64::INFINITY, end: f64::INFINITY };
 
     pub fn until(end: f64) -> Self {
         Self { pause: end, end, ..Self::NEVER }
@@ -58,6 +59,12 @@ impl Goal {
         Self { pause: self.pause.min(time), ..self }
     }
 
+    /// This goal, or the end of the step that `clock` is in if that comes first.
+    pub fn within_step(self, scene: &Scene, clock: Clock) -> Self {
+        let step_end = (clock.intervals + 1).next_multiple_of(scene.time().substeps.into());
+        Self { intervals: self.intervals.min(step_end), ..self }
+    }
+
     pub fn is_met(&self, clock: Clock) -> bool {
         clock.intervals >= self.intervals || has_reached(clock.time, self.pause)
     }
@@ -68,6 +75,8 @@ pub struct Simulation {
     parts: Blueprint,
     clock: Clock,
     scene: Scene,
+    /// The diagnostics and the sub-intervals after which they were found, since they can be costly.
+    measured: RefCell<Option<(u64, Measures)>>,
     compute: Rc<Compute>,
 }
 
@@ -81,7 +90,8 @@ impl Simulation {
         let scene = scene.fitted(compute.tuning, &mut Vec::new())?;
         let mut parts = Blueprint::built(&scene, &compute)?;
         parts.solver.start(&compute)?;
-        let simulation = Self { parts, clock: Clock::default(), scene, compute };
+        let simulation =
+            Self { parts, clock: Clock::default(), scene, measured: RefCell::default(), compute };
         simulation.wait()?;
         Ok(simulation)
     }
@@ -117,7 +127,12 @@ impl Simulation {
 
     /// The family's measures of the whole state, such as `energy`, as in `diagnostics.csv`.
     pub fn diagnostics(&self) -> Result<Vec<(String, f64)>> {
-        self.require_finite(self.parts.solver.measures(&self.compute)?)
+        let measures = match self.measured.take() {
+            Some((intervals, measures)) if intervals == self.clock.intervals => measures,
+            _ => self.require_finite(self.parts.solver.measures(&self.compute)?)?,
+        };
+        self.measured.replace(Some((self.clock.intervals, measures.clone())));
+        Ok(measures)
     }
 
     /// The readings of the scene's gauges, as in `gauges.csv`.
@@ -194,9 +209,43 @@ impl Simulation {
         self.parts.solver.advance(&self.compute, &mut self.clock, stride)
     }
 
-    /// Submits a step without waiting. `complete` must follow before anything else is asked.
-    pub(crate) fn submit_step(&mut self) -> Result<()> {
-        self.submit(Goal::NEVER)
+    /// Submits this many sub-intervals without waiting. `complete` must follow before anything else
+    /// is asked.
+    pub(crate) fn submit_intervals(&mut self, count: u32) -> Result<()> {
+        let stride = Stride { count, pause: f64::INFINITY, end: f64::INFINITY };
+        self.parts.solver.advance(&self.compute, &mut self.clock, stride)
+    }
+
+    pub(crate) fn sense(&mut self, senses: Senses) {
+        self.parts.solver.sense(senses);
+    }
+
+    pub(crate) fn submit_stirring(&self, stir: &Stir) -> Result<()> {
+        self.parts.solver.motion().stir(&self.compute, stir)
+    }
+
+    /// Carries on from the same state under `scene`, which came from `Scene::retuned`. It says no,
+    /// and changes nothing, if the state would mean something else there.
+    pub(crate) fn retune(&mut self, scene: &Scene) -> Result<bool> {
+        let scene = scene.fitted(self.compute.tuning, &mut Vec::new())?;
+        let parts = Blueprint::checked(&scene, &self.compute, 0)?;
+        let meaning = |parts: &Blueprint, scene: &Scene| {
+            let (Motion { frame, speed, .. }, family) = (parts.solver.motion(), scene.family());
+            (frame, speed, family.adapts().then(|| family.longest_dt(&scene.time())))
+        };
+        if !parts.layout.has_state_of(&self.parts.layout)
+            || meaning(&parts, &scene) != meaning(&self.parts, &self.scene)
+        {
+            return Ok(false);
+        }
+        parts.layout.inherit(&self.parts.layout, &self.compute)?;
+        if scene.time().dt != self.scene.time().dt {
+            self.clock.rebase();
+        }
+        (self.parts, self.scene) = (parts, scene);
+        self.measured.take();
+        self.parts.solver.prepare(&self.compute)?;
+        self.parts.solver.resume(&self.compute).map(|()| true)
     }
 
     pub(crate) fn submit_painting(&self, canvas: &Canvas) -> Result<()> {

@@ -10,12 +10,14 @@ use crate::text::rounded;
 #[serde(default, deny_unknown_fields)]
 pub struct Time {
     /// The length of a sub-interval: one step of the integrator. Each family has its own default.
+    #[schemars(extend("live" = true))]
     #[schemars(extend("exclusiveMinimum" = 0, "unit" = "time"))]
     pub dt: Option<f64>,
     /// Sub-intervals in a step. The viewer draws once a step; the trajectory does not depend on it.
     /// The default is 1, or 20 with the Hermite integrator.
     #[schemars(range(min = 1, max = 100_000))]
     #[serde(skip_serializing_if = "is_unset")]
+    #[schemars(extend("live" = true))]
     pub substeps: u32,
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Palette;
 use crate::particles::{Cuboid, Mesh};
 
 /// How points are drawn.
@@ -27,6 +28,13 @@ pub enum Style {
     Lines,
 }
 
+impl Style {
+    /// Whether it gives off light that adds up, and so hides nothing.
+    pub fn is_luminous(self) -> bool {
+        !matches!(self, Self::Spheres | Self::Darts | Self::Water)
+    }
+}
+
 /// What lies behind the particles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -47,17 +55,17 @@ pub struct Quantity {
     /// The values that suit the two ends of the palette, where they are known beforehand.
     pub range: Option<[f64; 2]>,
     /// None for colours that the scene gives outright.
-    pub palette: Option<&'static str>,
+    pub palette: Option<Palette>,
 }
 
 impl Quantity {
-    pub fn new(name: &str, unit: &str, range: [f64; 2], palette: &'static str) -> Self {
+    pub fn new(name: &str, unit: &str, range: [f64; 2], palette: Palette) -> Self {
         Self { name: name.into(), unit: unit.into(), range: Some(range), palette: Some(palette) }
     }
 
     /// The scene's own colours.
     pub fn given() -> Self {
-        Self { palette: None, ..Self::new("color", "", [0.0, 1.0], "") }
+        Self { palette: None, ..Self::new("color", "", [0.0, 1.0], Palette::Spray) }
     }
 }
 

@@ -4,6 +4,7 @@
 mod canvas;
 mod clock;
 mod look;
+mod palette;
 mod stir;
 
 use std::path::Path;
@@ -11,7 +12,8 @@ use std::path::Path;
 pub use canvas::{Canvas, Coloring, Easel, Extent, Mark, Painter};
 pub use clock::{Clock, Stride, Tick, Time, has_reached, tidy};
 pub use look::{Backdrop, Image, Look, Quantity, Style};
-pub use stir::{Motion, Stir};
+pub use palette::Palette;
+pub use stir::{Motion, Senses, Stir};
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
 use crate::formats::Physics;
@@ -75,9 +77,29 @@ pub trait Family {
 
     fn count(&self) -> usize;
 
+    /// What `count` counts.
+    fn counted(&self) -> &'static str {
+        "particles"
+    }
+
+    /// The table's JSON Schema, where the scene itself declares its parameters.
+    fn declared(&self) -> Option<serde_json::Value> {
+        None
+    }
+
+    /// Those of `files` that hold kernels, which can change without losing the state.
+    fn kernel_files(&self) -> Vec<&Path> {
+        Vec::new()
+    }
+
     /// The length of a sub-interval or, where it adapts, the most that it can be.
     fn longest_dt(&self, time: &Time) -> f64 {
         time.fixed_dt()
+    }
+
+    /// Whether the device keeps the clock, counted in parts of `longest_dt`.
+    fn adapts(&self) -> bool {
+        false
     }
 
     /// What a sub-interval is likely to be.
@@ -130,6 +152,11 @@ pub struct Setting {
 
 /// A family's particles on a device. It owns its state, in whatever order and units suit it.
 pub trait Solver {
+    /// Builds and checks kernels that the user wrote. It comes before any buffer exists.
+    fn compile(&mut self, _on: &Compute) -> Result<()> {
+        Ok(())
+    }
+
     /// Fills the scratch buffers that follow from the scene alone. It comes before `start`, or
     /// before a checkpoint's state is put back.
     fn prepare(&mut self, _on: &Compute) -> Result<()> {
@@ -151,6 +178,9 @@ pub trait Solver {
     fn settle(&self, _on: &Compute, _clock: &mut Clock) -> Result<()> {
         Ok(())
     }
+
+    /// Learns where the camera and the mouse are.
+    fn sense(&mut self, _senses: Senses) {}
 
     /// Submits the kernel that writes every particle's point and colour.
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()>;

@@ -13,6 +13,18 @@ pub struct Motion {
     pub speed: f64,
 }
 
+/// What a scene can know of whoever is watching it, in its own units.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Senses {
+    pub eye: Vec3,
+    /// What the camera looks at.
+    pub target: Vec3,
+    /// What lies under the mouse.
+    pub mouse: Vec3,
+    /// Whether a button is held with Ctrl.
+    pub is_gripping: bool,
+}
+
 /// A hand that reaches along a line of sight. It is in the scene's units.
 #[derive(Clone, Copy, Debug)]
 pub struct Stir {
@@ -35,7 +47,7 @@ const GRIP: f32 = 0.25;
 impl Motion {
     /// In single precision, with the scene's own unit of speed.
     pub fn single(position: &Buffer<Float4>, velocity: &Buffer<Float4>, frame: Frame) -> Self {
-        let (position, velocity) = (position.as_bytes(), velocity.as_bytes());
+        let (position, velocity) = (position.cast(), velocity.cast());
         Self { position, velocity, is_double: false, frame, speed: 1.0 }
     }
 

@@ -1,234 +1,314 @@
 //! The window: its event loop, and when to step and to draw.
 
+mod hand;
 mod input;
+mod origin;
+mod pace;
+mod panel;
+mod player;
+mod requests;
 
-use std::path::PathBuf;
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use hand::Hand;
+use input::{Action, Input, Request};
+use nalgebra::Vector2;
+pub use origin::Origin;
+use pace::{Costs, smooth};
+use panel::{Panel, Status};
+use player::Player;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::WindowId;
+use winit::window::{Fullscreen, WindowId};
 
-use crate::graphics::{BYTES_PER_POINT, Link, Points, Window, failed};
-use crate::render::{Camera, Renderer};
-use crate::scene::Staging;
-use crate::simulation::{Blueprint, Checkpoint};
+use crate::graphics::{Window, failed};
+use crate::render::{Passes, Quality, Show};
 use crate::text::{brief, grouped};
-use crate::{Result, Scene, Simulation};
-use input::{Action, Input};
+use crate::{Error, ErrorKind, Result, Scene};
 
-/// How often a running step is polled, and how often the title changes.
-const POLL: Duration = Duration::from_micros(500);
+/// How often a running step is polled, files are looked at, and the title changes.
+const POLL: Duration = Duration::from_micros(300);
+const WATCH: Duration = Duration::from_millis(200);
 const TITLE: Duration = Duration::from_millis(500);
-
-/// What the viewer starts from, and goes back to on a restart.
-pub struct Origin {
-    pub scene: Scene,
-    /// The checkpoint that `scene` came from, if it did.
-    pub checkpoint: Option<PathBuf>,
-}
 
 pub struct Options {
     /// Close after drawing this many frames.
     pub frames: Option<u64>,
     pub paused: bool,
+    pub has_panel: bool,
+    pub quality: Quality,
+    /// Tells the terminal of a note or an error.
+    pub tell: fn(&str, &str),
 }
 
 /// What a viewer did before it closed.
+#[derive(Default)]
 pub struct Showing {
+    pub scene: String,
+    pub count: usize,
     pub frames: u64,
+    /// The seconds that each took, if their number was limited.
+    pub frame_times: Vec<f64>,
     pub seconds: f64,
+    /// The seconds spent on steps and on drawing, which can overlap.
+    pub simulating: f64,
+    pub drawing: f64,
     pub steps: u64,
     pub time: f64,
 }
 
-/// A simulation and its points. Fields drop in order, and the points must go first.
-struct Stage {
-    points: Points,
-    simulation: Simulation,
-}
-
-impl Stage {
-    fn new(origin: &Origin, staging: &Staging, link: &Rc<Link>) -> Result<Self> {
-        let (scene, compute) = (&origin.scene, &link.compute);
-        Blueprint::new(scene, compute.tuning).require_room(
-            scene,
-            &compute.device,
-            BYTES_PER_POINT,
-        )?;
-        let mut simulation = match &origin.checkpoint {
-            Some(path) => Checkpoint::open(path)?.restore(scene, compute.clone())?,
-            None => Simulation::on(scene, compute.clone())?,
-        };
-        Ok(Self { points: Points::new(link, &mut simulation, staging)?, simulation })
-    }
-}
-
 struct Viewer<'a> {
-    /// Empty only during a restart, so that two never hold the device's memory at once.
-    stage: Option<Stage>,
-    renderer: Renderer,
-    link: Rc<Link>,
+    player: Player,
+    panel: Panel,
+    passes: Rc<Passes>,
     window: &'a Window,
-    origin: &'a Origin,
-    staging: Staging,
-    camera: Camera,
     input: Input,
+    hand: Hand,
     options: Options,
+    requests: VecDeque<Request>,
     /// Single steps that were asked for and not yet submitted.
     steps_owed: u32,
-    next_step: Instant,
-    /// Whether the newest picture has yet to be drawn.
+    /// When the pending step was submitted.
+    submitted: Instant,
+    /// Whether the window needs drawing.
     is_stale: bool,
     is_occluded: bool,
-    frames: u64,
-    /// When the title last changed, and the frames drawn by then.
-    titled: (Instant, u64),
+    /// When each of these last happened.
+    drawn: Instant,
+    moved: Instant,
+    watched: Instant,
+    titled: Instant,
+    costs: Costs,
+    showing: Showing,
     outcome: Result<()>,
 }
 
-/// Shows a scene until the window is closed.
+/// Shows `scene`, which is what `origin` loads, until the window is closed.
 pub fn show(
-    origin: &Origin,
-    window: &Window,
-    events: EventLoop<()>,
-    link: Link,
+    origin: Origin,
+    scene: Scene,
+    (window, events): (&Window, EventLoop<()>),
+    passes: Rc<Passes>,
     options: Options,
 ) -> Result<Showing> {
-    let (staging, link) = (origin.scene.staging()?, Rc::new(link));
     let size = window.native.inner_size();
+    let aspect = f64::from(size.width.max(1)) / f64::from(size.height.max(1));
+    let player = Player::new(&passes, origin, scene, options.quality, aspect)?;
+    let (panel, start) = (Panel::new(window, &events, options.has_panel), Instant::now());
     let mut viewer = Viewer {
-        stage: Some(Stage::new(origin, &staging, &link)?),
-        renderer: Renderer::new(&link.gl, &staging)?,
-        camera: Camera::framing(
-            &staging,
-            f64::from(size.width.max(1)) / f64::from(size.height.max(1)),
-        ),
-        link,
+        player,
+        panel,
+        passes,
         window,
-        origin,
-        staging,
         input: Input::default(),
+        hand: Hand::default(),
         options,
+        requests: VecDeque::new(),
         steps_owed: 0,
-        next_step: Instant::now(),
+        submitted: start,
         is_stale: true,
         is_occluded: false,
-        frames: 0,
-        titled: (Instant::now(), 0),
+        drawn: start,
+        moved: start,
+        watched: start,
+        titled: start,
+        costs: Costs::default(),
+        showing: Showing::default(),
         outcome: Ok(()),
     };
+    viewer.pass_on_notes();
     viewer.retitle();
     window.native.set_visible(true);
-    let start = Instant::now();
     events.run_app(&mut viewer).map_err(|cause| failed("running the window", cause))?;
-    let seconds = start.elapsed().as_secs_f64();
-    viewer.outcome.clone()?;
-    let (steps, time) =
-        viewer.stage.as_ref().map_or((0, 0.0), |s| (s.simulation.steps(), s.simulation.time()));
-    Ok(Showing { frames: viewer.frames, seconds, steps, time })
+    let Viewer { player, showing, outcome, .. } = viewer;
+    outcome.map(|()| Showing {
+        scene: player.scene.name().into(),
+        count: player.scene.count(),
+        time: player.show.as_ref().map_or(0.0, Show::time),
+        ..showing
+    })
 }
 
 impl Viewer<'_> {
-    /// A minimised window has no size, and a hidden Wayland one would block in its swap.
-    fn can_draw(&self) -> bool {
+    fn size(&self) -> Vector2<f64> {
         let size = self.window.native.inner_size();
-        size.width > 0 && size.height > 0 && !self.is_occluded
+        Vector2::new(size.width.into(), size.height.into())
+    }
+
+    fn is_busy(&self) -> bool {
+        self.player.show.as_ref().is_some_and(Show::is_busy)
     }
 
     fn is_finished(&self) -> bool {
-        self.options.frames.is_some_and(|frames| self.frames >= frames)
+        self.options.frames.is_some_and(|frames| self.showing.frames >= frames)
     }
 
-    fn act(&mut self, action: Action, events: &ActiveEventLoop) -> Result<()> {
-        let height = f64::from(self.window.native.inner_size().height.max(1));
+    fn act(&mut self, action: Action, events: &ActiveEventLoop) {
+        let (height, native) = (self.size().y.max(1.0), &self.window.native);
+        if matches!(action, Action::Rotate(_) | Action::Pan(_) | Action::Zoom(_)) {
+            self.moved = Instant::now();
+        }
         match action {
-            Action::Rotate(drag) => self.camera.rotate(drag / height),
-            Action::Pan(drag) => self.camera.pan(drag / height),
-            Action::Zoom(notches) => self.camera.zoom(notches),
+            Action::Rotate(drag) => self.player.camera.rotate(drag / height),
+            Action::Pan(drag) => self.player.camera.pan(drag / height),
+            Action::Zoom(notches) => self.player.camera.zoom(notches),
             Action::Pause => self.options.paused ^= true,
             Action::Step => {
                 (self.options.paused, self.steps_owed) = (true, self.steps_owed.min(3) + 1)
             }
-            Action::Restart => {
-                self.stage = None;
-                self.stage = Some(Stage::new(self.origin, &self.staging, &self.link)?);
+            Action::TogglePanel => self.panel.is_shown ^= true,
+            Action::ToggleFullScreen => {
+                native.set_fullscreen(native.fullscreen().xor(Some(Fullscreen::Borderless(None))))
             }
             Action::Quit => events.exit(),
+            Action::Later(request) => self.ask(request),
         }
         self.is_stale = true;
+    }
+
+    /// Takes the finished step, if there is one.
+    fn collect(&mut self) -> Result<()> {
+        let Some(show) = &mut self.player.show else { return Ok(()) };
+        let Some(finished) = show.finished_at()? else { return Ok(()) };
+        self.is_stale = true;
+        show.wait()?;
+        let seconds = (finished - self.submitted).as_secs_f64();
+        smooth(&mut self.costs.simulation, seconds);
+        self.showing.simulating += seconds;
+        self.showing.steps += 1;
+        self.player.pacer.took(seconds, self.submitted.elapsed().as_secs_f64());
         Ok(())
     }
 
-    /// Collects a finished step, starts the next when it is due, and says when to come back.
-    fn tick(&mut self) -> Result<ControlFlow> {
-        let (can_draw, now) = (self.can_draw(), Instant::now());
-        let Some(Stage { points, simulation }) = &mut self.stage else {
-            return Ok(ControlFlow::Wait);
+    fn submit(&mut self, now: Instant) -> Result<()> {
+        let (size, Player { show: Some(show), camera, scene, .. }) = (self.size(), &self.player)
+        else {
+            return Ok(());
         };
-        self.is_stale |= points.poll(simulation)?;
-        // Every step gets drawn, so one may start only when drawing cannot fall behind it.
-        let is_last =
-            self.options.frames.is_some_and(|frames| self.frames + 1 >= frames) && self.is_stale;
-        let wants_step = (!self.options.paused || self.steps_owed > 0) && !is_last;
-        if wants_step && !points.is_busy() && now >= self.next_step {
-            points.submit(simulation, true)?;
-            self.steps_owed = self.steps_owed.saturating_sub(1);
-            let period = Duration::from_secs_f64(1.0 / self.staging.pace);
-            self.next_step = (self.next_step + period).max(now);
-        }
-        let is_busy = points.is_busy();
-        self.is_stale |= self.options.paused && self.options.frames.is_some();
-        if self.is_stale && can_draw {
-            self.draw()?;
-        } else if self.is_stale && self.options.frames.is_some() {
-            (self.frames, self.is_stale) = (self.frames + 1, false);
-        }
-        let is_resting = !is_busy && !wants_step && self.options.frames.is_none();
-        if is_resting || self.titled.0.elapsed() >= TITLE {
-            self.retitle();
-        }
-        Ok(match (is_resting, is_busy) {
-            (true, _) => ControlFlow::Wait,
-            (_, true) => ControlFlow::WaitUntil(now + POLL),
-            _ => ControlFlow::WaitUntil(self.next_step),
+        let (senses, stir) =
+            self.hand.reach(&self.input, size, camera, show.staging(), scene.usual_step());
+        (self.submitted, self.steps_owed) = (now, self.steps_owed.saturating_sub(1));
+        self.player.step(now, |simulation| {
+            simulation.sense(senses);
+            stir.iter().try_for_each(|stir| simulation.submit_stirring(stir))
         })
     }
 
+    /// Does what needs the device, and says whether steps are wanted.
+    fn simulate(&mut self, now: Instant) -> Result<bool> {
+        self.collect()?;
+        if !self.is_busy() {
+            self.serve_requests();
+            // Diagnostics can take as long as a step, and nothing is drawn meanwhile.
+            let may_hold_up = self.costs.simulation < 0.05 || self.moved.elapsed().as_secs() > 1;
+            if let Some(show) = self.player.show.as_ref().filter(|_| may_hold_up) {
+                self.is_stale |= self.panel.sample(&show.simulation, self.player.starts)?;
+            }
+        }
+        // Every step gets drawn, so one may start only when drawing cannot fall behind it.
+        let is_last = self.is_stale && self.options.frames == Some(self.showing.frames + 1);
+        let wants_step =
+            (!self.options.paused || self.steps_owed > 0) && !is_last && self.player.show.is_some();
+        if wants_step && !self.is_busy() && now >= self.player.pacer.due() {
+            self.submit(Instant::now())?;
+        }
+        Ok(wants_step)
+    }
+
+    /// Steps and draws as is due, and says when to come back.
+    fn tick(&mut self) -> Result<ControlFlow> {
+        let now = Instant::now();
+        if now >= self.watched + WATCH {
+            self.watched = now;
+            let saved = self.player.watch.saved();
+            self.requests.extend((!saved.is_empty()).then_some(Request::Reload(saved)));
+        }
+        let is_counting = self.options.frames.is_some();
+        let wants_step = match self.simulate(now) {
+            Err(error) if error.kind() == ErrorKind::Diverged && !is_counting => {
+                (self.options.paused, self.steps_owed) = (true, 0);
+                self.complain(&error);
+                false
+            }
+            outcome => outcome?,
+        };
+        if self.is_stale || self.options.paused && is_counting {
+            self.draw()?;
+        }
+        let is_resting = !self.is_busy() && !wants_step && !is_counting;
+        if is_resting || self.titled.elapsed() >= TITLE {
+            self.retitle();
+        }
+        let wakings = [
+            (self.is_stale || is_counting && self.options.paused).then_some(now),
+            self.is_busy().then_some(now + POLL),
+            (!self.is_busy() && !self.requests.is_empty()).then_some(now),
+            (!self.is_busy() && wants_step).then(|| self.player.pacer.due()),
+            (!self.player.watch.is_empty()).then_some(self.watched + WATCH),
+        ];
+        Ok(wakings.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
+    }
+
     fn draw(&mut self) -> Result<()> {
-        let Some(stage) = &self.stage else { return Ok(()) };
-        let mut frame = self.window.display.draw();
-        // A frame must be finished whatever happens: dropping it panics.
-        let drawn = self.renderer.draw(&mut frame, stage.points.drawable(), &self.camera);
-        frame.finish().map_err(|cause| failed("showing a frame", cause))?;
-        (self.frames, self.is_stale) = (self.frames + 1, false);
-        drawn
+        let start = Instant::now();
+        self.is_stale = false;
+        // A minimised window has no size, and a hidden Wayland one would block in its swap.
+        if self.size().min() > 0.0 && !self.is_occluded {
+            self.player.aspect = self.size().x / self.size().y;
+            let status = Status {
+                player: &self.player,
+                link: &self.passes.link,
+                paused: self.options.paused,
+                costs: self.costs,
+            };
+            let wants_another = self.panel.lay_out(self.window, &status);
+            self.is_stale = wants_another && (self.options.paused || self.costs.simulation > 0.05);
+            let mut frame = self.window.display.draw();
+            // A frame must be finished whatever happens: dropping it panics.
+            let drawn = match &mut self.player.show {
+                Some(show) => show.draw(&mut frame, &self.player.camera),
+                None => {
+                    glium::Surface::clear_color(&mut frame, 0.0, 0.0, 0.0, 1.0);
+                    Ok(())
+                }
+            };
+            self.panel.paint(self.window, &mut frame);
+            self.passes.link.gl.finish();
+            smooth(&mut self.costs.drawing, start.elapsed().as_secs_f64());
+            self.showing.drawing += start.elapsed().as_secs_f64();
+            frame.finish().map_err(|cause| failed("showing a frame", cause))?;
+            drawn?;
+        }
+        let seconds = std::mem::replace(&mut self.drawn, Instant::now()).elapsed().as_secs_f64();
+        smooth(&mut self.costs.frame, seconds);
+        self.showing.frame_times.extend(self.options.frames.map(|_| seconds));
+        self.showing.seconds += seconds;
+        self.showing.frames += 1;
+        Ok(())
     }
 
     fn retitle(&mut self) {
-        let (since, frames) = std::mem::replace(&mut self.titled, (Instant::now(), self.frames));
-        let fps = if self.options.paused {
-            0.0
-        } else {
-            (self.frames - frames) as f64 / since.elapsed().as_secs_f64()
-        };
+        let (Player { scene, show, .. }, paused) = (&self.player, self.options.paused);
+        self.titled = Instant::now();
         self.window.native.set_title(&format!(
-            "Motes - {} - {} particles - {fps:.0} fps - {} - t = {}{}",
-            self.origin.scene.name(),
-            grouped(self.origin.scene.count() as u64),
-            self.link.mode(),
-            brief(self.stage.as_ref().map_or(0.0, |stage| stage.simulation.time())),
-            if self.options.paused { " - paused" } else { "" },
+            "Motes - {} - {} {} - {:.0} fps - {} - t = {}{}",
+            scene.name(),
+            grouped(scene.count() as u64),
+            scene.family().counted(),
+            if paused || self.costs.frame == 0.0 { 0.0 } else { 1.0 / self.costs.frame },
+            self.passes.link.mode(),
+            brief(show.as_ref().map_or(0.0, Show::time)),
+            if paused { " - paused" } else { "" },
         ));
     }
 
-    fn stop_if_failed(&mut self, outcome: Result<()>, events: &ActiveEventLoop) {
-        if outcome.is_err() && self.outcome.is_ok() {
-            self.outcome = outcome;
-            events.exit();
-        }
+    /// Shows an error in the window and on the terminal.
+    fn complain(&mut self, error: &Error) {
+        (self.options.tell)("error", &error.to_string());
+        (self.panel.trouble, self.is_stale) = (Some(error.to_string()), true);
     }
 }
 
@@ -236,6 +316,8 @@ impl ApplicationHandler for Viewer<'_> {
     fn resumed(&mut self, _events: &ActiveEventLoop) {}
 
     fn window_event(&mut self, events: &ActiveEventLoop, _window: WindowId, event: WindowEvent) {
+        let (is_taken, wants_drawing) = self.panel.hear(self.window, &event);
+        self.is_stale |= wants_drawing;
         match event {
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 self.window.display.resize(size.into());
@@ -245,21 +327,23 @@ impl ApplicationHandler for Viewer<'_> {
                 (self.is_occluded, self.is_stale) = (is_occluded, true)
             }
             WindowEvent::RedrawRequested => self.is_stale = true,
-            WindowEvent::Destroyed => events.exit(),
-            _ => {
-                let outcome =
-                    self.input.interpret(&event).map_or(Ok(()), |action| self.act(action, events));
-                self.stop_if_failed(outcome, events);
-            }
+            _ => self
+                .input
+                .interpret(&event, is_taken)
+                .into_iter()
+                .for_each(|action| self.act(action, events)),
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         if !events.exiting() && !self.is_finished() {
-            let outcome = self.tick().map(|flow| events.set_control_flow(flow));
-            self.stop_if_failed(outcome, events);
+            self.outcome = self.tick().map(|flow| events.set_control_flow(flow));
         }
-        if self.is_finished() {
+        for action in self.panel.take_actions() {
+            self.act(action, events);
+            events.set_control_flow(ControlFlow::Poll);
+        }
+        if self.is_finished() || self.outcome.is_err() {
             events.exit();
         }
     }

@@ -46,7 +46,8 @@ fn vectorial_noise_matches_its_mean_field_when_everyone_sees_everyone() {
         let angles = (0..1000).map(|k| f64::from(k) * std::f64::consts::TAU / 1000.0);
         angles.map(|a| (eta * a.sin()).atan2(p + eta * a.cos()).cos()).sum::<f64>() / 1000.0
     });
-    let settings = Overrides::default().set("boids.noise_kind", "vectorial").set("boids.radius", 20);
+    let settings =
+        Overrides::default().set("boids.noise_kind", "vectorial").set("boids.radius", 20);
     let mut flock = vicsek(settings.set("boids.noise", eta));
     assert_near(mean_over(20, &mut flock, "polarisation"), order, 0.005);
 }
@@ -89,7 +90,8 @@ fn listed(rows: impl Iterator<Item = [f64; 6]>, keys: &str) -> Simulation {
 #[test]
 fn a_ring_mills_perfectly_even_across_a_periodic_corner() {
     let ring = (0..60).map(|k| f64::from(k) * std::f64::consts::TAU / 60.0);
-    let flock = listed(ring.map(|a| [3.0 * a.cos(), 3.0 * a.sin(), 0.0, -a.sin(), a.cos(), 0.0]), "");
+    let flock =
+        listed(ring.map(|a| [3.0 * a.cos(), 3.0 * a.sin(), 0.0, -a.sin(), a.cos(), 0.0]), "");
     assert_near(measure(&flock, "milling"), 1.0, 1e-5);
     assert_near(measure(&flock, "polarisation"), 0.0, 1e-5);
 }
@@ -127,7 +129,10 @@ fn every_model_keeps_out_of_obstacles_and_inside_walls() {
         for _ in 0..10 {
             flock.step(20).unwrap();
             for p in flock.particles().unwrap().position {
-                assert!(distance(p, [0.0; 3]) > 1.999 && p.iter().all(|x| x.abs() <= 5.0), "{model}");
+                assert!(
+                    distance(p, [0.0; 3]) > 1.999 && p.iter().all(|x| x.abs() <= 5.0),
+                    "{model}"
+                );
             }
         }
     }
@@ -141,7 +146,10 @@ fn an_attractor_holds_an_open_flock_together() {
         let places = flock.particles().unwrap().position;
         places.into_iter().map(|p| distance(p, [9.0, 0.0, 0.0])).fold(0.0, f64::max)
     };
-    assert!(farthest("") > 20.0 && farthest("attractor = [{ position = [9, 0, 0], radius = 2 }]") < 10.0);
+    assert!(
+        farthest("") > 20.0
+            && farthest("attractor = [{ position = [9, 0, 0], radius = 2 }]") < 10.0
+    );
 }
 
 #[test]
@@ -158,7 +166,13 @@ fn a_predator_flies_at_its_speed_and_the_flock_clears_a_space_round_it() {
         let before = place(&flock);
         flock.step(1).unwrap();
         assert_near(distance(before, place(&flock)), 0.3 * 0.05, 1e-5);
-        flock.particles().unwrap().position.into_iter().filter(|&p| distance(p, before) < 2.0).count()
+        flock
+            .particles()
+            .unwrap()
+            .position
+            .into_iter()
+            .filter(|&p| distance(p, before) < 2.0)
+            .count()
     };
     // Evenly spread, 20 would be that near.
     assert!(near_it(0.0) > 10 && near_it(6.0) == 0);

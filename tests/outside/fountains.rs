@@ -39,8 +39,12 @@ fn a_cold_fountain_fills_at_its_rate_and_nothing_falls_through_the_floor() {
 }
 
 fn alive_at(times: &[f64], dt: f64, keys: &str) -> Vec<f64> {
-    let mut fountain = start_toml(&format!("time.dt = {dt}\n[[fountain.emitter]]\ncount = 60000\n{keys}"));
-    times.iter().map(|&time| fountain.run_until(time).map(|()| measure(&fountain, "alive")).unwrap()).collect()
+    let mut fountain =
+        start_toml(&format!("time.dt = {dt}\n[[fountain.emitter]]\ncount = 60000\n{keys}"));
+    times
+        .iter()
+        .map(|&time| fountain.run_until(time).map(|()| measure(&fountain, "alive")).unwrap())
+        .collect()
 }
 
 #[test]
@@ -51,7 +55,9 @@ fn the_number_alive_is_what_theory_gives_at_three_time_steps() {
         ("", [0.5, 2.0, 3.5], [0.25, 0.875, 1.0]),
         ("burst_interval = 1.5\ndelay = 0.25", [0.5, 2.0, 4.3], [0.5, 0.8125, 0.6]),
     ];
-    for ((keys, times, parts), dt) in cases.iter().flat_map(|case| [0.1, 0.013, 0.002].map(|dt| (case, dt))) {
+    for ((keys, times, parts), dt) in
+        cases.iter().flat_map(|case| [0.1, 0.013, 0.002].map(|dt| (case, dt)))
+    {
         let keys = format!("lifetime_variation = 0.5\nprewarm = false\n{keys}");
         for (alive, part) in alive_at(times, dt, &keys).into_iter().zip(parts) {
             assert_near(alive / (60_000.0 * part), 1.0, 0.01);
@@ -61,7 +67,8 @@ fn the_number_alive_is_what_theory_gives_at_three_time_steps() {
 
 #[test]
 fn dead_particles_are_not_exported_between_bursts() {
-    let mut shell = start_toml("[[fountain.emitter]]\ncount = 100\nlifetime = 1\nburst_interval = 3");
+    let mut shell =
+        start_toml("[[fountain.emitter]]\ncount = 100\nlifetime = 1\nburst_interval = 3");
     for (time, alive) in [(0.0, 100), (0.9, 100), (1.1, 0), (2.9, 0), (3.1, 100)] {
         shell.run_until(time).unwrap();
         assert_eq!(shell.particles().unwrap().len(), alive, "at {time}");
@@ -121,7 +128,9 @@ fn a_bounce_has_its_restitution_and_friction_and_no_wall_is_too_thin() {
         "cylinder = { start = [3, 0.75, -1], end = [3, 0.75, 1], radius = 2 }",
     ];
     for shape in shapes {
-        let world = format!("gravity = [0, 0, 0]\nobstacle = [{{ {shape}, restitution = 0.5, friction = 0.25 }}]");
+        let world = format!(
+            "gravity = [0, 0, 0]\nobstacle = [{{ {shape}, restitution = 0.5, friction = 0.25 }}]"
+        );
         // It arrives at (1, 0.75, 0) at (40, 30, 0), and the impulse across the surface is 60.
         let [_, v] = one_drop(&world, "direction = [4, 3, 0]\nspeed = 50", 0.05);
         assert!(distance(v, [-20.0, 15.0, 0.0]) < 1e-3, "{shape}: {v:?}");

@@ -16,7 +16,7 @@ use table::{Boundary, Model, Noise};
 use crate::compute::Layout;
 use crate::particles::{Cuboid, Mote, Vec3};
 use crate::primitives::random::Draws;
-use crate::solver::{Family, Look, Quantity, Setting, Solver, Style, Time};
+use crate::solver::{Family, Look, Palette, Quantity, Setting, Solver, Style, Time};
 use crate::text::{brief, rounded};
 use crate::{Error, Particles, Result, formats};
 
@@ -237,7 +237,8 @@ impl Family for Boids {
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         // Flocks end up a few times denser than they start.
         let cost = (20.0 + 1.5 * self.even_neighbours()) * f64::from(time.substeps);
-        (1.2e6 * cores as f64 / cost) as usize
+        // Fewer than this make a poor flock.
+        ((1.2e6 * cores as f64 / cost) as usize).max(5000)
     }
 
     fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
@@ -253,9 +254,9 @@ impl Family for Boids {
         let spacing = (self.volume() / self.count() as f64).powf(1.0 / f64::from(self.dimensions));
         let crowd = 4.0 * self.even_neighbours().max(2.0);
         let quantities = vec![
-            Quantity::new("heading", "degrees", [-180.0, 180.0], "wheel"),
-            Quantity::new("speed", "", [0.0, self.speed_limits()[1]], "viridis"),
-            Quantity::new("neighbours", "", [0.0, crowd], "plasma"),
+            Quantity::new("heading", "degrees", [-180.0, 180.0], Palette::Wheel),
+            Quantity::new("speed", "", [0.0, self.speed_limits()[1]], Palette::Viridis),
+            Quantity::new("neighbours", "", [0.0, crowd], Palette::Plasma),
         ];
         let sides = self.domain.size().data.0[0].into_iter().filter(|&side| side > 0.0);
         Look {

@@ -15,7 +15,7 @@ use crate::formats::Physics;
 use crate::numeric::quantile;
 use crate::particles::units::System;
 use crate::particles::{Cuboid, Frame, Vec3};
-use crate::solver::{Family, Look, Quantity, Setting, Solver, Time, apportion};
+use crate::solver::{Family, Look, Palette, Quantity, Setting, Solver, Time, apportion};
 use crate::{Error, Result};
 
 /// Particles that leave emitters, fly through gravity and air, and are born again. SI units.
@@ -255,8 +255,8 @@ impl Family for Fountain {
         let bounds = sources.fold(Cuboid::new(corner(0.02), corner(0.98)), Cuboid::union);
         let fastest = quantile(drops.motes().map(|drop| drop.velocity.norm()), 0.99).max(1e-3);
         let quantities = self.has_colors().then(Quantity::given).into_iter().chain([
-            Quantity::new("age", "lifetimes", [0.0, 1.0], "spray"),
-            Quantity::new("speed", "m/s", [0.0, fastest], "ember"),
+            Quantity::new("age", "lifetimes", [0.0, 1.0], Palette::Spray),
+            Quantity::new("speed", "m/s", [0.0, fastest], Palette::Ember),
         ]);
         Look {
             solids: self.solids.iter().filter_map(|solid| solid.shown(&bounds)).collect(),

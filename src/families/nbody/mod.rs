@@ -19,7 +19,7 @@ use crate::formats::Physics;
 use crate::particles::units::{self, System};
 use crate::particles::{Cuboid, Vec3};
 use crate::solver::{
-    Family, Look, Measures, Quantity, Setting, Solver, Time, apportion, measure, measures,
+    Family, Look, Measures, Palette, Quantity, Setting, Solver, Time, apportion, measure, measures,
 };
 use crate::text::brief;
 use crate::{Error, Result};
@@ -40,11 +40,13 @@ pub struct Nbody {
     pub g: Option<f64>,
     /// Plummer's softening length. The default is 0 for a few bodies, and otherwise follows from
     /// their number and spread.
+    #[schemars(extend("live" = true))]
     #[schemars(range(min = 0), extend("unit" = "length"))]
     pub softening: Option<f64>,
     /// How forces are summed.
     pub solver: Method,
     /// The tree's typical relative error in a body's acceleration.
+    #[schemars(extend("live" = true))]
     #[schemars(range(min = 1e-6, max = 0.01))]
     pub accuracy: f64,
     /// The arithmetic.
@@ -53,6 +55,7 @@ pub struct Nbody {
     pub integrator: Integrator,
     /// Hermite's accuracy: a sub-interval is this to the power 1/4 of the shortest time in which
     /// any pair orbits or passes.
+    #[schemars(extend("live" = true))]
     #[schemars(range(min = 1e-16, max = 0.01))]
     pub tolerance: f64,
     /// Fixed external potentials.
@@ -270,6 +273,10 @@ impl Family for Nbody {
         time.fixed_dt().min(adapted.unwrap_or(f64::INFINITY))
     }
 
+    fn adapts(&self) -> bool {
+        self.integrator == Integrator::Hermite
+    }
+
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
         let budget = 5e7 * cores as f64 / f64::from(time.substeps);
@@ -297,9 +304,9 @@ impl Family for Nbody {
         let last_group = (self.bodies.len() - 1).max(1) as f64;
         let unit = |dimension| self.physics().system.map_or(String::new(), |s| s.unit(dimension));
         let quantities = vec![
-            Quantity::new("speed", &unit(units::SPEED), speeds, "stars"),
-            Quantity::new("group", "", [0.0, last_group], "stars"),
-            Quantity::new("radius", &unit(units::LENGTH), [visible_radius, 0.0], "stars"),
+            Quantity::new("speed", &unit(units::SPEED), speeds, Palette::Stars),
+            Quantity::new("group", "", [0.0, last_group], Palette::Stars),
+            Quantity::new("radius", &unit(units::LENGTH), [visible_radius, 0.0], Palette::Stars),
         ];
         let bounds = Cuboid::around(centre.into(), visible_radius / 3f64.sqrt());
         Look { points: self.count(), ..Look::glowing(bounds, shown.sum(), quantities) }

@@ -18,7 +18,7 @@ use crate::formats::Physics;
 use crate::particles::units::System;
 use crate::particles::{Cuboid, Mesh, Triangle};
 use crate::solver::{
-    Backdrop, Family, Look, Measures, Quantity, Setting, Solver, Style, Time, measure,
+    Backdrop, Family, Look, Measures, Palette, Quantity, Setting, Solver, Style, Time, measure,
 };
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
@@ -48,6 +48,7 @@ pub struct Sph {
     /// Whether walls drag on the liquid that touches them.
     pub walls: Walls,
     /// The acceleration of free fall.
+    #[schemars(extend("live" = true))]
     #[schemars(extend("unit" = "m/s^2"))]
     pub gravity: [f64; 3],
     /// The density at rest.
@@ -57,12 +58,15 @@ pub struct Sph {
     #[schemars(extend("exclusiveMinimum" = 0, "unit" = "m/s"))]
     pub sound_speed: Option<f64>,
     /// The kinematic viscosity, for laminar flow.
+    #[schemars(extend("live" = true))]
     #[schemars(range(min = 0), extend("unit" = "m^2/s"))]
     pub viscosity: f64,
     /// Monaghan's alpha. The default is 0.02, or 0 where `viscosity` is given.
+    #[schemars(extend("live" = true))]
     #[schemars(range(min = 0, max = 1))]
     pub artificial_viscosity: Option<f64>,
     /// The delta of delta-SPH, which smooths noise out of the density.
+    #[schemars(extend("live" = true))]
     #[schemars(range(min = 0, max = 0.2))]
     pub density_diffusion: f64,
     /// The part of h that sound may cross in one sub-interval.
@@ -271,6 +275,10 @@ impl Family for Sph {
         time.dt.unwrap_or((self.cfl * h / self.sound_speed()).min(0.08 * h * h / viscosity))
     }
 
+    fn adapts(&self) -> bool {
+        true
+    }
+
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         let ball = if self.dimensions == 2 { 3.0 } else { 4.0 };
         let neighbours = ball * (2.0 * self.smoothing).powi(self.dimensions as i32);
@@ -313,9 +321,9 @@ impl Family for Sph {
         let pressure = self.density * speed * speed / 2.0;
         let densities = [self.density, self.density_at(pressure)];
         let quantities = vec![
-            Quantity::new("speed", "m/s", [0.0, speed], "water"),
-            Quantity::new("pressure", "Pa", [0.0, pressure], "viridis"),
-            Quantity::new("density", "kg/m³", densities, "viridis"),
+            Quantity::new("speed", "m/s", [0.0, speed], Palette::Water),
+            Quantity::new("pressure", "Pa", [0.0, pressure], Palette::Viridis),
+            Quantity::new("density", "kg/m³", densities, Palette::Viridis),
         ];
         let periods = (0..3).filter(|&axis| self.periodic[axis]).map(|axis| self.tank.size()[axis]);
         Look {

@@ -207,8 +207,8 @@ impl<R: Real> Solver for NbodySolver<R> {
     fn motion(&self) -> Motion {
         let State { bodies, velocity, scale, .. } = &self.state;
         Motion {
-            position: bodies.as_bytes(),
-            velocity: velocity.as_bytes(),
+            position: bodies.cast(),
+            velocity: velocity.cast(),
             is_double: size_of::<R>() == 8,
             frame: scale.frame,
             speed: scale.speed(),

@@ -57,7 +57,8 @@ impl SphSolver {
         let domain = sph.occupied().grown(margin).shifted(-frame.origin).seen_in(sph.dimensions);
         // A CPU's vectors want long runs of candidates, and a GPU wants few that are out of reach.
         let rows = if tuning.variant == Variant::Cpu && sph.smoothing < 1.7 { 1 } else { 2 };
-        let search = Search { domain, periodic: sph.periodic, radius: reach, cuts: [4, rows, rows] };
+        let search =
+            Search { domain, periodic: sph.periodic, radius: reach, cuts: [4, rows, rows] };
         let cells = Cells::new(search, count + walls);
         let mut sorted = |count| Sorted {
             grid: Grid::declare(layout, tuning, cells, count),

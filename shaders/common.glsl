@@ -1,0 +1,54 @@
+#version 330 core
+// Comes before every shader. Lengths are in a frame in which the scene has radius 1, and colours
+// are linear light unless they say otherwise.
+
+uniform mat4 view;
+uniform mat4 projection;
+uniform vec2 target_size;  // in pixels
+uniform float radius;      // of an ordinary particle
+uniform float exposure;
+uniform float eye_distance;  // to what the camera looks at
+uniform int backdrop;
+uniform vec3 haze;  // the backdrop's usual colour
+
+const int NIGHT = 0, STUDIO = 1, DUSK = 2;
+
+// The key light, in the camera's axes.
+const vec3 LAMP = vec3(-0.36, 0.66, 0.66);
+
+// Close to the sRGB curve, and much cheaper in software. The last pass undoes it exactly.
+vec3 decoded(vec3 srgb) { return srgb * srgb; }
+
+float focal_pixels() { return 0.5 * target_size.y * projection[1][1]; }
+
+// Where a point of the picture (0 to 1) is at unit depth, in the camera's axes.
+vec3 ray_at(vec2 uv) { return vec3((2.0 * uv - 1.0) / vec2(projection[0][0], projection[1][1]), -1.0); }
+
+vec3 to_scene(vec3 direction) { return direction * mat3(view); }
+
+// From the depth buffer's value to the distance ahead, and back.
+float distance_ahead(float depth) { return projection[3][2] / (2.0 * depth - 1.0 + projection[2][2]); }
+float depth_value(float ahead) { return 0.5 + 0.5 * (projection[3][2] / ahead - projection[2][2]); }
+
+// The light that comes from this direction of the scene.
+vec3 sky(vec3 d) {
+    if (backdrop == STUDIO) return mix(vec3(0.075, 0.1, 0.145), vec3(0.018, 0.028, 0.055), smoothstep(0.0, 0.55, abs(d.z + 0.08)));
+    if (backdrop == DUSK) {
+        float sunward = 0.5 + 0.5 * dot(d, normalize(vec3(-0.55, 1.0, -0.1)));
+        vec3 low = mix(vec3(0.55, 0.3, 0.28), vec3(1.5, 0.62, 0.2), pow(sunward, 14.0));
+        vec3 high = mix(vec3(0.5, 0.36, 0.42), vec3(0.07, 0.13, 0.32), smoothstep(0.05, 0.5, d.z));
+        return mix(low, high, smoothstep(-0.2, 0.17, d.z));
+    }
+    return haze;
+}
+
+// What a polished surface sees: the sky, and broad lamps above it.
+vec3 surroundings(vec3 d) {
+    float lamps = smoothstep(0.15, 0.55, d.z) * (0.6 + 0.4 * sin(5.0 * atan(d.y, d.x + 1e-6) + 1.0));
+    return 2.0 * sky(d) + vec3(1.9, 2.15, 2.5) * lamps;
+}
+
+// A matt surface of this colour, whose normal is in the camera's axes.
+vec3 lit(vec3 color, vec3 normal) {
+    return color * (0.2 + 0.12 * to_scene(normal).z + 0.85 * max(dot(normal, LAMP), 0.0));
+}

@@ -1,0 +1,127 @@
+//! What stands still: the backdrop, the floor, outlines and obstacles.
+
+use std::rc::Rc;
+
+use glium::backend::Context;
+use glium::index::{NoIndices, PrimitiveType};
+use glium::uniforms::UniformValue;
+use glium::{Surface, VertexBuffer, implement_vertex};
+
+use super::Quality;
+use super::passes::{Hiding, Mix, Shot, line_uniforms, parameters};
+use crate::Result;
+use crate::graphics::{Point, Tint, failed};
+use crate::particles::{Float4, Vec3, float4};
+use crate::scene::Staging;
+use crate::solver::Backdrop;
+
+#[derive(Clone, Copy)]
+struct Corner {
+    position: [f32; 3],
+    normal: [f32; 3],
+}
+implement_vertex!(Corner, position, normal);
+
+pub struct Scenery {
+    solids: VertexBuffer<Corner>,
+    ends: VertexBuffer<Point>,
+    tints: VertexBuffer<Tint>,
+    ground: Float4,
+}
+
+/// The floor's grid, in short pieces with their opacities, which fade away from `middle`.
+fn grid(staging: &Staging, middle: Vec3) -> impl Iterator<Item = (Vec3, f64)> {
+    const REACH: f64 = 1.9;
+    // The lines fall on round numbers of the scene's unit.
+    let frame = staging.coloring.frame;
+    let wanted = frame.length / 7.0;
+    let decade = 10f64.powf(wanted.log10().floor());
+    let spacing =
+        decade * [5.0, 2.0, 1.0].into_iter().find(|k| k * decade <= wanted).unwrap_or(1.0);
+    let mut corner = frame.enter(frame.leave(middle).map(|x| (x / spacing).round() * spacing));
+    corner.z = middle.z;
+    let (step, lines) = (spacing / frame.length, (REACH * frame.length / spacing) as i32);
+    let crossings = (-lines..=lines).flat_map(move |i| (-lines..=lines).map(move |j| (i, j)));
+    let pieces = crossings.flat_map(|(i, j)| [[(i, j), (i + 1, j)], [(i, j), (i, j + 1)]]);
+    let end = move |(i, j): (i32, i32)| {
+        let at = corner + Vec3::new(i.into(), j.into(), 0.0) * step;
+        (at, 0.4 * (1.0 - (at - middle).norm() / REACH).max(0.0).powi(2))
+    };
+    pieces.map(move |piece| piece.map(end)).filter(|[a, b]| a.1 + b.1 > 0.0).flatten()
+}
+
+impl Scenery {
+    pub fn new(gl: &Rc<Context>, staging: &Staging) -> Result<Self> {
+        let (look, frame) = (&staging.look, staging.coloring.frame);
+        // A flat scene shows its solids' silhouettes, just behind its particles.
+        let place = |p: Vec3| if look.flat { Vec3::new(p.x, look.radius, p.z) } else { p };
+        let corners = look.solids.iter().flat_map(|mesh| &mesh.triangles).flat_map(|triangle| {
+            let [a, b, c] = triangle.map(|corner| frame.enter(place(corner)));
+            let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vec3::y());
+            [a, b, c].map(|at| Corner { position: at.cast().into(), normal: normal.cast().into() })
+        });
+        let middle = look.floor.map(|z| frame.enter(look.bounds.centre().xy().push(z)));
+        let edges =
+            look.outlines.iter().flat_map(|outline| staging.enter(outline).edges().flatten());
+        let lines = middle
+            .into_iter()
+            .flat_map(|middle| grid(staging, middle))
+            .chain(edges.map(|end| (end, 0.55)));
+        let [r, g, b] =
+            if staging.backdrop == Backdrop::Night { [70, 82, 110] } else { [200, 215, 235] };
+        let (ends, tints): (Vec<_>, Vec<_>) = lines
+            .map(|(at, opacity)| {
+                let color = [r, g, b, (255.0 * opacity) as u8];
+                (Point { point: float4(at, 1.0) }, Tint { color, heading: [0; 4] })
+            })
+            .unzip();
+        let fail = |cause| failed("allocating the scenery", cause);
+        Ok(Self {
+            solids: VertexBuffer::new(gl, &corners.collect::<Vec<_>>()).map_err(fail)?,
+            ends: VertexBuffer::new(gl, &ends).map_err(fail)?,
+            tints: VertexBuffer::new(gl, &tints).map_err(fail)?,
+            ground: middle.map_or([0.0; 4], |middle| float4(middle, 1.0)),
+        })
+    }
+
+    pub fn has_solids(&self) -> bool {
+        self.solids.len() > 0
+    }
+
+    /// Starts the picture.
+    pub fn draw_backdrop(
+        &self,
+        shot: &Shot,
+        film: &mut impl Surface,
+        quality: Quality,
+    ) -> Result<()> {
+        let [r, g, b] = shot.haze();
+        film.clear_color_and_depth((r, g, b, 1.0), 1.0);
+        if quality == Quality::Fast
+            || shot.staging.backdrop == Backdrop::Night && self.ground[3] == 0.0
+        {
+            return Ok(());
+        }
+        shot.cover(film, "backdrop", &[("ground", UniformValue::Vec4(self.ground))], Mix::Replace)
+    }
+
+    pub fn draw_things(&self, shot: &Shot, film: &mut impl Surface) -> Result<()> {
+        let solids = (&self.solids, NoIndices(PrimitiveType::TrianglesList));
+        shot.draw(
+            film,
+            ["solids", "solids", ""],
+            solids,
+            &[],
+            &parameters(Mix::Replace, Hiding::Hides),
+        )?;
+        let lines = ((&self.ends, &self.tints), NoIndices(PrimitiveType::LinesList));
+        let uniforms = line_uniforms(shot, [0; 3], 1.0, 1.0);
+        shot.draw(
+            film,
+            ["lines", "lines", ""],
+            lines,
+            &uniforms,
+            &parameters(Mix::Over, Hiding::Hidden),
+        )
+    }
+}

@@ -1,0 +1,238 @@
+//! A simulation together with its picture. Stepping is submit, then poll.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use glium::Surface;
+use glium::texture::{RawImage2d, UncompressedFloatFormat};
+
+use super::passes::{Shot, texture};
+use super::renderer::{Renderer, Subject};
+use super::scenery::Scenery;
+use super::trails::Trails;
+use super::{Camera, Passes, Quality};
+use crate::compute::Marker;
+use crate::graphics::{BYTES_PER_POINT, PointSet};
+use crate::particles::units::TIME;
+use crate::scene::Staging;
+use crate::simulation::Blueprint;
+use crate::solver::{Easel, Extent, Style};
+use crate::text::brief;
+use crate::{Result, Scene, Simulation};
+
+/// The part of the way to the measured range that one picture moves the colour range.
+const EASING: f64 = 0.1;
+
+pub struct Show {
+    /// The first is the one to draw, and the last the one to fill. OpenCL and OpenGL cannot both
+    /// use a buffer, so the set that was released last is drawn while a slow step holds the other.
+    sets: Vec<PointSet>,
+    easel: Easel,
+    renderer: Option<Renderer>,
+    scenery: Scenery,
+    trails: Option<Trails>,
+    pending: Option<Marker>,
+    /// The colour range for the next painting. `staging` has that of the one to draw.
+    next_range: [f64; 2],
+    /// The simulated time of the set to draw.
+    time: f64,
+    pub simulation: Simulation,
+    staging: Staging,
+    quality: Quality,
+    passes: Rc<Passes>,
+}
+
+impl Show {
+    /// Finds what faults can be found in a scene before it takes any of the device's memory.
+    pub fn rehearse(passes: &Passes, scene: &Scene) -> Result<()> {
+        let on = &passes.link.compute;
+        scene
+            .family()
+            .look()
+            .image
+            .iter()
+            .try_for_each(|image| passes.link.require_size(image.pixels))?;
+        Blueprint::checked(&scene.fitted(on.tuning, &mut Vec::new())?, on, BYTES_PER_POINT)
+            .map(drop)
+    }
+
+    /// Paints the simulation as it stands.
+    pub fn new(passes: &Rc<Passes>, simulation: Simulation, quality: Quality) -> Result<Self> {
+        let staging = simulation.scene().staging()?;
+        let mut show = Self {
+            sets: Vec::new(),
+            easel: passes.link.compute.allocate(Easel::declare)?,
+            renderer: None,
+            scenery: Scenery::new(&passes.link.gl, &staging)?,
+            trails: None,
+            pending: None,
+            next_range: staging.coloring.range,
+            time: simulation.time(),
+            simulation,
+            staging: staging.clone(),
+            quality,
+            passes: passes.clone(),
+        };
+        show.restage(staging, quality).map(|()| show)
+    }
+
+    pub fn staging(&self) -> &Staging {
+        &self.staging
+    }
+
+    /// The simulated time of the picture.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The newest finished points.
+    pub fn drawable(&self) -> &PointSet {
+        &self.sets[0]
+    }
+
+    /// Shows the same simulation another way. Nothing may be pending.
+    pub fn restage(&mut self, staging: Staging, quality: Quality) -> Result<()> {
+        let link = &self.passes.link;
+        let shape = |s: &Staging| {
+            (s.style == Style::Splat, s.look.points, s.look.image.map(|image| image.pixels))
+        };
+        if self.sets.is_empty() || shape(&staging) != shape(&self.staging) {
+            let has_vertices = staging.style != Style::Splat;
+            let sets = if has_vertices && link.copying.is_some() { 1 } else { 2 };
+            self.sets.clear();
+            self.sets = (0..sets)
+                .map(|_| PointSet::new(link, &staging.look, has_vertices))
+                .collect::<Result<_>>()?;
+        }
+        let course = |s: &Staging| (s.trail, s.look.points, s.coloring.frame);
+        if self.trails.is_none()
+            || (course(&staging), quality) != (course(&self.staging), self.quality)
+        {
+            self.trails = (staging.trail > 0)
+                .then(|| Trails::new(&link.gl, &staging, quality))
+                .transpose()?;
+        }
+        self.scenery = Scenery::new(&link.gl, &staging)?;
+        self.easel.prepare(&link.compute, &staging.palette.colors())?;
+        (self.next_range, self.staging, self.quality) = (staging.coloring.range, staging, quality);
+        self.repaint(true)
+    }
+
+    /// As `Simulation::retune`, with a new picture.
+    pub fn retune(&mut self, scene: &Scene) -> Result<bool> {
+        let is_done = self.simulation.retune(scene)?;
+        if is_done {
+            self.repaint(false)?;
+        }
+        Ok(is_done)
+    }
+
+    /// Paints the simulation as it stands, and waits. If `is_afresh`, a colour range that follows the
+    /// values jumps to them.
+    pub fn repaint(&mut self, is_afresh: bool) -> Result<()> {
+        if is_afresh && self.staging.follows_range {
+            self.repaint(false)?;
+            self.follow_range(1.0)?;
+        }
+        self.submit(|_| Ok(()))?;
+        self.wait()
+    }
+
+    /// Acquires a set, submits `step`, paints the result and releases the set, all without waiting.
+    pub fn submit(&mut self, step: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
+        debug_assert!(!self.is_busy());
+        let (link, simulation) = (&self.passes.link, &mut self.simulation);
+        let mut coloring = self.staging.coloring;
+        coloring.range = self.next_range;
+        self.sets[self.sets.len() - 1].fill(link, &self.easel, coloring, |canvas| {
+            step(simulation).and_then(|()| simulation.submit_painting(canvas))
+        })?;
+        self.pending = Some(link.compute.mark()?);
+        Ok(())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// When the submitted picture was finished, if it has been and `wait` has yet to take it.
+    pub fn finished_at(&self) -> Result<Option<Instant>> {
+        self.pending.as_ref().map_or(Ok(None), |marker| Ok(marker.is_reached()?.then(|| marker.reached_at())))
+    }
+
+    /// Waits until the submitted picture, if there is one, is drawable.
+    pub fn wait(&mut self) -> Result<()> {
+        if self.pending.take().is_none() {
+            return Ok(());
+        }
+        self.simulation.complete()?;
+        self.sets.reverse();
+        self.sets[0].deliver(&self.passes.link)?;
+        (self.time, self.staging.coloring.range) = (self.simulation.time(), self.next_range);
+        if let Some(trails) = &mut self.trails {
+            let substeps = self.simulation.scene().time().substeps;
+            trails.record(
+                &self.sets[0],
+                self.simulation.clock().intervals as f64 / f64::from(substeps),
+            )?;
+        }
+        if self.staging.follows_range { self.follow_range(EASING) } else { Ok(()) }
+    }
+
+    /// Where the drawable points lie. Nothing may be pending.
+    pub fn extent(&self) -> Result<Option<Extent>> {
+        self.easel.survey(&self.passes.link.compute, self.staging.coloring.range)
+    }
+
+    fn follow_range(&mut self, easing: f64) -> Result<()> {
+        if let Some(Extent { range: [low, high], .. }) = self.extent()?
+            && (high - low).abs() > 1e-5 * low.abs()
+        {
+            let [from, to] = self.staging.coloring.range;
+            self.next_range = [from + easing * (low - from), to + easing * (high - to)];
+        }
+        Ok(())
+    }
+
+    /// Covers the whole of `target`, which must not be empty.
+    pub fn draw(&mut self, target: &mut impl Surface, camera: &Camera) -> Result<()> {
+        let size = target.get_dimensions();
+        let shot = Shot { passes: &self.passes, staging: &self.staging, camera, size };
+        let renderer = self.renderer.take().filter(|renderer| renderer.size() == size);
+        let renderer = self.renderer.insert(renderer.map_or_else(|| Renderer::new(&shot), Ok)?);
+        let system = self.simulation.scene().family().physics().system;
+        let stamp = format!(
+            "t = {} {}",
+            brief(self.time),
+            system.map_or(String::new(), |system| system.unit(TIME))
+        );
+        let subject = Subject {
+            set: &self.sets[0],
+            scenery: &self.scenery,
+            trails: self.trails.as_ref(),
+            stamp: stamp.trim_end(),
+            quality: self.quality,
+        };
+        renderer.draw(&shot, &subject, target)
+    }
+
+    /// Draws off the screen, and gives RGB bytes whose top row comes first.
+    pub fn photograph(&mut self, [width, height]: [u32; 2], camera: &Camera) -> Result<Vec<u8>> {
+        self.passes.link.require_size([width, height])?;
+        let picture =
+            texture(&self.passes.link.gl, UncompressedFloatFormat::U8U8U8U8, (width, height))?;
+        self.draw(&mut picture.as_surface(), camera)?;
+        let pixels: RawImage2d<u8> = picture.read();
+        let rows = pixels.data.chunks_exact(4 * width as usize).rev();
+        let rgb: Vec<_> =
+            rows.flat_map(|row| row.as_chunks().0).map(|&[r, g, b, _]| [r, g, b]).collect();
+        Ok(rgb.into_flattened())
+    }
+}
+
+impl Drop for Show {
+    fn drop(&mut self) {
+        // OpenGL must not delete a buffer that a kernel is still writing.
+        let _ = self.passes.link.compute.finish();
+    }
+}

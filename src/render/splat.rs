@@ -1,0 +1,78 @@
+//! The host for `cl/lib/splat.cl`.
+
+use std::f64::consts::PI;
+
+use bytemuck::{Pod, Zeroable};
+use glium::Surface;
+
+use super::passes::{Mix, Shot, float, nearest};
+use super::renderer::GLOW;
+use crate::Result;
+use crate::compute::{Buffer, Compute, Program, Value, Work};
+use crate::graphics::{Link, Pixels, PointSet, with_acquired};
+use crate::particles::Float4;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Lens {
+    rows: [Float4; 3],
+    size: [u32; 2],
+    units: f32,
+    distance: f32,
+}
+
+pub struct Splatter {
+    sums: Buffer<[u32; 3]>,
+    pixels: Pixels,
+    /// A queue of its own, so that the camera need not wait for a slow step.
+    on: Compute,
+}
+
+impl Splatter {
+    pub fn new(link: &Link, (width, height): (u32, u32)) -> Result<Self> {
+        let on = link.compute.beside()?;
+        let sums =
+            on.allocate(|layout| layout.scratch("sums", width as usize * height as usize))?;
+        Ok(Self { sums, pixels: Pixels::new(link, [width, height])?, on })
+    }
+
+    pub fn draw(&self, shot: &Shot, film: &mut impl Surface, set: &PointSet) -> Result<()> {
+        let (Self { sums, pixels, on }, (width, height)) = (self, shot.size);
+        let matrix = shot.camera.projection(shot.aspect()) * shot.camera.view();
+        let to_pixels = |row, side| (matrix.row(row) + matrix.row(3)) * f64::from(side) / 2.0;
+        let rows = [to_pixels(0, width), to_pixels(1, height), matrix.row(3).into()];
+        // Few enough that all the points in one pixel would not overflow it.
+        let units = (f64::from(u32::MAX) / set.points.len() as f64 / 1.5).min(1024.0);
+        let lens = Value(Lens {
+            rows: rows.map(|row| row.transpose().cast().into()),
+            size: [width, height],
+            units: units as f32,
+            distance: shot.camera.distance() as f32,
+        });
+        let (program, count) = (&Program::new("lib/splat.cl"), set.points.len());
+        on.launch(
+            program,
+            "splat_add",
+            Work::Items(count),
+            &[&set.points, &set.marks, &Value(count as u32), &lens, sums],
+        )?;
+        with_acquired(shot.gl(), on, pixels.buffer.shared().as_slice(), || {
+            on.launch(
+                program,
+                "splat_finish",
+                Work::Items(sums.len()),
+                &[sums, &Value(sums.len() as u32), &pixels.buffer.device],
+            )
+        })?;
+        on.finish()?;
+        pixels.deliver(on)?;
+        // As much light as a glowing sprite gives, whose mean is a third of its peak.
+        let glow = GLOW * PI * shot.radius_pixels().powi(2) / 3.0 / units;
+        shot.cover(
+            film,
+            "splat",
+            &[("source", nearest(&pixels.texture)), ("glow", float(glow))],
+            Mix::Add,
+        )
+    }
+}

@@ -1,0 +1,108 @@
+//! Particles as a liquid surface, worked out in the picture itself.
+
+use glium::Surface;
+use glium::framebuffer::DepthRenderBuffer;
+use glium::texture::UncompressedFloatFormat::{F16F16F16F16, F32, F32F32F32F32};
+use glium::texture::{DepthFormat, DepthTexture2d, Texture2d};
+use glium::uniforms::UniformValue;
+
+use super::passes::{
+    Hiding, Mix, NEAREST, Shot, Sprite, linear, nearest, parameters, sampler, texture,
+};
+use crate::Result;
+use crate::graphics::{PointSet, failed};
+
+/// Steps of curvature flow: an even number with samples a particle's radius apart, and then with
+/// neighbouring ones.
+const COARSE_STEPS: usize = 12;
+const FINE_STEPS: usize = 8;
+
+pub struct Water {
+    depths: [Texture2d; 2],
+    hiding: DepthRenderBuffer,
+    normals: Texture2d,
+    thickness: Texture2d,
+    pub result: Texture2d,
+    coarseness: u32,
+}
+
+impl Water {
+    /// The surface is found in a smaller picture, in which a particle is still a few pixels wide.
+    fn coarseness(shot: &Shot) -> u32 {
+        ((shot.radius_pixels() / 1.6) as u32).clamp(1, (shot.size.1 / 540).max(1))
+    }
+
+    pub fn suits(&self, shot: &Shot) -> bool {
+        self.coarseness == Self::coarseness(shot)
+    }
+
+    pub fn new(shot: &Shot) -> Result<Self> {
+        let (gl, coarseness) = (shot.gl(), Self::coarseness(shot));
+        let (width, height) = (shot.size.0.div_ceil(coarseness), shot.size.1.div_ceil(coarseness));
+        Ok(Self {
+            depths: [texture(gl, F32, (width, height))?, texture(gl, F32, (width, height))?],
+            hiding: DepthRenderBuffer::new(gl, DepthFormat::I24, width, height)
+                .map_err(|cause| failed("allocating the picture", cause))?,
+            normals: texture(gl, F16F16F16F16, (width, height))?,
+            thickness: texture(gl, F32F32F32F32, (width / 2, height / 2))?,
+            result: texture(gl, F16F16F16F16, shot.size)?,
+            coarseness,
+        })
+    }
+
+    /// Draws the scenery, with the water over it, into `result`.
+    pub fn draw(
+        &self,
+        shot: &Shot,
+        set: &PointSet,
+        scenery: &Texture2d,
+        scenery_depth: &DepthTexture2d,
+    ) -> Result<()> {
+        let (Some(balls), Some(spots)) = (set.sources(), set.sources()) else { return Ok(()) };
+        let Self { depths, hiding, normals, thickness, result, coarseness } = self;
+        let scenery_depth =
+            ("scenery_depth", UniformValue::DepthTexture2d(scenery_depth, Some(sampler(NEAREST))));
+        let widest = depths[0].height() as f32 / 4.0;
+
+        let mut target = shot.onto_deep(&depths[0], hiding)?;
+        target.clear_color_and_depth((0.0, 0.0, 0.0, 0.0), 1.0);
+        let sprite = Sprite { fragment: "water_depth", pixels: [1.5, widest], swell: 1.6 };
+        shot.sprites(&mut target, balls, sprite, &[], &parameters(Mix::Replace, Hiding::Hides))?;
+
+        let mut target = shot.onto(thickness)?;
+        target.clear_color(0.0, 0.0, 0.0, 0.0);
+        let sprite = Sprite { fragment: "water_thickness", pixels: [2.5, widest], swell: 2.6 };
+        shot.sprites(
+            &mut target,
+            spots,
+            sprite,
+            &[scenery_depth],
+            &parameters(Mix::Add, Hiding::None),
+        )?;
+
+        let coarse = (shot.radius_pixels() / f64::from(*coarseness)).clamp(1.0, 32.0);
+        let strides =
+            (0..COARSE_STEPS).map(|k| coarse * (1.3 - 0.8 * k as f64 / COARSE_STEPS as f64));
+        for (step, stride) in strides.chain([1.0; FINE_STEPS]).enumerate() {
+            let own = [
+                ("source", nearest(&depths[step % 2])),
+                ("stride", UniformValue::SignedInt(stride.round().max(1.0) as i32)),
+            ];
+            shot.cover(&mut shot.onto(&depths[1 - step % 2])?, "water_flow", &own, Mix::Replace)?;
+        }
+        shot.cover(
+            &mut shot.onto(normals)?,
+            "water_normals",
+            &[("source", nearest(&depths[0]))],
+            Mix::Replace,
+        )?;
+        let own = [
+            ("source", linear(scenery)),
+            scenery_depth,
+            ("water_depth", nearest(&depths[0])),
+            ("normals", linear(normals)),
+            ("thickness", linear(thickness)),
+        ];
+        shot.cover(&mut shot.onto(result)?, "water", &own, Mix::Replace)
+    }
+}

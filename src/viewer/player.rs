@@ -1,0 +1,226 @@
+//! The scene in the window: opening it, changing it and stepping it.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
+
+use super::origin::{Origin, Watch};
+use super::pace::{Pacer, Tempo};
+use crate::render::{Camera, Passes, Quality, Show};
+use crate::simulation::Checkpoint;
+use crate::{Overrides, Result, Scene, Simulation};
+
+pub struct Player {
+    /// Empty only if a scene failed to start after the last one had made room for it.
+    pub show: Option<Show>,
+    pub origin: Origin,
+    /// What a restart starts, once `edits` are made to it.
+    start: Scene,
+    edits: Overrides,
+    /// The checkpoint that `start` came from, until an edit needs a restart.
+    checkpoint: Option<PathBuf>,
+    /// `start` as it has been changed since.
+    pub scene: Scene,
+    pub camera: Camera,
+    pub aspect: f64,
+    pub quality: Quality,
+    pub pacer: Pacer,
+    has_fixed_substeps: bool,
+    pub watch: Watch,
+    /// How many times a simulation has been started.
+    pub starts: u64,
+    /// What loading had to say, for the window and the terminal.
+    pub notes: Vec<String>,
+    passes: Rc<Passes>,
+}
+
+fn camera_keys(scene: &Scene) -> impl PartialEq + use<> {
+    let view = &scene.document().view;
+    (view.target, view.zoom, view.azimuth, view.elevation)
+}
+
+impl Player {
+    /// `scene` is what `origin` loads.
+    pub fn new(
+        passes: &Rc<Passes>,
+        origin: Origin,
+        scene: Scene,
+        quality: Quality,
+        aspect: f64,
+    ) -> Result<Self> {
+        let mut player = Self {
+            show: None,
+            origin: origin.clone(),
+            start: scene.clone(),
+            edits: Overrides::default(),
+            checkpoint: None,
+            camera: Camera::framing(&scene.staging()?, aspect),
+            aspect,
+            quality,
+            pacer: Pacer::new(Tempo::of(&scene, false)),
+            has_fixed_substeps: false,
+            watch: Watch::default(),
+            starts: 0,
+            notes: Vec::new(),
+            passes: passes.clone(),
+            scene: scene.clone(),
+        };
+        player.adopt(origin, scene, true).map(|()| player)
+    }
+
+    /// Opens another scene. If that fails, the old one runs on.
+    pub fn open(&mut self, origin: Origin) -> Result<()> {
+        let scene = origin.load()?;
+        self.adopt(origin, scene, true)
+    }
+
+    fn adopt(&mut self, origin: Origin, scene: Scene, is_another: bool) -> Result<()> {
+        let mut notes: Vec<_> = scene.notes().map(String::from).collect();
+        let scene = origin.kept_interactive(scene, &self.passes.link.compute.device, &mut notes);
+        scene.fitted(self.passes.link.compute.tuning, &mut notes)?;
+        let is_reframed = is_another || camera_keys(&scene) != camera_keys(&self.start);
+        self.begin(scene, origin.checkpoint())?;
+        if is_reframed {
+            self.camera = Camera::framing(&self.start.staging()?, self.aspect);
+        }
+        self.has_fixed_substeps = self.start.is_overridden("time.substeps");
+        (self.watch, self.origin, self.notes) = (Watch::new(&origin, &self.start), origin, notes);
+        self.retime();
+        Ok(())
+    }
+
+    fn begin(&mut self, scene: Scene, checkpoint: Option<PathBuf>) -> Result<()> {
+        let on = &self.passes.link.compute;
+        // Two simulations must never hold the device's memory at once, so find what faults can be
+        // found before the old one goes.
+        Show::rehearse(&self.passes, &scene)?;
+        let saved = checkpoint.as_deref().map(Checkpoint::open).transpose()?;
+        self.show = None;
+        let simulation = match saved {
+            Some(saved) => saved.restore(&scene, on.clone())?,
+            None => Simulation::on(&scene, on.clone())?,
+        };
+        self.scene = simulation.scene().clone();
+        self.show = Some(Show::new(&self.passes, simulation, self.quality)?);
+        (self.start, self.edits, self.checkpoint) = (scene, Overrides::default(), checkpoint);
+        self.starts += 1;
+        self.retime();
+        Ok(())
+    }
+
+    fn retime(&mut self) {
+        self.pacer = Pacer::new(Tempo::of(&self.scene, self.has_fixed_substeps));
+    }
+
+    pub fn restart(&mut self) -> Result<()> {
+        match (&self.checkpoint, self.edits.is_empty()) {
+            (_, true) => self.begin(self.start.clone(), self.checkpoint.clone()),
+            (Some(path), _) => self.begin(self.start.retuned(&self.edits)?, Some(path.clone())),
+            (None, _) => self.begin(self.start.edited(&self.edits)?, None),
+        }
+    }
+
+    pub fn recount(&mut self, count: usize) -> Result<()> {
+        self.begin(self.start.edited(&self.edits.clone().count(count))?, None)?;
+        self.origin.overrides = self.origin.overrides.clone().count(count);
+        Ok(())
+    }
+
+    /// Changes keys: at once if `is_live` and the state allows it, and otherwise by restarting.
+    pub fn change(&mut self, changes: &Overrides, is_live: bool) -> Result<()> {
+        let edits = self.edits.clone().then(changes);
+        self.has_fixed_substeps |= changes.keys().any(|key| key == "time.substeps");
+        if let Some(show) = self.show.as_mut().filter(|_| is_live) {
+            let scene = self.scene.retuned(changes)?;
+            let is_view = changes.keys().all(|key| key.starts_with("view."));
+            if is_view {
+                show.restage(
+                    scene.document().view.stage(show.staging().look.clone())?,
+                    self.quality,
+                )?;
+            }
+            if is_view || show.retune(&scene)? {
+                (self.scene, self.edits) = (scene, edits);
+                self.retime();
+                return Ok(());
+            }
+        }
+        self.begin(self.start.edited(&edits)?, None)
+    }
+
+    /// Takes in files that have been saved. Kernels keep the state, and a scene starts afresh.
+    pub fn reload(&mut self, saved: &[PathBuf]) -> Result<()> {
+        let kernels = self.scene.family().kernel_files();
+        if let Some(show) = self
+            .show
+            .as_mut()
+            .filter(|_| saved.iter().all(|path| kernels.iter().any(|kernel| is_same(kernel, path))))
+        {
+            let start = self.start.edited(&Overrides::default())?;
+            let scene = start.edited(&self.edits)?;
+            if show.retune(&scene)? {
+                (self.watch, self.start, self.scene) =
+                    (Watch::new(&self.origin, &scene), start, scene);
+                return Ok(());
+            }
+        }
+        self.adopt(self.origin.clone(), self.origin.load()?, false)
+    }
+
+    pub fn set_quality(&mut self, quality: Quality) -> Result<()> {
+        self.quality = quality;
+        self.show.iter_mut().try_for_each(|show| show.restage(show.staging().clone(), quality))
+    }
+
+    /// Colours by the next quantity, with its own palette and range.
+    pub fn recolor(&mut self) -> Result<()> {
+        let Some(staging) = self.show.as_ref().map(Show::staging) else { return Ok(()) };
+        let quantities = &staging.look.quantities;
+        let next = &quantities[(staging.coloring.quantity + 1) % quantities.len()].name;
+        self.change(&coloring_by(next), true)
+    }
+
+    /// Points the camera at where the particles now are.
+    pub fn frame_particles(&mut self) -> Result<()> {
+        if let Some(extent) = self.show.as_ref().map(Show::extent).transpose()?.flatten() {
+            let margin = 0.1 * extent.bounds.size().norm().max(0.01);
+            self.camera.take_in(
+                &extent.bounds.grown(crate::particles::Vec3::repeat(margin / 2.0)),
+                self.aspect,
+            );
+        }
+        Ok(())
+    }
+
+    /// The scene as it has been changed, with the camera where it is.
+    pub fn to_toml(&self) -> Result<String> {
+        let keys = self.show.iter().flat_map(|show| self.camera.keys(show.staging(), self.aspect));
+        let edits = keys.fold(self.edits.clone(), |all, (key, value)| all.set(key, value));
+        self.start.edited(&edits)?.as_written()
+    }
+
+    /// Submits the next step, after `first`.
+    pub fn step(
+        &mut self,
+        now: Instant,
+        first: impl FnOnce(&mut Simulation) -> Result<()>,
+    ) -> Result<()> {
+        let count = self.pacer.begin(now);
+        let Some(show) = &mut self.show else { return Ok(()) };
+        show.submit(|simulation| {
+            first(simulation).and_then(|()| simulation.submit_intervals(count))
+        })
+    }
+}
+
+fn is_same(a: &Path, b: &Path) -> bool {
+    a.canonicalize().ok() == b.canonicalize().ok()
+}
+
+/// The changes that colour by this quantity.
+pub fn coloring_by(name: &str) -> Overrides {
+    Overrides::default()
+        .set("view.color", toml::Value::from(name))
+        .unset("view.range")
+        .unset("view.palette")
+}
