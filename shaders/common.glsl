@@ -32,7 +32,7 @@ float depth_value(float ahead) { return 0.5 + 0.5 * (projection[3][2] / ahead - 
 
 // The light that comes from this direction of the scene.
 vec3 sky(vec3 d) {
-    if (backdrop == STUDIO) return mix(vec3(0.075, 0.1, 0.145), vec3(0.018, 0.028, 0.055), smoothstep(0.0, 0.55, abs(d.z + 0.08)));
+    if (backdrop == STUDIO) return mix(vec3(0.04, 0.056, 0.088), vec3(0.008, 0.013, 0.028), smoothstep(0.0, 0.55, abs(d.z + 0.08)));
     if (backdrop == DUSK) {
         float sunward = 0.5 + 0.5 * dot(d, normalize(vec3(-0.55, 1.0, -0.1)));
         vec3 low = mix(vec3(0.55, 0.3, 0.28), vec3(1.5, 0.62, 0.2), pow(sunward, 14.0));
@@ -44,7 +44,7 @@ vec3 sky(vec3 d) {
 
 // What a polished surface sees: the sky, and broad lamps above it.
 vec3 surroundings(vec3 d) {
-    float lamps = smoothstep(0.15, 0.55, d.z) * (0.6 + 0.4 * sin(5.0 * atan(d.y, d.x + 1e-6) + 1.0));
+    float lamps = smoothstep(0.15, 0.5, d.z) * smoothstep(-0.5, 0.6, sin(9.0 * d.x + 1.0) + 0.6 * sin(7.0 * d.y));
     return 2.0 * sky(d) + vec3(1.9, 2.15, 2.5) * lamps;
 }
 

@@ -9,5 +9,7 @@ uniform float opacity;
 out vec4 light;
 
 void main() {
-    light = vec4(shade.rgb * glow, opacity) * shade.a * (1.0 - abs(across));
+    // Interpolation can overshoot wildly in a sliver of a triangle.
+    vec4 held = clamp(shade, 0.0, 1.0);
+    light = vec4(held.rgb * glow, opacity) * held.a * max(1.0 - abs(across), 0.0);
 }

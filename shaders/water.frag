@@ -24,12 +24,12 @@ void main() {
 
     // Pale colours stand for foam, which is opaque even where it is thin.
     float foam = min(tint.r, min(tint.g, tint.b));
-    float opacity = 1.0 - exp(-water.a * (4.5 + 1.2 * foam / radius));
+    float opacity = 1.0 - exp(-water.a * (3.2 + 0.9 * foam / radius));
     vec3 body = mix(behind, lit(tint, n) * exposure, 0.85 * opacity);
 
     float grazing = 1.0 - clamp(dot(-ray, n), 0.0, 1.0);
     vec3 mirrored = reflect(ray, n);
-    vec3 color = mix(body, surroundings(to_scene(mirrored)), 0.03 + 0.6 * pow(grazing, 4.0));
+    vec3 color = mix(body, surroundings(to_scene(mirrored)), 0.03 + 0.75 * grazing * grazing * grazing * grazing);
     color += 2.0 * pow(max(dot(mirrored, normalize(vec3(-0.3, 0.85, 0.1))), 0.0), 180.0);
     light.rgb = mix(light.rgb, color, smoothstep(0.3, 0.9, surface.w) * smoothstep(0.05, 0.35, water.a / radius));
 }

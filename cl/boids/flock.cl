@@ -1,5 +1,5 @@
 // What the flocking kernels share. Positions are relative to the middle of the domain.
-// position.w holds the bits of the boid's id, and velocity.w its last count of neighbours.
+// position.w holds the bits of the boid's id, and velocity.w how many it last lined up with.
 #include "lib/grid.cl"
 #include "lib/lanes.cl"
 
@@ -34,6 +34,9 @@ static inline float3 image_near(const Grid *grid, float3 p, float3 other) {
     return BOUNDARY == PERIODIC && !NARROW ? p + grid->period.xyz * GRID_PERIODS(other - p, grid, xyz) : p;
 }
 
+// Added to squared distances, so that they can be divided by.
+#define TINY (1e-12f * rules.radius2)
+
 // Runs the statements up to END_NEIGHBOURS for the boids j within the radius of p, its own included.
 // They can use the offset dx, dy, dz, its square r2, and `near`, which is 0 in lanes that hold no
 // such boid and otherwise 1.
@@ -44,7 +47,7 @@ static inline float3 image_near(const Grid *grid, float3 p, float3 other) {
             LOAD(sorted_position, j, its_x, its_y, its_z, its_id);                          \
             const Lanes dx = NEAREST(its_x - from.x, x), dz = NEAREST(its_z - from.z, z);   \
             const Lanes dy = FLAT ? (Lanes)(0.0f) : NEAREST(its_y - from.y, y);             \
-            const Lanes r2 = dx * dx + dy * dy + dz * dz;                                   \
+            const Lanes r2 = dx * dx + TINY + dy * dy + dz * dz;                            \
             if (WORTH_TAKING(r2 < rules.radius2)) {                                         \
                 const Lanes near = IN_RUN(j, r2 < rules.radius2) ? (Lanes)(1.0f) : (Lanes)(0.0f);
 #define END_NEIGHBOURS }}}

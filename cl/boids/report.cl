@@ -20,7 +20,7 @@ kernel void boids_paint(CANVAS_ARGUMENTS, global const float4 *position, global 
     paint(CANVAS, brush.by_id ? as_uint(position[i].w) : i, position[i].xyz, v.xyz, value, 1.0f, 1.0f);
 }
 
-// The count that `boids_steer` leaves is one sub-interval old, so diagnostics make their own.
+// Everyone within the radius, seen or not.
 kernel void boids_count(const Grid grid, global const uint *starts, const Rules rules,
                         global const float4 *sorted_position, global float *neighbours) {
     const uint i = get_global_id(0);

@@ -58,27 +58,28 @@ kernel void boids_steer(const Grid grid, global const uint *restrict starts, con
     const uint i = get_global_id(0);
     if (i >= rules.count) return;
     float3 p = sorted_position[i].xyz, v = sorted_velocity[i].xyz;
-    const float view = rules.view * dot3(v, v), tiny = 1e-12f * rules.radius2, inverse_personal2 = 1.0f / rules.personal2;
+    const float view = rules.view * dot3(v, v), margin = -2.0f * fabs(view) * TINY, inverse_personal2 = 1.0f / rules.personal2;
 
-    // The boid meets itself too. It is at no distance, so it adds only to the counts and to `flow`.
-    Lanes neighbours = 0.0f, followed = 0.0f, crowd_x = 0.0f, crowd_y = 0.0f, crowd_z = 0.0f;
+    // The boid meets itself too. It is at no distance, so it adds only to `followed` and to `flow`.
+    Lanes followed = 0.0f, crowd_x = 0.0f, crowd_y = 0.0f, crowd_z = 0.0f;
     Lanes flow_x = 0.0f, flow_y = 0.0f, flow_z = 0.0f, draw_x = 0.0f, draw_y = 0.0f, draw_z = 0.0f;
     FOR_EACH_NEIGHBOUR(j, p)
+        const Lanes ahead = dx * v.x + dy * v.y + dz * v.z, none = 0.0f;
+#if MODEL == COUZIN
+        const Lanes inverse = lanes_rsqrt(r2);
+        ADD3(crowd_, r2 < rules.personal2 ? near * inverse : none, dx, dy, dz);
+#endif
         LOAD(sorted_velocity, j, vx, vy, vz, its_count);
         // The test of the angle, squared with its sign kept, needs no root.
-        const Lanes ahead = dx * v.x + dy * v.y + dz * v.z, none = 0.0f;
-        const Lanes seen = MODEL == VICSEK ? near : ahead * lanes_abs(ahead) >= view * r2 ? near : none;
-        neighbours += near;
+        const Lanes seen = MODEL == VICSEK ? near : ahead * lanes_abs(ahead) - view * r2 >= margin ? near : none;
 #if MODEL == COUZIN
-        const Lanes inverse = lanes_rsqrt(r2 + tiny), follows = r2 < rules.orientation2 ? seen : none;
-        ADD3(crowd_, r2 < rules.personal2 ? near * inverse : none, dx, dy, dz);
+        const Lanes follows = r2 < rules.orientation2 ? seen : none;
         ADD3(draw_, (seen - follows) * inverse, dx, dy, dz);
 #else
         const Lanes follows = seen;
 #endif
 #if MODEL == REYNOLDS
-        const Lanes push = lanes_divide(1.0f, r2 + tiny) - inverse_personal2;
-        ADD3(crowd_, seen * lanes_above_zero(push), dx, dy, dz);
+        ADD3(crowd_, seen * lanes_above_zero(lanes_divide(1.0f, r2) - inverse_personal2), dx, dy, dz);
         ADD3(draw_, seen, dx, dy, dz);
 #endif
         followed += follows;
@@ -119,7 +120,7 @@ kernel void boids_steer(const Grid grid, global const uint *restrict starts, con
 
     require(is_finite3(p) && dot3(wanted, wanted) < INFINITY, fault);
     position[i] = (float4)(p, sorted_position[i].w);
-    velocity[i] = (float4)(v, total(neighbours) - 1.0f);
+    velocity[i] = (float4)(v, others);
 }
 
 typedef struct {

@@ -27,7 +27,8 @@ static inline float3 air_at(WORLD_ARGUMENTS, float3 p) {
         const float3 axis = vortices[k].axis.xyz, d = p - vortices[k].position.xyz;
         const float height = dot3(d, axis);
         const float3 out = (d - height * axis) / (vortices[k].position.w + vortices[k].axis.w * at_least(height, 0.0f));
-        air += (2.0f * (vortices[k].swirl * cross(axis, out) - vortices[k].inflow * out) + vortices[k].updraft * axis) /
+        const float3 up = axis + out * (height > 0.0f ? vortices[k].axis.w : 0.0f);
+        air += (2.0f * (vortices[k].swirl * cross(axis, out) - vortices[k].inflow * out) + vortices[k].updraft * up) /
                (1.0f + dot3(out, out));
     }
     if (TURBULENT) air += world.wind.w * curl_noise(p * world.inverse_eddy, world.phase, world.seed);

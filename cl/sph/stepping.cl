@@ -70,13 +70,15 @@ kernel void sph_drift(const Grid grid, const Water water, global const Timer *ti
 }
 
 // Puts the particles in the grid's order, and predicts their state this part of a sub-interval ahead.
+// The strain is predicted twice as far. Otherwise the shortest sound waves grow, and can burst a
+// droplet; this way they are damped, and flow that keeps its volume is not.
 kernel void sph_gather(global const uint *order, const Water water, global const Timer *timer, float ahead,
                        global const float4 *position, global const float4 *velocity, global const float4 *rate,
                        global float4 *point, global float4 *motion, global float4 *midway, global uint *id) {
     const uint i = get_global_id(0);
     if (i >= water.count) return;
     const uint from = order[i];
-    const float4 predicted = velocity[from] + ahead * dt_of(timer) * rate[from];
+    const float4 predicted = velocity[from] + ahead * dt_of(timer) * rate[from] * (float4)(1.0f, 1.0f, 1.0f, 2.0f);
     point[i] = (float4)(position[from].xyz, pressure_of(predicted.w, water.gravity.w));
     motion[i] = (float4)(predicted.xyz, 1.0f / (1.0f + predicted.w));
     midway[i] = velocity[from];

@@ -111,7 +111,7 @@ impl Compute {
                 let usual = if self.device.kind == DeviceKind::Cpu {
                     64
                 } else {
-                    std::env::var("WG").map_or(128, |x| x.parse().unwrap())
+                    128
                 };
                 let local = kernel.max_group.min(usual);
                 (items.next_multiple_of(local), local)

@@ -188,7 +188,7 @@ impl Shot<'_> {
     pub fn haze(&self) -> [f32; 3] {
         match self.staging.backdrop {
             Backdrop::Night => [0.0002, 0.0004, 0.0012],
-            Backdrop::Studio => [0.04, 0.055, 0.085],
+            Backdrop::Studio => [0.025, 0.035, 0.058],
             Backdrop::Dusk => [0.62, 0.38, 0.33],
         }
     }

@@ -2,7 +2,7 @@
 
 use glium::Surface;
 use glium::framebuffer::DepthRenderBuffer;
-use glium::texture::UncompressedFloatFormat::{F16F16F16F16, F32, F32F32F32F32};
+use glium::texture::UncompressedFloatFormat::{F16F16F16F16, F32};
 use glium::texture::{DepthFormat, DepthTexture2d, Texture2d};
 use glium::uniforms::UniformValue;
 
@@ -44,7 +44,7 @@ impl Water {
             hiding: DepthRenderBuffer::new(gl, DepthFormat::I24, width, height)
                 .map_err(|cause| failed("allocating the picture", cause))?,
             normals: texture(gl, F16F16F16F16, (width, height))?,
-            thickness: texture(gl, F32F32F32F32, (width / 2, height / 2))?,
+            thickness: texture(gl, F16F16F16F16, (width / 2, height / 2))?,
             result: texture(gl, F16F16F16F16, shot.size)?,
             coarseness,
         })
@@ -66,12 +66,12 @@ impl Water {
 
         let mut target = shot.onto_deep(&depths[0], hiding)?;
         target.clear_color_and_depth((0.0, 0.0, 0.0, 0.0), 1.0);
-        let sprite = Sprite { fragment: "water_depth", pixels: [1.5, widest], swell: 1.6 };
+        let sprite = Sprite { fragment: "water_depth", pixels: [1.5, widest], swell: 1.35 };
         shot.sprites(&mut target, balls, sprite, &[], &parameters(Mix::Replace, Hiding::Hides))?;
 
         let mut target = shot.onto(thickness)?;
         target.clear_color(0.0, 0.0, 0.0, 0.0);
-        let sprite = Sprite { fragment: "water_thickness", pixels: [2.5, widest], swell: 2.6 };
+        let sprite = Sprite { fragment: "water_thickness", pixels: [2.5, widest], swell: 2.2 };
         shot.sprites(
             &mut target,
             spots,

@@ -65,6 +65,8 @@ struct Viewer<'a> {
     panel: Panel,
     passes: Rc<Passes>,
     window: &'a Window,
+    /// In pixels. Asking the window system takes a round trip.
+    size: Vector2<f64>,
     input: Input,
     hand: Hand,
     options: Options,
@@ -103,6 +105,7 @@ pub fn show(
         panel,
         passes,
         window,
+        size: Vector2::new(size.width.into(), size.height.into()),
         input: Input::default(),
         hand: Hand::default(),
         options,
@@ -133,11 +136,6 @@ pub fn show(
 }
 
 impl Viewer<'_> {
-    fn size(&self) -> Vector2<f64> {
-        let size = self.window.native.inner_size();
-        Vector2::new(size.width.into(), size.height.into())
-    }
-
     fn is_busy(&self) -> bool {
         self.player.show.as_ref().is_some_and(Show::is_busy)
     }
@@ -147,7 +145,7 @@ impl Viewer<'_> {
     }
 
     fn act(&mut self, action: Action, events: &ActiveEventLoop) {
-        let (height, native) = (self.size().y.max(1.0), &self.window.native);
+        let (height, native) = (self.size.y.max(1.0), &self.window.native);
         if matches!(action, Action::Rotate(_) | Action::Pan(_) | Action::Zoom(_)) {
             self.moved = Instant::now();
         }
@@ -184,7 +182,7 @@ impl Viewer<'_> {
     }
 
     fn submit(&mut self, now: Instant) -> Result<()> {
-        let (size, Player { show: Some(show), camera, scene, .. }) = (self.size(), &self.player)
+        let (size, Player { show: Some(show), camera, scene, .. }) = (self.size, &self.player)
         else {
             return Ok(());
         };
@@ -256,8 +254,8 @@ impl Viewer<'_> {
         let start = Instant::now();
         self.is_stale = false;
         // A minimised window has no size, and a hidden Wayland one would block in its swap.
-        if self.size().min() > 0.0 && !self.is_occluded {
-            self.player.aspect = self.size().x / self.size().y;
+        if self.size.min() > 0.0 && !self.is_occluded {
+            self.player.aspect = self.size.x / self.size.y;
             let status = Status {
                 player: &self.player,
                 link: &self.passes.link,
@@ -319,8 +317,11 @@ impl ApplicationHandler for Viewer<'_> {
         let (is_taken, wants_drawing) = self.panel.hear(self.window, &event);
         self.is_stale |= wants_drawing;
         match event {
-            WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
-                self.window.display.resize(size.into());
+            WindowEvent::Resized(size) => {
+                self.size = Vector2::new(size.width.into(), size.height.into());
+                if self.size.min() > 0.0 {
+                    self.window.display.resize(size.into());
+                }
                 self.is_stale = true;
             }
             WindowEvent::Occluded(is_occluded) => {

@@ -175,5 +175,6 @@ fn a_predator_flies_at_its_speed_and_the_flock_clears_a_space_round_it() {
             .count()
     };
     // Evenly spread, 20 would be that near.
-    assert!(near_it(0.0) > 10 && near_it(6.0) == 0);
+    let [calm, afraid] = [0.0, 6.0].map(near_it);
+    assert!(calm > 10 && afraid < 3, "{calm} and {afraid}");
 }

@@ -227,3 +227,26 @@ fn water_thrown_over_the_rim_is_counted_as_spilled() {
     assert_eq!(["lost", "spilled", "leaked"].map(|name| measure(&splash, name)), [16.0, 16.0, 0.0]);
     assert!(splash.particles().unwrap().is_empty());
 }
+
+#[test]
+fn sound_waves_never_gain_energy_even_with_no_viscosity_and_the_longest_step() {
+    let mut tank = start_toml(
+        "[sph]
+        dimensions = 2
+        spacing = 0.05
+        smoothing = 1.4
+        gravity = [0, 0, 0]
+        periodic = [true, false, true]
+        sound_speed = 10
+        cfl = 0.5
+        artificial_viscosity = 0
+        density_diffusion = 0
+        fluid = [
+          { box = { min = [0, 0, 0], max = [0.5, 0, 1] }, velocity = [0.01, 0, 0] },
+          { box = { min = [0.5, 0, 0], max = [1, 0, 1] }, velocity = [-0.01, 0, 0] },
+        ]",
+    );
+    tank.run_until(3.0).unwrap();
+    // A tonne for each metre starts at 0.01 m/s.
+    assert!(measure(&tank, "energy") <= 0.05);
+}

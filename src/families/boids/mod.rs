@@ -256,7 +256,7 @@ impl Family for Boids {
         let quantities = vec![
             Quantity::new("heading", "degrees", [-180.0, 180.0], Palette::Wheel),
             Quantity::new("speed", "", [0.0, self.speed_limits()[1]], Palette::Viridis),
-            Quantity::new("neighbours", "", [0.0, crowd], Palette::Plasma),
+            Quantity::new("followed", "", [0.0, crowd], Palette::Plasma),
         ];
         let sides = self.domain.size().data.0[0].into_iter().filter(|&side| side > 0.0);
         Look {

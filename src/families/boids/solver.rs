@@ -70,7 +70,7 @@ impl BoidsSolver {
             domain: boids.domain.shifted(-frame.origin),
             periodic: [boids.boundary == Boundary::Periodic; 3],
             radius: boids.radius,
-            cuts: [std::env::var("CUTS").map_or(8, |x| x.parse().unwrap()), 1, 1],
+            cuts: [4, 1, 1],
         };
         let cells = Cells::new(search, count);
         let program = |file| {

@@ -185,10 +185,10 @@ impl Family for Fountain {
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {
+        // Each emitter needs a slot.
+        self.emitter.truncate(count);
         let weights: Vec<_> = self.emitter.iter().map(|emitter| emitter.count).collect();
-        let shares = apportion(count, &weights).ok_or_else(|| {
-            Error::input(format!("-n must be at least {}: one for each emitter", weights.len()))
-        })?;
+        let shares = apportion(count, &weights).unwrap_or_default();
         self.emitter.iter_mut().zip(shares).for_each(|(emitter, share)| emitter.count = share);
         Ok(())
     }

@@ -52,7 +52,8 @@ pub fn simulate(sph: &Sph, dt: f64, intervals: u32) -> Particles {
             parcel.position =
                 middle + nearest(sph, parcel.position + parcel.velocity * step - middle)
         });
-        let predicted = if interval > 0 { kicked(&fluid, &rate) } else { fluid.clone() };
+        let mut predicted = if interval > 0 { kicked(&fluid, &rate) } else { fluid.clone() };
+        predicted.iter_mut().zip(&rate).for_each(|(parcel, rate)| parcel.density += rate.w * dt / 2.0);
         let contacts: Vec<_>;
         (rate, contacts) =
             rates(sph, &predicted, &walls, f64::from(interval) * dt).into_iter().unzip();

@@ -32,6 +32,7 @@ pub struct Status<'a> {
 pub struct Panel {
     egui: EguiGlium,
     content: Content,
+    is_laid_out: bool,
     pub is_shown: bool,
     pub trouble: Option<String>,
     pub notes: Vec<String>,
@@ -58,7 +59,7 @@ impl Panel {
             style.visuals.text_cursor.blink = false;
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(190);
         });
-        Self { egui, content: Content::default(), is_shown, trouble: None, notes: Vec::new() }
+        Self { egui, content: Content::default(), is_laid_out: false, is_shown, trouble: None, notes: Vec::new() }
     }
 
     fn is_visible(&self) -> bool {
@@ -91,6 +92,7 @@ impl Panel {
         if !self.is_visible() {
             return false;
         }
+        self.is_laid_out = true;
         let Self { egui, content, is_shown, trouble, notes, .. } = self;
         egui.run(&window.native, |context| {
             if *is_shown {
@@ -116,7 +118,8 @@ impl Panel {
     }
 
     pub fn paint(&mut self, window: &Window, frame: &mut glium::Frame) {
-        self.egui.paint(&window.display, frame);
+        if std::mem::take(&mut self.is_laid_out) {
+ self.egui.paint(&window.display, frame); }
     }
 }
 
