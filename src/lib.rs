@@ -42,6 +42,7 @@ mod cli;
 pub use cli::main;
 pub use compute::{Device, DeviceKind};
 pub use error::{Error, ErrorKind, Result};
+pub use formats::Array;
 pub use particles::{Column, Particles};
 pub use scene::{Overrides, Scene};
 pub use simulation::Simulation;

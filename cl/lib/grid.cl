@@ -7,7 +7,7 @@
 typedef struct {
     float4 origin;          // w: the search radius
     float4 density;         // cells per unit length
-    float4 width;           // of a cell
+    float4 width;           // of a cell; w: the exact search radius, squared
     float4 period;          // 0 along axes that are not periodic
     float4 inverse_period;  // likewise
     int4 cells;             // w: their product

@@ -11,6 +11,7 @@ typedef struct {
     float4 eye;    // w: the reach, as a part of the distance from the eye
     float4 ray;    // w: the part of the way to the hand's velocity that a particle on the ray is taken
     float4 drag;   // the hand's velocity; w: the speed at which it draws particles in
+    float4 free;   // 1 along the axes that particles may be moved along
 } Hand;
 
 kernel void stir(global const Stored *position, global Stored *velocity, uint count, const Hand hand) {
@@ -21,6 +22,6 @@ kernel void stir(global const Stored *position, global Stored *velocity, uint co
     const float3 inwards = (hand.ray.xyz * depth - d) / (hand.eye.w * depth);
     const float near = 1.0f - dot3(inwards, inwards);
     if (!(depth > 0.0f && near > 0.0f)) return;
-    const float3 change = (hand.drag.xyz + hand.drag.w * inwards - v) * (hand.ray.w * near * near);
-    velocity[i] += (Stored)(change.x, FLAT ? 0.0f : change.y, change.z, 0.0f);
+    const float3 change = (hand.drag.xyz + hand.drag.w * inwards - v) * hand.free.xyz * (hand.ray.w * near * near);
+    velocity[i] += (Stored)(change.x, change.y, change.z, 0.0f);
 }

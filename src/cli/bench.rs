@@ -68,7 +68,7 @@ struct Spread {
 /// A kernel's share of one step.
 #[derive(Serialize)]
 struct Kernel {
-    name: &'static str,
+    name: String,
     ms: f64,
     launches: f64,
 }
@@ -190,7 +190,7 @@ fn print_cases(cases: &[Case]) -> Result<()> {
             ))?;
         }
         let total: f64 = case.kernels.iter().map(|kernel| kernel.ms).sum();
-        let rows = case.kernels.iter().map(|&Kernel { name, ms, launches }| {
+        let rows = case.kernels.iter().map(|&Kernel { ref name, ms, launches }| {
             [
                 format!("  {name}"),
                 brief(launches),

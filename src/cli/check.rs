@@ -2,7 +2,7 @@
 
 use super::flags::{SceneFlags, fit};
 use super::terminal::{note, print_facts};
-use crate::compute::Tuning;
+use crate::compute::{Compute, Tuning};
 use crate::simulation::Blueprint;
 use crate::text::{bytes, exact, grouped};
 use crate::{ErrorKind, Result};
@@ -29,14 +29,14 @@ pub fn run(Args { flags }: Args) -> Result<()> {
     let mut facts = vec![
         ("scene", scene.name().into()),
         ("family", family.name().into()),
-        ("particles", grouped(scene.count() as u64)),
+        (family.counted(), grouped(scene.count() as u64)),
         ("substeps", time.substeps.to_string()),
     ];
     facts.extend(time.dt.map(|dt| ("time step", exact(dt))));
     facts.extend(family.facts(&time));
     facts.push(("memory", bytes(blueprint.layout.bytes())));
     if let Some(device) = device {
-        blueprint.require_room(&scene, &device, 0)?;
+        Blueprint::checked(&scene, &Compute::new(&device)?, 0)?;
         facts.push(("device", device.name));
     }
     print_facts(facts)

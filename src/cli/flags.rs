@@ -99,7 +99,7 @@ impl DeviceFlag {
 }
 
 pub const SCENE_HELP: &str =
-    "A built-in name (see `motes scenes`), a .toml scene, or a particle file";
+    "A built-in name (see `motes scenes`), a .toml scene, a .cl file, or a particle file";
 
 /// A scene, its changes and its device.
 #[derive(clap::Args)]

@@ -133,7 +133,7 @@ pub fn run(args: Args) -> Result<()> {
     let recorder = plan.map(|plan| plan.begin(&show.simulation)).transpose()?;
     let mut film = Film::begin(&args.output, medium, args.size, fps)?;
     let mut run = Run::begin(&show.simulation, goal, recorder, args.files.saving)?;
-    let camera = Camera::framing(show.staging(), f64::from(args.size[0]) / f64::from(args.size[1]));
+    let aspect = f64::from(args.size[0]) / f64::from(args.size[1]);
     let mut shoot = || {
         for frame in 0..frames {
             let is_last = frame + 1 == frames;
@@ -146,7 +146,12 @@ pub fn run(args: Args) -> Result<()> {
             if run.is_stopped() && frame > 0 {
                 break;
             }
-            let camera = camera.orbited(args.orbit.to_radians() * frame as f64 / frames as f64);
+            if frame == 0 && show.staging().look.is_guessed {
+                show.repaint(false)?;
+                show.refit()?;
+            }
+            let camera = Camera::framing(show.staging(), aspect)
+                .orbited(args.orbit.to_radians() * frame as f64 / frames as f64);
             show.simulation.sense(camera.senses(show.staging(), Vector2::zeros(), false));
             show.repaint(frame == 0)?;
             film.add(show.photograph(args.size, &camera)?)?;

@@ -66,6 +66,7 @@ impl Files {
         let end = goal.likely_time(scene, Clock::default());
         let value = |span: &Option<Span>| span.as_ref().map(|span| span.value(scene)).transpose();
         let mut formats = self.format.clone();
+        formats.extend(scene.family().has_arrays().then_some(Format::Npz));
         formats.sort();
         formats.dedup();
         let log_every = value(&self.log_every)?.unwrap_or(Schedule::usual_log_every(scene, end));

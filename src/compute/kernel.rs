@@ -33,6 +33,7 @@ impl<T: Pod> Arg for Buffer<T> {
 }
 
 /// A number, vector or `#[repr(C)]` struct, passed by value.
+#[derive(Clone, Copy)]
 pub struct Value<T>(pub T);
 
 impl<T: Pod> Arg for Value<T> {
@@ -42,10 +43,10 @@ impl<T: Pod> Arg for Value<T> {
     }
 }
 
-/// A struct that the host has laid out byte by byte, because its fields' sizes vary.
-pub struct Packed<'a>(pub &'a [u8]);
+/// A value that the host has laid out byte by byte, because its type varies.
+pub struct Packed(pub Vec<u8>);
 
-impl Arg for Packed<'_> {
+impl Arg for Packed {
     fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()> {
         // SAFETY: the driver copies this many bytes during the call, and checks their number.
         unsafe {
@@ -57,10 +58,10 @@ impl Arg for Packed<'_> {
 }
 
 pub struct Kernel {
-    handle: Held<opencl3::kernel::Kernel>,
-    arguments: usize,
+    pub(super) handle: Held<opencl3::kernel::Kernel>,
+    pub(super) arguments: usize,
     /// The largest work-group, which can be below the device's.
-    max_group: usize,
+    pub(super) max_group: usize,
 }
 
 impl Compute {
@@ -81,11 +82,23 @@ impl Compute {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(self.find_kernel(&built.program, name)?),
         };
-        self.enqueue(kernel, name, work, args)
-            .map_err(|error| Error::device(format!("kernel `{name}`: {error}")))
+        let (global, local) = match work {
+            Work::Items(items) => {
+                let usual = if self.device.kind == DeviceKind::Cpu { 64 } else { 128 };
+                let local = kernel.max_group.min(usual);
+                (items.next_multiple_of(local), local)
+            }
+            Work::Warps(warps) => (32 * warps, 32),
+            Work::Groups(groups) => (groups * self.tuning.group, self.tuning.group),
+        };
+        self.submit(kernel, name, &[global], Some(&[local]), args)
     }
 
-    fn find_kernel(&self, program: &opencl3::program::Program, name: &str) -> Result<Kernel> {
+    pub(super) fn find_kernel(
+        &self,
+        program: &opencl3::program::Program,
+        name: &str,
+    ) -> Result<Kernel> {
         let action = format!("looking up the kernel `{name}`");
         let handle = Held::new(opencl3::kernel::Kernel::create(program, name).during(&action)?);
         Ok(Kernel {
@@ -95,51 +108,61 @@ impl Compute {
         })
     }
 
+    pub(super) fn submit(
+        &self,
+        kernel: &Kernel,
+        name: &str,
+        size: &[usize],
+        group: Option<&[usize]>,
+        args: &[&dyn Arg],
+    ) -> Result<()> {
+        self.enqueue(kernel, name, size, group, args)
+            .map_err(|error| Error::device(format!("kernel `{name}`: {error}")))
+    }
+
     fn enqueue(
         &self,
         kernel: &Kernel,
-        name: &'static str,
-        work: Work,
+        name: &str,
+        size: &[usize],
+        group: Option<&[usize]>,
         args: &[&dyn Arg],
     ) -> Result<()> {
+        assert!(group.is_none_or(|group| group.len() == size.len()));
         if args.len() != kernel.arguments {
             let (wanted, given) = (kernel.arguments, args.len());
             return Err(Error::device(format!("it takes {wanted} arguments, not {given}")));
         }
-        let (global, local) = match work {
-            Work::Items(items) => {
-                let usual = if self.device.kind == DeviceKind::Cpu {
-                    64
-                } else {
-                    128
-                };
-                let local = kernel.max_group.min(usual);
-                (items.next_multiple_of(local), local)
-            }
-            Work::Warps(warps) => (32 * warps, 32),
-            Work::Groups(groups) => (groups * self.tuning.group, self.tuning.group),
-        };
+        let local = group.map_or(1, |group| group.iter().product());
         if local > kernel.max_group {
             let most = kernel.max_group;
             return Err(Error::device(format!(
                 "it needs work-groups of {local}, and this device allows it {most}"
             )));
         }
-        if global == 0 {
+        if size.contains(&0) {
             return Ok(());
         }
         for (index, arg) in (0..).zip(args) {
             arg.bind(&kernel.handle, index)?;
         }
-        let handle = kernel.handle.get();
-        // SAFETY: every argument is set, and the sizes are read during the call. That kernels
-        // stay inside their buffers is tested under Oclgrind.
+        let (handle, axes, group) =
+            (kernel.handle.get(), size.len() as u32, group.map_or(ptr::null(), <[_]>::as_ptr));
+        // SAFETY: every argument is set, and the sizes are read during the call. That Motes'
+        // kernels stay inside their buffers is tested under Oclgrind. A user's must be trusted.
         let event = unsafe {
-            self.queue().enqueue_nd_range_kernel(handle, 1, ptr::null(), &global, &local, &[])
+            self.queue().enqueue_nd_range_kernel(
+                handle,
+                axes,
+                ptr::null(),
+                size.as_ptr(),
+                group,
+                &[],
+            )
         };
         let event = Held::new(event.during("launching")?);
         if let Some(launches) = self.launches.borrow_mut().as_mut() {
-            launches.push((name, event));
+            launches.push((name.into(), event));
         }
         Ok(())
     }

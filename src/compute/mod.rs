@@ -8,8 +8,10 @@ mod profile;
 mod program;
 mod queue;
 mod sharing;
+mod source;
 mod status;
 mod tuning;
+mod user;
 
 pub use device::{Device, DeviceKind};
 
@@ -20,4 +22,6 @@ pub(crate) use profile::KernelTime;
 pub(crate) use program::Program;
 pub(crate) use queue::{Compute, Marker};
 pub(crate) use sharing::GlHandles;
+pub(crate) use source::{Sources, included, relative};
 pub(crate) use tuning::{Tuning, Variant};
+pub(crate) use user::{Local, Parameter, UserKernel, UserProgram};

@@ -9,7 +9,7 @@ use crate::Result;
 /// The launches of one kernel, added up.
 #[derive(Clone, Debug)]
 pub struct KernelTime {
-    pub name: &'static str,
+    pub name: String,
     pub launches: usize,
     pub seconds: f64,
 }

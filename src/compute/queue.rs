@@ -2,8 +2,8 @@
 
 use std::cell::{Ref, RefCell};
 use std::collections::HashMap;
-use std::ptr;
 use std::ffi::c_void;
+use std::ptr;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -16,15 +16,16 @@ use opencl3::types::{cl_command_queue_properties, cl_context_properties, cl_even
 
 use super::program::Built;
 use super::status::{During, Held};
-use super::{Device, Program, Tuning};
+use super::{Device, Program, Tuning, UserProgram};
 use crate::Result;
 
 /// A kernel's name, and the event that times it.
-type Launch = (&'static str, Held<Event>);
+type Launch = (String, Held<Event>);
 
 /// An open device. Work runs in the order in which it is submitted.
 pub struct Compute {
     pub(super) programs: RefCell<HashMap<Program, Built>>,
+    pub(super) last_user_program: RefCell<Option<Rc<UserProgram>>>,
     /// Each launch since profiling began, while it is on.
     pub(super) launches: RefCell<Option<Vec<Launch>>>,
     queue: RefCell<Held<CommandQueue>>,
@@ -53,6 +54,7 @@ impl Compute {
                 .during(&format!("opening {}", device.name))?;
         Ok(Self {
             programs: RefCell::default(),
+            last_user_program: RefCell::default(),
             launches: RefCell::default(),
             queue: RefCell::new(new_queue(&context, 0)?),
             context: Rc::new(Held::new(context)),
@@ -65,6 +67,7 @@ impl Compute {
     pub fn beside(&self) -> Result<Self> {
         Ok(Self {
             programs: RefCell::default(),
+            last_user_program: RefCell::default(),
             launches: RefCell::default(),
             queue: RefCell::new(new_queue(&self.context, 0)?),
             context: self.context.clone(),
@@ -82,6 +85,11 @@ impl Compute {
         self.finish()?;
         self.queue.replace(new_queue(&self.context, properties)?);
         Ok(())
+    }
+
+    /// The local memory that one work-group can have.
+    pub fn local_bytes(&self) -> Result<u64> {
+        self.device.handle.local_mem_size().during("asking about local memory")
     }
 
     /// Waits for all the work submitted so far.

@@ -2,6 +2,7 @@
 //! reference that `doctor` and the tests hold the solver to.
 
 pub mod boids;
+pub mod custom;
 pub mod fountain;
 pub mod nbody;
 mod shapes;

@@ -77,6 +77,13 @@ pub fn field_named(heading: &str) -> Option<usize> {
     })
 }
 
+/// Whether a heading names the column `wanted`, whatever its case and unit.
+pub fn is_heading_for(heading: &str, wanted: &str) -> bool {
+    let is_alike = field_named(wanted).is_some_and(|field| field_named(heading) == Some(field));
+    is_alike
+        || [heading, name_and_unit(heading).0].iter().any(|name| name.eq_ignore_ascii_case(wanted))
+}
+
 /// The three of `FIELDS` that an array of vectors with this name holds.
 pub fn vector_named(name: &str) -> Option<&'static [&'static str]> {
     match name.to_lowercase().as_str() {

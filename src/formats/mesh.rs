@@ -9,20 +9,8 @@ use crate::{Error, Result};
 /// About twenty million triangles of binary STL.
 const LARGEST: u64 = 1 << 30;
 
-/// The meshes that the built-in scenes use.
-const BUILT_IN: [(&str, &[u8]); 1] =
-    [("builtin:cutwater.obj", include_bytes!("../../scenes/cutwater.obj"))];
-
-pub fn built_in(path: &Path) -> Option<&'static [u8]> {
-    BUILT_IN.iter().find(|(name, _)| Path::new(name) == path).map(|(_, bytes)| *bytes)
-}
-
 pub fn read(path: &Path) -> Result<Mesh> {
-    if path.metadata().is_ok_and(|file| file.len() > LARGEST) {
-        return Err(Error::reading(path, "a mesh is at most 1 GiB; simplify it"));
-    }
-    let bytes = built_in(path).map_or_else(|| std::fs::read(path), |bytes| Ok(bytes.into()));
-    let bytes = bytes.map_err(|cause| Error::reading(path, cause))?;
+    let bytes = super::built_in::read(path, LARGEST)?.into_owned();
     let triangles = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("stl") => stl(bytes),
         Some("obj") => obj(&bytes),
@@ -112,7 +100,7 @@ mod tests {
 
         #[test]
         fn a_damaged_mesh_is_refused_or_still_closed(at: Index, byte: u8) {
-            let (mut text, mut binary) = (BUILT_IN[0].1.to_vec(), Vec::new());
+            let (mut text, mut binary) = (include_bytes!("../../scenes/cutwater.obj").to_vec(), Vec::new());
             let whole = obj(&text).unwrap();
             write_stl(&mut binary, &whole).unwrap();
             prop_assert_eq!(&stl(binary.clone()).unwrap(), &whole);

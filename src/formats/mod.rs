@@ -1,5 +1,6 @@
 //! One file for each file format.
 
+pub mod built_in;
 pub mod checkpoint;
 mod columns;
 pub mod mesh;
@@ -15,6 +16,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+pub use columns::is_heading_for;
 use serde::{Deserialize, Serialize};
 pub use whole::{UNFINISHED, unfinished_beside, write_whole};
 
@@ -64,6 +66,33 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Pa
     particles.map_err(|why| Error::input(format!("{}: {why}", path.display())))
 }
 
+/// Numbers along any number of axes, of which the last varies fastest.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Array {
+    /// The length along each axis.
+    pub shape: Vec<usize>,
+    /// All of them, as NumPy would order them.
+    pub values: Vec<f64>,
+}
+
+/// The largest file that `read_array` takes.
+const LARGEST_ARRAY: u64 = 4 << 30;
+
+/// Reads a `.npy` array, a table's columns that `pick` chooses, or a PNG as rows of RGBA from 0 to 1.
+pub fn read_array(
+    path: &Path,
+    pick: impl Fn(Option<&[String]>) -> Result<Option<Vec<usize>>, String>,
+) -> Result<Array> {
+    let bytes = built_in::read(path, LARGEST_ARRAY)?;
+    let array = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("npy") => numpy::read_array(&bytes),
+        Some("png") => picture::read(&bytes),
+        _ => table::read_matrix(&*bytes, pick),
+    };
+    array.map_err(|why| Error::input(format!("{}: {why}", path.display())))
+}
+
 /// The file beside `path` that belongs with it, if there is one.
 pub fn companion(path: &Path) -> Option<PathBuf> {
     Some(tipsy::parameter_file(path)).filter(|companion| companion.is_file())
@@ -72,6 +101,8 @@ pub fn companion(path: &Path) -> Option<PathBuf> {
 /// A state to write.
 pub struct Snapshot {
     pub particles: Particles,
+    /// Grids and the like, which only npz can hold.
+    pub arrays: Vec<(String, Array)>,
     pub time: f64,
     pub physics: Physics,
 }

@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::columns::{Columns, FIELDS, field_named, require_room, reserve, vector_named};
-use super::{Request, Snapshot};
+use super::{Array, Request, Snapshot};
 use crate::Particles;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -47,7 +47,7 @@ fn decode(dtype: &DType, bytes: &[u8]) -> Result<f64, String> {
     match (kind.type_char(), size) {
         (TypeChar::Float, 8) => Ok(f64::from_bits(bits)),
         (TypeChar::Float, 4) => Ok(f32::from_bits(bits as u32).into()),
-        (TypeChar::Uint, _) => Ok(bits as f64),
+        (TypeChar::Uint | TypeChar::Bool, _) => Ok(bits as f64),
         (TypeChar::Int, _) => Ok(((bits << spare) as i64 >> spare) as f64),
         _ => Err(unusable()),
     }
@@ -185,6 +185,34 @@ pub fn read_npy(
     arrays.particles(request, notes)
 }
 
+/// Reads a plain array of any shape.
+pub fn read_array(mut bytes: &[u8]) -> Result<Array, String> {
+    let mut top = bytes.by_ref().take(LONGEST_HEADER);
+    let header =
+        NpyHeader::from_reader(&mut top).map_err(|_| "this does not start with a NumPy header")?;
+    let (dtype, shape): (_, Vec<_>) =
+        (header.dtype(), header.shape().iter().map(|&length| length as usize).collect());
+    let item = decode(&dtype, &[0; 8]).map(|_| dtype.num_bytes().unwrap_or(1))?;
+    if shape.iter().try_fold(item, |total, &length| total.checked_mul(length)) != Some(bytes.len())
+    {
+        return Err(format!("its header claims the shape {shape:?}, and it holds another amount"));
+    }
+    let place = |index: usize| match header.order() {
+        Order::C => index,
+        Order::Fortran => {
+            shape
+                .iter()
+                .rev()
+                .fold((0, index), |(place, rest), length| {
+                    (place * length + rest % length, rest / length)
+                })
+                .0
+        }
+    };
+    let values = (0..bytes.len() / item).map(|index| decode(&dtype, &bytes[item * place(index)..]));
+    Ok(Array { values: values.collect::<Result<_, _>>()?, shape })
+}
+
 pub fn read_npz(
     source: impl Read + Seek,
     request: Request,
@@ -214,7 +242,7 @@ pub fn read_npz(
     arrays.particles(request, notes)
 }
 
-/// Writes one array for each column of the CSV, and the scalar `time`.
+/// Writes one array for each column of the CSV, any other arrays, and the scalar `time`.
 pub fn write_npz(out: impl Write + Seek, snapshot: &Snapshot) -> io::Result<()> {
     let (mut archive, count) = (ZipWriter::new(out), snapshot.particles.len());
     let shape = &[count as u64];
@@ -226,6 +254,10 @@ pub fn write_npz(out: impl Write + Seek, snapshot: &Snapshot) -> io::Result<()> 
             shape,
             (0..count).map(|particle| snapshot.value(particle, column)),
         )?;
+    }
+    for (name, Array { shape, values }) in &snapshot.arrays {
+        let shape: Vec<_> = shape.iter().map(|&length| length as u64).collect();
+        put(&mut archive, name, &shape, values.iter().copied())?;
     }
     put(&mut archive, "time", &[], [snapshot.time].into_iter())?;
     Ok(archive.finish().map(drop)?)

@@ -26,7 +26,7 @@ fn snapshot(rows: &[[f64; 7]]) -> Snapshot {
             &[],
         );
     }
-    Snapshot { particles, time: 1.5, physics: REQUEST.physics }
+    Snapshot { arrays: Vec::new(), particles, time: 1.5, physics: REQUEST.physics }
 }
 
 fn encode(kind: &str, snapshot: &Snapshot) -> Vec<u8> {

@@ -113,7 +113,7 @@ pub fn parameters(physics: Physics) -> String {
 
 /// Writes every particle as dark matter, in the standard big-endian order.
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
-    let Snapshot { particles, time, physics } = snapshot;
+    let Snapshot { particles, time, physics, .. } = snapshot;
     let count = particles.len() as u32;
     out.write_all(&time.to_be_bytes())?;
     out.write_all([count, 3, 0, count, 0, 0].map(u32::to_be_bytes).as_flattened())?;

@@ -162,8 +162,12 @@ impl Recorder {
 
     fn write_state(&mut self, simulation: &Simulation, stems: Vec<String>) -> Result<()> {
         let physics = simulation.scene().family().physics();
-        let snapshot =
-            Snapshot { particles: simulation.particles()?, time: simulation.time(), physics };
+        let snapshot = Snapshot {
+            particles: simulation.particles()?,
+            arrays: simulation.arrays()?,
+            time: simulation.time(),
+            physics,
+        };
         let (folder, formats) =
             (self.folder.path().to_owned(), self.ledger.schedule.formats.clone());
         self.writer.submit(move || {

@@ -59,7 +59,7 @@ impl Cells {
         Self {
             origin: float4(search.domain.low(), radius as f32),
             density: float4(width.map(inverse), 0.0),
-            width: float4(width, 0.0),
+            width: float4(width, search.radius.powi(2) as f32),
             period: float4(period, 0.0),
             inverse_period: float4(period.map(inverse), 0.0),
             cells: [cells.x, cells.y, cells.z, cells.product()].map(|cells| cells as u32),

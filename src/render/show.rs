@@ -14,9 +14,10 @@ use super::{Camera, Passes, Quality};
 use crate::compute::Marker;
 use crate::graphics::{BYTES_PER_POINT, PointSet};
 use crate::particles::units::TIME;
+use crate::particles::{Cuboid, Vec3};
 use crate::scene::Staging;
 use crate::simulation::Blueprint;
-use crate::solver::{Easel, Extent, Style};
+use crate::solver::{Easel, Extent, Look, Style};
 use crate::text::brief;
 use crate::{Result, Scene, Simulation};
 
@@ -73,7 +74,8 @@ impl Show {
             quality,
             passes: passes.clone(),
         };
-        show.restage(staging, quality).map(|()| show)
+        show.restage(staging, quality)?;
+        show.refit().map(|_| show)
     }
 
     pub fn staging(&self) -> &Staging {
@@ -118,6 +120,38 @@ impl Show {
         self.repaint(true)
     }
 
+    /// Where the scene's bounds are a guess and the points lie far from them, takes the points' own.
+    /// Says whether it did. Nothing may be pending.
+    pub fn refit(&mut self) -> Result<bool> {
+        let Staging { look, view, coloring, .. } = &self.staging;
+        let Some(found) = if look.is_guessed { self.extent()?.bounds } else { None }
+            .filter(|found| found.size().norm() > 1e-6)
+        else {
+            return Ok(false);
+        };
+        let (found, known) = (
+            found.grown(Vec3::repeat(0.04 * found.size().norm())),
+            self.staging.enter(&look.bounds),
+        );
+        if (0.6..1.25).contains(&(found.size().norm() / known.size().norm()))
+            && (found.centre() - known.centre()).norm() < 0.3
+            && look.flat == (found.size().y < 0.08 * found.size().norm())
+        {
+            return Ok(false);
+        }
+        let bounds =
+            Cuboid::new(coloring.frame.leave(found.low()), coloring.frame.leave(found.high()));
+        let (flat, leap) =
+            (found.size().y < 0.08 * found.size().norm(), bounds.size().norm() / 4.0);
+        let look = Look {
+            is_guessed: true,
+            flat,
+            leap,
+            ..Look::glowing(bounds, look.points, look.quantities.clone())
+        };
+        self.restage(view.stage(look)?, self.quality).map(|()| true)
+    }
+
     /// As `Simulation::retune`, with a new picture.
     pub fn retune(&mut self, scene: &Scene) -> Result<bool> {
         let is_done = self.simulation.retune(scene)?;
@@ -157,7 +191,9 @@ impl Show {
 
     /// When the submitted picture was finished, if it has been and `wait` has yet to take it.
     pub fn finished_at(&self) -> Result<Option<Instant>> {
-        self.pending.as_ref().map_or(Ok(None), |marker| Ok(marker.is_reached()?.then(|| marker.reached_at())))
+        self.pending
+            .as_ref()
+            .map_or(Ok(None), |marker| Ok(marker.is_reached()?.then(|| marker.reached_at())))
     }
 
     /// Waits until the submitted picture, if there is one, is drawable.
@@ -180,12 +216,12 @@ impl Show {
     }
 
     /// Where the drawable points lie. Nothing may be pending.
-    pub fn extent(&self) -> Result<Option<Extent>> {
+    pub fn extent(&self) -> Result<Extent> {
         self.easel.survey(&self.passes.link.compute, self.staging.coloring.range)
     }
 
     fn follow_range(&mut self, easing: f64) -> Result<()> {
-        if let Some(Extent { range: [low, high], .. }) = self.extent()?
+        if let Some([low, high]) = self.extent()?.range
             && (high - low).abs() > 1e-5 * low.abs()
         {
             let [from, to] = self.staging.coloring.range;

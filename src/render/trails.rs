@@ -72,7 +72,8 @@ impl Trails {
 
     pub fn draw(&self, shot: &Shot, film: &mut impl Surface) -> Result<()> {
         // Many trails overlap, so each is fainter.
-        let glow = shot.staging.view.exposure.sqrt() * (40.0 / (self.tracers as f64).sqrt()).min(1.0);
+        let glow =
+            shot.staging.view.exposure.sqrt() * (40.0 / (self.tracers as f64).sqrt()).min(1.0);
         let ring = [self.tracers, self.pictures, self.newest].map(|n| n as i32);
         shot.draw(
             film,

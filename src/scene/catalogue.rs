@@ -1,12 +1,10 @@
 //! The built-in scenes, which are the files in `scenes/`.
 
-use include_dir::{Dir, include_dir};
 use serde::Serialize;
 
 use super::source::Source;
 use crate::Result;
-
-static SCENES: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenes");
+use crate::formats::built_in::SCENES;
 
 /// What `motes` shows when it is given no scene.
 pub const DEFAULT: &str = "galaxy";

@@ -22,6 +22,9 @@ pub struct Measure {
 
 /// Checks `value`, and turns counts such as `"100k"` and quantities such as `"200 km/s"` into numbers.
 pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure) -> Result<()> {
+    if schema["free"] == true {
+        return Ok(());
+    }
     let dimension = schema["unit"].as_str().map_or(measure.dimension, dimension_named);
     let measure = Measure { dimension, ..measure };
     if let (Some(quantity), Some(dimension)) = (value.as_str().and_then(Quantity::parse), dimension)
@@ -46,7 +49,7 @@ pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure)
     match (schema["type"].as_str().unwrap_or("string"), &mut *value) {
         ("object", Value::Table(table)) => {
             for (key, value) in table.iter_mut() {
-                match schema["properties"].get(key) {
+                match inner(schema, key) {
                     Some(schema) => conform(value, schema, &join(path, key), measure)?,
                     None => return Err(unknown_key(schema, path, key)),
                 }
@@ -93,6 +96,12 @@ pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure)
     }
 }
 
+/// The schema of a key in a table.
+pub fn inner<'a>(table: &'a Schema, key: &str) -> Option<&'a Schema> {
+    let any = || table.get("additionalProperties").filter(|schema| schema.is_object());
+    table["properties"].get(key).or_else(any).or((table["free"] == true).then_some(table))
+}
+
 fn is_in_range(number: f64, schema: &Schema) -> bool {
     let limit = |name: &str| schema[name].as_f64();
     number.is_finite()
@@ -124,6 +133,7 @@ pub fn describe(schema: &Schema, path: &str) -> String {
             format!("a list in square brackets, each {}", describe(&schema["items"], path))
         }
         (Some("array"), None) => format!("a list of tables, each headed [[{path}]]"),
+        (Some("object"), _) if schema["properties"].is_null() => "a table of names".into(),
         (Some("object"), _) => {
             format!(
                 "a table of {}",

@@ -9,12 +9,17 @@ use toml_edit::visit_mut::{VisitMut, visit_table_like_kv_mut};
 use toml_edit::{DocumentMut, Item, KeyMut};
 
 use super::{Scene, schema};
-use crate::formats::{self, write_whole};
+use crate::formats::{self, built_in, write_whole};
 use crate::text::exact;
 use crate::{Error, Result};
 
 /// The keys whose values are paths.
-const PATH_KEYS: [&str; 2] = ["file", "mesh"];
+const PATH_KEYS: [&str; 3] = ["file", "mesh", "source"];
+
+/// A path without any `builtin:`.
+fn plain(path: &Path) -> &Path {
+    built_in::name(path).map_or(path, Path::new)
+}
 
 /// Points each path at a file of the same name beside the scene.
 struct Localise;
@@ -22,7 +27,7 @@ struct Localise;
 impl VisitMut for Localise {
     fn visit_table_like_kv_mut(&mut self, key: KeyMut<'_>, item: &mut Item) {
         if let Some(value) = item.as_value_mut().filter(|_| PATH_KEYS.contains(&key.get()))
-            && let Some(name) = value.as_str().and_then(|path| Path::new(path).file_name())
+            && let Some(name) = value.as_str().and_then(|path| plain(path.as_ref()).file_name())
         {
             let (name, decor) = (name.to_string_lossy().into_owned(), value.decor().clone());
             *value = name.into();
@@ -34,7 +39,7 @@ impl VisitMut for Localise {
 
 fn commented(scene: &Scene) -> Result<String> {
     let mut text = scene.source.text.clone();
-    if scene.source.shown_as.is_none() {
+    if scene.source.shown_as.is_none() && scene.document().nbody.is_some() {
         let (dt, softening) =
             (exact(scene.time().fixed_dt()), exact(scene.family().physics().softening));
         let chosen = "# chosen from the bodies";
@@ -81,9 +86,17 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<PathBuf>> {
         .into_iter()
         .flat_map(|file| [Some(file.to_owned()), formats::companion(file)])
         .flatten();
+    let content = |path: &Path| built_in::read(path, u64::MAX - 1);
     let mut copies: Vec<(PathBuf, PathBuf)> = Vec::new();
     for from in files {
-        let to = folder.join(from.file_name().unwrap_or_default());
+        // Included kernels keep their places relative to the main one.
+        let kernels = scene.family().kernel_files();
+        let within = kernels
+            .first()
+            .and_then(|main| from.strip_prefix(main.parent()?).ok())
+            .filter(|_| kernels.contains(&&*from));
+        let to =
+            folder.join(plain(within.unwrap_or(from.file_name().unwrap_or_default().as_ref())));
         let rival = copies
             .iter()
             .find(|(_, other)| *other == to)
@@ -91,13 +104,16 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<PathBuf>> {
             .or(to.exists().then_some(&to));
         match rival {
             None => copies.push((from, to)),
-            Some(rival) if fs::read(rival).ok() == fs::read(&from).ok() => {}
+            Some(rival) if content(rival).ok() == content(&from).ok() => {}
             Some(_) => return taken(&to),
         }
     }
     fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, cause))?;
     for (from, to) in &copies {
-        write_whole(to, |out| std::io::copy(&mut fs::File::open(from)?, out).map(drop))?;
+        fs::create_dir_all(to.parent().unwrap_or(folder))
+            .map_err(|cause| Error::writing(to, cause))?;
+        let bytes = content(from)?;
+        write_whole(to, |out| out.write_all(&bytes))?;
     }
     write_whole(path, |out| out.write_all(text.as_bytes()))?;
     Ok(copies.into_iter().map(|(_, to)| to).collect())

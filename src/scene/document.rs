@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::view::View;
 use crate::families::boids::Boids;
+use crate::families::custom::Custom;
 use crate::families::fountain::Fountain;
 use crate::families::nbody::Nbody;
 use crate::families::sph::Sph;
@@ -31,6 +32,7 @@ pub struct Document {
     pub nbody: Option<Nbody>,
     pub boids: Option<Boids>,
     pub sph: Option<Sph>,
+    pub custom: Option<Custom>,
     pub view: View,
 }
 
@@ -45,6 +47,7 @@ impl Default for Document {
             nbody: None,
             boids: None,
             sph: None,
+            custom: None,
             view: View::default(),
         }
     }
@@ -69,4 +72,4 @@ macro_rules! families {
     };
 }
 
-families!(fountain, nbody, boids, sph);
+families!(fountain, nbody, boids, sph, custom);

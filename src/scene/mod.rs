@@ -171,6 +171,11 @@ impl Scene {
         self.resolved.view.time_rate.unwrap_or(self.resolved.view.pace * self.usual_step())
     }
 
+    /// Adds to an error about a key the line that the key came from.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        self.source.locate(error)
+    }
+
     /// Whether this key was set from outside the scene's text.
     pub(crate) fn is_overridden(&self, key: &str) -> bool {
         self.source.overridden.iter().any(|(set, _)| set == key)

@@ -3,8 +3,9 @@
 use serde_json::Value as Schema;
 use toml::Value;
 
-use super::conform::{join, unknown_key};
+use super::conform::{inner, join, unknown_key};
 use super::schema::SCHEMA;
+use crate::text::choices;
 use crate::{Error, Result};
 
 /// No command line can hold this value.
@@ -64,11 +65,22 @@ pub(super) fn apply(scene: &mut Value, key: &str, text: &str) -> Result<()> {
     let (mut value, mut schema, mut path) = (scene, &*SCHEMA, String::new());
     for part in key.split('.') {
         let refuse = |why: String| Err(Error::at_key(key, why));
+        if part.parse::<usize>().is_ok() {
+            value = unwrapped(value, schema);
+        }
         (value, schema) = match value {
             Value::Table(table) => {
-                let Some(inner) = schema["properties"].get(part) else {
+                let Some(inner) = inner(schema, part) else {
                     return refuse(unknown_key(schema, &path, part).to_string());
                 };
+                // A misspelt parameter would otherwise be a new one, and change nothing.
+                if path == "custom.parameters" && !table.is_empty() && !table.contains_key(part) {
+                    let names: Vec<_> = table.keys().map(String::as_str).collect();
+                    return refuse(format!(
+                        "there is no parameter `{part}`. {}",
+                        choices(part, &names)
+                    ));
+                }
                 (table.entry(part).or_insert_with(|| starting_value(inner)), inner)
             }
             Value::Array(items) => match part.parse::<usize>() {
@@ -76,7 +88,7 @@ pub(super) fn apply(scene: &mut Value, key: &str, text: &str) -> Result<()> {
                     if index == items.len() {
                         items.push(starting_value(&schema["items"]));
                     }
-                    (&mut items[index], &schema["items"])
+                    (&mut items[index], schema.get("items").unwrap_or(schema))
                 }
                 _ => {
                     let count = items.len();
@@ -92,9 +104,21 @@ pub(super) fn apply(scene: &mut Value, key: &str, text: &str) -> Result<()> {
     let parsed =
         text.parse::<Value>().ok().filter(|parsed| parsed.is_str() || schema["type"] != "string");
     // Rust reads `.5` and `5.`, which people type and TOML forbids.
-    let number = || text.parse().ok().filter(|_| schema["type"] == "number").map(Value::Float);
-    *value = parsed.or_else(number).unwrap_or_else(|| text.into());
+    let number = || {
+        text.parse()
+            .ok()
+            .filter(|_| schema["type"] == "number" || schema["free"] == true)
+            .map(Value::Float)
+    };
+    let new = parsed.or_else(number).unwrap_or_else(|| text.into());
+    let place = if new.is_table() { value } else { unwrapped(value, schema) };
+    *place = new;
     Ok(())
+}
+
+/// A custom parameter may be a table round its `value`, which is then what is meant.
+fn unwrapped<'a>(value: &'a mut Value, schema: &Schema) -> &'a mut Value {
+    if schema["free"] == true && value.get("value").is_some() { &mut value["value"] } else { value }
 }
 
 fn starting_value(schema: &Schema) -> Value {

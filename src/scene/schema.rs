@@ -27,6 +27,9 @@ pub fn published() -> Value {
         if let Some(items) = node.get_mut("items") {
             allow_text(items, has_unit);
         }
+        if let Some(each) = node.get_mut("additionalProperties").filter(|each| each.is_object()) {
+            allow_text(each, false);
+        }
         let properties = node.get_mut("properties").and_then(Value::as_object_mut);
         properties.into_iter().flatten().for_each(|(_, key)| allow_text(key, false));
     }
@@ -92,13 +95,20 @@ pub fn tables(name: &str) -> Vec<Table> {
 
 fn collect(path: &str, schema: &'static Value, tables: &mut Vec<Table>) {
     let is_list = schema["type"] == "array";
-    let table = if is_list { &schema["items"] } else { schema };
+    let is_named = schema["additionalProperties"].is_object();
+    let table = if is_list {
+        &schema["items"]
+    } else if is_named {
+        &schema["additionalProperties"]
+    } else {
+        schema
+    };
     let sentence = |schema: &Value| schema["description"].as_str().unwrap_or("").replace('\n', " ");
     // A box is written on one line, so it counts as a value.
     let is_table = |schema: &Value| {
-        [schema, &schema["items"]]
-            .iter()
-            .any(|s| s["type"] == "object" && s["properties"]["min"].is_null())
+        [schema, &schema["items"]].iter().any(|s| {
+            s["type"] == "object" && s["properties"]["min"].is_null() && s["inline"].is_null()
+        })
     };
     let described = keys(table).map(|(name, key)| {
         let options = key["oneOf"].as_array().into_iter().flatten();
@@ -114,7 +124,13 @@ fn collect(path: &str, schema: &'static Value, tables: &mut Vec<Table>) {
             unit: key["unit"].as_str(),
         }
     });
-    let heading = if is_list { format!("[[{path}]]") } else { format!("[{path}]") };
+    let heading = if is_list {
+        format!("[[{path}]]")
+    } else if is_named {
+        format!("[{path}.NAME]")
+    } else {
+        format!("[{path}]")
+    };
     tables.push(Table { heading, keys: described.collect() });
     for (name, inner) in keys(table).filter(|(_, inner)| is_table(inner)) {
         collect(&format!("{path}.{name}"), inner, tables);

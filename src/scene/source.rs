@@ -1,7 +1,5 @@
 //! Where a scene's text comes from, and pointing into it when something is wrong.
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +10,7 @@ use toml::{Spanned, Value};
 use super::document::{Document, FAMILIES, FORMAT};
 use super::schema::SCHEMA;
 use super::{catalogue, conform, overrides};
+use crate::formats::built_in;
 use crate::particles::units::System;
 use crate::text::choices;
 use crate::{Error, Result};
@@ -59,24 +58,17 @@ impl Source {
             )));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            let text = format!(
-                "[nbody]\nintegrator = \"auto\"\n\n[[nbody.bodies]]\nfile = {}\n",
-                Value::from(&*typed)
-            );
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension != "toml" {
+            let table = if extension == "cl" {
+                "[custom]\nsource"
+            } else {
+                "[nbody]\nintegrator = \"auto\"\n\n[[nbody.bodies]]\nfile"
+            };
+            let text = format!("{table} = {}\n", Value::from(&*typed));
             return Ok(Self { shown_as: None, ..Self::from_text(&name, &text) });
         }
-        let mut text = String::new();
-        let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
-        encoding_rs_io::DecodeReaderBytes::new(file.take(LARGEST_SCENE + 1))
-            .read_to_string(&mut text)
-            .map_err(|cause| Error::reading(path, cause))?;
-        if text.len() as u64 > LARGEST_SCENE {
-            return Err(Error::reading(
-                path,
-                "a scene is at most 16 MiB; put its bodies in a file",
-            ));
-        }
+        let text = built_in::read_text(path, LARGEST_SCENE)?;
         let mut source = Self { shown_as: Some(typed.into()), ..Self::from_text(&name, &text) };
         source.folder.extend(path.parent());
         Ok(source)

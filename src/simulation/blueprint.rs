@@ -26,7 +26,7 @@ impl Blueprint {
     pub fn checked(scene: &Scene, on: &Compute, extra: u64) -> Result<Self> {
         let mut parts = Self::new(scene, on.tuning);
         parts.require_room(scene, &on.device, extra)?;
-        parts.solver.compile(on).map(|()| parts)
+        parts.solver.compile(on).map(|()| parts).map_err(|error| scene.locate(error))
     }
 
     /// Allocates the buffers, and leaves only the state to be filled.
@@ -38,7 +38,7 @@ impl Blueprint {
     }
 
     /// Refuses a scene that is too large for `device`, with `extra` more bytes for each particle.
-    pub fn require_room(&self, scene: &Scene, device: &Device, extra: u64) -> Result<()> {
+    fn require_room(&self, scene: &Scene, device: &Device, extra: u64) -> Result<()> {
         let count = scene.count() as u64;
         let (needed, largest) = (self.layout.bytes() + extra * count, self.layout.largest());
         let (usable, allowed) = (device.usable_bytes(), device.max_buffer_bytes);

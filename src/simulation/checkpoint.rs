@@ -109,7 +109,7 @@ impl Checkpoint {
                 }
             }
         }
-        parts.solver.resume(&compute)?;
+        parts.solver.resume(&compute, self.content.clock)?;
         Ok(Simulation {
             parts,
             clock: self.content.clock,

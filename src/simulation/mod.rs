@@ -13,7 +13,7 @@ pub(crate) use checkpoint::{Checkpoint, Saved};
 use crate::compute::Compute;
 use crate::solver::{Canvas, Clock, Measures, Motion, Senses, Solver, Stir, Stride, has_reached};
 use crate::text::brief;
-use crate::{Device, Error, ErrorKind, Particles, Result, Scene};
+use crate::{Array, Device, Error, ErrorKind, Particles, Result, Scene};
 
 /// About how long the host lets the device run before it looks for a blow-up or a signal.
 const BATCH: Duration = Duration::from_millis(40);
@@ -125,6 +125,12 @@ impl Simulation {
         if particles.is_finite() { Ok(particles) } else { Err(self.blew_up()) }
     }
 
+    /// Copies a custom scene's grids from the device, with its other buffers that are not per
+    /// particle. A grid's axes come in NumPy's order: depth, height, width, then any components.
+    pub fn arrays(&self) -> Result<Vec<(String, Array)>> {
+        self.parts.solver.arrays(&self.compute)
+    }
+
     /// The family's measures of the whole state, such as `energy`, as in `diagnostics.csv`.
     pub fn diagnostics(&self) -> Result<Vec<(String, f64)>> {
         let measures = match self.measured.take() {
@@ -221,7 +227,7 @@ impl Simulation {
     }
 
     pub(crate) fn submit_stirring(&self, stir: &Stir) -> Result<()> {
-        self.parts.solver.motion().stir(&self.compute, stir)
+        self.parts.solver.stir(&self.compute, stir)
     }
 
     /// Carries on from the same state under `scene`, which came from `Scene::retuned`. It says no,
@@ -245,7 +251,7 @@ impl Simulation {
         (self.parts, self.scene) = (parts, scene);
         self.measured.take();
         self.parts.solver.prepare(&self.compute)?;
-        self.parts.solver.resume(&self.compute).map(|()| true)
+        self.parts.solver.resume(&self.compute, self.clock).map(|()| true)
     }
 
     pub(crate) fn submit_painting(&self, canvas: &Canvas) -> Result<()> {

@@ -57,12 +57,12 @@ pub struct Easel {
     ends: Buffer<Float4>,
 }
 
-/// Where all but the outermost hundredths of the points lie.
+/// Where all but the outermost hundredths of the points lie, if any were shown.
 pub struct Extent {
     /// In the canvas's frame.
-    pub bounds: Cuboid,
+    pub bounds: Option<Cuboid>,
     /// Of the quantity that they are coloured by.
-    pub range: [f64; 2],
+    pub range: Option<[f64; 2]>,
 }
 
 impl Easel {
@@ -80,16 +80,18 @@ impl Easel {
         on.write(&self.samples, &[[f32::NAN; 4]; SAMPLES])
     }
 
-    /// Surveys the last painting, which had this `range`. There is no extent if it showed nothing.
-    pub fn survey(&self, on: &Compute, [from, to]: [f64; 2]) -> Result<Option<Extent>> {
+    /// Surveys the last painting, which had this `range`.
+    pub fn survey(&self, on: &Compute, [from, to]: [f64; 2]) -> Result<Extent> {
         let (program, count) = (Program::new("lib/survey.cl"), Value(SAMPLES as u32));
         let work = Work::Items(4 * SAMPLES);
         on.launch(&program, "canvas_survey", work, &[&self.samples, &count, &self.ends])?;
         let ends = on.read(&self.ends)?;
-        Ok(ends.as_flattened().iter().all(|end| end.is_finite()).then(|| Extent {
-            bounds: Cuboid::new(xyz(ends[0]), xyz(ends[1])),
-            range: [0, 1].map(|end| from + (to - from) * f64::from(ends[end][3])),
-        }))
+        let bounds = Cuboid::new(xyz(ends[0]), xyz(ends[1]));
+        let range = [0, 1].map(|end| from + (to - from) * f64::from(ends[end][3]));
+        Ok(Extent {
+            bounds: bounds.size().norm().is_finite().then_some(bounds),
+            range: (range[1] - range[0]).is_finite().then_some(range),
+        })
     }
 }
 

@@ -80,6 +80,8 @@ pub struct Image {
 pub struct Look {
     /// Where the action is.
     pub bounds: Cuboid,
+    /// Whether `bounds` is only a guess, to be replaced by where the points turn out to be.
+    pub is_guessed: bool,
     pub style: Style,
     /// How many points are painted.
     pub points: usize,
@@ -106,6 +108,7 @@ impl Look {
     pub fn glowing(bounds: Cuboid, points: usize, quantities: Vec<Quantity>) -> Self {
         Self {
             bounds,
+            is_guessed: false,
             style: Style::Glow,
             points,
             radius: bounds.size().norm() * 0.55 / (points as f64).sqrt().max(25.0),

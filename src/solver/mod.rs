@@ -16,7 +16,7 @@ pub use palette::Palette;
 pub use stir::{Motion, Senses, Stir};
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
-use crate::formats::Physics;
+use crate::formats::{Array, Physics};
 use crate::particles::Triangle;
 use crate::{Particles, Result};
 
@@ -80,6 +80,11 @@ pub trait Family {
     /// What `count` counts.
     fn counted(&self) -> &'static str {
         "particles"
+    }
+
+    /// Whether its solver has `arrays`.
+    fn has_arrays(&self) -> bool {
+        false
     }
 
     /// The table's JSON Schema, where the scene itself declares its parameters.
@@ -167,7 +172,7 @@ pub trait Solver {
     fn start(&mut self, on: &Compute) -> Result<()>;
 
     /// Rebuilds what follows from the state, once a checkpoint's has been put back.
-    fn resume(&mut self, _on: &Compute) -> Result<()> {
+    fn resume(&mut self, _on: &Compute, _clock: Clock) -> Result<()> {
         Ok(())
     }
 
@@ -188,7 +193,16 @@ pub trait Solver {
     /// Where the particles are kept, and in what units.
     fn motion(&self) -> Motion;
 
+    fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
+        self.motion().stir(on, stir)
+    }
+
     fn particles(&self, on: &Compute) -> Result<Particles>;
+
+    /// The state that does not belong to particles, by name.
+    fn arrays(&self, _on: &Compute) -> Result<Vec<(String, Array)>> {
+        Ok(Vec::new())
+    }
 
     fn measures(&self, on: &Compute) -> Result<Measures>;
 

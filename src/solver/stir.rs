@@ -37,8 +37,8 @@ pub struct Stir {
     pub drag: Vec3,
     /// The speed at which those at the edge of its reach are drawn in.
     pub pull: f64,
-    /// Whether y is left alone.
-    pub flat: bool,
+    /// 1 along the axes that particles may be moved along, and else 0.
+    pub free: Vec3,
 }
 
 /// The part of the way to the hand's velocity that one step takes a particle.
@@ -57,9 +57,10 @@ impl Motion {
             float4(self.frame.enter(stir.eye), stir.reach as f32),
             float4(stir.ray, GRIP),
             float4(stir.drag / self.speed, (stir.pull / self.speed) as f32),
+            float4(stir.free, 0.0),
         ]);
         on.launch(
-            &Program::new("lib/stir.cl").with("DOUBLE", self.is_double).with("FLAT", stir.flat),
+            &Program::new("lib/stir.cl").with("DOUBLE", self.is_double),
             "stir",
             Work::Items(count),
             &[&self.position, &self.velocity, &Value(count as u32), &hand],

@@ -44,7 +44,7 @@ impl Hand {
             drag: ((senses.mouse - last.unwrap_or(senses.mouse)) / duration)
                 .cap_magnitude(1.5 * fast),
             pull: if button == MouseButton::Left { 0.0 } else { 2.0 * fast },
-            flat: staging.look.flat,
+            free: Vec3::new(1.0, f64::from(!staging.look.flat), 1.0),
         });
         (senses, stir)
     }

@@ -29,9 +29,10 @@ use crate::render::{Passes, Quality, Show};
 use crate::text::{brief, grouped};
 use crate::{Error, ErrorKind, Result, Scene};
 
-/// How often a running step is polled, files are looked at, and the title changes.
+/// How often a running step is polled, files are looked at, the camera follows, and the title changes.
 const POLL: Duration = Duration::from_micros(300);
 const WATCH: Duration = Duration::from_millis(200);
+const FOLLOW: Duration = Duration::from_millis(700);
 const TITLE: Duration = Duration::from_millis(500);
 
 pub struct Options {
@@ -82,6 +83,7 @@ struct Viewer<'a> {
     drawn: Instant,
     moved: Instant,
     watched: Instant,
+    followed: Instant,
     titled: Instant,
     costs: Costs,
     showing: Showing,
@@ -117,6 +119,7 @@ pub fn show(
         drawn: start,
         moved: start,
         watched: start,
+        followed: start,
         titled: start,
         costs: Costs::default(),
         showing: Showing::default(),
@@ -147,7 +150,7 @@ impl Viewer<'_> {
     fn act(&mut self, action: Action, events: &ActiveEventLoop) {
         let (height, native) = (self.size.y.max(1.0), &self.window.native);
         if matches!(action, Action::Rotate(_) | Action::Pan(_) | Action::Zoom(_)) {
-            self.moved = Instant::now();
+            (self.moved, self.player.is_camera_moved) = (Instant::now(), true);
         }
         match action {
             Action::Rotate(drag) => self.player.camera.rotate(drag / height),
@@ -200,6 +203,10 @@ impl Viewer<'_> {
         self.collect()?;
         if !self.is_busy() {
             self.serve_requests();
+            if self.followed.elapsed() >= FOLLOW {
+                self.followed = now;
+                self.is_stale |= self.player.follow()?;
+            }
             // Diagnostics can take as long as a step, and nothing is drawn meanwhile.
             let may_hold_up = self.costs.simulation < 0.05 || self.moved.elapsed().as_secs() > 1;
             if let Some(show) = self.player.show.as_ref().filter(|_| may_hold_up) {

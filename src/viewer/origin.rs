@@ -74,7 +74,8 @@ pub struct Watch {
 impl Watch {
     pub fn new(origin: &Origin, scene: &Scene) -> Self {
         let own = (!origin.is_built_in() && origin.checkpoint().is_none()).then_some(&*origin.path);
-        let paths = scene.family().kernel_files().into_iter().chain(own);
+        let paths =
+            scene.family().kernel_files().into_iter().chain(own).filter(|path| path.exists());
         Self { files: paths.map(|path| (path.into(), stamp(path), stamp(path))).collect() }
     }
 

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::Scene;
+use crate::render::Quality;
 
 /// What a scene asks of the viewer's timing.
 #[derive(Clone, Copy)]
@@ -18,13 +19,15 @@ pub struct Tempo {
 
 impl Tempo {
     /// `is_fixed` says that the user chose `time.substeps`.
-    pub fn of(scene: &Scene, is_fixed: bool) -> Self {
+    pub fn of(scene: &Scene, is_fixed: bool, quality: Quality) -> Self {
         let (view, substeps) = (&scene.document().view, scene.time().substeps);
+        // Where drawing is slow and shares the cores, a short budget would leave a step no time.
+        let least = if quality == Quality::Fast { 45.0 } else { 0.0 };
         Self {
             period: 1.0 / view.pace,
             rate: scene.time_rate() / scene.usual_step() * f64::from(substeps),
             substeps,
-            budget: view.frame_budget.filter(|_| !is_fixed).map(|ms| ms / 1e3),
+            budget: view.frame_budget.filter(|_| !is_fixed).map(|ms| ms.max(least) / 1e3),
         }
     }
 }
@@ -88,7 +91,7 @@ mod tests {
             .iter()
             .fold(Overrides::default().count(10), |all, (key, value)| all.set(key, value));
         let scene = Scene::load_with("flock", &overrides).unwrap();
-        let mut pacer = Pacer::new(Tempo::of(&scene, false));
+        let mut pacer = Pacer::new(Tempo::of(&scene, false, Quality::Full));
         let (start, mut count, mut total) = (pacer.due(), 0, 0);
         let mut now = start;
         for _ in 0..2000 {

@@ -1,6 +1,6 @@
 //! The scene in the window: opening it, changing it and stepping it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -22,6 +22,7 @@ pub struct Player {
     /// `start` as it has been changed since.
     pub scene: Scene,
     pub camera: Camera,
+    pub is_camera_moved: bool,
     pub aspect: f64,
     pub quality: Quality,
     pub pacer: Pacer,
@@ -55,9 +56,10 @@ impl Player {
             edits: Overrides::default(),
             checkpoint: None,
             camera: Camera::framing(&scene.staging()?, aspect),
+            is_camera_moved: false,
             aspect,
             quality,
-            pacer: Pacer::new(Tempo::of(&scene, false)),
+            pacer: Pacer::new(Tempo::of(&scene, false, quality)),
             has_fixed_substeps: false,
             watch: Watch::default(),
             starts: 0,
@@ -81,7 +83,7 @@ impl Player {
         let is_reframed = is_another || camera_keys(&scene) != camera_keys(&self.start);
         self.begin(scene, origin.checkpoint())?;
         if is_reframed {
-            self.camera = Camera::framing(&self.start.staging()?, self.aspect);
+            self.reset_camera();
         }
         self.has_fixed_substeps = self.start.is_overridden("time.substeps");
         (self.watch, self.origin, self.notes) = (Watch::new(&origin, &self.start), origin, notes);
@@ -108,8 +110,25 @@ impl Player {
         Ok(())
     }
 
+    fn reset_camera(&mut self) {
+        if let Some(show) = &self.show {
+            (self.camera, self.is_camera_moved) =
+                (Camera::framing(show.staging(), self.aspect), false);
+        }
+    }
+
+    /// Keeps a scene with no known bounds in view, until the user takes the camera.
+    pub fn follow(&mut self) -> Result<bool> {
+        let is_refitted =
+            self.show.as_mut().filter(|_| !self.is_camera_moved).map_or(Ok(false), Show::refit)?;
+        if is_refitted {
+            self.reset_camera();
+        }
+        Ok(is_refitted)
+    }
+
     fn retime(&mut self) {
-        self.pacer = Pacer::new(Tempo::of(&self.scene, self.has_fixed_substeps));
+        self.pacer = Pacer::new(Tempo::of(&self.scene, self.has_fixed_substeps, self.quality));
     }
 
     pub fn restart(&mut self) -> Result<()> {
@@ -150,11 +169,9 @@ impl Player {
 
     /// Takes in files that have been saved. Kernels keep the state, and a scene starts afresh.
     pub fn reload(&mut self, saved: &[PathBuf]) -> Result<()> {
-        let kernels = self.scene.family().kernel_files();
-        if let Some(show) = self
-            .show
-            .as_mut()
-            .filter(|_| saved.iter().all(|path| kernels.iter().any(|kernel| is_same(kernel, path))))
+        let kernels = self.start.family().kernel_files();
+        if let Some(show) =
+            self.show.as_mut().filter(|_| saved.iter().all(|path| kernels.contains(&&**path)))
         {
             let start = self.start.edited(&Overrides::default())?;
             let scene = start.edited(&self.edits)?;
@@ -182,12 +199,13 @@ impl Player {
 
     /// Points the camera at where the particles now are.
     pub fn frame_particles(&mut self) -> Result<()> {
-        if let Some(extent) = self.show.as_ref().map(Show::extent).transpose()?.flatten() {
-            let margin = 0.1 * extent.bounds.size().norm().max(0.01);
-            self.camera.take_in(
-                &extent.bounds.grown(crate::particles::Vec3::repeat(margin / 2.0)),
-                self.aspect,
-            );
+        if let Some(bounds) =
+            self.show.as_ref().map(Show::extent).transpose()?.and_then(|extent| extent.bounds)
+        {
+            self.is_camera_moved = true;
+            let margin = 0.1 * bounds.size().norm().max(0.01);
+            self.camera
+                .take_in(&bounds.grown(crate::particles::Vec3::repeat(margin / 2.0)), self.aspect);
         }
         Ok(())
     }
@@ -211,10 +229,6 @@ impl Player {
             first(simulation).and_then(|()| simulation.submit_intervals(count))
         })
     }
-}
-
-fn is_same(a: &Path, b: &Path) -> bool {
-    a.canonicalize().ok() == b.canonicalize().ok()
 }
 
 /// The changes that colour by this quantity.

@@ -57,8 +57,7 @@ impl Viewer<'_> {
             Request::Frame => player.frame_particles(),
             Request::Screenshot => {
                 let Some(show) = &mut player.show else { return Ok(()) };
-                let size =
-                    self.size.map(|side| side.max(1.0) as u32).into();
+                let size = self.size.map(|side| side.max(1.0) as u32).into();
                 let path = unused_name(player.scene.name(), "png");
                 picture::write(&path, size, &show.photograph(size, &player.camera)?)?;
                 player.notes.push(format!("saved {}", path.display()));

@@ -236,7 +236,7 @@ impl Family for Boids {
 
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         // Flocks end up a few times denser than they start.
-        let cost = (20.0 + 1.5 * self.even_neighbours()) * f64::from(time.substeps);
+        let cost = (30.0 + 2.5 * self.even_neighbours()) * f64::from(time.substeps);
         // Fewer than this make a poor flock.
         ((1.2e6 * cores as f64 / cost) as usize).max(5000)
     }

@@ -77,7 +77,7 @@ fn air_at(fountain: &Fountain, point: Vec3, time: f64, seed: u64) -> Vec3 {
         let peaked = out * 2.0 / (1.0 + out.norm_squared());
         air += axis.cross(&peaked) * vortex.speed - peaked * vortex.inflow;
         let up = axis + out * vortex.flare * f64::from(d.dot(&axis) > 0.0);
-air += up * vortex.updraft / (1.0 + out.norm_squared());
+        air += up * vortex.updraft / (1.0 + out.norm_squared());
     }
     if eddies.speed > 0.0 {
         let at = fountain.frame().enter(point) / eddies.size;

@@ -205,7 +205,7 @@ impl Family for Sph {
 
     fn files(&self) -> Vec<&Path> {
         let paths = self.shapes().filter_map(|shape| shape.mesh.as_deref());
-        paths.filter(|path| crate::formats::mesh::built_in(path).is_none()).collect()
+        paths.collect()
     }
 
     fn memo(&self) -> serde_json::Value {
@@ -282,7 +282,8 @@ impl Family for Sph {
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         let ball = if self.dimensions == 2 { 3.0 } else { 4.0 };
         let neighbours = ball * (2.0 * self.smoothing).powi(self.dimensions as i32);
-        (1.5e6 * cores as f64 / ((30.0 + neighbours) * f64::from(time.substeps))) as usize
+        (1.5e6 * cores as f64 / ((30.0 + neighbours) * f64::from(time.substeps))).max(2300.0)
+            as usize
     }
 
     fn facts(&self, time: &Time) -> Vec<(&'static str, String)> {

@@ -34,9 +34,7 @@ pub struct Region {
 impl Body {
     pub fn read_file(&mut self, folder: &Path) -> Result<()> {
         if let Some(path) = &mut self.mesh {
-            if formats::mesh::built_in(path).is_none() {
-                *path = folder.join(&path);
-            }
+            *path = formats::built_in::locate(folder, path);
             self.loaded = Some(Arc::new(formats::mesh::read(path)?));
         }
         Ok(())

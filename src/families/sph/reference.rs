@@ -53,7 +53,10 @@ pub fn simulate(sph: &Sph, dt: f64, intervals: u32) -> Particles {
                 middle + nearest(sph, parcel.position + parcel.velocity * step - middle)
         });
         let mut predicted = if interval > 0 { kicked(&fluid, &rate) } else { fluid.clone() };
-        predicted.iter_mut().zip(&rate).for_each(|(parcel, rate)| parcel.density += rate.w * dt / 2.0);
+        predicted
+            .iter_mut()
+            .zip(&rate)
+            .for_each(|(parcel, rate)| parcel.density += rate.w * dt / 2.0);
         let contacts: Vec<_>;
         (rate, contacts) =
             rates(sph, &predicted, &walls, f64::from(interval) * dt).into_iter().unzip();

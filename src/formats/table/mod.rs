@@ -2,6 +2,7 @@
 
 mod header;
 mod lines;
+mod matrix;
 mod numbers;
 
 use std::io::{self, Read, Write};
@@ -11,6 +12,7 @@ use super::{Request, Snapshot};
 use crate::Particles;
 use header::{comment, count_numbers, is_blank};
 use lines::{Delimiter, Lines};
+pub use matrix::read_matrix;
 use numbers::Numbers;
 
 pub fn read(

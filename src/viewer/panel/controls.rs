@@ -106,8 +106,12 @@ impl Controls {
         values: &Value,
         actions: &mut Vec<Action>,
     ) {
-        for (name, schema) in keys(schema).filter(|(name, _)| !LEFT_OUT.contains(name)) {
+        for (name, schema) in
+            keys(schema).filter(|(name, _)| !LEFT_OUT.contains(name) || path.starts_with("custom"))
+        {
             let (path, value) = (&format!("{path}.{name}"), &values[name]);
+            // A custom parameter may be a table round its value.
+            let value = value.get("value").filter(|_| schema["type"] == "number").unwrap_or(value);
             let mut inner = |ui: &mut Ui, title: String, path: &str, schema, value| {
                 let header =
                     CollapsingHeader::new(title).id_salt(path).default_open(name == "parameters");
@@ -209,7 +213,7 @@ impl Controls {
         let reach = match (
             limit("minimum")
                 .and(limit("maximum"))
-                .filter(|&most| most <= 360.0 || key.schema["slider"] == true),
+                .filter(|&most| most <= 360.0 || key.path.starts_with("custom.")),
             is_whole,
         ) {
             (Some(most), _) => most,
@@ -229,7 +233,7 @@ impl Controls {
                 Slider::new(number, low..=high).text(label).clamping(SliderClamping::Never);
             ui.add(
                 slider
-                    .step_by(f64::from(is_whole))
+                    .step_by(limit("multipleOf").unwrap_or(is_whole.into()))
                     .update_while_editing(false)
                     .custom_formatter(|x, _| brief(x)),
             )

@@ -59,7 +59,14 @@ impl Panel {
             style.visuals.text_cursor.blink = false;
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(190);
         });
-        Self { egui, content: Content::default(), is_laid_out: false, is_shown, trouble: None, notes: Vec::new() }
+        Self {
+            egui,
+            content: Content::default(),
+            is_laid_out: false,
+            is_shown,
+            trouble: None,
+            notes: Vec::new(),
+        }
     }
 
     fn is_visible(&self) -> bool {
@@ -119,7 +126,8 @@ impl Panel {
 
     pub fn paint(&mut self, window: &Window, frame: &mut glium::Frame) {
         if std::mem::take(&mut self.is_laid_out) {
- self.egui.paint(&window.display, frame); }
+            self.egui.paint(&window.display, frame);
+        }
     }
 }
 

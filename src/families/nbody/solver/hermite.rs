@@ -57,8 +57,7 @@ impl<R: Real> Hermite<R> {
             [longest, R::of(self.tolerance.powf(0.25))],
         ];
         let counts = [state.len() as u32, state.sources as u32, 0, 0];
-        let course =
-            Packed(&[bytemuck::cast_slice(&reals), bytemuck::cast_slice(&counts)].concat());
+        let course = Packed([bytemuck::cast_slice(&reals), bytemuck::cast_slice(&counts)].concat());
         on.launch(
             &state.program_with_wells("nbody/hermite.cl", Wanted::Acceleration),
             name,

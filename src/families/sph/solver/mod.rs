@@ -263,7 +263,7 @@ impl Solver for SphSolver {
         self.gauges.prepare(on, self.frame)
     }
 
-    fn resume(&mut self, on: &Compute) -> Result<()> {
+    fn resume(&mut self, on: &Compute, _clock: Clock) -> Result<()> {
         self.sort_walls(on)
     }
 

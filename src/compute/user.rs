@@ -1,0 +1,120 @@
+//! Programs that users write. Their kernels say what arguments they take, and are launched at exactly
+//! the size asked for.
+
+use std::ptr;
+use std::rc::Rc;
+
+use opencl3::error_codes::ClError;
+use opencl3::kernel::CL_KERNEL_ARG_ADDRESS_LOCAL;
+
+use super::kernel::Kernel;
+use super::source::{Joined, Sources};
+use super::status::{During, Held};
+use super::{Arg, Compute};
+use crate::Result;
+
+/// A kernel's argument, as its declaration has it.
+pub struct Parameter {
+    pub name: String,
+    /// Without any `*`: `float4`, `uint`.
+    pub type_name: String,
+    pub is_pointer: bool,
+    pub is_local: bool,
+}
+
+pub struct UserKernel {
+    kernel: Kernel,
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    /// The work-group size that its source insists on.
+    pub required_group: Option<[usize; 3]>,
+}
+
+impl UserKernel {
+    pub fn max_group(&self) -> usize {
+        self.kernel.max_group
+    }
+}
+
+pub struct UserProgram {
+    /// In the order of the source.
+    pub kernels: Vec<UserKernel>,
+    text: String,
+    _program: Held<opencl3::program::Program>,
+}
+
+/// This many bytes of a work-group's local memory.
+pub struct Local(pub usize);
+
+impl Arg for Local {
+    fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()> {
+        // SAFETY: a null value is how local memory is asked for. The driver checks the size.
+        unsafe { cl3::kernel::set_kernel_arg(kernel.get(), index, self.0, ptr::null()) }
+            .map_err(ClError)
+            .during("asking for local memory")
+    }
+}
+
+/// Where a kernel is defined: the first place where its name follows `void`.
+fn place_of(name: &str, text: &str) -> usize {
+    let is_definition = |&(at, _): &(usize, &str)| {
+        text[..at].trim_end().ends_with("void")
+            && text[at + name.len()..].trim_start().starts_with('(')
+    };
+    text.match_indices(name).find(is_definition).map_or(usize::MAX, |(at, _)| at)
+}
+
+impl Compute {
+    /// Builds `main` and what it includes. The last program is kept, so asking again costs nothing.
+    pub fn build_user(&self, main: &str, sources: &Sources) -> Result<Rc<UserProgram>> {
+        let source = Joined::of_user(main, sources, self.tuning);
+        if let Some(last) =
+            self.last_user_program.borrow().as_ref().filter(|last| last.text == source.text)
+        {
+            return Ok(last.clone());
+        }
+        let program = self.compile(&source, " -cl-kernel-arg-info")?.map_err(|log| {
+            crate::Error::input(format!("{main} did not build for {}:\n{log}", self.device.name))
+        })?;
+        let names = program.kernel_names().split(';').filter(|name| !name.is_empty());
+        let mut kernels =
+            names.map(|name| self.describe(&program, name)).collect::<Result<Vec<_>>>()?;
+        kernels.sort_by_key(|kernel| place_of(&kernel.name, &source.text));
+        let built = Rc::new(UserProgram { kernels, text: source.text, _program: program });
+        self.last_user_program.replace(Some(built.clone()));
+        Ok(built)
+    }
+
+    fn describe(&self, program: &opencl3::program::Program, name: &str) -> Result<UserKernel> {
+        let (kernel, action) = (self.find_kernel(program, name)?, "asking what a kernel takes");
+        let parameter = |index: u32| {
+            let declared = kernel.handle.get_arg_type_name(index)?.replace("unsigned ", "u");
+            Ok(Parameter {
+                name: kernel.handle.get_arg_name(index)?,
+                type_name: declared.trim_end_matches(['*', ' ']).into(),
+                is_pointer: declared.ends_with('*'),
+                is_local: kernel.handle.get_arg_address_qualifier(index)?
+                    == CL_KERNEL_ARG_ADDRESS_LOCAL,
+            })
+        };
+        let parameters = (0..kernel.arguments as u32)
+            .map(parameter)
+            .collect::<Result<_, ClError>>()
+            .during(action)?;
+        let required =
+            kernel.handle.get_compile_work_group_size(self.device.handle.id()).during(action)?;
+        let required_group = required.try_into().ok().filter(|group| *group != [0; 3]);
+        Ok(UserKernel { kernel, name: name.into(), parameters, required_group })
+    }
+
+    /// Submits a kernel over one to three axes. Without a `group`, the driver picks one that divides `size`.
+    pub fn launch_exactly(
+        &self,
+        kernel: &UserKernel,
+        size: &[usize],
+        group: Option<&[usize]>,
+        args: &[&dyn Arg],
+    ) -> Result<()> {
+        self.submit(&kernel.kernel, &kernel.name, size, group, args)
+    }
+}

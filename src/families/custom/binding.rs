@@ -1,0 +1,312 @@
+//! Matching a kernel's arguments with what the scene has, by name and by type.
+
+use toml::Value;
+
+use super::element::Element;
+use super::plan::{lengths, numbers};
+use super::table::{Custom, Pass, When};
+use crate::compute::{Parameter, UserKernel, UserProgram};
+use crate::text::choices;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BuiltIn {
+    Dt,
+    Time,
+    Interval,
+    Count,
+    Seed,
+    /// The grid's cells along an axis.
+    Cells(usize),
+    BoxMin,
+    BoxMax,
+    Camera,
+    Target,
+    Mouse,
+}
+
+pub const BUILT_INS: [(&str, BuiltIn); 13] = [
+    ("dt", BuiltIn::Dt),
+    ("time", BuiltIn::Time),
+    ("interval", BuiltIn::Interval),
+    ("count", BuiltIn::Count),
+    ("seed", BuiltIn::Seed),
+    ("width", BuiltIn::Cells(0)),
+    ("height", BuiltIn::Cells(1)),
+    ("depth", BuiltIn::Cells(2)),
+    ("box_min", BuiltIn::BoxMin),
+    ("box_max", BuiltIn::BoxMax),
+    ("camera", BuiltIn::Camera),
+    ("target", BuiltIn::Target),
+    ("mouse", BuiltIn::Mouse),
+];
+
+/// What `NEIGHBOURS` in `cl/motes/neighbours.cl` declares.
+const NEIGHBOURS: [&str; 3] = ["neighbour_grid", "neighbour_starts", "neighbour_order"];
+
+/// What is passed for one argument.
+pub enum Bound {
+    /// A place in `Plan::buffers`, and whether its `_next` is meant.
+    Buffer(usize, bool),
+    Constant(Vec<u8>),
+    BuiltIn(BuiltIn, Element),
+    /// Bytes of local memory.
+    Local(usize),
+    /// A place in `NEIGHBOURS`.
+    Neighbours(usize),
+}
+
+/// A pass that is ready to launch.
+pub struct Launch {
+    /// A place among the program's kernels.
+    pub kernel: usize,
+    pub when: When,
+    pub size: Vec<usize>,
+    pub group: Option<Vec<usize>>,
+    pub arguments: Vec<Bound>,
+}
+
+impl BuiltIn {
+    /// What type it needs, unless `element` will do.
+    fn objection(self, element: Element) -> Option<&'static str> {
+        match self {
+            Self::Dt | Self::Time => {
+                (element.is_whole() || element.lanes > 1).then_some("a float or a double")
+            }
+            Self::Interval | Self::Count | Self::Seed | Self::Cells(_) => (element.bytes() < 4
+                || element.lanes > 1)
+                .then_some("an int, a uint or another scalar that is as wide"),
+            _ => (element.is_whole() || !(3..=4).contains(&element.lanes))
+                .then_some("a float3 or a float4"),
+        }
+    }
+}
+
+fn constant(values: &[f64], argument: &Parameter, element: Element) -> Result<Bound, String> {
+    if values.len() != element.lanes && (values.len(), element.lanes) != (3, 4) {
+        return Err(format!(
+            "is a {}, but its value has {} number(s)",
+            argument.type_name,
+            values.len()
+        ));
+    }
+    let hint = if element.is_whole() { " (step = 1 keeps a slider to whole numbers)" } else { "" };
+    values
+        .iter()
+        .try_for_each(|&value| element.admit(value))
+        .map_err(|why| format!("cannot be given its value: {why}{hint}"))?;
+    let mut bytes = Vec::new();
+    element.encode(values.iter().copied(), &mut bytes);
+    Ok(Bound::Constant(bytes))
+}
+
+impl Custom {
+    /// Each buffer's name and meaning, the `_next` of double ones included.
+    fn buffer_names(&self) -> impl Iterator<Item = (String, usize, bool)> {
+        self.plan.buffers.iter().enumerate().flat_map(|(index, buffer)| {
+            let next = buffer.is_double.then(|| (format!("{}_next", buffer.name), index, true));
+            [(buffer.name.clone(), index, false)].into_iter().chain(next)
+        })
+    }
+
+    fn on_offer(&self, name: &str) -> String {
+        let buffers: Vec<_> = self.buffer_names().map(|(name, ..)| name).collect();
+        let buffers: Vec<_> = buffers.iter().map(String::as_str).collect();
+        let parameters: Vec<_> = self.parameters.keys().map(String::as_str).collect();
+        let built_ins = BUILT_INS.map(|(name, _)| name);
+        let all = buffers.iter().chain(&parameters).chain(&built_ins).copied();
+        let guess = crate::text::nearest(name, all)
+            .map_or(String::new(), |near| format!(" Did you mean `{near}`?"));
+        let parameters = if parameters.is_empty() { "none".into() } else { parameters.join(", ") };
+        format!(
+            "matches nothing.{guess}\n  buffers: {}\n  parameters: {parameters}\n  built in: {}\nRename it, declare it in a scene, or give its pass a `bind`",
+            buffers.join(", "),
+            built_ins.join(", ")
+        )
+    }
+
+    /// The error continues a sentence about the argument.
+    fn bind(
+        &self,
+        argument: &Parameter,
+        pass: &Pass,
+        group: Option<usize>,
+    ) -> Result<Bound, String> {
+        let Parameter { type_name, is_pointer, .. } = argument;
+        let (given, element) = (pass.bind.get(&argument.name), Element::parse(type_name));
+        let name = given.and_then(Value::as_str).unwrap_or(&argument.name);
+        let unusable = || format!("is a {type_name}. {}", Element::ON_OFFER);
+        if let Some(place) = NEIGHBOURS.iter().position(|&known| known == name) {
+            let why = "needs a search: give the scene particles, and custom.neighbours = { radius = ... }";
+            return self.neighbours.map(|_| Bound::Neighbours(place)).ok_or_else(|| why.into());
+        }
+        if argument.is_local {
+            let length =
+                pass.local.get(name).map_or(group, |given| Some(lengths(given)?.iter().product()));
+            let length = length.ok_or_else(|| {
+                format!(
+                    "is __local, so give its pass a `group`, or local = {{ {name} = ELEMENTS }}"
+                )
+            })?;
+            return Ok(Bound::Local(length * element.ok_or_else(unusable)?.bytes()));
+        }
+        if let Some((_, index, is_next)) = self.buffer_names().find(|(known, ..)| known == name) {
+            let buffer = &self.plan.buffers[index];
+            let Element { scalar, lanes, .. } = buffer.element;
+            let held = if lanes > 1 { format!("{scalar}{lanes}") } else { scalar.into() };
+            return match (*is_pointer && element == Some(buffer.element), buffer.len()) {
+                (false, _) => Err(format!(
+                    "is a {type_name}{}, but the buffer `{name}` holds {held}: declare it as `global {held} *`",
+                    if *is_pointer { " *" } else { "" }
+                )),
+                (true, 0) => {
+                    Err("has one element for each particle, and there are none; set custom.count"
+                        .into())
+                }
+                (true, _) => Ok(Bound::Buffer(index, is_next)),
+            };
+        }
+        let parameter = self.plan.parameters.iter().find(|parameter| parameter.name == name);
+        let values =
+            given.and_then(numbers).or(parameter.map(|parameter| parameter.numbers.clone()));
+        let built_in =
+            BUILT_INS.iter().find(|(known, _)| *known == name).map(|&(_, built_in)| built_in);
+        match (values, built_in) {
+            (None, None) => Err(self.on_offer(name)),
+            _ if *is_pointer => Err(format!("is a pointer, but `{name}` is a value and no buffer")),
+            (Some(values), _) => constant(&values, argument, element.ok_or_else(unusable)?),
+            (None, Some(BuiltIn::Cells(_))) if self.grid.is_none() => {
+                Err("is a side of the grid, and there is none; set custom.grid".into())
+            }
+            (None, Some(built_in)) => {
+                let element = element.ok_or_else(unusable)?;
+                let objection = built_in.objection(element);
+                objection.map_or(Ok(Bound::BuiltIn(built_in, element)), |wanted| {
+                    Err(format!("is a {type_name}, but `{name}` needs {wanted}"))
+                })
+            }
+        }
+    }
+
+    fn launch(
+        &self,
+        pass: &Pass,
+        path: &str,
+        (index, kernel): (usize, &UserKernel),
+        most_local: u64,
+    ) -> Result<Launch> {
+        let refuse = |field: &str, why: String| {
+            Error::at_key(format!("{path}{field}"), format!("kernel `{}`: {why}", kernel.name))
+        };
+        let names: Vec<_> =
+            kernel.parameters.iter().map(|argument| argument.name.as_str()).collect();
+        for (field, name) in (pass.bind.keys().map(|name| ("bind", name)))
+            .chain(pass.local.keys().map(|name| ("local", name)))
+        {
+            if !names.contains(&name.as_str()) {
+                return Err(refuse(
+                    &format!(".{field}.{name}"),
+                    format!("it has no argument `{name}`. {}", choices(name, &names)),
+                ));
+            }
+        }
+        let group = pass.group.as_ref().map(|group| {
+            lengths(group).ok_or_else(|| {
+                refuse(".group", "a group is a length, or a list of two or three".into())
+            })
+        });
+        let mut group = group.transpose()?.or(kernel.required_group.map(Vec::from));
+        let items = group.as_ref().map(|group| group.iter().product());
+        let bind = |argument: &Parameter| {
+            self.bind(argument, pass, items)
+                .map_err(|why| refuse("", format!("its argument `{}` {why}", argument.name)))
+        };
+        let arguments = kernel.parameters.iter().map(bind).collect::<Result<Vec<_>>>()?;
+
+        let first_buffer = arguments.iter().find_map(|bound| {
+            if let Bound::Buffer(index, _) = bound { Some(*index) } else { None }
+        });
+        let named = pass.size.as_ref().and_then(|size| self.plan.find(size.as_str()?, "").ok());
+        let size = match (named, &pass.size, first_buffer) {
+            (Some(buffer), ..) | (None, None, Some(buffer)) => {
+                self.plan.buffers[buffer].size.clone()
+            }
+            (None, Some(size), _) => self.sized(size, &format!("{path}.size"))?,
+            (None, None, None) => {
+                return Err(refuse("", "it takes no buffer, so its pass needs a `size`".into()));
+            }
+        };
+        if let Some((group, items)) = group.as_mut().zip(items) {
+            group.resize(size.len(), 1);
+            if group.iter().product::<usize>() != items
+                || size.iter().zip(&*group).any(|(size, group)| size % group != 0)
+            {
+                return Err(refuse(
+                    ".group",
+                    format!(
+                        "its size {size:?} must be a whole number of its groups of {group:?}, since a launch is never padded"
+                    ),
+                ));
+            }
+            if items > kernel.max_group() {
+                return Err(refuse(
+                    ".group",
+                    format!(
+                        "its group has {items} items, and this device allows it {}",
+                        kernel.max_group()
+                    ),
+                ));
+            }
+        }
+        let local: usize = arguments
+            .iter()
+            .map(|bound| if let Bound::Local(bytes) = bound { *bytes } else { 0 })
+            .sum();
+        if local as u64 > most_local {
+            return Err(refuse(
+                ".local",
+                format!(
+                    "it asks for {local} bytes of local memory, and this device has {most_local}"
+                ),
+            ));
+        }
+        Ok(Launch { kernel: index, when: pass.when(), size, group, arguments })
+    }
+
+    /// Binds every pass, on a device with this many bytes of local memory.
+    pub(super) fn launches(&self, program: &UserProgram, most_local: u64) -> Result<Vec<Launch>> {
+        let names: Vec<_> = program.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+        if names.is_empty() {
+            return Err(Error::at_key("custom.source", format!("{} has no kernel", self.main())));
+        }
+        let implied: Vec<_> =
+            names.iter().map(|&name| Pass { kernel: name.into(), ..Pass::default() }).collect();
+        let launch = |(number, pass): (usize, &Pass)| {
+            let path = if self.pass.is_empty() {
+                "custom.source".into()
+            } else {
+                format!("custom.pass.{number}")
+            };
+            let kernel = program
+                .kernels
+                .iter()
+                .enumerate()
+                .find(|(_, kernel)| kernel.name == pass.kernel)
+                .ok_or_else(|| {
+                    let why = format!(
+                        "{} has no kernel `{}`. {}",
+                        self.main(),
+                        pass.kernel,
+                        choices(&pass.kernel, &names)
+                    );
+                    Error::at_key(format!("{path}.kernel"), why)
+                })?;
+            self.launch(pass, &path, kernel, most_local)
+        };
+        (if self.pass.is_empty() { &implied } else { &self.pass })
+            .iter()
+            .enumerate()
+            .map(launch)
+            .collect()
+    }
+}

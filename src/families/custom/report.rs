@@ -1,0 +1,161 @@
+//! What is read from a custom scene's buffers: the host for `cl/custom/report.cl`, and exports.
+
+use super::Shade;
+use super::plan::COMMON;
+use super::table::{Custom, Up};
+use crate::compute::{Buffer, Compute, Layout, Program, Value};
+use crate::formats::Array;
+use crate::particles::{Float4, Frame, Vec3, xyz};
+use crate::primitives::Reduce;
+use crate::solver::{Canvas, Family, Measures, Painter, Setting};
+use crate::{Column, Particles, Result};
+
+pub struct Report {
+    sum: Reduce,
+    fault: Buffer<u32>,
+    program: Program,
+}
+
+impl Report {
+    pub fn declare(custom: &Custom, setting: &Setting, layout: &mut Layout) -> Self {
+        Self {
+            sum: Reduce::declare(layout, setting.tuning, custom.count(), 1, 0),
+            fault: setting.fault.clone(),
+            program: Program::new("custom/report.cl").with("Y_IS_UP", custom.up == Up::Y),
+        }
+    }
+
+    pub fn paint(
+        &self,
+        on: &Compute,
+        custom: &Custom,
+        buffers: &[Buffer<u8>],
+        canvas: &Canvas,
+    ) -> Result<()> {
+        let by = |kernel| Painter {
+            program: &self.program,
+            kernel,
+            frame: Frame::about(Vec3::zeros()),
+            unit: 1.0,
+        };
+        let shade = custom.shades()[canvas.coloring.quantity];
+        let (source, values) = match shade {
+            Shade::Buffer(index) if canvas.image.is_none() => (2u32, index),
+            Shade::Speed => (1, 0),
+            _ => (0, 0),
+        };
+        canvas.paint(
+            on,
+            by("custom_paint"),
+            custom.particles(),
+            &[&buffers[0], &buffers[1], &buffers[2], &buffers[values], &Value(source), &self.fault],
+        )?;
+        let (Shade::Buffer(index), Some(image)) = (shade, canvas.image) else { return Ok(()) };
+        // A 3-D grid shows its middle slice.
+        let field = &custom.plan.buffers[index];
+        let first = Value((field.size.get(2).map_or(0, |depth| depth / 2) * image.len()) as u32);
+        let lanes = Value(if field.element.is_whole() { 0 } else { field.element.lanes as u32 });
+        canvas.paint(
+            on,
+            by("custom_image"),
+            image.len(),
+            &[&buffers[index], &first, &lanes, image, &self.fault],
+        )
+    }
+
+    pub fn measures(
+        &self,
+        on: &Compute,
+        custom: &Custom,
+        buffers: &[Buffer<u8>],
+    ) -> Result<Measures> {
+        let (Self { sum, program, .. }, mut measures) = (self, Vec::new());
+        let total = |index: usize, lane: usize| {
+            let buffer = &custom.plan.buffers[index];
+            let [count, stride, lane] =
+                [buffer.len(), buffer.element.stride(), lane].map(|n| Value(n as u32));
+            on.launch(
+                program,
+                "custom_sum",
+                sum.work(),
+                &[&buffers[index], &count, &stride, &lane, &sum.partials],
+            )?;
+            sum.read(on).map(|[total]| total)
+        };
+        for index in custom.sums.iter().flat_map(|name| custom.plan.find(name, "")) {
+            let buffer = &custom.plan.buffers[index];
+            for (lane, column) in buffer.element.columns(&buffer.name).into_iter().enumerate() {
+                measures.push((column, total(index, lane)?));
+            }
+        }
+        if custom.particles() > 0 {
+            let count = Value(custom.particles() as u32);
+            on.launch(
+                program,
+                "custom_speed",
+                sum.work(),
+                &[&buffers[0], &buffers[1], &count, &sum.partials],
+            )?;
+            measures.push(("mean_speed".into(), sum.read::<1>(on)?[0] / custom.particles() as f64));
+        }
+        if let Some(index) =
+            custom.shown_image().filter(|&index| custom.plan.buffers[index].is_scalar())
+        {
+            let field = &custom.plan.buffers[index];
+            measures.push((format!("mean_{}", field.name), total(index, 0)? / field.len() as f64));
+        }
+        Ok(measures)
+    }
+}
+
+/// The particles, with a column for each component of the scene's own buffers that they have.
+pub fn particles(on: &Compute, custom: &Custom, buffers: &[Buffer<u8>]) -> Result<Particles> {
+    let vectors = |index: usize| {
+        Ok::<_, crate::Error>(
+            on.read(&buffers[index].cast::<Float4>())?.into_iter().map(|v| xyz(v).into()).collect(),
+        )
+    };
+    let mut columns = Vec::new();
+    for (planned, buffer) in custom
+        .plan
+        .buffers
+        .iter()
+        .zip(buffers)
+        .skip(COMMON.len())
+        .filter(|(planned, _)| planned.is_per_particle)
+    {
+        let (bytes, names) = (on.read(buffer)?, planned.element.columns(&planned.name));
+        columns.extend(names.into_iter().enumerate().map(|(lane, name)| Column {
+            name,
+            values: planned.element.lane(&bytes, lane).collect(),
+        }));
+    }
+    let count = custom.particles();
+    Ok(Particles {
+        id: (0..count as u32).collect(),
+        position: vectors(0)?,
+        velocity: vectors(1)?,
+        mass: vec![1.0; count],
+        columns,
+    })
+}
+
+/// The buffers that do not belong to the particles.
+pub fn arrays(
+    on: &Compute,
+    custom: &Custom,
+    buffers: &[Buffer<u8>],
+) -> Result<Vec<(String, Array)>> {
+    let others =
+        custom.plan.buffers.iter().zip(buffers).filter(|(planned, _)| !planned.is_per_particle);
+    let arrays = others.map(|(planned, buffer)| {
+        let (element, bytes) = (planned.element, on.read(buffer)?);
+        let shape =
+            planned.size.iter().rev().copied().chain((element.lanes > 1).then_some(element.lanes));
+        let values = bytes
+            .chunks_exact(element.bytes())
+            .flat_map(|one| (0..element.lanes).map(|lane| element.decode(one, lane)));
+        Ok((planned.name.clone(), Array { shape: shape.collect(), values: values.collect() }))
+    });
+    arrays.collect()
+}

@@ -1,0 +1,243 @@
+//! Launching a custom scene's passes.
+
+use std::rc::Rc;
+
+use super::binding::{Bound, BuiltIn, Launch};
+use super::files::initial;
+use super::report::Report;
+use super::table::{Custom, Up, When};
+use crate::compute::{Arg, Buffer, Compute, Layout, Local, Packed, UserProgram};
+use crate::formats::Array;
+use crate::particles::{Cuboid, Frame, Vec3};
+use crate::primitives::{Cells, Grid, Search};
+use crate::solver::{
+    Canvas, Clock, Family, Measures, Motion, Senses, Setting, Solver, Stir, Stride, Tick,
+};
+use crate::{Particles, Result};
+
+pub struct CustomSolver {
+    custom: Custom,
+    setting: Setting,
+    /// As in `Plan::buffers`, with the `_next` of those that have one.
+    buffers: Vec<Buffer<u8>>,
+    nexts: Vec<Option<Buffer<u8>>>,
+    grid: Option<Grid>,
+    report: Report,
+    compiled: Option<(Rc<UserProgram>, Vec<Launch>)>,
+    senses: Senses,
+    /// The sub-interval that comes next.
+    now: Tick,
+}
+
+impl CustomSolver {
+    pub fn declare(custom: &Custom, setting: &Setting, layout: &mut Layout) -> Self {
+        let mut declare = |name: &str, buffer: &super::Planned| {
+            layout.state(name, buffer.len() * buffer.element.bytes())
+        };
+        let (buffers, nexts) = (custom.plan.buffers.iter())
+            .map(|buffer| {
+                (
+                    declare(&buffer.name, buffer),
+                    buffer.is_double.then(|| declare(&format!("{}_next", buffer.name), buffer)),
+                )
+            })
+            .unzip();
+        let grid = custom.neighbours.zip(custom.known_bounds()).map(|(neighbours, domain)| {
+            let search = Search {
+                domain,
+                periodic: neighbours.periodic,
+                radius: neighbours.radius,
+                cuts: [4, 1, 1],
+            };
+            Grid::declare(
+                layout,
+                setting.tuning,
+                Cells::new(search, custom.particles()),
+                custom.particles(),
+            )
+        });
+        Self {
+            custom: custom.clone(),
+            setting: setting.clone(),
+            buffers,
+            nexts,
+            grid,
+            report: Report::declare(custom, setting, layout),
+            compiled: None,
+            senses: Senses::default(),
+            now: Tick { number: 0, time: 0.0, dt: setting.time.fixed_dt() },
+        }
+    }
+
+    fn built_in(&self, built_in: BuiltIn, tick: Tick) -> [f64; 4] {
+        let Self { custom, senses, .. } = self;
+        let bounds = || custom.known_bounds().unwrap_or(Cuboid::around(Vec3::zeros(), 1.0));
+        let seen = |point: Vec3, w: bool| custom.up.own(point).push(w.into()).into();
+        match built_in {
+            BuiltIn::Dt => [tick.dt; 4],
+            BuiltIn::Time => [tick.time; 4],
+            BuiltIn::Interval => [tick.number as f64; 4],
+            BuiltIn::Count => [custom.count() as f64; 4],
+            BuiltIn::Seed => {
+                [f64::from(self.setting.seed as u32 ^ (self.setting.seed >> 32) as u32); 4]
+            }
+            BuiltIn::Cells(axis) => {
+                [custom
+                    .grid
+                    .as_ref()
+                    .and_then(|grid| grid.get(axis))
+                    .map_or(1.0, |&cells| cells as f64); 4]
+            }
+            BuiltIn::BoxMin => bounds().low().push(0.0).into(),
+            BuiltIn::BoxMax => bounds().high().push(0.0).into(),
+            BuiltIn::Camera => seen(senses.eye, false),
+            BuiltIn::Target => seen(senses.target, false),
+            BuiltIn::Mouse => seen(senses.mouse, senses.is_gripping),
+        }
+    }
+
+    fn launch(
+        &self,
+        on: &Compute,
+        program: &UserProgram,
+        launch: &Launch,
+        tick: Tick,
+    ) -> Result<()> {
+        if let Some(grid) = self
+            .grid
+            .as_ref()
+            .filter(|_| launch.arguments.iter().any(|bound| matches!(bound, Bound::Neighbours(_))))
+        {
+            grid.build(on, &self.buffers[0].cast())?;
+        }
+        let argument = |bound: &Bound| -> Box<dyn Arg> {
+            match (bound, &self.grid) {
+                (&Bound::Buffer(index, is_next), _) => Box::new(
+                    self.nexts[index]
+                        .as_ref()
+                        .filter(|_| is_next)
+                        .unwrap_or(&self.buffers[index])
+                        .clone(),
+                ),
+                (Bound::Constant(bytes), _) => Box::new(Packed(bytes.clone())),
+                (&Bound::BuiltIn(built_in, element), _) => {
+                    let mut bytes = Vec::new();
+                    element.encode(self.built_in(built_in, tick), &mut bytes);
+                    Box::new(Packed(bytes))
+                }
+                (&Bound::Local(bytes), _) => Box::new(Local(bytes)),
+                (Bound::Neighbours(0), Some(grid)) => Box::new(grid.cells),
+                (Bound::Neighbours(1), Some(grid)) => Box::new(grid.starts.clone()),
+                (Bound::Neighbours(_), Some(grid)) => Box::new(grid.order().clone()),
+                (Bound::Neighbours(_), None) => unreachable!("binding demands a search"),
+            }
+        };
+        let arguments: Vec<_> = launch.arguments.iter().map(argument).collect();
+        let arguments: Vec<_> = arguments.iter().map(|argument| &**argument).collect();
+        on.launch_exactly(
+            &program.kernels[launch.kernel],
+            &launch.size,
+            launch.group.as_deref(),
+            &arguments,
+        )?;
+        for (index, (buffer, next)) in self.buffers.iter().zip(&self.nexts).enumerate() {
+            let is_taken = launch
+                .arguments
+                .iter()
+                .any(|bound| matches!(bound, &Bound::Buffer(taken, true) if taken == index));
+            next.iter().filter(|_| is_taken).for_each(|next| buffer.swap(next));
+        }
+        Ok(())
+    }
+
+    fn run(&self, on: &Compute, when: When, tick: Tick) -> Result<()> {
+        let (program, launches) =
+            self.compiled.as_ref().expect("a solver is compiled before it runs");
+        launches
+            .iter()
+            .filter(|launch| launch.when == when)
+            .try_for_each(|launch| self.launch(on, program, launch, tick))
+    }
+
+    /// Runs the passes that come before anything is read.
+    fn frame(&self, on: &Compute) -> Result<()> {
+        self.run(on, When::Frame, self.now)
+    }
+}
+
+impl Solver for CustomSolver {
+    fn compile(&mut self, on: &Compute) -> Result<()> {
+        let program = on.build_user(&self.custom.main(), &self.custom.sources)?;
+        let launches = self.custom.launches(&program, on.local_bytes()?)?;
+        self.compiled = Some((program, launches));
+        Ok(())
+    }
+
+    fn start(&mut self, on: &Compute) -> Result<()> {
+        for (planned, buffer) in self.custom.plan.buffers.iter().zip(&self.buffers) {
+            initial(planned).iter().try_for_each(|bytes| on.write(buffer, bytes))?;
+        }
+        // Both halves of a double buffer start alike, so that cells which a pass skips hold still.
+        let mirror = || {
+            self.nexts.iter().zip(&self.buffers).try_for_each(|(next, buffer)| {
+                next.iter().try_for_each(|next| on.write(next, &on.read(buffer)?))
+            })
+        };
+        mirror()?;
+        self.run(on, When::Start, self.now)?;
+        mirror()
+    }
+
+    fn resume(&mut self, _on: &Compute, clock: Clock) -> Result<()> {
+        (self.now.number, self.now.time) = (clock.intervals, clock.time);
+        Ok(())
+    }
+
+    fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
+        for tick in clock.ticks(self.custom.count(), self.setting.time.fixed_dt(), stride) {
+            self.run(on, When::Substep, tick)?;
+        }
+        self.resume(on, *clock)
+    }
+
+    fn sense(&mut self, senses: Senses) {
+        self.senses = senses;
+    }
+
+    fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
+        self.frame(on)?;
+        self.report.paint(on, &self.custom, &self.buffers, canvas)
+    }
+
+    fn motion(&self) -> Motion {
+        Motion::single(
+            &self.buffers[0].cast(),
+            &self.buffers[1].cast(),
+            Frame::about(Vec3::zeros()),
+        )
+    }
+
+    fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
+        let own = |v| self.custom.up.own(v);
+        let free = if self.custom.up == Up::Y { stir.free.xzy() } else { stir.free };
+        self.motion().stir(
+            on,
+            &Stir { eye: own(stir.eye), ray: own(stir.ray), drag: own(stir.drag), free, ..*stir },
+        )
+    }
+
+    fn particles(&self, on: &Compute) -> Result<Particles> {
+        self.frame(on)?;
+        super::report::particles(on, &self.custom, &self.buffers)
+    }
+
+    fn arrays(&self, on: &Compute) -> Result<Vec<(String, Array)>> {
+        self.frame(on)?;
+        super::report::arrays(on, &self.custom, &self.buffers)
+    }
+
+    fn measures(&self, on: &Compute) -> Result<Measures> {
+        self.frame(on)?;
+        self.report.measures(on, &self.custom, &self.buffers)
+    }
+}

@@ -1,0 +1,170 @@
+//! The `[custom]` table.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use toml::Value;
+
+use super::plan::Plan;
+use crate::compute::Sources;
+use crate::formats::Array;
+use crate::particles::Cuboid;
+
+/// A value that can take several forms, which the family checks for itself.
+fn free(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "free": true })
+}
+
+fn free_table(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "object", "additionalProperties": { "free": true }, "inline": true })
+}
+
+/// Your own OpenCL kernels. Such a scene is a program: run it only if you trust it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["source"]))]
+pub struct Custom {
+    /// The `.cl` file.
+    pub source: PathBuf,
+    /// The number of particles. The default is 100,000, or none if there is a grid.
+    #[schemars(range(max = 1_000_000_000))]
+    pub count: Option<usize>,
+    /// The cells along each of two or three axes.
+    #[schemars(inner(range(min = 1, max = 65_536)))]
+    pub grid: Option<Vec<usize>>,
+    /// The box that the camera takes in and the image fills, in the kernels' coordinates. The
+    /// default is the grid, at one unit a cell, or else wherever the particles turn out to be.
+    pub bounds: Option<Cuboid>,
+    /// The kernels' axis that is drawn upwards.
+    pub up: Up,
+    /// The buffer to show as an image: a grid of float, float4 or uchar4.
+    pub image: Option<String>,
+    /// Buffers of floats whose sums are logged as diagnostics.
+    pub sums: Vec<String>,
+    /// Numbers for the kernels, by name. Each is a number, a list of numbers, or a table of `value`
+    /// and perhaps `min`, `max` and `step` for its slider, and a `description`.
+    #[schemars(schema_with = "free_table")]
+    pub parameters: BTreeMap<String, Value>,
+    /// The search that kernels with NEIGHBOURS among their arguments get.
+    pub neighbours: Option<Neighbours>,
+    /// Arrays on the device, by name, beside the built-in `position`, `velocity` and `color`.
+    pub buffers: BTreeMap<String, Declared>,
+    /// Kernels to launch, in order. By default every kernel is one, in the order of the source.
+    pub pass: Vec<Pass>,
+    #[serde(skip)]
+    pub(super) sources: Sources,
+    /// The file of each of `sources` that is on the disk.
+    #[serde(skip)]
+    pub(super) source_files: Vec<PathBuf>,
+    #[serde(skip)]
+    pub(super) plan: Plan,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Up {
+    /// As in every other family. A grid lies along x and z.
+    #[default]
+    Z,
+    /// As is usual in graphics. A grid lies along x and y.
+    Y,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Neighbours {
+    /// How far it reaches.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub radius: f64,
+    /// The axes along which `bounds` repeats.
+    #[serde(default)]
+    pub periodic: [bool; 3],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Declared {
+    /// An OpenCL type, such as "float", "uint" or "float4".
+    #[serde(rename = "type")]
+    pub element: String,
+    /// "particles", "grid", a length, or the cells along each axis. The default is "particles" if
+    /// there are any, and else "grid".
+    #[schemars(schema_with = "free")]
+    pub size: Option<Value>,
+    /// Adds NAME_next, which trades places with NAME after each pass that takes it.
+    pub double: bool,
+    /// What every element starts as: a number, or one for each component. The default is 0.
+    #[schemars(schema_with = "free")]
+    pub value: Option<Value>,
+    /// A table, a `.npy` array or a PNG to start from.
+    pub file: Option<PathBuf>,
+    /// The table's columns that give the components. By default they are found by name, or are all.
+    pub columns: Vec<String>,
+    #[serde(skip)]
+    pub(super) loaded: Option<Arc<Array>>,
+}
+
+impl Default for Declared {
+    fn default() -> Self {
+        Self {
+            element: "float4".into(),
+            size: None,
+            double: false,
+            value: None,
+            file: None,
+            columns: Vec::new(),
+            loaded: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["kernel"]))]
+pub struct Pass {
+    /// Its name in the source.
+    pub kernel: String,
+    /// By default, a name that begins with start, init or setup runs once, and one that begins with
+    /// frame, draw, paint or render runs before each frame.
+    pub when: Option<When>,
+    /// Its work-items: a buffer's name, or a size as buffers have. The default is the size of the
+    /// first buffer that the kernel takes.
+    #[schemars(schema_with = "free")]
+    pub size: Option<Value>,
+    /// Its work-group's size along each axis, which must divide `size`.
+    #[schemars(schema_with = "free")]
+    pub group: Option<Value>,
+    /// The number of elements for each `__local` argument, by name. The default is one for each
+    /// item of the group.
+    #[schemars(schema_with = "free_table")]
+    pub local: BTreeMap<String, Value>,
+    /// What to pass for arguments whose own names do not say.
+    #[schemars(schema_with = "free_table")]
+    pub bind: BTreeMap<String, Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum When {
+    /// Once, at time 0.
+    Start,
+    /// In each sub-interval.
+    Substep,
+    /// Before each picture, snapshot and row of diagnostics.
+    Frame,
+}
+
+impl Pass {
+    pub fn when(&self) -> When {
+        let name = self.kernel.to_lowercase();
+        let begins = |words: &[&str]| words.iter().any(|word| name.starts_with(word));
+        self.when.unwrap_or(match () {
+            () if begins(&["start", "init", "setup"]) => When::Start,
+            () if begins(&["frame", "draw", "paint", "render"]) => When::Frame,
+            () => When::Substep,
+        })
+    }
+}
