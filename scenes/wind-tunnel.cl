@@ -42,10 +42,10 @@ kernel void collide(global float8 *moving_next, global const float8 *moving, glo
     for (int q = 0; q < 8; q++) {
         float2 from = at - (float2)(cx[q], cy[q]);
         float bounced = old[8 * k + (q + 4) % 8];
-        arriving[q] = is_solid(from, height, size) ? bounced
-                      : from.x < 0                 ? bounced + 6 * weight[q] * inflow(at.y, height, speed, curve)
-                      : from.x > width             ? outside[q]
-                                                   : old[8 * ((int)from.y * width + (int)from.x) + q];
+        arriving[q] = from.x < 0                     ? bounced + 6 * weight[q] * inflow(at.y, height, speed, curve)
+                      : is_solid(from, height, size) ? bounced
+                      : from.x > width               ? outside[q]
+                                                     : old[8 * ((int)from.y * width + (int)from.x) + q];
     }
     float8 f = vload8(0, arriving);
     float density = sum(f) + flow[k].z - sum(moving[k]);
@@ -62,7 +62,7 @@ kernel void start_tracers(global float4 *position, int width, int height, uint s
 kernel void carry(global float4 *position, global float4 *velocity, global const float4 *flow, int width, int height,
                   float size, uint seed, uint interval) {
     size_t i = get_global_id(0);
-    float2 p = position[i].xy, u = flow[min((int)p.y, height - 1) * width + min((int)p.x, width - 1)].xy;
+    float2 p = position[i].xy, u = flow[clamp((int)p.y, 0, height - 1) * width + clamp((int)p.x, 0, width - 1)].xy;
     p += u;
     if (p.x < 0 || p.x >= width || is_solid(p, height, size)) p = uniform4(seed, i, interval + 1).xy * (float2)(1, height);
     position[i].xy = p;

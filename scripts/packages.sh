@@ -29,10 +29,15 @@ need_to_build() {
 # PoCL runs OpenCL on any CPU.
 need_pocl() { has_library libpocl.so.2 || wanted+=(pocl-opencl-icd); }
 
-need_for_a_window() {
+need_to_draw() {
   [[ $(uname) == Linux ]] || return 0
   has_library libGL.so.1 || wanted+=(libgl1 libgl1-mesa-dri)
-  need_library libEGL.so.1 libegl1
+  has_library libEGL.so.1 || wanted+=(libegl1 libgl1-mesa-dri)
+}
+
+need_for_a_window() {
+  [[ $(uname) == Linux ]] || return 0
+  need_to_draw
   need_library libX11-xcb.so.1 libx11-xcb1
   need_library libXcursor.so.1 libxcursor1
   need_library libXi.so.6 libxi6

@@ -12,17 +12,16 @@ from statistics import fmean, stdev
 
 from matplotlib.figure import Figure
 
-SETTLED_BY = 1000.0
-
 
 def order_by_noise(sweep: Path) -> dict[float, list[float]]:
-    """Each run's mean polarisation once it has settled, grouped by its noise."""
+    """Each run's mean polarisation after its first quarter, grouped by its noise."""
     orders = defaultdict(list)
     for scene in sweep.glob("*/scene.toml"):
         noise = tomllib.loads(scene.read_text())["boids"]["noise"]
         with (scene.parent / "diagnostics.csv").open() as log:
-            rows = [row for row in csv.DictReader(log) if float(row["time"]) >= SETTLED_BY]
-        orders[noise].append(fmean(float(row["polarisation"]) for row in rows))
+            rows = list(csv.DictReader(log))
+        settled = [row for row in rows if float(row["time"]) >= float(rows[-1]["time"]) / 4]
+        orders[noise].append(fmean(float(row["polarisation"]) for row in settled))
     return dict(sorted(orders.items()))
 
 

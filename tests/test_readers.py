@@ -149,3 +149,14 @@ def test_the_schema_accepts_the_built_in_scenes_and_refuses_a_slip():
     assert validator.is_valid({"sph": {"spacing": "5 mm"}, "seed": "1k"})
     assert not validator.is_valid({"boids": {"radus": 1}})
     assert not validator.is_valid({"boids": {"radius": -1}})
+
+
+@pytest.mark.parametrize("convert", [np.array, np.asfortranarray, lambda a: a.astype(">i2")])
+def test_a_grid_goes_in_from_npy_and_comes_out_in_npz_unchanged(tmp_path, convert):
+    field = np.arange(24.0).reshape(2, 4, 3) - 5
+    np.save(tmp_path / "field.npy", convert(field))
+    (tmp_path / "k.cl").write_text("kernel void k(global float3 *field) {}")
+    buffer = "{ type = 'float3', size = 'grid', file = 'field.npy' }"
+    (tmp_path / "s.toml").write_text(f"[custom]\nsource = 'k.cl'\nbuffers.field = {buffer}")
+    motes("run", tmp_path / "s.toml", "--steps", 1, "-o", tmp_path / "out")
+    assert_array_equal(np.load(tmp_path / "out/final.npz")["field"], field)

@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<()> {
             }
         }
         match &window {
-            Ok(window) => report("buffer sharing", sharing::check(&window.gl, device))?,
+            Ok(window) => report("buffer sharing", sharing::check(&window.gl, device, args.quick))?,
             Err(why) => print(format!("  -     {:26}  not checked: {why}", "buffer sharing"))?,
         }
     }

@@ -74,6 +74,11 @@ impl Args {
             return Ok((1.0, 1, goal));
         }
         let fps = self.fps.unwrap_or(if medium == Medium::Gif { 25.0 } else { 30.0 });
+        if medium == Medium::Gif && fps > 50.0 {
+            return Err(Error::input(
+                "a GIF plays at no more than 50 frames a second; lower --fps, or make an .mp4",
+            ));
+        }
         let frames = (self.duration.unwrap_or(10.0) * fps).round().max(1.0);
         if frames > MOST_FRAMES {
             return Err(Error::input(
@@ -130,8 +135,8 @@ pub fn run(args: Args) -> Result<()> {
     }
 
     catch_signals();
-    let recorder = plan.map(|plan| plan.begin(&show.simulation)).transpose()?;
     let mut film = Film::begin(&args.output, medium, args.size, fps)?;
+    let recorder = plan.map(|plan| plan.begin(&show.simulation)).transpose()?;
     let mut run = Run::begin(&show.simulation, goal, recorder, args.files.saving)?;
     let aspect = f64::from(args.size[0]) / f64::from(args.size[1]);
     let mut shoot = || {
@@ -168,6 +173,12 @@ pub fn run(args: Args) -> Result<()> {
         }
         (count, _) => format!("{}, of {count} frames", args.output.display()),
     };
+    if medium == Medium::Series && film.path_of(film.frames).exists() {
+        note(format!(
+            "{} and any after it are from an earlier series",
+            film.path_of(film.frames).display()
+        ));
+    }
     let finished = film.finish().and_then(|()| print(format!("Wrote {written}")));
     shot.and(finished)?;
     run.finish(&show.simulation, args.folder.is_some())

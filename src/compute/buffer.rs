@@ -105,6 +105,10 @@ impl Layout {
         self.buffers().map(|buffer| buffer.len() as u64).max().unwrap_or(0)
     }
 
+    pub fn largest_name(&self) -> Option<&str> {
+        self.buffers().max_by_key(|buffer| buffer.len()).map(Buffer::name)
+    }
+
     /// Allocates every buffer, full of zeros.
     pub fn allocate(&self, on: &Compute) -> Result<()> {
         Self::allocate_each(self.buffers(), on)

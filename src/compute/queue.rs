@@ -87,11 +87,6 @@ impl Compute {
         Ok(())
     }
 
-    /// The local memory that one work-group can have.
-    pub fn local_bytes(&self) -> Result<u64> {
-        self.device.handle.local_mem_size().during("asking about local memory")
-    }
-
     /// Waits for all the work submitted so far.
     pub fn finish(&self) -> Result<()> {
         self.queue().finish().during("running kernels")

@@ -30,18 +30,24 @@ pub fn relative(from: &str, name: &str) -> String {
     parts.join("/")
 }
 
-/// Source text in which each `#include` is replaced by its file, the first time only. `#line`
-/// directives make the driver's log name the real file and line.
+/// Far above any real program, and a stop to files that include one another over and over.
+const LONGEST_TEXT: usize = 64 << 20;
+
+/// Source text in which each `#include` is replaced by its file, inside a guard so that only the
+/// first counts. `#line` directives make the driver's log name the real file and line.
 #[derive(Default)]
 pub struct Joined {
     pub text: String,
-    included: Vec<String>,
+    /// Every file so far, and whether it is still being added.
+    files: Vec<(String, bool)>,
+    /// Whether no `#include` can be in a branch, so that repeats can be left out.
+    is_own: bool,
 }
 
 impl Joined {
     /// One of the files under `cl/`, after the prelude.
     pub fn of_own(file: &str, constants: &[(&str, u32)], tuning: Tuning) -> Self {
-        let mut source = Self::default();
+        let mut source = Self { is_own: true, ..Self::default() };
         source.define(constants);
         source.add_own(file, tuning);
         source
@@ -62,7 +68,9 @@ impl Joined {
         let Some(text) = SOURCES.get_file(file).and_then(|file| file.contents_utf8()) else {
             return false;
         };
-        if file != "prelude.cl" && !self.included.iter().any(|label| label == "cl/prelude.cl") {
+        if file != "prelude.cl"
+            && !self.files.iter().any(|(label, is_open)| *is_open && label.starts_with("cl/"))
+        {
             self.define(&[
                 ("GROUP", tuning.group as u32),
                 ("FOR_CPU", (tuning.variant == Variant::Cpu).into()),
@@ -85,10 +93,16 @@ impl Joined {
 
     /// `include` adds a file and says whether there is one.
     fn add(&mut self, label: &str, text: &str, include: impl Fn(&mut Self, &str) -> bool) {
-        if self.included.iter().any(|known| known == label) {
+        let known = self.files.iter().position(|(known, _)| known == label);
+        if known.is_some_and(|index| {
+            self.is_own || self.files[index].1 || self.text.len() > LONGEST_TEXT
+        }) {
             return;
         }
-        self.included.push(label.into());
+        let guard = known.unwrap_or(self.files.len());
+        self.files.extend(known.is_none().then(|| (label.into(), true)));
+        self.files[guard].1 = true;
+        let _ = writeln!(self.text, "#ifndef MOTES_FILE_{guard}\n#define MOTES_FILE_{guard}");
         let label = label.replace(['"', '\\', '\n'], "_");
         let _ = writeln!(self.text, "#line 1 \"{label}\"");
         for (index, line) in text.lines().enumerate() {
@@ -104,6 +118,8 @@ impl Joined {
                 None => writeln!(self.text, "{line}"),
             };
         }
+        self.text.push_str("\n#endif\n");
+        self.files[guard].1 = false;
     }
 
     /// NVIDIA's log ignores `#line`, and counts lines in the joined text. This applies it.

@@ -28,6 +28,10 @@ pub struct UserKernel {
     pub parameters: Vec<Parameter>,
     /// The work-group size that its source insists on.
     pub required_group: Option<[usize; 3]>,
+    /// The longest that a work-group can be along each axis.
+    pub longest_group: Vec<usize>,
+    /// The local memory that is left for its arguments.
+    pub spare_local: u64,
 }
 
 impl UserKernel {
@@ -55,13 +59,28 @@ impl Arg for Local {
     }
 }
 
-/// Where a kernel is defined: the first place where its name follows `void`.
-fn place_of(name: &str, text: &str) -> usize {
+fn without_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some((start, end)) = [("//", "\n"), ("/*", "*/")]
+        .into_iter()
+        .filter_map(|(open, close)| Some((text.find(open)?, close)))
+        .min()
+    {
+        code.extend([&text[..start], " "]);
+        text = text[start + 2..].split_once(end).map_or("", |(_, rest)| rest);
+    }
+    code + text
+}
+
+/// Where a kernel is defined: where its name and its arguments are followed by a body.
+fn place_of(name: &str, code: &str) -> usize {
     let is_definition = |&(at, _): &(usize, &str)| {
-        text[..at].trim_end().ends_with("void")
-            && text[at + name.len()..].trim_start().starts_with('(')
+        let after = &code[at + name.len()..];
+        let head = after.split_inclusive([';', '{']).next().unwrap_or("").trim();
+        let is_whole = !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+        is_whole && head.starts_with('(') && head.ends_with('{')
     };
-    text.match_indices(name).find(is_definition).map_or(usize::MAX, |(at, _)| at)
+    code.match_indices(name).find(is_definition).map_or(usize::MAX, |(at, _)| at)
 }
 
 impl Compute {
@@ -79,7 +98,8 @@ impl Compute {
         let names = program.kernel_names().split(';').filter(|name| !name.is_empty());
         let mut kernels =
             names.map(|name| self.describe(&program, name)).collect::<Result<Vec<_>>>()?;
-        kernels.sort_by_key(|kernel| place_of(&kernel.name, &source.text));
+        let code = without_comments(&source.text);
+        kernels.sort_by_cached_key(|kernel| place_of(&kernel.name, &code));
         let built = Rc::new(UserProgram { kernels, text: source.text, _program: program });
         self.last_user_program.replace(Some(built.clone()));
         Ok(built)
@@ -104,7 +124,18 @@ impl Compute {
         let required =
             kernel.handle.get_compile_work_group_size(self.device.handle.id()).during(action)?;
         let required_group = required.try_into().ok().filter(|group| *group != [0; 3]);
-        Ok(UserKernel { kernel, name: name.into(), parameters, required_group })
+        let device = &self.device.handle;
+        let own_local = kernel.handle.get_local_mem_size(device.id()).during(action)?;
+        let spare_local = device.local_mem_size().during(action)?.saturating_sub(own_local);
+        let longest_group = device.max_work_item_sizes().during(action)?;
+        Ok(UserKernel {
+            kernel,
+            name: name.into(),
+            parameters,
+            required_group,
+            longest_group,
+            spare_local,
+        })
     }
 
     /// Submits a kernel over one to three axes. Without a `group`, the driver picks one that divides `size`.

@@ -1,5 +1,6 @@
 //! Checks that a machine runs Motes correctly. The tests run the same checks.
 
+mod custom;
 pub mod drivers;
 mod families;
 mod flocks;
@@ -24,7 +25,7 @@ pub struct Trial {
 /// Passes with a few words on what it found.
 pub type Check = fn(&Trial) -> Result<String>;
 
-/// Between them, these launch every kernel.
+/// Between them and `sharing`, these launch every kernel.
 pub const CHECKS: &[(&str, Check)] = &[
     ("random numbers", primitives::random),
     ("scan", primitives::scan),
@@ -39,6 +40,7 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("Hermite", gravity::hermite),
     ("boids", flocks::check),
     ("sph", families::sph),
+    ("custom", custom::check),
     ("painting", families::painting),
 ];
 

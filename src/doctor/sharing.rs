@@ -5,16 +5,16 @@ use std::rc::Rc;
 use super::families::{hold_painting, small_scenes};
 use super::{Worst, require};
 use crate::graphics::{Gl, Interop, Link};
-use crate::render::{Passes, Quality, Show};
-use crate::{Device, Result, Simulation};
+use crate::render::{Camera, Passes, Quality, Show};
+use crate::{Device, Overrides, Result, Scene, Simulation};
 
 /// Steps each family as the viewer does, and reads OpenGL's buffers back. They must hold the
 /// particles and, where the device can share, the same bytes either way.
-pub fn check(gl: &Gl, device: &Device) -> Result<String> {
+pub fn check(gl: &Gl, device: &Device, quick: bool) -> Result<String> {
     let link = |interop| Link::new(gl, Some(device.clone()), interop).map(Passes::new);
     let (best, copying) = (link(Interop::Auto)?, link(Interop::Copy)?);
     let mut worst = Worst::default();
-    for scene in small_scenes(3001)? {
+    for scene in small_scenes(if quick { 30 } else { 3001 })? {
         let mut drawn = |passes: &Rc<Passes>| {
             let simulation = Simulation::on(&scene, passes.link.compute.clone())?;
             let mut show = Show::new(passes, simulation, Quality::Fast)?;
@@ -33,6 +33,27 @@ pub fn check(gl: &Gl, device: &Device) -> Result<String> {
                 format!("{}: shared and copied buffers differ", scene.name())
             })?;
         }
+    }
+    for (name, style) in [("plummer", "splat"), ("plasma", "glow")] {
+        let scene = Scene::load_with(
+            name,
+            &Overrides::default().count(300).set("view.style", style).set("view.legend", false),
+        )?;
+        let picture = |passes: &Rc<Passes>| {
+            let mut show = Show::new(
+                passes,
+                Simulation::on(&scene, passes.link.compute.clone())?,
+                Quality::Fast,
+            )?;
+            show.photograph([24, 16], &Camera::framing(show.staging(), 1.5))
+        };
+        let copied = picture(&copying)?;
+        require(copied.iter().any(|&channel| channel > 60), || {
+            format!("{name}: the picture is blank")
+        })?;
+        require(best.link.copying.is_some() || picture(&best)? == copied, || {
+            format!("{name}: shared and copied pixels differ")
+        })?;
     }
     Ok(match &best.link.copying {
         None => "shared; every family's shared and copied buffers hold the same data".into(),

@@ -80,10 +80,7 @@ pub struct Array {
 const LARGEST_ARRAY: u64 = 4 << 30;
 
 /// Reads a `.npy` array, a table's columns that `pick` chooses, or a PNG as rows of RGBA from 0 to 1.
-pub fn read_array(
-    path: &Path,
-    pick: impl Fn(Option<&[String]>) -> Result<Option<Vec<usize>>, String>,
-) -> Result<Array> {
+pub fn read_array(path: &Path, pick: table::Pick) -> Result<Array> {
     let bytes = built_in::read(path, LARGEST_ARRAY)?;
     let array = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("npy") => numpy::read_array(&bytes),

@@ -22,6 +22,9 @@ pub enum Medium {
 fn numbering(path: &Path) -> Option<(&str, usize, &str)> {
     let (before, rest) = path.file_name()?.to_str()?.split_once('%')?;
     let (digits, after) = rest.split_once('d')?;
+    if after.starts_with(char::is_alphabetic) {
+        return None;
+    }
     Some((before, if digits.is_empty() { 1 } else { digits.parse::<u8>().ok()?.into() }, after))
 }
 

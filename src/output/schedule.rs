@@ -15,6 +15,8 @@ const MOST_SNAPSHOTS: usize = 1_000_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Schedule {
+    /// For new logs. Each keeps its own period from then on.
+    #[serde(skip)]
     pub log_every: f64,
     /// The time between snapshots, if there are any.
     pub every: Option<f64>,

@@ -285,7 +285,7 @@ pub fn line_uniforms(
     glow: f64,
     opacity: f64,
 ) -> [(&'static str, UniformValue<'static>); 5] {
-    let leap = if opacity > 0.0 {
+    let leap = if ring[1] == 0 {
         f64::MAX
     } else {
         shot.staging.look.leap / shot.staging.coloring.frame.length

@@ -12,7 +12,7 @@ use super::scenery::Scenery;
 use super::trails::Trails;
 use super::{Camera, Passes, Quality};
 use crate::compute::Marker;
-use crate::graphics::{BYTES_PER_POINT, PointSet};
+use crate::graphics::{BYTES_PER_POINT, PointSet, failed};
 use crate::particles::units::TIME;
 use crate::particles::{Cuboid, Vec3};
 use crate::scene::Staging;
@@ -99,12 +99,22 @@ impl Show {
             (s.style == Style::Splat, s.look.points, s.look.image.map(|image| image.pixels))
         };
         if self.sets.is_empty() || shape(&staging) != shape(&self.staging) {
-            let has_vertices = staging.style != Style::Splat;
-            let sets = if has_vertices && link.copying.is_some() { 1 } else { 2 };
+            let sets = |staging: &Staging| {
+                let has_vertices = staging.style != Style::Splat;
+                let count = if has_vertices && link.copying.is_some() { 1 } else { 2 };
+                (0..count)
+                    .map(|_| PointSet::new(link, &staging.look, has_vertices))
+                    .collect::<Result<_>>()
+            };
+            // The old sets go first, to make room, and come back if there still is none.
             self.sets.clear();
-            self.sets = (0..sets)
-                .map(|_| PointSet::new(link, &staging.look, has_vertices))
-                .collect::<Result<_>>()?;
+            match sets(&staging) {
+                Ok(sets) => self.sets = sets,
+                Err(error) => {
+                    self.sets = sets(&self.staging)?;
+                    return self.repaint(false).and(Err(error));
+                }
+            }
         }
         let course = |s: &Staging| (s.trail, s.look.points, s.coloring.frame);
         if self.trails.is_none()
@@ -150,15 +160,6 @@ impl Show {
             ..Look::glowing(bounds, look.points, look.quantities.clone())
         };
         self.restage(view.stage(look)?, self.quality).map(|()| true)
-    }
-
-    /// As `Simulation::retune`, with a new picture.
-    pub fn retune(&mut self, scene: &Scene) -> Result<bool> {
-        let is_done = self.simulation.retune(scene)?;
-        if is_done {
-            self.repaint(false)?;
-        }
-        Ok(is_done)
     }
 
     /// Paints the simulation as it stands, and waits. If `is_afresh`, a colour range that follows the
@@ -232,7 +233,12 @@ impl Show {
 
     /// Covers the whole of `target`, which must not be empty.
     pub fn draw(&mut self, target: &mut impl Surface, camera: &Camera) -> Result<()> {
-        let size = target.get_dimensions();
+        let (size, set) = (
+            target.get_dimensions(),
+            self.sets
+                .first()
+                .ok_or_else(|| failed("drawing", "it has no memory for the points"))?,
+        );
         let shot = Shot { passes: &self.passes, staging: &self.staging, camera, size };
         let renderer = self.renderer.take().filter(|renderer| renderer.size() == size);
         let renderer = self.renderer.insert(renderer.map_or_else(|| Renderer::new(&shot), Ok)?);
@@ -243,7 +249,7 @@ impl Show {
             system.map_or(String::new(), |system| system.unit(TIME))
         );
         let subject = Subject {
-            set: &self.sets[0],
+            set,
             scenery: &self.scenery,
             trails: self.trails.as_ref(),
             stamp: stamp.trim_end(),

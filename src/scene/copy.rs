@@ -95,6 +95,10 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<PathBuf>> {
             .first()
             .and_then(|main| from.strip_prefix(main.parent()?).ok())
             .filter(|_| kernels.contains(&&*from));
+        if within.is_some_and(|within| within.starts_with("..")) {
+            let why = "it is included from outside the main kernel's folder, so it cannot be copied beside the scene";
+            return Err(Error::reading(&from, why));
+        }
         let to =
             folder.join(plain(within.unwrap_or(from.file_name().unwrap_or_default().as_ref())));
         let rival = copies

@@ -176,6 +176,11 @@ impl Scene {
         self.source.locate(error)
     }
 
+    /// As it was read, before any overrides.
+    pub(crate) fn text(&self) -> &str {
+        &self.source.text
+    }
+
     /// Whether this key was set from outside the scene's text.
     pub(crate) fn is_overridden(&self, key: &str) -> bool {
         self.source.overridden.iter().any(|(set, _)| set == key)

@@ -17,7 +17,7 @@ const MOST_SPRITES: usize = 2_000_000;
 pub struct View {
     /// How particles are drawn. Each family has its own default.
     pub style: Option<Style>,
-    /// The quantity to colour by. Each family offers its own, and particles always offer "speed".
+    /// The quantity to colour by. Each family offers its own.
     pub color: Option<String>,
     /// The quantity's values at the two ends of the palette.
     pub range: Option<[f64; 2]>,

@@ -63,6 +63,11 @@ impl Blueprint {
         if part >= 1.0 {
             return Ok(());
         }
+        if let Some(name) = self.layout.largest_name().filter(|_| largest > 1024 * count) {
+            return Err(Error::input(format!(
+                "the scene needs too much memory: {problem}. Its largest buffer is `{name}`"
+            )));
+        }
         let fits = grouped(rounded(0.9 * part * count as f64, 2) as u64);
         Err(Error::input(format!(
             "{} particles need too much memory: {problem}. About {fits} would fit; lower -n",

@@ -184,6 +184,11 @@ pub trait Solver {
         Ok(())
     }
 
+    /// Whether a key that is declared to be live turns out to matter only at the start.
+    fn only_starts_with(&self, _key: &str) -> bool {
+        false
+    }
+
     /// Learns where the camera and the mouse are.
     fn sense(&mut self, _senses: Senses) {}
 

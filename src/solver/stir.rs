@@ -14,7 +14,7 @@ pub struct Motion {
 }
 
 /// What a scene can know of whoever is watching it, in its own units.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Senses {
     pub eye: Vec3,
     /// What the camera looks at.

@@ -27,7 +27,7 @@ pub enum Action {
 pub enum Request {
     Restart,
     Open(PathBuf),
-    Reload(Vec<PathBuf>),
+    Reload,
     Count(usize),
     Change { changes: Overrides, is_live: bool },
     Quality(Quality),

@@ -31,7 +31,7 @@ use crate::{Error, ErrorKind, Result, Scene};
 
 /// How often a running step is polled, files are looked at, the camera follows, and the title changes.
 const POLL: Duration = Duration::from_micros(300);
-const WATCH: Duration = Duration::from_millis(200);
+const WATCH: Duration = Duration::from_millis(100);
 const FOLLOW: Duration = Duration::from_millis(700);
 const TITLE: Duration = Duration::from_millis(500);
 
@@ -85,6 +85,7 @@ struct Viewer<'a> {
     watched: Instant,
     followed: Instant,
     titled: Instant,
+    title: String,
     costs: Costs,
     showing: Showing,
     outcome: Result<()>,
@@ -121,6 +122,7 @@ pub fn show(
         watched: start,
         followed: start,
         titled: start,
+        title: String::new(),
         costs: Costs::default(),
         showing: Showing::default(),
         outcome: Ok(()),
@@ -228,12 +230,11 @@ impl Viewer<'_> {
         let now = Instant::now();
         if now >= self.watched + WATCH {
             self.watched = now;
-            let saved = self.player.watch.saved();
-            self.requests.extend((!saved.is_empty()).then_some(Request::Reload(saved)));
+            self.requests.extend(self.player.watch.was_saved().then_some(Request::Reload));
         }
         let is_counting = self.options.frames.is_some();
         let wants_step = match self.simulate(now) {
-            Err(error) if error.kind() == ErrorKind::Diverged && !is_counting => {
+            Err(error) if !is_counting => {
                 (self.options.paused, self.steps_owed) = (true, 0);
                 self.complain(&error);
                 false
@@ -298,7 +299,7 @@ impl Viewer<'_> {
     fn retitle(&mut self) {
         let (Player { scene, show, .. }, paused) = (&self.player, self.options.paused);
         self.titled = Instant::now();
-        self.window.native.set_title(&format!(
+        let title = format!(
             "Motes - {} - {} {} - {:.0} fps - {} - t = {}{}",
             scene.name(),
             grouped(scene.count() as u64),
@@ -307,11 +308,17 @@ impl Viewer<'_> {
             self.passes.link.mode(),
             brief(show.as_ref().map_or(0.0, Show::time)),
             if paused { " - paused" } else { "" },
-        ));
+        );
+        // Setting it wakes the event loop, which would then never rest.
+        if title != self.title {
+            self.window.native.set_title(&title);
+            self.title = title;
+        }
     }
 
     /// Shows an error in the window and on the terminal.
     fn complain(&mut self, error: &Error) {
+        self.player.has_blown_up |= error.kind() == ErrorKind::Diverged;
         (self.options.tell)("error", &error.to_string());
         (self.panel.trouble, self.is_stale) = (Some(error.to_string()), true);
     }

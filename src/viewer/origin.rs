@@ -83,13 +83,21 @@ impl Watch {
         self.files.is_empty()
     }
 
-    /// The files that have changed, and have then stayed the same since the last look.
-    pub fn saved(&mut self) -> Vec<PathBuf> {
-        let settled = self.files.iter_mut().filter_map(|(path, loaded, seen)| {
+    /// Whether a file has changed, and has then stayed the same since the last look.
+    pub fn was_saved(&mut self) -> bool {
+        let settled = self.files.iter_mut().map(|(path, loaded, seen)| {
             let now = stamp(path);
             let is_settled = std::mem::replace(seen, now) == now && now.is_some();
-            (is_settled && std::mem::replace(loaded, now) != now).then(|| path.clone())
+            is_settled && std::mem::replace(loaded, now) != now
         });
-        settled.collect()
+        settled.filter(|&is_saved| is_saved).count() > 0
+    }
+
+    /// Also watches the files of this scene. Those that it knows keep their history, so that a save
+    /// during a reload is not missed.
+    pub fn extend(&mut self, origin: &Origin, scene: &Scene) {
+        let mut found = Self::new(origin, scene).files;
+        found.retain(|(path, ..)| self.files.iter().all(|(known, ..)| known != path));
+        self.files.extend(found);
     }
 }

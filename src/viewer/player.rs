@@ -28,6 +28,10 @@ pub struct Player {
     pub pacer: Pacer,
     has_fixed_substeps: bool,
     pub watch: Watch,
+    /// The scene's file as it was last loaded.
+    text: String,
+    /// If so, the state is worthless, and any change restarts.
+    pub has_blown_up: bool,
     /// How many times a simulation has been started.
     pub starts: u64,
     /// What loading had to say, for the window and the terminal.
@@ -62,6 +66,8 @@ impl Player {
             pacer: Pacer::new(Tempo::of(&scene, false, quality)),
             has_fixed_substeps: false,
             watch: Watch::default(),
+            text: String::new(),
+            has_blown_up: false,
             starts: 0,
             notes: Vec::new(),
             passes: passes.clone(),
@@ -86,7 +92,10 @@ impl Player {
             self.reset_camera();
         }
         self.has_fixed_substeps = self.start.is_overridden("time.substeps");
-        (self.watch, self.origin, self.notes) = (Watch::new(&origin, &self.start), origin, notes);
+        if is_another {
+            self.watch = Watch::new(&origin, &self.start);
+        }
+        (self.text, self.origin, self.notes) = (self.start.text().into(), origin, notes);
         self.retime();
         Ok(())
     }
@@ -105,7 +114,7 @@ impl Player {
         self.scene = simulation.scene().clone();
         self.show = Some(Show::new(&self.passes, simulation, self.quality)?);
         (self.start, self.edits, self.checkpoint) = (scene, Overrides::default(), checkpoint);
-        self.starts += 1;
+        (self.starts, self.has_blown_up) = (self.starts + 1, false);
         self.retime();
         Ok(())
     }
@@ -149,39 +158,37 @@ impl Player {
     pub fn change(&mut self, changes: &Overrides, is_live: bool) -> Result<()> {
         let edits = self.edits.clone().then(changes);
         self.has_fixed_substeps |= changes.keys().any(|key| key == "time.substeps");
-        if let Some(show) = self.show.as_mut().filter(|_| is_live) {
+        let is_view = changes.keys().all(|key| key.starts_with("view."));
+        if let Some(show) = self.show.as_mut().filter(|_| is_live && !self.has_blown_up) {
             let scene = self.scene.retuned(changes)?;
-            let is_view = changes.keys().all(|key| key.starts_with("view."));
-            if is_view {
-                show.restage(
-                    scene.document().view.stage(show.staging().look.clone())?,
-                    self.quality,
-                )?;
-            }
-            if is_view || show.retune(&scene)? {
+            if is_view || show.simulation.retune(&scene)? {
+                let staging = scene.document().view.stage(show.staging().look.clone())?;
                 (self.scene, self.edits) = (scene, edits);
+                let shown =
+                    if is_view { show.restage(staging, self.quality) } else { show.repaint(false) };
                 self.retime();
-                return Ok(());
+                return shown;
             }
         }
         self.begin(self.start.edited(&edits)?, None)
     }
 
     /// Takes in files that have been saved. Kernels keep the state, and a scene starts afresh.
-    pub fn reload(&mut self, saved: &[PathBuf]) -> Result<()> {
-        let kernels = self.start.family().kernel_files();
-        if let Some(show) =
-            self.show.as_mut().filter(|_| saved.iter().all(|path| kernels.contains(&&**path)))
-        {
-            let start = self.start.edited(&Overrides::default())?;
-            let scene = start.edited(&self.edits)?;
-            if show.retune(&scene)? {
-                (self.watch, self.start, self.scene) =
-                    (Watch::new(&self.origin, &scene), start, scene);
-                return Ok(());
-            }
+    pub fn reload(&mut self) -> Result<()> {
+        let loaded = self.origin.load()?;
+        self.watch.extend(&self.origin, &loaded);
+        if loaded.family().kernel_files().is_empty() || loaded.text() != self.text {
+            return self.adopt(self.origin.clone(), loaded, false);
         }
-        self.adopt(self.origin.clone(), self.origin.load()?, false)
+        let start = self.start.edited(&Overrides::default())?;
+        let scene = start.edited(&self.edits)?;
+        if let Some(show) = self.show.as_mut().filter(|_| !self.has_blown_up)
+            && show.simulation.retune(&scene)?
+        {
+            (self.start, self.scene) = (start, scene);
+            return show.repaint(false);
+        }
+        self.begin(scene, None)
     }
 
     pub fn set_quality(&mut self, quality: Quality) -> Result<()> {

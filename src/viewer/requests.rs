@@ -47,9 +47,7 @@ impl Viewer<'_> {
         match request {
             Request::Restart => player.restart(),
             Request::Open(path) => player.open(Origin::new(path)),
-            Request::Reload(saved) => {
-                player.reload(&saved).map(|()| player.notes.push("reloaded".into()))
-            }
+            Request::Reload => player.reload().map(|()| player.notes.push("reloaded".into())),
             Request::Count(count) => player.recount(count),
             Request::Change { changes, is_live } => player.change(&changes, is_live),
             Request::Quality(quality) => player.set_quality(quality),

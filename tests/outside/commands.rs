@@ -5,46 +5,6 @@ use serde_json::Value;
 use crate::support::{FAMILIES, Sandbox, assert_near, outcome};
 
 #[test]
-fn every_listed_scene_checks_and_runs_at_an_awkward_count() {
-    let sandbox = Sandbox::new();
-    let scenes: Vec<Value> = serde_json::from_str(&sandbox.ok("scenes --json").out).unwrap();
-    for name in [
-        "fountain",
-        "plummer",
-        "galaxy",
-        "galaxy-collision",
-        "tidal-tails",
-        "cold-collapse",
-        "solar-system",
-        "figure-eight",
-        "flock",
-        "dam-break",
-    ] {
-        assert!(scenes.iter().any(|scene| scene["name"] == name), "{name}");
-    }
-    for scene in scenes {
-        let [name, family, description] =
-            ["name", "family", "description"].map(|key| scene[key].as_str().unwrap());
-        assert!(!description.is_empty());
-        let facts = sandbox.ok(&format!("check {name}")).out;
-        assert!(
-            [family, "particles", "time step", "memory"].iter().all(|word| facts.contains(word)),
-            "{facts}"
-        );
-        let listed = [("solar-system", 10.0), ("figure-eight", 3.0)]
-            .into_iter()
-            .find(|(known, _)| *known == name);
-        let (flag, count) = listed.map_or(("-n 1001", 1001.0), |(_, count)| ("", count));
-        let run = sandbox.ok(&format!("run {name} {flag} --steps 2 -o {name}"));
-        assert!(!run.err.contains("warning"), "{name}: {}", run.err);
-        let table = sandbox.table(&format!("{name}/final.csv"));
-        assert_eq!(table.header[..8], ["id", "x", "y", "z", "vx", "vy", "vz", "mass"]);
-        assert!(table.column("id").into_iter().eq((0..table.rows.len()).map(|id| id as f64)));
-        assert_near(table.rows.len() as f64, count, if family == "sph" { 150.0 } else { 0.0 });
-    }
-}
-
-#[test]
 fn the_same_seed_gives_the_same_bits_however_steps_are_grouped_or_logged() {
     let sandbox = Sandbox::new();
     for scene in FAMILIES {

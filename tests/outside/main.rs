@@ -1,17 +1,26 @@
 //! The binary and the public library, used from outside.
 
+mod catalogue;
 mod commands;
+mod custom;
+mod examples;
 mod failures;
 mod files;
 mod flocks;
 mod fluids;
 mod fountains;
 mod gravity;
+mod pictures;
 mod reference;
+mod stored;
 mod support;
 mod surviving;
 
 #[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(target_os = "linux")]
 mod oclgrind;
+#[cfg(target_os = "linux")]
+mod panel;
 #[cfg(target_os = "linux")]
 mod window;

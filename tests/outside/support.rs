@@ -120,6 +120,45 @@ impl Table {
     }
 }
 
+/// RGB pixels, from the top left.
+#[derive(PartialEq)]
+pub struct Picture {
+    pub width: usize,
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Picture {
+    #[track_caller]
+    pub fn read(path: &Path) -> Self {
+        let mut reader =
+            png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap())).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let width = reader.next_frame(&mut bytes).unwrap().width as usize;
+        Self { width, pixels: bytes.as_chunks().0.to_vec() }
+    }
+
+    pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
+        self.pixels[y * self.width + x]
+    }
+
+    /// The middles of the pixels that pass `test`.
+    pub fn places(&self, test: fn([u8; 3]) -> bool) -> impl Iterator<Item = [f64; 2]> {
+        let found = self.pixels.iter().enumerate().filter(move |(_, pixel)| test(**pixel));
+        found.map(|(at, _)| [at % self.width, at / self.width].map(|whole| whole as f64 + 0.5))
+    }
+
+    pub fn centre(&self, test: fn([u8; 3]) -> bool) -> [f64; 2] {
+        [0, 1].map(|axis| {
+            self.places(test).map(|at| at[axis]).sum::<f64>() / self.places(test).count() as f64
+        })
+    }
+
+    pub fn span(&self, test: fn([u8; 3]) -> bool) -> f64 {
+        let xs = || self.places(test).map(|[x, _]| x);
+        xs().fold(0.0, f64::max) - xs().fold(f64::MAX, f64::min)
+    }
+}
+
 pub fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
     (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
 }
@@ -166,7 +205,7 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = attempt() {
             return found;
         }
-        assert!(start.elapsed() < Duration::from_secs(90), "waited in vain for {what}");
+        assert!(start.elapsed() < Duration::from_secs(60), "waited in vain for {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
 }

@@ -1,127 +1,35 @@
 //! The real window under Xvfb, driven by real mouse and keyboard events.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
-use std::time::Duration;
-
-use crate::support::{FAMILIES, Running, Sandbox, eventually, outcome};
-
-const WIDTH: usize = 400;
-const HEIGHT: usize = 300;
-
-struct Desktop {
-    _server: Running,
-    display: String,
-    sandbox: Sandbox,
-}
-
-/// The brightness of each pixel.
-#[derive(PartialEq)]
-struct Picture(Vec<u8>);
-
-impl Picture {
-    fn lit(&self) -> impl Iterator<Item = [f64; 2]> {
-        let lit = self.0.iter().enumerate().filter(|(_, value)| **value > 50);
-        lit.map(|(at, _)| [(at % WIDTH) as f64, (at / WIDTH) as f64])
-    }
-
-    fn centre(&self) -> [f64; 2] {
-        [0, 1].map(|axis| self.lit().map(|at| at[axis]).sum::<f64>() / self.lit().count() as f64)
-    }
-
-    fn width(&self) -> f64 {
-        let xs = || self.lit().map(|[x, _]| x);
-        xs().fold(0.0, f64::max) - xs().fold(f64::MAX, f64::min)
-    }
-}
-
-impl Desktop {
-    fn new() -> Self {
-        let sandbox = Sandbox::new();
-        let mut server = Command::new("Xvfb");
-        server.args(
-            format!("-displayfd 1 -noreset -nolisten tcp -screen 0 {WIDTH}x{HEIGHT}x24 -fbdir")
-                .split(' '),
-        );
-        server.arg(sandbox.path("")).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut server = Running(server.spawn().expect("Xvfb must be installed"));
-        let number =
-            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { _server: server, display: format!(":{number}"), sandbox }
-    }
-
-    fn motes(&self, arguments: &str) -> Command {
-        let mut command = self.sandbox.command(arguments);
-        command.env("DISPLAY", &self.display);
-        command
-    }
-
-    fn xdotool(&self, arguments: &str) -> String {
-        outcome(Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display))
-            .out
-    }
-
-    /// Opens a viewer that fills the screen and has the focus. Gives its window's id too.
-    fn view(&self, arguments: &str) -> (Running, String) {
-        let mut command = self.motes(&format!("{arguments} --size {WIDTH}x{HEIGHT}"));
-        let viewer = Running(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-        let search =
-            || self.xdotool("search --onlyvisible --name ^Motes").lines().next().map(String::from);
-        let window = eventually("a window", search);
-        self.xdotool(&format!("mousemove 200 150 windowfocus --sync {window}"));
-        (viewer, window)
-    }
-
-    /// Xvfb keeps the screen in a file, whose last bytes are the pixels.
-    fn picture(&self) -> Picture {
-        let dump = std::fs::read(self.sandbox.path("Xvfb_screen0")).unwrap();
-        let pixels = dump[dump.len() - 4 * WIDTH * HEIGHT..].chunks(4);
-        Picture(pixels.map(|pixel| pixel[0].max(pixel[1]).max(pixel[2])).collect())
-    }
-
-    /// Waits for a picture that passes `test` and then holds still.
-    #[track_caller]
-    fn still(&self, what: &str, test: impl Fn(&Picture) -> bool) -> Picture {
-        eventually(what, || {
-            let picture = Some(self.picture()).filter(|p| p.lit().count() > 100 && test(p))?;
-            std::thread::sleep(Duration::from_millis(400));
-            (picture == self.picture()).then_some(picture)
-        })
-    }
-
-    #[track_caller]
-    fn title_with(&self, window: &str, words: &str) -> String {
-        eventually(words, || {
-            Some(self.xdotool(&format!("getwindowname {window}"))).filter(|t| t.contains(words))
-        })
-    }
-}
+use crate::desktop::{Desktop, WIDTH, is_lit};
+use crate::support::{FAMILIES, Picture, eventually, outcome};
 
 #[test]
 fn the_mouse_rotates_zooms_and_pans() {
     let desktop = Desktop::new();
-    let _viewer = desktop.view("view dam-break -n 1500 --paused --set view.zoom=0.5");
+    let _viewer = desktop.view("view dam-break -n 1500 --paused --no-panel --set view={zoom=0.5,backdrop='night',legend=false,style='spheres'}");
     let first = desktop.still("a picture", |_| true);
 
-    desktop.xdotool("mousedown 3 mousemove 240 130 mouseup 3");
-    let [x, y] = first.centre();
+    desktop.xdotool("mousedown 3 mousemove 440 180 mouseup 3");
+    let [x, y] = first.centre(is_lit);
     let is_moved = |p: &Picture| {
-        (p.centre()[0] - x - 40.0).abs() < 5.0 && (p.centre()[1] - y + 20.0).abs() < 5.0
+        (p.centre(is_lit)[0] - x - 40.0).abs() < 5.0 && (p.centre(is_lit)[1] - y + 20.0).abs() < 5.0
     };
     let panned = desktop.still("the scene to follow a right drag", is_moved);
 
     desktop.xdotool("click 4 click 4");
-    let zoomed = desktop.still("the wheel to enlarge it", |p| p.width() > 1.2 * panned.width());
+    let zoomed =
+        desktop.still("the wheel to enlarge it", |p| p.span(is_lit) > 1.2 * panned.span(is_lit));
 
-    // A quarter turn shows the long tank end on.
-    desktop.xdotool("mousedown 1 mousemove 150 130 mouseup 1");
-    desktop.still("a drag to turn it", |p| p.width() < 0.7 * zoomed.width());
+    // A quarter turn shows the long tank end on, with its water in the middle.
+    desktop.xdotool("mousedown 1 mousemove 320 180 mouseup 1");
+    let water = |p: &Picture| (p.centre(|[r, _, b]| b > 120 && r < 60)[0] - 360.0).abs();
+    desktop.still("a drag to turn it", |p| water(p) < 0.3 * water(&zoomed));
 }
 
 #[test]
 fn the_keys_step_restart_pause_and_quit_and_the_window_survives_being_reshaped() {
     let desktop = Desktop::new();
-    let (mut viewer, window) = desktop.view("flock -n 500 --paused --dt 0.25");
+    let (mut viewer, window) = desktop.view("flock -n 500 --paused --dt 0.25 --no-panel");
     let title = desktop.title_with(&window, "t = 0 - paused");
     assert!(["flock", "500", "fps", "copy"].iter().all(|word| title.contains(word)), "{title}");
     let first = desktop.still("a picture", |_| true);
@@ -137,7 +45,7 @@ fn the_keys_step_restart_pause_and_quit_and_the_window_survives_being_reshaped()
         "windowunmap W",
         "windowmap W",
         "windowsize W 900 40",
-        "windowsize W 400 300",
+        "windowsize W 640 400",
     ] {
         desktop.xdotool(&format!("{} sleep 0.2", change.replace('W', &window)));
     }
@@ -155,15 +63,19 @@ fn the_keys_step_restart_pause_and_quit_and_the_window_survives_being_reshaped()
 fn every_family_opens_framed_and_on_a_cpu_copies_fewer_particles() {
     let desktop = Desktop::new();
     for scene in FAMILIES {
-        let _viewer = desktop.view(&format!("view {scene} -n 3000 --paused"));
-        let picture = desktop.still(scene, |p| p.width() > 0.25 * WIDTH as f64);
-        let [x, y] = picture.centre();
-        assert!((100.0..300.0).contains(&x) && (75.0..225.0).contains(&y), "{scene}: {x}, {y}");
+        let _viewer = desktop.view(&format!("view {scene} -n 3000 --paused --no-panel"));
+        let picture = desktop.still(scene, |p| p.span(is_lit) > 0.2 * WIDTH as f64);
+        let [x, y] = picture.centre(is_lit);
+        assert!((160.0..480.0).contains(&x) && (100.0..300.0).contains(&y), "{scene}: {x}, {y}");
     }
     let shown = outcome(&mut desktop.motes("fountain --frames 5 --device cpu")).succeeded();
     assert!(shown.out.contains("5 frames") && shown.out.contains("copy"), "{}", shown.out);
     assert_eq!(shown.err.matches("through the host").count(), 1);
-    assert!(shown.err.contains("lowered the count"));
+    assert!(
+        shown.err.contains("lowered the count")
+            && shown.err.contains("cheaper styles")
+            && shown.out.contains("frame times: median")
+    );
     assert!(
         !outcome(&mut desktop.motes("fountain -n 50k --frames 1"))
             .succeeded()
@@ -208,4 +120,50 @@ fn a_runs_folder_and_a_bare_table_open_in_the_viewer() {
         ["softening", "time step", "camera"].iter().all(|word| notes.contains(word)),
         "{notes}"
     );
+}
+
+#[test]
+fn the_viewer_its_screenshots_and_render_all_draw_the_same() {
+    let (desktop, scene) = (Desktop::new(), "dam-break -n 1000");
+    let _viewer = desktop.view(&format!("view {scene} --paused --no-panel --quality full"));
+    let shown = desktop.still("a picture", |_| true);
+    desktop.xdotool("key s");
+    desktop.told("saved dam-break-1.png", 1);
+    desktop.sandbox.ok(&format!("render {scene} --size 640x400 -o rendered.png"));
+    for file in ["dam-break-1.png", "rendered.png"] {
+        let pixels = Picture::read(&desktop.sandbox.path(file)).pixels;
+        let mut channels = pixels.as_flattened().iter().zip(shown.pixels.as_flattened());
+        assert!(channels.all(|(a, b)| a.abs_diff(*b) <= 1), "{file}");
+    }
+}
+
+#[test]
+fn c_recolours_f_frames_and_a_paused_viewer_idles() {
+    let desktop = Desktop::new();
+    let (viewer, _) =
+        desktop.view("view flock -n 2000 --paused --no-panel --set view={zoom=0.2,legend=false}");
+    let small = desktop.still("a picture", |_| true);
+    desktop.xdotool("key f");
+    let framed =
+        desktop.still("F to frame the flock", |p| p.span(is_lit) > 3.0 * small.span(is_lit));
+    // All speeds are two thirds of the way along viridis, which is green.
+    desktop.xdotool("key c");
+    let is_reddish = |[r, g, _]: [u8; 3]| r > 100 && r > g;
+    assert!(framed.places(is_reddish).count() > 100);
+    desktop.still("C to colour by speed", |p| p.places(is_reddish).count() == 0);
+
+    desktop.xdotool("key Tab");
+    desktop.still("Tab to show the panel", |p| p.at(100, 100)[2] > 15);
+    let switches = || {
+        std::fs::read_to_string(format!("/proc/{}/status", viewer.0.id()))
+            .unwrap()
+            .lines()
+            .find(|line| line.starts_with("voluntary"))
+            .map(String::from)
+    };
+    eventually("the viewer to sleep", || {
+        let before = switches();
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        (before == switches()).then_some(())
+    });
 }

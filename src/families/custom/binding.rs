@@ -64,6 +64,8 @@ pub struct Launch {
     pub size: Vec<usize>,
     pub group: Option<Vec<usize>>,
     pub arguments: Vec<Bound>,
+    /// What each argument was looked up as.
+    pub names: Vec<String>,
 }
 
 impl BuiltIn {
@@ -193,7 +195,6 @@ impl Custom {
         pass: &Pass,
         path: &str,
         (index, kernel): (usize, &UserKernel),
-        most_local: u64,
     ) -> Result<Launch> {
         let refuse = |field: &str, why: String| {
             Error::at_key(format!("{path}{field}"), format!("kernel `{}`: {why}", kernel.name))
@@ -248,6 +249,20 @@ impl Custom {
                     ),
                 ));
             }
+            if let Some(required) = kernel.required_group.filter(|required| {
+                !required.starts_with(group) || required.iter().product::<usize>() != items
+            }) {
+                return Err(refuse(
+                    ".group",
+                    format!("its source requires groups of {required:?}, not {group:?}"),
+                ));
+            }
+            if group.iter().zip(&kernel.longest_group).any(|(side, most)| side > most) {
+                return Err(refuse(
+                    ".group",
+                    format!("this device allows groups with sides of {:?}", kernel.longest_group),
+                ));
+            }
             if items > kernel.max_group() {
                 return Err(refuse(
                     ".group",
@@ -262,19 +277,24 @@ impl Custom {
             .iter()
             .map(|bound| if let Bound::Local(bytes) = bound { *bytes } else { 0 })
             .sum();
+        let most_local = kernel.spare_local;
         if local as u64 > most_local {
             return Err(refuse(
                 ".local",
                 format!(
-                    "it asks for {local} bytes of local memory, and this device has {most_local}"
+                    "it asks for {local} bytes of local memory, and this device leaves it {most_local}"
                 ),
             ));
         }
-        Ok(Launch { kernel: index, when: pass.when(), size, group, arguments })
+        let names = names
+            .iter()
+            .map(|&name| pass.bind.get(name).and_then(Value::as_str).unwrap_or(name).into())
+            .collect();
+        Ok(Launch { kernel: index, when: pass.when(), size, group, arguments, names })
     }
 
-    /// Binds every pass, on a device with this many bytes of local memory.
-    pub(super) fn launches(&self, program: &UserProgram, most_local: u64) -> Result<Vec<Launch>> {
+    /// Binds every pass.
+    pub(super) fn launches(&self, program: &UserProgram) -> Result<Vec<Launch>> {
         let names: Vec<_> = program.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
         if names.is_empty() {
             return Err(Error::at_key("custom.source", format!("{} has no kernel", self.main())));
@@ -301,7 +321,7 @@ impl Custom {
                     );
                     Error::at_key(format!("{path}.kernel"), why)
                 })?;
-            self.launch(pass, &path, kernel, most_local)
+            self.launch(pass, &path, kernel)
         };
         (if self.pass.is_empty() { &implied } else { &self.pass })
             .iter()

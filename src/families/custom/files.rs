@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::element::Element;
-use super::plan::Planned;
+use super::plan::{COMMON, Planned};
 use super::table::{Custom, Declared};
 use crate::compute::{included, relative};
 use crate::formats::{self, Array, built_in};
@@ -94,11 +94,22 @@ impl Declared {
             let place = |wanted: &String| {
                 headings.iter().position(|heading| formats::is_heading_for(heading, wanted))
             };
-            if self.columns.is_empty() {
-                let places: Vec<_> = usual.iter().map_while(place).collect();
-                return Ok(Some(places).filter(|places| !places.is_empty()));
-            }
             let names: Vec<_> = headings.iter().map(String::as_str).collect();
+            if self.columns.is_empty() {
+                let mut places: Vec<_> = usual.iter().map(place).collect();
+                while places.pop_if(|place| place.is_none()).is_some() {}
+                // Other headings can be passed over only where every column has an evident use.
+                let is_evident = names.is_empty()
+                    || !COMMON[..2].contains(&name)
+                        && (usual.len() == 1 || usual.len() == names.len());
+                return match places.is_empty() {
+                    true if !is_evident => Err(format!(
+                        "none of its columns is called {}; list those to use in `columns`",
+                        usual.join(", ")
+                    )),
+                    is_empty => Ok((!is_empty).then_some(places)),
+                };
+            }
             let advice = |wanted| {
                 if names.is_empty() {
                     "The table has no header".into()
@@ -108,11 +119,12 @@ impl Declared {
             };
             let places = self.columns.iter().map(|wanted| {
                 place(wanted)
+                    .map(Some)
                     .ok_or_else(|| format!("there is no column `{wanted}`. {}", advice(wanted)))
             });
             places.collect::<Result<_, _>>().map(Some)
         };
-        self.loaded = Some(Arc::new(formats::read_array(path, pick)?));
+        self.loaded = Some(Arc::new(formats::read_array(path, &pick)?));
         Ok(())
     }
 }

@@ -99,12 +99,28 @@ impl Custom {
         }
         for (index, name) in self.sums.iter().enumerate() {
             let key = format!("custom.sums.{index}");
+            if self.sums[..index].contains(name) {
+                return Err(Error::at_key(key, format!("`{name}` is listed twice")));
+            }
             if self.plan.buffers[self.plan.find(name, &key)?].element.scalar != "float" {
                 return Err(Error::at_key(
                     key,
                     format!("only buffers of floats can be summed, and `{name}` is not one"),
                 ));
             }
+        }
+        let mut columns: Vec<_> = ["step", "mean_speed"].map(String::from).into();
+        columns.extend(self.image.iter().map(|name| format!("mean_{name}")));
+        for Planned { name, element, .. } in &self.plan.buffers {
+            if let Some(column) =
+                element.columns(name).into_iter().find(|column| columns.contains(column))
+            {
+                return Err(Error::at_key(
+                    format!("custom.buffers.{name}"),
+                    format!("output files already have a column `{column}`; rename this buffer"),
+                ));
+            }
+            columns.extend(element.columns(name));
         }
         if self.bounds.is_some_and(|bounds| bounds.size().min() < 0.0 || bounds.size().max() == 0.0)
         {

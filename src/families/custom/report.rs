@@ -98,11 +98,11 @@ impl Report {
             )?;
             measures.push(("mean_speed".into(), sum.read::<1>(on)?[0] / custom.particles() as f64));
         }
-        if let Some(index) =
-            custom.shown_image().filter(|&index| custom.plan.buffers[index].is_scalar())
-        {
-            let field = &custom.plan.buffers[index];
-            measures.push((format!("mean_{}", field.name), total(index, 0)? / field.len() as f64));
+        let image = custom.shown_image().map(|index| (index, &custom.plan.buffers[index]));
+        if let Some((index, field)) = image.filter(|(_, field)| !field.element.is_whole()) {
+            let lanes = field.element.lanes.min(3);
+            let sum: f64 = (0..lanes).map(|lane| total(index, lane)).sum::<Result<_>>()?;
+            measures.push((format!("mean_{}", field.name), sum / (lanes * field.len()) as f64));
         }
         Ok(measures)
     }

@@ -1,5 +1,6 @@
 //! Launching a custom scene's passes.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::binding::{Bound, BuiltIn, Launch};
@@ -27,6 +28,8 @@ pub struct CustomSolver {
     senses: Senses,
     /// The sub-interval that comes next.
     now: Tick,
+    /// Whether the frame passes have run since anything changed.
+    is_framed: Cell<bool>,
 }
 
 impl CustomSolver {
@@ -65,6 +68,7 @@ impl CustomSolver {
             report: Report::declare(custom, setting, layout),
             compiled: None,
             senses: Senses::default(),
+            is_framed: Cell::new(false),
             now: Tick { number: 0, time: 0.0, dt: setting.time.fixed_dt() },
         }
     }
@@ -150,25 +154,26 @@ impl CustomSolver {
         Ok(())
     }
 
-    fn run(&self, on: &Compute, when: When, tick: Tick) -> Result<()> {
+    fn passes(&self, when: When) -> impl Iterator<Item = (&UserProgram, &Launch)> {
         let (program, launches) =
             self.compiled.as_ref().expect("a solver is compiled before it runs");
-        launches
-            .iter()
-            .filter(|launch| launch.when == when)
-            .try_for_each(|launch| self.launch(on, program, launch, tick))
+        launches.iter().filter(move |launch| launch.when == when).map(|launch| (&**program, launch))
+    }
+
+    fn run(&self, on: &Compute, when: When, tick: Tick) -> Result<()> {
+        self.passes(when).try_for_each(|(program, launch)| self.launch(on, program, launch, tick))
     }
 
     /// Runs the passes that come before anything is read.
     fn frame(&self, on: &Compute) -> Result<()> {
-        self.run(on, When::Frame, self.now)
+        if self.is_framed.replace(true) { Ok(()) } else { self.run(on, When::Frame, self.now) }
     }
 }
 
 impl Solver for CustomSolver {
     fn compile(&mut self, on: &Compute) -> Result<()> {
         let program = on.build_user(&self.custom.main(), &self.custom.sources)?;
-        let launches = self.custom.launches(&program, on.local_bytes()?)?;
+        let launches = self.custom.launches(&program)?;
         self.compiled = Some((program, launches));
         Ok(())
     }
@@ -190,6 +195,7 @@ impl Solver for CustomSolver {
 
     fn resume(&mut self, _on: &Compute, clock: Clock) -> Result<()> {
         (self.now.number, self.now.time) = (clock.intervals, clock.time);
+        self.is_framed.set(false);
         Ok(())
     }
 
@@ -197,11 +203,23 @@ impl Solver for CustomSolver {
         for tick in clock.ticks(self.custom.count(), self.setting.time.fixed_dt(), stride) {
             self.run(on, When::Substep, tick)?;
         }
-        self.resume(on, *clock)
+        self.resume(on, *clock)?;
+        // Where the frame passes are all that a scene does, they are what a step costs.
+        if self.passes(When::Substep).next().is_none() { self.frame(on) } else { Ok(()) }
+    }
+
+    fn only_starts_with(&self, key: &str) -> bool {
+        let takes = |when, name: &str| {
+            self.passes(when).any(|(_, launch)| launch.names.iter().any(|taken| taken == name))
+        };
+        key.strip_prefix("custom.parameters.")
+            .is_some_and(|name| !takes(When::Substep, name) && !takes(When::Frame, name))
     }
 
     fn sense(&mut self, senses: Senses) {
-        self.senses = senses;
+        if std::mem::replace(&mut self.senses, senses) != senses {
+            self.is_framed.set(false);
+        }
     }
 
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
@@ -218,6 +236,7 @@ impl Solver for CustomSolver {
     }
 
     fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
+        self.is_framed.set(false);
         let own = |v| self.custom.up.own(v);
         let free = if self.custom.up == Up::Y { stir.free.xzy() } else { stir.free };
         self.motion().stir(

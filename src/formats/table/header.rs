@@ -8,7 +8,7 @@ use crate::formats::columns::{FIELDS, field_named};
 use crate::particles::units::is_unit;
 
 /// The most title rows that may stand above a table. Comments and blank rows are not counted.
-const MOST_TITLE_ROWS: usize = 1000;
+pub const MOST_TITLE_ROWS: usize = 1000;
 
 /// The top of a table.
 pub struct Top {

@@ -12,7 +12,7 @@ use super::{Request, Snapshot};
 use crate::Particles;
 use header::{comment, count_numbers, is_blank};
 use lines::{Delimiter, Lines};
-pub use matrix::read_matrix;
+pub use matrix::{Pick, read_matrix};
 use numbers::Numbers;
 
 pub fn read(

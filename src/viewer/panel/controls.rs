@@ -62,8 +62,18 @@ impl Controls {
             *self = Self { scene: player.scene.name().into(), ..Self::default() };
         }
         let (family, document) = (player.scene.family(), json!(player.scene.document()));
-        let schema =
+        let mut schema =
             family.declared().unwrap_or_else(|| SCHEMA["properties"][family.name()].clone());
+        let own =
+            schema.pointer_mut("/properties/parameters/properties").and_then(Value::as_object_mut);
+        for (name, key) in own.into_iter().flatten() {
+            let path = format!("{}.parameters.{name}", family.name());
+            key["live"] = player
+                .show
+                .iter()
+                .all(|show| !show.simulation.solver().only_starts_with(&path))
+                .into();
+        }
         self.table(ui, family.name(), &schema, &document[family.name()], actions);
         self.table(ui, "time", &SCHEMA["properties"]["time"], &document["time"], actions);
         ui.small("* restarts the scene");

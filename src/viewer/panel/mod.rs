@@ -217,7 +217,7 @@ impl Content {
             let list = ComboBox::from_id_salt("scene")
                 .selected_text(scene.name())
                 .width(130.0)
-                .height(600.0);
+                .height(0.75 * ui.ctx().content_rect().height());
             list.truncate().show_ui(ui, |ui| {
                 for name in catalogue::names() {
                     if ui.selectable_label(name == scene.name(), name).clicked() {

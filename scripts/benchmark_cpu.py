@@ -1,10 +1,6 @@
-#!/usr/bin/env python3
-"""Times Motes and a peer on the same work, one after the other, on this machine's CPU.
+"""The parts of benchmark.py that time Motes and a peer on the CPU, one after the other."""
 
-Needs `pip install rebound numpy`, and a release build of Motes.
-"""
-
-import argparse
+import importlib
 import json
 import os
 import shutil
@@ -12,33 +8,43 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import rebound
 
 Table = npt.NDArray[np.float64]
 SOFTENING = 0.01
 
 
 def motes(binary: Path, *args: str) -> str:
-    command = [str(binary), *args, "--device", "cpu"]
+    command = [str(binary), *args]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def plummer(count: int, *more: str) -> list[str]:
-    return ["plummer", "-n", str(count), "--set", f"nbody.softening={SOFTENING}", *more]
+    return [
+        "plummer",
+        "-n",
+        str(count),
+        "--set",
+        f"nbody.softening={SOFTENING}",
+        "--device",
+        "cpu",
+        *more,
+    ]
 
 
 def initial_state(binary: Path, scene: list[str]) -> Table:
     """Columns: id, position, velocity, mass, acceleration."""
     with tempfile.TemporaryDirectory() as folder:
-        motes(binary, "run", *scene, "--steps", "0", "-o", folder)
-        return np.loadtxt(Path(folder, "final.csv"), delimiter=",", skiprows=1)
+        motes(binary, "run", *scene, "--steps", "0", "--format", "npz", "-o", folder)
+        with np.load(Path(folder, "final.npz")) as arrays:
+            return np.column_stack([arrays[name] for name in arrays.files[:11]])
 
 
-def rebound_with(bodies: Table) -> rebound.Simulation:
-    simulation = rebound.Simulation()
+def rebound_with(bodies: Table) -> Any:
+    simulation = importlib.import_module("rebound").Simulation()
     simulation.integrator = "leapfrog"
     simulation.softening = SOFTENING
     simulation.dt = 1e-9
@@ -47,7 +53,7 @@ def rebound_with(bodies: Table) -> rebound.Simulation:
     return simulation
 
 
-def best_step_seconds(simulation: rebound.Simulation) -> float:
+def best_step_seconds(simulation: Any) -> float:
     times = []
     for _ in range(3):
         start = time.perf_counter()
@@ -56,13 +62,13 @@ def best_step_seconds(simulation: rebound.Simulation) -> float:
     return min(times)
 
 
-def compare_direct(binary: Path) -> None:
+def cpu_direct(binary: Path) -> None:
     count = 32_768
     scene = plummer(count, "--set", "nbody.solver=direct")
     ours = json.loads(motes(binary, "bench", *scene, "--json"))["interactions_per_second"]
     theirs = count**2 / best_step_seconds(rebound_with(initial_state(binary, scene)))
     print(
-        f"direct, N = {count}: Motes {ours / 1e9:.2f} and REBOUND {rebound.__version__} "
+        f"direct, N = {count}: Motes {ours / 1e9:.2f} and REBOUND "
         f"{theirs / 1e9:.3f} billion interactions a second; ratio {ours / theirs:.1f}"
     )
 
@@ -71,7 +77,7 @@ def median_error(found: Table, exact: Table) -> float:
     return float(np.median(np.linalg.norm(found - exact, axis=1) / np.linalg.norm(exact, axis=1)))
 
 
-def compare_tree(binary: Path) -> None:
+def cpu_tree(binary: Path) -> None:
     """REBOUND's opening angle is narrowed until its median error is below Motes'."""
     scene = plummer(100_000, "--set", "nbody.solver=tree")
     bodies = initial_state(binary, scene)
@@ -107,7 +113,7 @@ def cost(binary: Path, *args: str) -> tuple[float, int]:
     return time.perf_counter() - start, 1024 * usage.ru_maxrss
 
 
-def compare_loading(binary: Path) -> None:
+def loading(binary: Path) -> None:
     """`motes check` loads a table and surveys its bodies; it is timed whole, start-up included.
 
     The two sizes take turns, so that a slow spell of the machine cannot favour one.
@@ -137,14 +143,4 @@ def compare_loading(binary: Path) -> None:
             )
 
 
-def main() -> None:
-    comparisons = {"direct": compare_direct, "tree": compare_tree, "loading": compare_loading}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("comparison", choices=comparisons)
-    parser.add_argument("--motes", type=Path, default=Path("target/release/motes"))
-    args = parser.parse_args()
-    comparisons[args.comparison](args.motes)
-
-
-if __name__ == "__main__":
-    main()
+PARTS = [cpu_direct, cpu_tree, loading]

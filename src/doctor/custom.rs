@@ -1,0 +1,89 @@
+//! The kernels that serve users' own scenes and the viewer, against plain sums on the host.
+
+use super::families::misses;
+use super::{Trial, Worst, require};
+use crate::particles::Vec3;
+use crate::solver::{Canvas, Easel, Stir};
+use crate::{Overrides, Result, Scene, Simulation};
+
+/// The `gas` example's stored energy, which its kernels sum through the neighbour search.
+fn collisions(trial: &Trial, worst: &mut Worst) -> Result<Simulation> {
+    // So tight a box that the discs overlap from the start.
+    let (count, side) = if trial.quick { (50, 9.0) } else { (900, 40.0) };
+    let changes = Overrides::default()
+        .set("custom.count", count)
+        .set("custom.bounds.max", format!("[{side}, 0, {side}]"));
+    let mut gas = Simulation::on(&Scene::load_with("gas", &changes)?, trial.on.clone())?;
+    gas.step(1)?;
+    let discs = gas.particles()?;
+    let pairs = discs.motes().flat_map(|a| {
+        discs
+            .motes()
+            .map(move |b| (a.position - b.position).map(|d| d - side * (d / side).round()).norm())
+    });
+    let stored: f64 = pairs.filter(|&r| r > 0.0 && r < 1.0).map(|r| 25.0 * (1.0 - r).powi(2)).sum();
+    let kinetic: f64 = discs.motes().map(|disc| disc.velocity.norm_squared() / 2.0).sum();
+    require(stored > 0.0, || "no discs touch".into())?;
+    worst.hold("energy", 1e-5, misses(&gas, &[("energy", stored + kinetic)])?).map(|()| gas)
+}
+
+/// A hand that looks along y at the middle of the box, and drags along x.
+fn stirring(gas: &Simulation, worst: &mut Worst) -> Result<()> {
+    let before = gas.particles()?;
+    let middle = before.motes().map(|disc| disc.position).sum::<Vec3>() / before.len() as f64;
+    let (eye, drag) = (middle - Vec3::y() * 100.0, Vec3::x() * 3.0);
+    gas.submit_stirring(&Stir {
+        eye,
+        ray: Vec3::y(),
+        reach: 0.03,
+        drag,
+        pull: 0.0,
+        free: Vec3::repeat(1.0),
+    })?;
+    let after = gas.particles()?;
+    let errors = before.motes().zip(after.motes()).map(|(before, after)| {
+        let hold = 0.25 * (1.0 - (before.position - middle).norm_squared() / 9.0).max(0.0).powi(2);
+        (after.velocity - before.velocity.lerp(&drag, hold)).norm()
+    });
+    worst.hold("stirring", 1e-4, errors)
+}
+
+/// The `heat` example starts at 1 in a disc and 0 elsewhere.
+fn image(trial: &Trial, worst: &mut Worst) -> Result<()> {
+    let (on, scene) = (&trial.on, Scene::load_with("heat", &Overrides::default().count(400))?);
+    let (plate, staging) = (Simulation::on(&scene, on.clone())?, scene.staging()?);
+    let (points, marks, image, easel) = &on.allocate(|l| {
+        (l.scratch("points", 0), l.scratch("marks", 0), l.scratch("image", 400), Easel::declare(l))
+    })?;
+    let palette = staging.palette.colors();
+    easel.prepare(on, &palette)?;
+    plate.submit_painting(&Canvas {
+        points,
+        marks,
+        image: Some(image),
+        easel,
+        coloring: staging.coloring,
+    })?;
+    let arrays = plate.arrays()?;
+    let field = arrays
+        .iter()
+        .filter(|(name, _)| name == "temperature")
+        .flat_map(|(_, array)| &array.values);
+    require(field.map(|&heat| palette[255 * heat as usize]).eq(on.read(image)?), || {
+        "the image is not the field".into()
+    })?;
+    // The survey compares every pair of samples, which takes a simulated device too long.
+    if !trial.quick {
+        let [low, high] = easel.survey(on, staging.coloring.range)?.range.unwrap_or([f64::NAN; 2]);
+        worst.hold("range", 1e-6, [low.abs(), (high - 1.0).abs()])?;
+    }
+    Ok(())
+}
+
+pub fn check(trial: &Trial) -> Result<String> {
+    let mut worst = Worst::default();
+    let gas = collisions(trial, &mut worst)?;
+    stirring(&gas, &mut worst)?;
+    image(trial, &mut worst)?;
+    worst.report()
+}
