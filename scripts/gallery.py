@@ -8,10 +8,10 @@ from pathlib import Path
 
 from PIL import Image
 
-BANNER = "galaxy -n 1M --until 17 --set view.zoom=1.25"
+BANNER = "galaxy -n 4M --until 3"
 GALLERY = [
     "galaxy-collision -n 1M --until 340",
-    "dam-break -n 600k --until 0.95",
+    "dam-break -n 600k --until 0.62",
     "murmuration --until 200",
     "fountain -n 20M",
     "fireworks --until 3",

@@ -11,8 +11,10 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
     let facts = sandbox.ok(&format!("check {scene}")).out;
     assert!([family, "time step", "memory"].iter().all(|word| facts.contains(word)), "{facts}");
 
+    // A field that starts from nothing is still too faint for its own colour range.
+    let is_custom = family == "custom";
     let whole = sandbox.ok(&format!(
-        "render {scene} --steps 4 --run-dir whole -o a.png --size 96x64 --set view.legend=false"
+        "render {scene} --steps 4 --run-dir whole -o a.png --size 96x64 --set view.legend=false --set view.auto_range={is_custom}"
     ));
     assert!(!whole.err.contains("warning"), "{scene}: {}", whole.err);
     let picture = Picture::read(&sandbox.path("a.png"));

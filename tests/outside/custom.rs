@@ -143,7 +143,7 @@ fn a_buffer_starts_from_a_table_as_people_save_it() {
         "# made by hand\n# b a\n0 1.5\n0  2",
         "1.5\n2",
         "a\n1,5\n2\n",
-        "Run 4\nb,a\n-,m\n7,1.5\n8,2",
+        "My first run\nb,a\n-,m\n7,1.5\n8,2",
     ];
     for table in tables {
         let sandbox = with("buffers.a = { type = 'float', file = 'a.csv' }", IDLE);

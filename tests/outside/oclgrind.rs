@@ -17,6 +17,8 @@ fn oclgrind_finds_no_fault_in_any_kernel() {
         sandbox
             .command("doctor --quick --all-variants")
             .env("OCL_ICD_VENDORS", sandbox.path("vendors"))
+            // Oclgrind crashes in a process that has loaded Mesa, so hide OpenGL.
+            .env("__EGL_VENDOR_LIBRARY_DIRS", sandbox.path("vendors"))
             .env("OCLGRIND_LOG", sandbox.path("findings"))
             .envs(
                 ["DATA_RACES", "UNIFORM_WRITES", "CHECK_API"]

@@ -39,6 +39,9 @@ pub struct Bodies {
     /// is 1.3.
     #[schemars(range(min = 0, max = 10))]
     pub toomre: Option<f64>,
+    /// The contrast of two trailing spiral arms that a disc starts with. The default is 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub arms: Option<f64>,
     /// The radius of the innermost ring. The default is a third of `radius`.
     #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
     pub inner_radius: Option<f64>,
@@ -88,7 +91,7 @@ impl Default for Bodies {
             radius: None,
             cutoff: None,
             thickness: None,
-            toomre: None,
+            toomre: None, arms: None,
             inner_radius: None,
             rings: None,
             orbit: None,
@@ -160,6 +163,7 @@ impl Bodies {
                 "an `orbit` sets the position and velocity; remove those",
             ),
             ("toomre", self.toomre.is_some() && !is_disc, "only a disc has a Toomre Q"),
+            ("arms", self.arms.is_some() && !is_disc, "only a disc has arms"),
             ("cutoff", self.cutoff.is_some_and(|c| c < self.radius()), "it is below `radius`"),
         ];
         if let Some((name, _, why)) = misplaced.into_iter().find(|(_, wrong, _)| *wrong) {

@@ -1,6 +1,6 @@
 //! Exponential discs near equilibrium, by the moment equations of Hernquist (ApJS 86, 1993).
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{PI, SQRT_2, TAU};
 
 use crate::numeric::entry_at;
 use crate::particles::Vec3;
@@ -12,11 +12,15 @@ const EDGE: f64 = 8.0;
 const RADII: usize = 160;
 const RINGS: usize = 480;
 
+/// The radians of phase that the arms gain as the radius grows by e, for a pitch of 20 degrees.
+const WINDING: f64 = 5.5;
+
 pub struct Disc {
     pub mass: f64,
     pub radius: f64,
     pub thickness: f64,
     pub toomre: f64,
+    pub arms: f64,
     pub softening: f64,
 }
 
@@ -94,15 +98,19 @@ impl Disc {
             // The sum of two exponential deviates has the density x exp(-x).
             let mut deviates = std::iter::repeat_with(|| -(draws.uniform() * draws.uniform()).ln());
             let r = self.radius * deviates.find(|&x| x < EDGE).unwrap_or(EDGE);
-            let (sin, cos) = (TAU * draws.uniform()).sin_cos();
+            // Arms are epicycles whose phase turns with the radius (Kalnajs, 1973), in a flat rotation curve.
+            let (angle, epicycle) = (TAU * draws.uniform(), self.arms / WINDING);
+            let (ahead, inside) = (2.0 * angle + WINDING * (r / self.radius).ln()).sin_cos();
+            let (sin, cos) = (angle + SQRT_2 * epicycle * ahead).sin_cos();
+            let squeeze = 1.0 - epicycle * inside;
             let (outwards, onwards) = (Vec3::new(cos, sin, 0.0), Vec3::new(-sin, cos, 0.0));
             let height = self.thickness * (2.0 * draws.uniform() - 1.0).atanh();
             let [rotation, radial, tangential, vertical] =
                 tables.each_ref().map(|t| entry_at(t, r / step));
-            let velocity = outwards * radial * draws.normal()
-                + onwards * (rotation + tangential * draws.normal())
+            let velocity = outwards * (SQRT_2 * epicycle * ahead * rotation + radial * draws.normal())
+                + onwards * (rotation / squeeze + tangential * draws.normal())
                 + Vec3::z() * vertical * draws.normal();
-            (outwards * r + Vec3::z() * height, velocity)
+            (outwards * r * squeeze + Vec3::z() * height, velocity)
         }
     }
 }
@@ -112,10 +120,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn arms_trail_and_have_about_the_contrast_that_is_asked_for() {
+        let disc = Disc { mass: 1.0, radius: 1.0, thickness: 0.1, toomre: 1.0, arms: 0.3, softening: 0.0 };
+        let draw = disc.balanced(1.0, |_| 0.0);
+        let places: Vec<_> = (0..50_000).map(|k| draw(&mut Draws::new(1, 0, k)).0).collect();
+        let contrast = |winding: f64| {
+            let phases = places.iter().map(|p| 2.0 * p.y.atan2(p.x) + winding * p.xy().norm().ln());
+            2.0 * phases.map(|phase| Vec3::new(phase.cos(), phase.sin(), 0.0)).sum::<Vec3>().norm() / 5e4
+        };
+        // To first order the displacements give 0.3 hypot(1, 2 sqrt(2) / 5.5), which is 0.337.
+        assert!((contrast(WINDING) - 0.337).abs() < 0.03 && contrast(-WINDING) < 0.03);
+    }
+
+    #[test]
     fn a_thin_disc_has_freemans_rotation_curve() {
         // v² = 2 y² (I₀K₀ - I₁K₁)(y), with y = r / 2, from tables of the Bessel functions.
         let at_two = 2.0 * (1.266_066 * 0.421_024 - 0.565_159 * 0.601_907);
-        let disc = Disc { mass: 1.0, radius: 1.0, thickness: 1e-3, toomre: 0.0, softening: 0.0 };
+        let disc = Disc { mass: 1.0, radius: 1.0, thickness: 1e-3, toomre: 0.0, arms: 0.0, softening: 0.0 };
         assert!((disc.circular2(2.0) / at_two - 1.0).abs() < 0.02, "{}", disc.circular2(2.0));
     }
 }
