@@ -1,4 +1,6 @@
-//! Motes simulates particles on any OpenCL device: gravity, water, flocks and fountains.
+//! Motes simulates particles on any OpenCL device: gravity, water, flocks, fountains and your own
+//! kernels. Load a [`Scene`], put it on a [`Device`] as a [`Simulation`], step it, and read its
+//! [`Particles`].
 //!
 //! ```
 //! use motes::{Device, Overrides, Scene, Simulation};

@@ -1,5 +1,6 @@
-// One pass of a stable radix sort. Each group counts the digits in its chunk; the host scans the
-// counts, which lie digit by digit; then each group moves its chunk to the places so found.
+// One pass of a stable radix sort. Each group counts the digits in its chunk; each digit's counts are
+// scanned; then each group moves its chunk to the places so found.
+#include "lib/scan.cl"
 
 #if KEY_BITS == 64
 typedef ulong Key;
@@ -27,12 +28,27 @@ GROUP_KERNEL void sort_count(global const Key *keys, uint count, uint shift, glo
     FOR_MY_DIGITS(d) places[d * get_num_groups(0) + get_group_id(0)] = tally[d];
 }
 
+// One group for each digit.
+GROUP_KERNEL void sort_scan(global uint *places, uint chunks, global uint *totals) {
+    local uint scratch[GROUP];
+    const uint first = get_group_id(0) * chunks, total = scan_span(places, (uint2)(first, first + chunks), scratch);
+    if (get_local_id(0) == 0) totals[get_group_id(0)] = total;
+}
+
 #define WORDS ((GROUP + 31) / 32)
 
 GROUP_KERNEL void sort_move(global const Key *keys, global const uint *order, uint count, uint shift,
-                            global const uint *places, global Key *keys_out, global uint *order_out) {
-    local uint next[DIGITS];
-    FOR_MY_DIGITS(d) next[d] = places[d * get_num_groups(0) + get_group_id(0)];
+                            global const uint *places, global const uint *totals, global Key *keys_out,
+                            global uint *order_out) {
+    local uint next[DIGITS], scratch[GROUP];
+    // Every group adds up the lower digits for itself, which costs less than another launch.
+    uint lower = 0;
+    for (uint tile = 0; tile < DIGITS; tile += GROUP) {
+        const uint d = tile + get_local_id(0);
+        const uint2 sums = group_scan(totals[d], scratch);
+        next[d] = lower + sums.x + places[d * get_num_groups(0) + get_group_id(0)];
+        lower += sums.y;
+    }
 #if GROUP > 1
     // For each digit, one bit for each item of the tile that holds it. An item's rank among its
     // equals is the number of bits before its own, whatever order the atomics ran in.

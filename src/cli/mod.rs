@@ -18,9 +18,9 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-/// A fast particle simulator: gravity, water, flocks and fountains, on any OpenCL device.
+/// A fast particle simulator: gravity, water, flocks, fountains and your own kernels, on any OpenCL device.
 ///
 /// With no command, `motes [SCENE]` is `motes view [SCENE]`.
 #[derive(Parser)]
@@ -65,6 +65,10 @@ enum Command {
 /// Runs the `motes` command. It is public only so that the binary can call it.
 pub fn main() -> ExitCode {
     let Cli { command, view } = Cli::parse();
+    let cli = Cli::command();
+    let meant = command.is_none().then(|| view.unknown_name()).flatten().and_then(|typed| {
+        crate::text::nearest(typed, cli.get_subcommands().map(clap::Command::get_name))
+    });
     let outcome = match command.unwrap_or(Command::View(view)) {
         Command::View(args) => view::run(args),
         Command::Run(args) => run::run(args),
@@ -84,6 +88,9 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::tell("error", &error);
+            meant
+                .iter()
+                .for_each(|name| terminal::note(format!("there is also a command `motes {name}`")));
             error.exit_status().into()
         }
     }

@@ -7,7 +7,7 @@ use crate::graphics::{Interop, Link, Window};
 use crate::numeric::quantile;
 use crate::render::{Passes, Quality};
 use crate::scene::catalogue;
-use crate::text::{brief, grouped};
+use crate::text::brief;
 use crate::viewer::{self, Options, Origin, Showing};
 
 #[derive(clap::Args)]
@@ -33,6 +33,14 @@ pub struct Args {
     /// The window's size in pixels
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
+}
+
+impl Args {
+    /// What was typed for the scene, if no scene or file has that name.
+    pub fn unknown_name(&self) -> Option<&str> {
+        let scene = &self.flags.scene;
+        scene.to_str().filter(|name| catalogue::text(name).is_none() && !scene.exists())
+    }
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -68,10 +76,10 @@ pub fn run(args: Args) -> Result<()> {
 
 fn report(shown: &Showing, place: &str) -> Result<()> {
     let Showing { scene, count, frames, frame_times, seconds, steps, time, .. } = shown;
-    let (count, fps) = (grouped(*count as u64), brief(*frames as f64 / seconds.max(1e-9)));
+    let fps = brief(*frames as f64 / seconds.max(1e-9));
     let (seconds, time) = (brief(*seconds), brief(*time));
     print(format!(
-        "{scene}: {count} particles on {place}; {frames} frames in {seconds} s ({fps} fps); {steps} steps to time {time}"
+        "{scene}: {count} on {place}; {frames} frames in {seconds} s ({fps} fps); {steps} steps to time {time}"
     ))?;
     if frame_times.is_empty() {
         return Ok(());

@@ -116,27 +116,16 @@ impl Compute {
         group: Option<&[usize]>,
         args: &[&dyn Arg],
     ) -> Result<()> {
-        self.enqueue(kernel, name, size, group, args)
-            .map_err(|error| Error::device(format!("kernel `{name}`: {error}")))
-    }
-
-    fn enqueue(
-        &self,
-        kernel: &Kernel,
-        name: &str,
-        size: &[usize],
-        group: Option<&[usize]>,
-        args: &[&dyn Arg],
-    ) -> Result<()> {
+        let failed = |why: String| Error::device(format!("kernel `{name}`: {why}"));
         assert!(group.is_none_or(|group| group.len() == size.len()));
         if args.len() != kernel.arguments {
             let (wanted, given) = (kernel.arguments, args.len());
-            return Err(Error::device(format!("it takes {wanted} arguments, not {given}")));
+            return Err(failed(format!("it takes {wanted} arguments, not {given}")));
         }
         let local = group.map_or(1, |group| group.iter().product());
         if local > kernel.max_group {
             let most = kernel.max_group;
-            return Err(Error::device(format!(
+            return Err(failed(format!(
                 "it needs work-groups of {local}, and this device allows it {most}"
             )));
         }
@@ -144,7 +133,7 @@ impl Compute {
             return Ok(());
         }
         for (index, arg) in (0..).zip(args) {
-            arg.bind(&kernel.handle, index)?;
+            arg.bind(&kernel.handle, index).map_err(|error| failed(error.to_string()))?;
         }
         let (handle, axes, group) =
             (kernel.handle.get(), size.len() as u32, group.map_or(ptr::null(), <[_]>::as_ptr));
@@ -160,7 +149,8 @@ impl Compute {
                 &[],
             )
         };
-        let event = Held::new(event.during("launching")?);
+        let event =
+            Held::new(event.during("launching").map_err(|error| failed(error.to_string()))?);
         if let Some(launches) = self.launches.borrow_mut().as_mut() {
             launches.push((name.into(), event));
         }
@@ -176,13 +166,15 @@ mod tests {
     #[test]
     fn a_bad_launch_is_an_error_that_names_the_kernel() {
         let on = Compute::new(&Device::best().unwrap()).unwrap();
-        let program = Program::new("lib/scan.cl");
+        let program = Program::new("lib/survey.cl");
         let data = on.upload("data", &[1u32, 2]).unwrap();
         let launch = |name, args: &[&dyn Arg]| {
             on.launch(&program, name, Work::Groups(1), args).unwrap_err().to_string()
         };
-        assert!(launch("scan_totals", &[&data]).contains("`scan_totals`: it takes 3 arguments"));
-        assert!(launch("scan_totals", &[&data, &Value(0u8), &data]).contains("ARG_SIZE"));
+        assert!(
+            launch("canvas_survey", &[&data]).contains("`canvas_survey`: it takes 3 arguments")
+        );
+        assert!(launch("canvas_survey", &[&data, &Value(0u8), &data]).contains("ARG_SIZE"));
         assert!(launch("no_such_kernel", &[]).contains("`no_such_kernel`"));
     }
 }

@@ -28,7 +28,6 @@ pub type Check = fn(&Trial) -> Result<String>;
 /// Between them and `sharing`, these launch every kernel.
 pub const CHECKS: &[(&str, Check)] = &[
     ("random numbers", primitives::random),
-    ("scan", primitives::scan),
     ("sort", primitives::sort),
     ("reduction", primitives::reduce),
     ("neighbour grid", primitives::grid),

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::compute::{Program, Value, Work};
 use crate::particles::{Cuboid, Float4, Vec3, float4, xyz};
 use crate::primitives::random::{self, Draws};
-use crate::primitives::{Cells, Grid, Reduce, Scan, Search, Sort};
+use crate::primitives::{Cells, Grid, Reduce, Search, Sort};
 
 /// Nothing, one, either side of a work-group, and enough for many work-groups with a ragged end.
 fn sizes(trial: &Trial) -> &'static [usize] {
@@ -44,22 +44,6 @@ pub fn random(Trial { on, .. }: &Trial) -> Result<String> {
                 && uniform.map(f64::from) == random::uniform(counter, seed);
             require(same, || format!("draw {i} differs from Philox's"))?;
         }
-    }
-    Ok("exact".into())
-}
-
-pub fn scan(trial: &Trial) -> Result<String> {
-    let on = &trial.on;
-    for &count in sizes(trial) {
-        let counts: Vec<_> = words(count).map(|word| word % 1000).collect();
-        let scan = on.allocate(|layout| Scan::declare(layout, on.tuning, count))?;
-        on.write(&scan.data, &counts)?;
-        scan.run(on)?;
-        let expected =
-            counts.iter().scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count)));
-        require(on.read(&scan.data)?.into_iter().eq(expected), || {
-            format!("wrong for {count} elements")
-        })?;
     }
     Ok("exact".into())
 }

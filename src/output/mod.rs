@@ -106,7 +106,11 @@ impl Recorder {
 
     /// Carries on from a checkpoint that had this `ledger`.
     pub fn resume(folder: Folder, ledger: Ledger) -> Result<Self> {
-        folder.remove(|name| name.starts_with(UNFINISHED))?;
+        // Snapshots that are newer than the checkpoint go, as its logs' rows do.
+        let next = folder::snapshot_stem(ledger.snapshots.len());
+        folder.remove(|name| {
+            name.starts_with(UNFINISHED) || name.starts_with("snapshot-") && *name >= *next
+        })?;
         let logs =
             ledger.logs.iter().map(|&tally| Log::resume(&folder, tally)).collect::<Result<_>>()?;
         Ok(Self::new(folder, ledger, logs))

@@ -4,10 +4,8 @@ mod grid;
 pub mod noise;
 pub mod random;
 mod reduce;
-mod scan;
 mod sort;
 
 pub use grid::{Cells, Grid, PADDING, Search};
 pub use reduce::Reduce;
-pub use scan::Scan;
 pub use sort::Sort;

@@ -1,6 +1,5 @@
 //! A stable radix sort.
 
-use super::Scan;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
 
@@ -14,7 +13,9 @@ pub struct Sort<K> {
     pub order: Buffer<u32>,
     spare_keys: Buffer<K>,
     spare_order: Buffer<u32>,
-    places: Scan,
+    /// For each digit, its count in each chunk; and in all of them.
+    places: Buffer<u32>,
+    totals: Buffer<u32>,
     program: Program,
 }
 
@@ -25,26 +26,32 @@ impl<K: bytemuck::Pod + Into<u64>> Sort<K> {
             order: layout.scratch("sort.order", len),
             spare_keys: layout.scratch("sort.spare_keys", len),
             spare_order: layout.scratch("sort.spare_order", len),
-            places: Scan::declare(layout, tuning, tuning.chunks(len) << DIGIT_BITS),
+            places: layout.scratch("sort.places", tuning.chunks(len) << DIGIT_BITS),
+            totals: layout.scratch("sort.totals", 1 << DIGIT_BITS),
             program: Program::new("lib/sort.cl").with("KEY_BITS", 8 * size_of::<K>() as u32),
         }
     }
 
     /// Sorts `keys`, none of which is above `largest`. Equal keys keep their order.
     pub fn run(&self, on: &Compute, largest: K) -> Result<()> {
-        let Self { keys, order, spare_keys, spare_order, program, .. } = self;
-        let places = &self.places.data;
-        let work = Work::Groups(places.len() >> DIGIT_BITS);
+        let Self { keys, order, spare_keys, spare_order, places, totals, program } = self;
+        let chunks = places.len() >> DIGIT_BITS;
+        let work = Work::Groups(chunks);
         let count = &Value(keys.len() as u32);
         for shift in (0..=largest.into().max(1).ilog2()).step_by(DIGIT_BITS as usize) {
             let shift = &Value(shift);
             on.launch(program, "sort_count", work, &[keys, count, shift, places])?;
-            self.places.run(on)?;
+            on.launch(
+                program,
+                "sort_scan",
+                Work::Groups(totals.len()),
+                &[places, &Value(chunks as u32), totals],
+            )?;
             on.launch(
                 program,
                 "sort_move",
                 work,
-                &[keys, order, count, shift, places, spare_keys, spare_order],
+                &[keys, order, count, shift, places, totals, spare_keys, spare_order],
             )?;
             keys.swap(spare_keys);
             order.swap(spare_order);

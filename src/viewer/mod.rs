@@ -49,7 +49,8 @@ pub struct Options {
 #[derive(Default)]
 pub struct Showing {
     pub scene: String,
-    pub count: usize,
+    /// With what it counts.
+    pub count: String,
     pub frames: u64,
     /// The seconds that each took, if their number was limited.
     pub frame_times: Vec<f64>,
@@ -89,6 +90,10 @@ struct Viewer<'a> {
     costs: Costs,
     showing: Showing,
     outcome: Result<()>,
+}
+
+fn counted(scene: &Scene) -> String {
+    format!("{} {}", grouped(scene.count() as u64), scene.family().counted())
 }
 
 /// Shows `scene`, which is what `origin` loads, until the window is closed.
@@ -134,7 +139,7 @@ pub fn show(
     let Viewer { player, showing, outcome, .. } = viewer;
     outcome.map(|()| Showing {
         scene: player.scene.name().into(),
-        count: player.scene.count(),
+        count: counted(&player.scene),
         time: player.show.as_ref().map_or(0.0, Show::time),
         ..showing
     })
@@ -300,10 +305,9 @@ impl Viewer<'_> {
         let (Player { scene, show, .. }, paused) = (&self.player, self.options.paused);
         self.titled = Instant::now();
         let title = format!(
-            "Motes - {} - {} {} - {:.0} fps - {} - t = {}{}",
+            "Motes - {} - {} - {:.0} fps - {} - t = {}{}",
             scene.name(),
-            grouped(scene.count() as u64),
-            scene.family().counted(),
+            counted(scene),
             if paused || self.costs.frame == 0.0 { 0.0 } else { 1.0 / self.costs.frame },
             self.passes.link.mode(),
             brief(show.as_ref().map_or(0.0, Show::time)),

@@ -305,3 +305,21 @@ fn an_adaptive_run_logs_a_few_hundred_rows_and_a_resumed_one_keeps_its_drift() {
     sandbox.ok("run figure-eight --set nbody.integrator=leapfrog --dt 0.3 --until 5 -o coarse");
     assert!(sandbox.ok("resume coarse --steps 0").err.contains("too long"));
 }
+
+#[test]
+fn the_default_step_resolves_an_inner_planet_among_many_far_asteroids() {
+    let sandbox = Sandbox::new();
+    let asteroids = (0..1000).map(|k| format!("0,{},0,0,0,0.1,0\n", 100 + k));
+    sandbox.write(
+        "in.csv",
+        format!(
+            "mass,x,y,z,vx,vy,vz\n1e-6,0,0,1,1,0,0\n1,0,0,0,0,0,0\n{}",
+            asteroids.collect::<String>()
+        )
+        .replacen("\n", "\n0,99,0,0,0,0.1,0\n", 1),
+    );
+    sandbox.write("s.toml", "[[nbody.bodies]]\nfile = 'in.csv'");
+    sandbox.ok("run s.toml --steps 1 -o out");
+    // The planet turns a radian in a unit of time.
+    assert!(sandbox.table("out/diagnostics.csv").column("time")[1] < 0.1);
+}

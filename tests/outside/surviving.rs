@@ -216,3 +216,14 @@ mod processes {
         assert_same_results(&sandbox, "whole", "out", "after a full disk");
     }
 }
+
+#[test]
+fn snapshots_that_are_newer_than_the_checkpoint_do_not_outlive_a_resume() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("run plummer -n 20 --dt 0.1 --every 0.1 --steps 1 -o out");
+    let early = fs::read(sandbox.path("out/checkpoint.motes")).unwrap();
+    sandbox.ok("resume out --steps 5");
+    sandbox.write("out/checkpoint.motes", early);
+    sandbox.ok("resume out --steps 1");
+    assert_eq!(sandbox.names("out").iter().filter(|name| name.starts_with("snapshot")).count(), 3);
+}

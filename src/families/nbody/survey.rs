@@ -93,15 +93,16 @@ impl Survey {
                 .flat_map(|listed| &listed.position)
                 .map(move |&p| (Vec3::from(p) + offset).norm())
         });
+        let massive = nbody.bodies.iter().map(Bodies::massive).sum();
         Self {
             centre: centre.into(),
             mass,
-            massive: nbody.bodies.iter().map(Bodies::massive).sum(),
+            massive,
             is_granular: weighted_quantile(
                 sample.iter().map(|each| (each.body.mass, each.body.mass)),
                 0.1,
             ) >= mass / FEW as f64
-                || nbody.bodies.iter().map(Bodies::massive).sum::<usize>() <= FEW,
+                || massive <= FEW,
             quickest: 0.0,
             farthest: listed.fold(farthest, f64::max),
             half_mass_radius: weighted_quantile(
@@ -149,27 +150,29 @@ impl Survey {
         // that stand for many are blurred to match.
         let blur =
             softening * if is_few { 1.0 } else { (count as f64 / sample.len() as f64).cbrt() };
-        let rates = sample.iter().step_by(sample.len().div_ceil(256)).map(
-            |&Sampled { body: me, .. }| {
-                let pulls =
-                    sample.iter().map(|other| other.body).filter(|other| other.mass > 0.0).map(
-                        |other| {
-                            let r = (other.position - me.position).norm().hypot(blur);
-                            let passing = if self.massive <= FEW {
-                                (other.velocity - me.velocity).norm_squared() / self.massive as f64
-                            } else {
-                                0.0
-                            };
-                            if r > 0.0 { (g * other.mass / r + passing) / (r * r) } else { 0.0 }
-                        },
-                    );
-                let wells = nbody.potential.iter().map(|well| {
-                    let r = (me.position - Vec3::from(well.position)).norm();
-                    if r > 0.0 { g * well.mass_within(r) / r.powi(3) } else { 0.0 }
-                });
-                pulls.chain(wells).sum::<f64>().sqrt()
-            },
-        );
+        // The planets among many small bodies must not be stepped over.
+        let mut heaviest: Vec<_> = sample.iter().filter(|_| is_few).collect();
+        heaviest.sort_by(|a, b| b.body.mass.total_cmp(&a.body.mass));
+        let probes =
+            sample.iter().step_by(sample.len().div_ceil(256)).chain(heaviest.into_iter().take(FEW));
+        let rates = probes.map(|&Sampled { body: me, .. }| {
+            let pulls = sample.iter().map(|other| other.body).filter(|other| other.mass > 0.0).map(
+                |other| {
+                    let r = (other.position - me.position).norm().hypot(blur);
+                    let passing = if self.massive <= FEW {
+                        (other.velocity - me.velocity).norm_squared() / self.massive as f64
+                    } else {
+                        0.0
+                    };
+                    if r > 0.0 { (g * other.mass / r + passing) / (r * r) } else { 0.0 }
+                },
+            );
+            let wells = nbody.potential.iter().map(|well| {
+                let r = (me.position - Vec3::from(well.position)).norm();
+                if r > 0.0 { g * well.mass_within(r) / r.powi(3) } else { 0.0 }
+            });
+            pulls.chain(wells).sum::<f64>().sqrt()
+        });
         let fraction = if is_few { 1.0 } else { 0.98 };
         let crossing = self.speeds[1] / self.typical_radius;
         1.0 / quantile(rates, fraction).max(crossing)

@@ -107,7 +107,8 @@ impl Disc {
             let height = self.thickness * (2.0 * draws.uniform() - 1.0).atanh();
             let [rotation, radial, tangential, vertical] =
                 tables.each_ref().map(|t| entry_at(t, r / step));
-            let velocity = outwards * (SQRT_2 * epicycle * ahead * rotation + radial * draws.normal())
+            let velocity = outwards
+                * (SQRT_2 * epicycle * ahead * rotation + radial * draws.normal())
                 + onwards * (rotation / squeeze + tangential * draws.normal())
                 + Vec3::z() * vertical * draws.normal();
             (outwards * r * squeeze + Vec3::z() * height, velocity)
@@ -121,12 +122,14 @@ mod tests {
 
     #[test]
     fn arms_trail_and_have_about_the_contrast_that_is_asked_for() {
-        let disc = Disc { mass: 1.0, radius: 1.0, thickness: 0.1, toomre: 1.0, arms: 0.3, softening: 0.0 };
+        let disc =
+            Disc { mass: 1.0, radius: 1.0, thickness: 0.1, toomre: 1.0, arms: 0.3, softening: 0.0 };
         let draw = disc.balanced(1.0, |_| 0.0);
         let places: Vec<_> = (0..50_000).map(|k| draw(&mut Draws::new(1, 0, k)).0).collect();
         let contrast = |winding: f64| {
             let phases = places.iter().map(|p| 2.0 * p.y.atan2(p.x) + winding * p.xy().norm().ln());
-            2.0 * phases.map(|phase| Vec3::new(phase.cos(), phase.sin(), 0.0)).sum::<Vec3>().norm() / 5e4
+            2.0 * phases.map(|phase| Vec3::new(phase.cos(), phase.sin(), 0.0)).sum::<Vec3>().norm()
+                / 5e4
         };
         // To first order the displacements give 0.3 hypot(1, 2 sqrt(2) / 5.5), which is 0.337.
         assert!((contrast(WINDING) - 0.337).abs() < 0.03 && contrast(-WINDING) < 0.03);
@@ -136,7 +139,14 @@ mod tests {
     fn a_thin_disc_has_freemans_rotation_curve() {
         // v² = 2 y² (I₀K₀ - I₁K₁)(y), with y = r / 2, from tables of the Bessel functions.
         let at_two = 2.0 * (1.266_066 * 0.421_024 - 0.565_159 * 0.601_907);
-        let disc = Disc { mass: 1.0, radius: 1.0, thickness: 1e-3, toomre: 0.0, arms: 0.0, softening: 0.0 };
+        let disc = Disc {
+            mass: 1.0,
+            radius: 1.0,
+            thickness: 1e-3,
+            toomre: 0.0,
+            arms: 0.0,
+            softening: 0.0,
+        };
         assert!((disc.circular2(2.0) / at_two - 1.0).abs() < 0.02, "{}", disc.circular2(2.0));
     }
 }

@@ -45,7 +45,8 @@ impl Part<'_> {
                 mass,
                 radius,
                 thickness: group.thickness.unwrap_or(0.1 * radius),
-                toomre: group.toomre.unwrap_or(1.3), arms: group.arms.unwrap_or(0.0),
+                toomre: group.toomre.unwrap_or(1.3),
+                arms: group.arms.unwrap_or(0.0),
                 softening,
             }),
         })
