@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-BANNER = "galaxy -n 4M --until 3"
+BANNER = "galaxy -n 500k --until 8 --set view.sparkle=0.7"
 GALLERY = [
     "galaxy-collision -n 1M --until 340",
     "dam-break -n 600k --until 0.62",

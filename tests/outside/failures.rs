@@ -1,6 +1,6 @@
 //! Each failure names its cause and its fix, with the right exit status.
 
-use crate::support::{Sandbox, outcome};
+use crate::support::Sandbox;
 
 #[test]
 fn a_bad_scene_is_shown_with_its_key_underlined() {
@@ -131,13 +131,21 @@ fn a_run_never_replaces_files_unasked() {
 #[test]
 fn a_missing_driver_or_display_is_explained() {
     let sandbox = Sandbox::new();
-    let driverless =
-        |arguments| outcome(sandbox.command(arguments).env("OCL_ICD_VENDORS", sandbox.path("")));
+    let driverless = |arguments| {
+        crate::support::outcome(sandbox.command(arguments).env("OCL_ICD_VENDORS", sandbox.path("")))
+    };
     for arguments in ["run flock --steps 1", "bench flock", "devices", "doctor"] {
         driverless(arguments).failed(1, &["no OpenCL driver", "pocl-opencl-icd"]);
     }
     driverless("check flock").succeeded();
     sandbox.motes("").failed(1, &["no display", "motes run"]);
-    outcome(sandbox.command("view flock").env("WAYLAND_DISPLAY", sandbox.path("absent")))
-        .failed(1, &["motes run"]);
+    crate::support::outcome(
+        sandbox.command("view flock").env("WAYLAND_DISPLAY", sandbox.path("absent")),
+    )
+    .failed(1, &["motes run"]);
+}
+
+#[test]
+fn a_misspelt_command_is_suggested() {
+    Sandbox::new().motes("rendr").failed(2, &["`motes render`"]);
 }

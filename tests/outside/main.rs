@@ -13,6 +13,10 @@ mod gravity;
 mod pictures;
 mod reference;
 mod stored;
+#[cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, reason = "the window is tested only on Linux")
+)]
 mod support;
 mod surviving;
 
