@@ -54,13 +54,14 @@ def soak_viewer(motes: Path, folder: Path, changes: int) -> None:
 
 def soak_run(motes: Path, folder: Path, seconds: float) -> None:
     flags = "run sloshing -n 5000 --until 1e4 --every 0.5 --log-every 0.01 --checkpoint-every 2 -o"
-    with subprocess.Popen([str(motes), *flags.split(), str(folder / "out")], text=True) as run:
+    command = [str(motes), *flags.split(), str(folder / "out")]
+    with subprocess.Popen(command, text=True) as run:
         try:
             for part in range(1, 6):
                 time.sleep(seconds / 5)
                 report(f"after {part * seconds / 5:.0f} s of a run", run)
         finally:
-            run.terminate()
+            run.kill()
 
 
 def main() -> None:
