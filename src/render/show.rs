@@ -33,6 +33,8 @@ pub struct Show {
     scenery: Scenery,
     trails: Option<Trails>,
     pending: Option<Marker>,
+    /// Whether what is pending is a step whose painting has yet to be submitted.
+    is_unpainted: bool,
     /// The colour range for the next painting. `staging` has that of the one to draw.
     next_range: [f64; 2],
     /// The simulated time of the set to draw.
@@ -67,6 +69,7 @@ impl Show {
             scenery: Scenery::new(&passes.link.gl, &staging)?,
             trails: None,
             pending: None,
+            is_unpainted: false,
             next_range: staging.coloring.range,
             time: simulation.time(),
             simulation,
@@ -186,6 +189,15 @@ impl Show {
         Ok(())
     }
 
+    /// As `submit`, for a slow step. A driver may hold all later drawing behind a release that is
+    /// queued, so this leaves the acquire, the painting and the release until the step is over.
+    pub fn submit_slow(&mut self, step: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
+        debug_assert!(!self.is_busy());
+        step(&mut self.simulation)?;
+        (self.pending, self.is_unpainted) = (Some(self.passes.link.compute.mark()?), true);
+        Ok(())
+    }
+
     pub fn is_busy(&self) -> bool {
         self.pending.is_some()
     }
@@ -201,6 +213,9 @@ impl Show {
     pub fn wait(&mut self) -> Result<()> {
         if self.pending.take().is_none() {
             return Ok(());
+        }
+        if std::mem::take(&mut self.is_unpainted) {
+            return self.repaint(false);
         }
         self.simulation.complete()?;
         self.sets.reverse();

@@ -30,3 +30,23 @@ impl Scene {
         Self::from_memo(self.name(), &self.to_toml()?, self.family().memo(), changes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::catalogue;
+
+    #[test]
+    fn an_edit_that_changes_nothing_gives_the_same_scene_even_at_another_count() {
+        for name in catalogue::names() {
+            let scene = Scene::load_with(name, &Overrides::default().count(700))
+                .or_else(|_| Scene::load(name))
+                .unwrap();
+            for again in [Scene::edited, Scene::retuned]
+                .map(|edit| edit(&scene, &Overrides::default()).unwrap())
+            {
+                assert_eq!(again.to_toml().unwrap(), scene.to_toml().unwrap(), "{name}");
+            }
+        }
+    }
+}

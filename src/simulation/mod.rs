@@ -278,3 +278,45 @@ impl Simulation {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Overrides;
+
+    #[test]
+    fn a_live_change_keeps_the_state_and_acts_from_then_on() {
+        let on = Rc::new(Compute::new(&Device::best().unwrap()).unwrap());
+        let cases = [
+            ("fountain", "fountain.drag", 2.0),
+            ("plummer", "nbody.softening", 0.3),
+            ("murmuration", "boids.radius", 2.0),
+            ("pier", "sph.artificial_viscosity", 0.2),
+            ("gas", "custom.parameters.stiffness", 50.0),
+        ];
+        for (name, key, value) in cases {
+            let scene = Scene::load_with(name, &Overrides::default().count(500)).unwrap();
+            let after = |changes: &[Overrides]| {
+                let mut simulation = Simulation::on(&scene, on.clone()).unwrap();
+                simulation.step(2).unwrap();
+                for change in changes {
+                    assert!(
+                        simulation.retune(&simulation.scene.retuned(change).unwrap()).unwrap(),
+                        "{name}"
+                    );
+                }
+                simulation.step(2).and_then(|()| simulation.particles()).unwrap()
+            };
+            let (plain, change) = (after(&[]), Overrides::default().set(key, value));
+            assert!(after(&[Overrides::default()]) == plain && after(&[change]) != plain, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_change_that_would_give_the_state_another_meaning_is_declined() {
+        let scene = Scene::load_with("dam-break", &Overrides::default().count(500)).unwrap();
+        let mut tank = Simulation::new(&scene, &Device::best().unwrap()).unwrap();
+        let faster = tank.scene.retuned(&Overrides::default().set("sph.sound_speed", 90)).unwrap();
+        assert!(!tank.retune(&faster).unwrap());
+    }
+}

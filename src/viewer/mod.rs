@@ -35,6 +35,9 @@ const WATCH: Duration = Duration::from_millis(100);
 const FOLLOW: Duration = Duration::from_millis(700);
 const TITLE: Duration = Duration::from_millis(500);
 
+/// The seconds past which a step would be felt if drawing had to wait for it.
+const SLOW: f64 = 0.05;
+
 pub struct Options {
     /// Close after drawing this many frames.
     pub frames: Option<u64>,
@@ -199,7 +202,7 @@ impl Viewer<'_> {
         let (senses, stir) =
             self.hand.reach(&self.input, size, camera, show.staging(), scene.usual_step());
         (self.submitted, self.steps_owed) = (now, self.steps_owed.saturating_sub(1));
-        self.player.step(now, |simulation| {
+        self.player.step(now, self.costs.simulation > SLOW, |simulation| {
             simulation.sense(senses);
             stir.iter().try_for_each(|stir| simulation.submit_stirring(stir))
         })
@@ -215,7 +218,7 @@ impl Viewer<'_> {
                 self.is_stale |= self.player.follow()?;
             }
             // Diagnostics can take as long as a step, and nothing is drawn meanwhile.
-            let may_hold_up = self.costs.simulation < 0.05 || self.moved.elapsed().as_secs() > 1;
+            let may_hold_up = self.costs.simulation < SLOW || self.moved.elapsed().as_secs() > 1;
             if let Some(show) = self.player.show.as_ref().filter(|_| may_hold_up) {
                 self.is_stale |= self.panel.sample(&show.simulation, self.player.starts)?;
             }
@@ -276,7 +279,7 @@ impl Viewer<'_> {
                 costs: self.costs,
             };
             let wants_another = self.panel.lay_out(self.window, &status);
-            self.is_stale = wants_another && (self.options.paused || self.costs.simulation > 0.05);
+            self.is_stale = wants_another && (self.options.paused || self.costs.simulation > SLOW);
             let mut frame = self.window.display.draw();
             // A frame must be finished whatever happens: dropping it panics.
             let drawn = match &mut self.player.show {

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::origin::{Origin, Watch};
 use super::pace::{Pacer, Tempo};
+use crate::particles::Vec3;
 use crate::render::{Camera, Passes, Quality, Show};
 use crate::simulation::Checkpoint;
 use crate::{Overrides, Result, Scene, Simulation};
@@ -211,8 +212,7 @@ impl Player {
         {
             self.is_camera_moved = true;
             let margin = 0.1 * bounds.size().norm().max(0.01);
-            self.camera
-                .take_in(&bounds.grown(crate::particles::Vec3::repeat(margin / 2.0)), self.aspect);
+            self.camera.take_in(&bounds.grown(Vec3::repeat(margin / 2.0)), self.aspect);
         }
         Ok(())
     }
@@ -228,13 +228,15 @@ impl Player {
     pub fn step(
         &mut self,
         now: Instant,
+        is_slow: bool,
         first: impl FnOnce(&mut Simulation) -> Result<()>,
     ) -> Result<()> {
         let count = self.pacer.begin(now);
         let Some(show) = &mut self.show else { return Ok(()) };
-        show.submit(|simulation| {
+        let step = |simulation: &mut Simulation| {
             first(simulation).and_then(|()| simulation.submit_intervals(count))
-        })
+        };
+        if is_slow { show.submit_slow(step) } else { show.submit(step) }
     }
 }
 

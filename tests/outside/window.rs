@@ -167,3 +167,30 @@ fn c_recolours_f_frames_and_a_paused_viewer_idles() {
         (before == switches()).then_some(())
     });
 }
+
+#[test]
+fn the_camera_moves_in_the_middle_of_slow_steps_and_each_is_still_drawn() {
+    let desktop = Desktop::new();
+    desktop.sandbox.write(
+        "slow.toml",
+        "[custom]\nsource = 'slow.cl'\ncount = 1\nbounds = { min = [-1, 0, -1], max = [1, 0, 1] }",
+    );
+    desktop.sandbox.write(
+        "slow.cl",
+        "kernel void k(global float4 *position) {
+        float busy = position->w;
+        for (int n = 0; n < 400000000; n++) busy = 0.5f * busy + n;
+        *position = (float4)(0, 0, position->z + 0.01f, busy);
+    }",
+    );
+    let _viewer = desktop.view("view slow.toml --dt 1 --no-panel");
+    eventually("two steps to be drawn", || {
+        (desktop.picture().centre(is_lit)[1] < 197.0).then_some(())
+    });
+    eventually("a pan to show before the step ends", || {
+        let [x, y] = desktop.picture().centre(is_lit);
+        desktop.xdotool("mousemove 300 200 mousedown 3 mousemove 303 200 mouseup 3 sleep 0.15");
+        let [moved_x, same_y] = desktop.picture().centre(is_lit);
+        (moved_x > x + 2.0 && (same_y - y).abs() < 0.5).then_some(())
+    });
+}
