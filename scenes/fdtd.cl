@@ -27,7 +27,7 @@ kernel void electric(global float2 *split, global float *ez, global const float2
     }
     // The conductor is a wall with two slits. No field lives in it.
     bool is_open = fabs(abs(j - height / 2) - slits * wavelength / 2) < wavelength / 2;
-    bool is_metal = slits > 0 && abs(i - width / 3) < 2 && !is_open;
+    bool is_metal = slits > 0 && i == width / 3 && !is_open;
     split[k] = is_metal ? 0 : absorbed(split[k], change, (float2)(i, j), width, height, dt);
     ez[k] = split[k].x + split[k].y;
 }

@@ -39,7 +39,8 @@ void main() {
     // brightest places turn white. The result lies between the two, and far brighter places turn white.
     float peak = max(max(light.r, light.g), max(light.b, 1e-6));
     vec3 shown = mix(light * compressed(vec3(peak)).x / peak, compressed(light), min(0.05 * peak + 0.15, 1.0));
-    shown = sqrt(mix(shown, vec3(1.0), peak * peak / (peak * peak + 300.0)));
+    float glare = max(peak - 1.0, 0.0);
+    shown = sqrt(mix(shown, vec3(1.0), glare * glare / (glare * glare + 270.0)));
 #ifdef FINE
     shown += (fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5) / 255.0;
 #endif

@@ -61,7 +61,12 @@ fn every_style_puts_each_particle_in_its_place_and_its_colour() {
         ("splat", 1.5),
         ("water", 2.5),
     ] {
-        let exposure = if style == "water" { 4 } else { 1 };
+        // A thin drop is faint, and a splat puts a whole sprite's light in one pixel.
+        let exposure = match style {
+            "water" => 4.0,
+            "splat" => 0.02,
+            _ => 1.0,
+        };
         let picture = render(
             &sandbox,
             &format!(
