@@ -1,10 +1,10 @@
 // Laplace's equation by Jacobi's relaxation: each free cell becomes the mean of its neighbours.
 
-// The mask holds a hot disc at 1 and everything outside a wide circle at 0.
+// The mask holds a hot disc, of one cell at least, at 1 and everything outside a wide circle at 0.
 kernel void start(global float *temperature, global uchar *is_held, int width, int height, float radius, float offset) {
     int i = get_global_id(0), j = get_global_id(1);
     float2 at = (float2)(2 * i + 1 - width, 2 * j + 1 - height) / min(width, height);
-    bool is_hot = distance(at, (float2)(offset, 0)) < radius;
+    bool is_hot = distance(at, (float2)(offset, 0)) < fmax(radius, 1.5f / min(width, height));
     temperature[j * width + i] = is_hot;
     is_held[j * width + i] = is_hot || length(at) > 0.95f || i == 0 || j == 0 || i == width - 1 || j == height - 1;
 }

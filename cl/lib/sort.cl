@@ -35,6 +35,19 @@ GROUP_KERNEL void sort_scan(global uint *places, uint chunks, global uint *total
     if (get_local_id(0) == 0) totals[get_group_id(0)] = total;
 }
 
+// The same with one item for each digit, where there are too few chunks to share among a group.
+kernel void sort_scan_few(global uint *places, uint chunks, global uint *totals) {
+    const uint digit = get_global_id(0);
+    if (digit >= DIGITS) return;
+    uint total = 0;
+    for (uint i = digit * chunks; i < (digit + 1) * chunks; i++) {
+        const uint count = places[i];
+        places[i] = total;
+        total += count;
+    }
+    totals[digit] = total;
+}
+
 #define WORDS ((GROUP + 31) / 32)
 
 GROUP_KERNEL void sort_move(global const Key *keys, global const uint *order, uint count, uint shift,

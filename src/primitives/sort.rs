@@ -37,16 +37,15 @@ impl<K: bytemuck::Pod + Into<u64>> Sort<K> {
         let Self { keys, order, spare_keys, spare_order, places, totals, program } = self;
         let chunks = places.len() >> DIGIT_BITS;
         let work = Work::Groups(chunks);
+        let (scan, digits) = match chunks {
+            ..=16 => ("sort_scan_few", Work::Items(totals.len())),
+            _ => ("sort_scan", Work::Groups(totals.len())),
+        };
         let count = &Value(keys.len() as u32);
         for shift in (0..=largest.into().max(1).ilog2()).step_by(DIGIT_BITS as usize) {
             let shift = &Value(shift);
             on.launch(program, "sort_count", work, &[keys, count, shift, places])?;
-            on.launch(
-                program,
-                "sort_scan",
-                Work::Groups(totals.len()),
-                &[places, &Value(chunks as u32), totals],
-            )?;
+            on.launch(program, scan, digits, &[places, &Value(chunks as u32), totals])?;
             on.launch(
                 program,
                 "sort_move",
