@@ -244,6 +244,7 @@ impl Family for Custom {
         match (self.particles(), self.neighbours) {
             (0, _) => usize::MAX,
             (_, Some(_)) => (30_000 * cores / time.substeps as usize).max(5000),
+            (_, None) if self.image.is_some() => 5000 * cores,
             (_, None) => 15_000 * cores,
         }
     }
