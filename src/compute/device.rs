@@ -101,6 +101,11 @@ impl Device {
         self.kind
     }
 
+    /// Other drivers for NVIDIA's cards, such as rusticl, have neither its PTX nor its quirks.
+    pub(super) fn has_nvidias_driver(&self) -> bool {
+        self.platform == "NVIDIA CUDA"
+    }
+
     /// Larger for devices that are likely to be faster.
     pub(crate) fn rank(&self) -> (u8, u32) {
         let class = match self.kind {

@@ -56,8 +56,8 @@ impl GlHandles {
 
     /// Whether `device` is the one that runs this OpenGL context, or else why not.
     ///
-    /// Nothing simpler decides it: NVIDIA shares without listing the extension, and PoCL accepts
-    /// the context's handles but then exits the process when a buffer is wrapped.
+    /// Trying it is no test: PoCL accepts the context's handles, and then exits the process when a
+    /// buffer is wrapped.
     pub fn belong_to(self, device: &Device) -> Result<(), String> {
         if let Self::Cgl { .. } = self {
             // macOS has no such query. A share group covers every GPU.
@@ -69,7 +69,11 @@ impl GlHandles {
             let (platform, name) = (device.platform_handle.id(), c"clGetGLContextInfoKHR");
             library.clGetExtensionFunctionAddressForPlatform(platform, name.as_ptr())
         });
-        let Some(address) = address.filter(|address| !address.is_null()) else {
+        // A loader may give an address even where the driver has no such function, and calling it
+        // then crashes. NVIDIA has one without listing the extension.
+        let is_offered = device.has_nvidias_driver()
+            || device.handle.extensions().is_ok_and(|names| names.contains("cl_khr_gl_sharing"));
+        let Some(address) = address.filter(|address| is_offered && !address.is_null()) else {
             return Err("its OpenCL driver has no OpenGL sharing".into());
         };
         let mut current: cl_device_id = ptr::null_mut();

@@ -18,8 +18,7 @@ impl Variant {
     pub fn runnable_on(device: &Device) -> &'static [Self] {
         match device.kind {
             DeviceKind::Cpu => &[Self::Cpu, Self::Gpu],
-            // Other drivers for NVIDIA's cards, such as rusticl, do not take PTX.
-            _ if device.platform == "NVIDIA CUDA" => &[Self::Nvidia, Self::Gpu, Self::Cpu],
+            _ if device.has_nvidias_driver() => &[Self::Nvidia, Self::Gpu, Self::Cpu],
             _ => &[Self::Gpu, Self::Cpu],
         }
     }

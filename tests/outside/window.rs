@@ -88,7 +88,7 @@ fn every_family_opens_framed_and_on_a_cpu_copies_fewer_particles() {
 fn failures_in_the_viewer_end_it_with_their_cause() {
     let desktop = Desktop::new();
     outcome(&mut desktop.motes("view flock --interop shared --device cpu"))
-        .failed(1, &["cannot share", "--interop auto"]);
+        .failed(1, &["cannot share", "has no OpenGL sharing", "--interop auto"]);
     outcome(&mut desktop.motes("view dam-break -n 500 --dt 0.05 --frames 100"))
         .failed(1, &["blew up"]);
     outcome(&mut desktop.motes("view flock -n 1G")).failed(2, &["would fit"]);
