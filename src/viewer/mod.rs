@@ -16,7 +16,7 @@ use hand::Hand;
 use input::{Action, Input, Request};
 use nalgebra::Vector2;
 pub use origin::Origin;
-use pace::{Costs, smooth};
+use pace::{Costs, SLOW, smooth};
 use panel::{Panel, Status};
 use player::Player;
 use winit::application::ApplicationHandler;
@@ -34,9 +34,6 @@ const POLL: Duration = Duration::from_micros(300);
 const WATCH: Duration = Duration::from_millis(100);
 const FOLLOW: Duration = Duration::from_millis(700);
 const TITLE: Duration = Duration::from_millis(500);
-
-/// The seconds past which a step would be felt if drawing had to wait for it.
-const SLOW: f64 = 0.05;
 
 pub struct Options {
     /// Close after drawing this many frames.
@@ -202,7 +199,7 @@ impl Viewer<'_> {
         let (senses, stir) =
             self.hand.reach(&self.input, size, camera, show.staging(), scene.usual_step());
         (self.submitted, self.steps_owed) = (now, self.steps_owed.saturating_sub(1));
-        self.player.step(now, self.costs.simulation > SLOW, |simulation| {
+        self.player.step(now, |simulation| {
             simulation.sense(senses);
             stir.iter().try_for_each(|stir| simulation.submit_stirring(stir))
         })

@@ -5,6 +5,9 @@ use std::time::{Duration, Instant};
 use crate::Scene;
 use crate::render::Quality;
 
+/// The seconds past which a step would be felt if drawing had to wait for it.
+pub const SLOW: f64 = 0.05;
+
 /// What a scene asks of the viewer's timing.
 #[derive(Clone, Copy)]
 pub struct Tempo {
@@ -37,11 +40,13 @@ pub struct Pacer {
     /// Sub-intervals in the next step, before rounding.
     length: f64,
     due: Instant,
+    /// Whether the last step was slow, or none has been timed yet.
+    pub may_be_slow: bool,
 }
 
 impl Pacer {
     pub fn new(tempo: Tempo) -> Self {
-        Self { tempo, length: tempo.substeps.into(), due: Instant::now() }
+        Self { tempo, length: tempo.substeps.into(), due: Instant::now(), may_be_slow: true }
     }
 
     pub fn due(&self) -> Instant {
@@ -60,6 +65,7 @@ impl Pacer {
 
     /// Learns from the seconds that a step took, and those until the next could start.
     pub fn took(&mut self, seconds: f64, frame: f64) {
+        self.may_be_slow = seconds > SLOW;
         let Tempo { period, rate, budget: Some(budget), .. } = self.tempo else { return };
         let wanted = (rate * frame.max(period)).ceil();
         self.length = (self.length * (budget / seconds).clamp(0.25, 4.0).powf(0.35))

@@ -228,7 +228,6 @@ impl Player {
     pub fn step(
         &mut self,
         now: Instant,
-        is_slow: bool,
         first: impl FnOnce(&mut Simulation) -> Result<()>,
     ) -> Result<()> {
         let count = self.pacer.begin(now);
@@ -236,7 +235,7 @@ impl Player {
         let step = |simulation: &mut Simulation| {
             first(simulation).and_then(|()| simulation.submit_intervals(count))
         };
-        if is_slow { show.submit_slow(step) } else { show.submit(step) }
+        if self.pacer.may_be_slow { show.submit_slow(step) } else { show.submit(step) }
     }
 }
 
