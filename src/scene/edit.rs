@@ -46,6 +46,11 @@ mod tests {
                 .map(|edit| edit(&scene, &Overrides::default()).unwrap())
             {
                 assert_eq!(again.to_toml().unwrap(), scene.to_toml().unwrap(), "{name}");
+                // A checkpoint's scene is made as a retuned one is, and must look the same too.
+                let solids = |scene: &Scene| -> Vec<_> {
+                    scene.family().look().solids.iter().map(|mesh| mesh.triangles.clone()).collect()
+                };
+                assert!(solids(&again) == solids(&scene), "{name}");
             }
         }
     }

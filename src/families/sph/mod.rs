@@ -3,12 +3,14 @@
 mod derived;
 mod filling;
 mod lattice;
+mod memo;
 mod parts;
 mod plan;
 pub mod reference;
 mod solver;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,7 @@ use crate::solver::{
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
 use filling::Census;
+use memo::Memo;
 use parts::{Body, Fluid, Gauge, Obstacle, Paddle, Shake};
 use plan::Plan;
 
@@ -88,6 +91,9 @@ pub struct Sph {
     plan: Plan,
     #[serde(skip)]
     census: Census,
+    /// Each obstacle, as it is drawn.
+    #[serde(skip)]
+    surfaces: Vec<Arc<Mesh>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -124,6 +130,7 @@ impl Default for Sph {
             fluid: Vec::new(),
             obstacle: Vec::new(),
             census: Census::default(),
+            surfaces: Vec::new(),
         }
     }
 }
@@ -158,6 +165,7 @@ impl Sph {
             |regions: &[parts::Region]| regions.iter().map(|region| region.bounds).collect();
         (self.census.fluids, self.census.solids) =
             (bounds(&self.plan.fluids), bounds(&self.plan.solids));
+        self.surfaces = self.plan.solids.iter().map(parts::Region::surface).collect();
         Ok(())
     }
 
@@ -209,11 +217,11 @@ impl Family for Sph {
     }
 
     fn memo(&self) -> serde_json::Value {
-        serde_json::json!(self.census)
+        serde_json::json!(Memo::of(self))
     }
 
     fn recall(&mut self, memo: serde_json::Value) -> serde_json::Result<()> {
-        serde_json::from_value(memo).map(|census| self.census = census)
+        serde_json::from_value::<Memo>(memo)?.restore(self)
     }
 
     fn gauging(&self) -> Option<Option<f64>> {
@@ -223,8 +231,7 @@ impl Family for Sph {
     fn solids(&self) -> Vec<Triangle> {
         let mut triangles = Mesh::cuboid(&self.tank).triangles;
         triangles.truncate(triangles.len() - if self.lid { 0 } else { 8 });
-        triangles
-            .extend(self.plan.solids.iter().flat_map(|solid| solid.surface().triangles.clone()));
+        triangles.extend(self.surfaces.iter().flat_map(|surface| &surface.triangles));
         triangles
     }
 
@@ -332,7 +339,7 @@ impl Family for Sph {
             radius: 0.62 * self.spacing(),
             flat: self.dimensions == 2,
             outlines: vec![self.tank],
-            solids: self.plan.solids.iter().map(parts::Region::surface).collect(),
+            solids: self.surfaces.clone(),
             floor: (self.dimensions == 3).then_some(self.tank.min[2]),
             backdrop: Backdrop::Studio,
             leap: periods.filter(|&period| period > 0.0).fold(f64::INFINITY, f64::min) / 2.0,

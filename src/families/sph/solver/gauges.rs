@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::SphSolver;
+use super::{SphSolver, summing};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
 use crate::families::sph::{Sph, filling, plan};
@@ -62,7 +62,7 @@ impl Gauges {
     pub fn read(&self, on: &Compute, solver: &SphSolver) -> Result<Measures> {
         let SphSolver { sph, fluid, walls, wall, tag, water, timer, .. } = solver;
         let (program, cells, starts) =
-            (&solver.program("sph/gauges.cl"), &fluid.grid.cells, &fluid.grid.starts);
+            (&summing("sph/gauges.cl", sph), &fluid.grid.cells, &fluid.grid.starts);
         let count = &Value(self.points.len() as u32);
         on.launch(
             program,

@@ -26,6 +26,7 @@ pub struct SphSolver {
     setting: Setting,
     frame: Frame,
     water: Value<Water>,
+    drive: Value<Drive>,
     /// The `end` of the last stride.
     end: f64,
     position: Buffer<Float4>,
@@ -45,6 +46,16 @@ pub struct SphSolver {
     extremes: Reduce,
     sums: Reduce,
     stepping: Program,
+    forces: Program,
+}
+
+/// A file that sums over neighbours.
+fn summing(file: &'static str, sph: &Sph) -> Program {
+    Program::new(file)
+        .with("NO_SLIP", sph.walls == Walls::NoSlip)
+        .with("LAMINAR", sph.viscosity > 0.0)
+        .with("PERIODIC", sph.periodic.contains(&true))
+        .with("PADDLE", sph.paddle.is_some())
 }
 
 impl SphSolver {
@@ -70,6 +81,7 @@ impl SphSolver {
             setting: setting.clone(),
             frame,
             water: Value(Water::new(sph, frame)),
+            drive: Value(Drive::new(sph, sph.longest_dt(&setting.time))),
             end: f64::INFINITY,
             fluid: sorted(count),
             walls: sorted(walls),
@@ -87,16 +99,8 @@ impl SphSolver {
             extremes: Reduce::declare(layout, tuning, count, 1, 2),
             sums: Reduce::declare(layout, tuning, count, 5, 1),
             stepping: Program::new("sph/stepping.cl"),
+            forces: summing("sph/forces.cl", sph),
         }
-    }
-
-    /// A file that sums over neighbours.
-    fn program(&self, file: &'static str) -> Program {
-        Program::new(file)
-            .with("NO_SLIP", self.sph.walls == Walls::NoSlip)
-            .with("LAMINAR", self.sph.viscosity > 0.0)
-            .with("PERIODIC", self.sph.periodic.contains(&true))
-            .with("PADDLE", self.sph.paddle.is_some())
     }
 
     fn wall_count(&self) -> Value<u32> {
@@ -150,15 +154,7 @@ impl SphSolver {
             stepping,
             "sph_tick",
             Work::Items(1),
-            &[
-                &extremes.totals,
-                water,
-                &Value(Drive::new(&self.sph, self.longest_dt())),
-                &longest,
-                &cfl,
-                &end,
-                timer,
-            ],
+            &[&extremes.totals, water, &self.drive, &longest, &cfl, &end, timer],
         )?;
         on.launch(
             stepping,
@@ -209,7 +205,7 @@ impl SphSolver {
             ],
         )?;
         on.launch(
-            &self.program("sph/forces.cl"),
+            &self.forces,
             "sph_walls",
             Work::Items(tag.len()),
             &[
@@ -234,7 +230,7 @@ impl SphSolver {
         let Sorted { grid: Grid { cells, starts, .. }, point, motion } = fluid;
         self.survey(on, 0.5)?;
         on.launch(
-            &self.program("sph/forces.cl"),
+            &self.forces,
             "sph_forces",
             self.each_particle(),
             &[
