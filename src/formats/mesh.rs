@@ -3,6 +3,8 @@
 use std::io::{self, Cursor, Write};
 use std::path::Path;
 
+use encoding_rs::UTF_8;
+
 use crate::particles::{Mesh, Triangle, Vec3};
 use crate::{Error, Result};
 
@@ -28,13 +30,8 @@ fn stl(mut bytes: Vec<u8>) -> Result<Vec<Triangle>, String> {
     if claimed.is_some_and(|count| bytes.len() as u64 == 84 + 50 * count) {
         bytes[..80].fill(0);
     } else {
-        let text = String::from_utf8_lossy(&bytes).to_lowercase();
-        match text
-            .trim_start_matches('\u{feff}')
-            .trim_start()
-            .strip_prefix("solid")
-            .filter(|rest| rest.contains("endsolid"))
-        {
+        let text = UTF_8.decode(&bytes).0.to_lowercase();
+        match text.trim_start().strip_prefix("solid").filter(|rest| rest.contains("endsolid")) {
             Some(rest) => bytes = format!("solid {rest}").into(),
             None => {
                 return Err(
@@ -59,13 +56,8 @@ fn obj(bytes: &[u8]) -> Result<Vec<Triangle>, String> {
         ignore_lines: true,
         single_index: false,
     };
-    let text = String::from_utf8_lossy(bytes);
     let no_materials = |_: &Path| Ok(Default::default());
-    let loaded = tobj::load_obj_buf(
-        &mut text.trim_start_matches('\u{feff}').as_bytes(),
-        &options,
-        no_materials,
-    );
+    let loaded = tobj::load_obj_buf(&mut UTF_8.decode(bytes).0.as_bytes(), &options, no_materials);
     let (models, _) = loaded.map_err(|cause| format!("this is not a valid OBJ file: {cause}"))?;
     let faces = models.iter().flat_map(|tobj::Model { mesh, .. }| {
         let corner =
@@ -94,6 +86,22 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+
+    #[test]
+    fn a_text_mesh_reads_alike_however_it_was_encoded() {
+        let facet = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 3 0\nendloop\nendfacet";
+        let expected = Ok(vec![[Vec3::zeros(), Vec3::x() * 2.0, Vec3::y() * 3.0]]);
+        let saved = |text: &str| {
+            let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+            [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()]
+        };
+        for bytes in saved(&format!("solid a\n{facet}\nendsolid a\n")) {
+            assert_eq!(stl(bytes), expected);
+        }
+        for bytes in saved("v 0 0 0\nv 2 0 0\nv 0 3 0\nf 1 2 3\n") {
+            assert_eq!(obj(&bytes), expected);
+        }
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

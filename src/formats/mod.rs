@@ -57,7 +57,8 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Pa
     } else if extension == "npz" {
         numpy::read_npz(source, request, &mut own_notes)
     } else if tipsy::begins(start) || extension == "tipsy" {
-        let parameters = std::fs::read_to_string(tipsy::parameter_file(path)).ok();
+        let parameters =
+            companion(path).map(|file| built_in::read_text(&file, 1 << 20)).transpose()?;
         tipsy::read(source, size, parameters.as_deref(), request.physics, &mut own_notes)
     } else {
         table::read(source, request, &mut own_notes)

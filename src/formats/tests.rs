@@ -179,3 +179,24 @@ fn a_name_stays_text_in_every_format() {
     );
     assert!(text_of(&|out| ply::write(out, &written)).contains("property double =a<b>,_\"c\"_&\n"));
 }
+
+#[test]
+fn a_tipsy_parameter_file_gives_its_units_however_it_was_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.tipsy");
+    std::fs::write(&path, encode("tipsy", &snapshot(&[[1.0; 7]]))).unwrap();
+    let physics = Physics { system: Some(System::KPC_MYR_MSUN), g: Some(1.0), softening: 0.0 };
+    let with = |parameters: &[u8]| {
+        std::fs::write(path.with_extension("param"), parameters).unwrap();
+        read(&path, Request { physics, needs_mass: true }, &mut Vec::new())
+    };
+    for parameters in [
+        &b"\xef\xbb\xbfdKpcUnit = 2\r\ndMsolUnit = 8\r\n"[..],
+        b"# by Andr\xe9\ndKpcUnit=2 # kpc\ndMsolUnit = 8",
+    ] {
+        let particles = with(parameters).unwrap();
+        assert_eq!((particles.position[0], particles.mass[0]), ([2.0; 3], 8.0));
+    }
+    let error = with(b"dKpcUnit = 2,5\ndMsolUnit = 8").unwrap_err();
+    assert!(error.to_string().contains("dKpcUnit = 2,5"));
+}

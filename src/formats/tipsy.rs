@@ -52,7 +52,7 @@ pub fn read(
         ));
     }
     let mut columns = Columns::in_order();
-    columns.factors = factors(parameters, physics, notes);
+    columns.factors = factors(parameters, physics, notes)?;
     if counts[0] > 0 {
         notes.push(format!("{} gas particles are read as plain bodies", counts[0]));
     }
@@ -70,31 +70,39 @@ pub fn read(
 }
 
 /// What turns the file's mass, position and velocity into the scene's.
-fn factors(parameters: Option<&str>, physics: Physics, notes: &mut Vec<String>) -> [f64; 7] {
+fn factors(
+    parameters: Option<&str>,
+    physics: Physics,
+    notes: &mut Vec<String>,
+) -> Result<[f64; 7], String> {
     let value = |name: &str| {
-        let mut settings =
-            parameters?.lines().filter_map(|line| line.split('#').next()?.split_once('='));
-        settings
-            .rfind(|(key, _)| key.trim() == name)?
-            .1
-            .trim()
-            .parse()
-            .ok()
-            .filter(|&v: &f64| v > 0.0)
+        let lines = parameters.unwrap_or("").split(['\n', '\r']);
+        let mut settings = lines.filter_map(|line| line.split('#').next()?.split_once('='));
+        let text = settings.rfind(|(key, _)| key.trim() == name).map(|(_, text)| text.trim());
+        let parse = |text: &str| {
+            let number =
+                text.parse().ok().filter(|&number: &f64| number.is_normal() && number > 0.0);
+            number.ok_or_else(|| {
+                format!("its .param file has {name} = {text}, which is not a positive number")
+            })
+        };
+        text.map(parse).transpose()
     };
-    let [mass, x, v] = match (value("dKpcUnit").zip(value("dMsolUnit")), physics.g, physics.system)
-    {
-        (Some((kpc, suns)), Some(_), Some(system)) => {
-            notes.push("converted to the scene's units by the .param file beside it".into());
-            let (length, mass) =
-                (kpc * System::KPC_MYR_MSUN.size(LENGTH), suns * System::KPC_MYR_MSUN.size(MASS));
-            let speed = (units::G * mass / length).sqrt();
-            [mass / system.size(MASS), length / system.size(LENGTH), speed / system.size(SPEED)]
-        }
-        (Some(_), Some(g), None) => [1.0 / g, 1.0, 1.0],
-        _ => [1.0; 3],
-    };
-    [mass, x, x, x, v, v, v]
+    let [mass, x, v] =
+        match (value("dKpcUnit")?.zip(value("dMsolUnit")?), physics.g, physics.system) {
+            (Some((kpc, suns)), Some(_), Some(system)) => {
+                notes.push("converted to the scene's units by the .param file beside it".into());
+                let (length, mass) = (
+                    kpc * System::KPC_MYR_MSUN.size(LENGTH),
+                    suns * System::KPC_MYR_MSUN.size(MASS),
+                );
+                let speed = (units::G * mass / length).sqrt();
+                [mass / system.size(MASS), length / system.size(LENGTH), speed / system.size(SPEED)]
+            }
+            (Some(_), Some(g), None) => [1.0 / g, 1.0, 1.0],
+            _ => [1.0; 3],
+        };
+    Ok([mass, x, x, x, v, v, v])
 }
 
 /// The `.param` file. Lengths and speeds keep the scene's units, and the unit of mass makes G 1.

@@ -4,6 +4,7 @@ mod header;
 mod lines;
 mod matrix;
 mod numbers;
+mod row;
 
 use std::io::{self, Read, Write};
 
@@ -73,43 +74,7 @@ impl Rows {
         if is_blank(line) {
             return Ok(());
         }
-        let width = self.headings.len();
-        let mut fields = Vec::with_capacity(width + 1);
-        self.delimiter.split(line, |field| fields.push(field));
-        // A remark may follow the last value, with or without a delimiter before it.
-        if let Some(remark) = (width - 1..fields.len()).find(|&k| {
-            fields[k].contains('#') && !fields[k].starts_with('#')
-                || k >= width && fields[k].starts_with('#')
-        }) {
-            fields.truncate(remark + 1);
-            fields[remark] = fields[remark].split('#').next().unwrap_or("").trim();
-        }
-        while fields.len() > width && fields.pop_if(|field| field.is_empty()).is_some() {}
-        if fields.len() != width {
-            let hint = match self.delimiter {
-                _ if fields.len() < width => {
-                    format!("; `{}` is missing", self.headings[fields.len()])
-                }
-                Delimiter::Byte(b',') => "; a value with a comma in it needs quotes".into(),
-                Delimiter::Blanks => "; a name with a space in it needs quotes".into(),
-                Delimiter::Byte(_) => String::new(),
-            };
-            return Err(format!(
-                "line {number} has {} values, but there are {width} columns{hint}",
-                fields.len()
-            ));
-        }
-        // A spreadsheet's summary has a number in every column, and would pass for a particle.
-        let is_summary = |label: &&&str| {
-            ["total", "totals", "sum", "mean", "average"]
-                .iter()
-                .any(|word| label.trim_end_matches(':').eq_ignore_ascii_case(word))
-        };
-        if let Some(label) = fields.first().filter(is_summary) {
-            return Err(format!(
-                "line {number} is labelled `{label}`, so it is no particle; remove or rename it"
-            ));
-        }
+        let fields = row::fields(self.delimiter, &self.headings, number, line)?;
         let value = |column: usize| self.numbers.parse(fields[column], number);
         self.columns.push(&mut self.particles, value).map_err(|(column, why)| {
             format!("line {number}, column {} ({}): {why}", column + 1, self.headings[column])
