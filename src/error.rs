@@ -54,6 +54,12 @@ impl Error {
         Self { key: Some(key.into()), ..Self::input(message) }
     }
 
+    /// Refuses the first of the keys of the table `key` that is wrong, for its reason.
+    pub(crate) fn at_first(key: &str, faults: &[(&str, bool, &str)]) -> Result<()> {
+        let fault = faults.iter().find(|(_, is_wrong, _)| *is_wrong);
+        fault.map_or(Ok(()), |(name, _, why)| Err(Self::at_key(format!("{key}.{name}"), *why)))
+    }
+
     pub(crate) fn reading(path: &Path, cause: impl Display) -> Self {
         Self::input(format!("cannot read {}: {cause}", path.display()))
     }

@@ -5,7 +5,7 @@ use std::ptr;
 use std::rc::Rc;
 
 use opencl3::error_codes::ClError;
-use opencl3::kernel::CL_KERNEL_ARG_ADDRESS_LOCAL;
+use opencl3::kernel::{CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_ADDRESS_LOCAL};
 
 use super::kernel::Kernel;
 use super::source::{Joined, Sources};
@@ -20,6 +20,8 @@ pub struct Parameter {
     pub type_name: String,
     pub is_pointer: bool,
     pub is_local: bool,
+    /// The most bytes that the device lets it point to, if it is `constant`.
+    pub most_bytes: Option<u64>,
 }
 
 pub struct UserKernel {
@@ -107,14 +109,17 @@ impl Compute {
 
     fn describe(&self, program: &opencl3::program::Program, name: &str) -> Result<UserKernel> {
         let (kernel, action) = (self.find_kernel(program, name)?, "asking what a kernel takes");
+        let device = &self.device.handle;
+        let most_constant = device.max_constant_buffer_size().during(action)?;
         let parameter = |index: u32| {
+            let space = kernel.handle.get_arg_address_qualifier(index)?;
             let declared = kernel.handle.get_arg_type_name(index)?.replace("unsigned ", "u");
             Ok(Parameter {
                 name: kernel.handle.get_arg_name(index)?,
                 type_name: declared.trim_end_matches(['*', ' ']).into(),
                 is_pointer: declared.ends_with('*'),
-                is_local: kernel.handle.get_arg_address_qualifier(index)?
-                    == CL_KERNEL_ARG_ADDRESS_LOCAL,
+                is_local: space == CL_KERNEL_ARG_ADDRESS_LOCAL,
+                most_bytes: (space == CL_KERNEL_ARG_ADDRESS_CONSTANT).then_some(most_constant),
             })
         };
         let parameters = (0..kernel.arguments as u32)
@@ -124,7 +129,6 @@ impl Compute {
         let required =
             kernel.handle.get_compile_work_group_size(self.device.handle.id()).during(action)?;
         let required_group = required.try_into().ok().filter(|group| *group != [0; 3]);
-        let device = &self.device.handle;
         let own_local = kernel.handle.get_local_mem_size(device.id()).during(action)?;
         let spare_local = device.local_mem_size().during(action)?.saturating_sub(own_local);
         let longest_group = device.max_work_item_sizes().during(action)?;

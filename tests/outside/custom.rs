@@ -81,6 +81,14 @@ fn a_pass_gets_its_work_groups_and_local_memory_and_double_buffers_swap() {
 }
 
 #[test]
+fn a_constant_buffer_is_held_to_the_devices_limit() {
+    let sandbox = with("buffers.a = { type = 'float' }", "kernel void k(constant float *a) {}");
+    // Every device allows 64 KiB.
+    sandbox.ok("check s.toml -n 16384");
+    sandbox.motes("check s.toml -n 50M").failed(2, &["`constant`", "`global const`"]);
+}
+
+#[test]
 fn a_wrong_name_or_type_says_what_is_on_offer() {
     let cases: [(&str, &str, &[&str]); 10] = [
         (
@@ -143,6 +151,8 @@ fn a_buffer_starts_from_a_table_as_people_save_it() {
         "# made by hand\n# b a\n0 1.5\n0  2",
         "1.5\n2",
         "a\n1,5\n2\n",
+        "a,note\n1.5,\n2,late # and a remark\n",
+        "1.5 # first\n2 # second\n",
         "My first run\nb,a\n-,m\n7,1.5\n8,2",
     ];
     for table in tables {
@@ -155,6 +165,10 @@ fn a_buffer_starts_from_a_table_as_people_save_it() {
     assert_eq!(values(&open(&sandbox), "a"), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
     sandbox.motes("check s.toml -n 100").failed(2, &["nothing to scale"]);
     sandbox.motes("check s.toml --set custom.grid=[2,3]").failed(2, &["[2, 3]", "needs [3, 2]"]);
+    sandbox.write("a.csv", "name,a\nfirst,1\nTotal,1\n");
+    sandbox.motes("check s.toml").failed(2, &["line 3", "`Total`"]);
+    sandbox.write("a.csv", "a\nNA\n1\n");
+    sandbox.motes("check s.toml").failed(2, &["line 2", "`NA`"]);
     sandbox.write("a.csv", "1,2,3\n4,oops,6\n");
     sandbox.motes("check s.toml").failed(2, &["line 2, column 2", "oops"]);
 }

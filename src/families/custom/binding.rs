@@ -6,7 +6,7 @@ use super::element::Element;
 use super::plan::{lengths, numbers};
 use super::table::{Custom, Pass, When};
 use crate::compute::{Parameter, UserKernel, UserProgram};
-use crate::text::choices;
+use crate::text::{bytes, choices};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -154,6 +154,13 @@ impl Custom {
         }
         if let Some((_, index, is_next)) = self.buffer_names().find(|(known, ..)| known == name) {
             let buffer = &self.plan.buffers[index];
+            let size = (buffer.len() * buffer.element.bytes()) as u64;
+            if let Some(most) = argument.most_bytes.filter(|&most| size > most) {
+                let (size, most) = (bytes(size), bytes(most));
+                return Err(format!(
+                    "is `constant`, which this device limits to {most}, and `{name}` takes {size}: declare it `global const`"
+                ));
+            }
             let Element { scalar, lanes, .. } = buffer.element;
             let held = if lanes > 1 { format!("{scalar}{lanes}") } else { scalar.into() };
             return match (*is_pointer && element == Some(buffer.element), buffer.len()) {

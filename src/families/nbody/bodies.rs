@@ -167,9 +167,7 @@ impl Bodies {
             ("arms", self.arms.is_some() && !is_disc, "only a disc has arms"),
             ("cutoff", self.cutoff.is_some_and(|c| c < self.radius()), "it is below `radius`"),
         ];
-        if let Some((name, _, why)) = misplaced.into_iter().find(|(_, wrong, _)| *wrong) {
-            return Err(Error::at_key(format!("{key}.{name}"), why));
-        }
+        Error::at_first(key, &misplaced)?;
         if is_model || rows.is_some() {
             self.count = Some(self.count());
         }

@@ -67,8 +67,7 @@ impl Well {
                 "only an NFW halo has this",
             ),
         ];
-        let fault = faults.into_iter().find(|(_, wrong, _)| *wrong);
-        fault.map_or(Ok(()), |(name, _, why)| Err(Error::at_key(format!("{key}.{name}"), why)))
+        Error::at_first(key, &faults)
     }
 
     pub fn is_halo(&self) -> bool {
