@@ -100,7 +100,11 @@ impl Compute {
             unsafe { queue.enqueue_marker_with_wait_list(&[]) }.during("submitting work")?;
         let (event, reached) = (Held::new(event), Arc::new(OnceLock::new()));
         let share = Arc::into_raw(reached.clone()).cast_mut().cast();
-        event.set_callback(CL_COMPLETE, note_the_time, share).during("submitting work")?;
+        // Without callbacks, as under Wine, a marker is timed by when it is seen.
+        if event.set_callback(CL_COMPLETE, note_the_time, share).is_err() {
+            // SAFETY: the driver did not take the pointer, so this is its only use.
+            drop(unsafe { Arc::<OnceLock<Instant>>::from_raw(share.cast()) });
+        }
         queue.flush().during("submitting work")?;
         Ok(Marker { event, reached })
     }
