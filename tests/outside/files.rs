@@ -139,11 +139,11 @@ fn a_chart_draws_its_column_between_labelled_axes() {
 #[test]
 fn a_new_scene_is_commented_runs_alike_and_brings_its_files() {
     let sandbox = Sandbox::new();
-    sandbox.write("data/it's \"two\".csv", "m,x,y,z,vy\n1,0,0,0,0\n1,1,0,0,1\n");
-    sandbox.write(
-        "data/two.toml",
-        "[[nbody.bodies]]\nfile = \"../data/it's \\\"two\\\".csv\" # a pair\n",
-    );
+    // Windows allows no double quotes in a name.
+    let file = if cfg!(windows) { "it's two.csv" } else { "it's \"two\".csv" };
+    sandbox.write(&format!("data/{file}"), "m,x,y,z,vy\n1,0,0,0,0\n1,1,0,0,1\n");
+    let path = format!("../data/{file}");
+    sandbox.write("data/two.toml", format!("[[nbody.bodies]]\nfile = {path:?} # a pair\n"));
     for (from, name) in [("data/two.toml", "a/b/two"), ("fountain", "spray")] {
         sandbox.ok(&format!("new {name}.toml --from {from}"));
         let count = if from == "fountain" { "-n 99" } else { "" };

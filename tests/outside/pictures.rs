@@ -210,7 +210,9 @@ fn frames_are_evenly_spaced_in_time_and_the_camera_orbits() {
 #[test]
 fn ffmpeg_makes_videos_of_the_length_asked_for_even_at_an_odd_size() {
     let sandbox = pair();
-    for (name, size) in [("-my:film.mp4", "102,62"), ("loop.GIF", "101,61")] {
+    // To ffmpeg, this could look like a flag or a protocol. Windows allows no colon in a name.
+    let awkward = if cfg!(windows) { "-my-film.mp4" } else { "-my:film.mp4" };
+    for (name, size) in [(awkward, "102,62"), ("loop.GIF", "101,61")] {
         sandbox
             .ok(&format!("render pair.toml --duration 0.8 --fps 10 --size 101x61 --output={name}"));
         let mut probe = Command::new("ffprobe");
