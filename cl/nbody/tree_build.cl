@@ -172,7 +172,8 @@ kernel void tree_nodes(global const ulong *keys, global const uint *starts, glob
         lump_add_run(&lump, lumps + tier, to, end);
         first = from / FAN, end = to / FAN;
     }
-    const float3 corner = lump.centre.w > 0.0f ? fmax(lump.high - lump.centre.xyz, lump.centre.xyz - lump.low) : (float3)(0.0f);
+    // An empty lump's box is inside out. Testing for that in a branch crashes PoCL 6.0's compiler.
+    const float3 corner = fmax(fmax(lump.high - lump.centre.xyz, lump.centre.xyz - lump.low), 0.0f);
     const float trace = lump.diagonal.x + lump.diagonal.y + lump.diagonal.z;
     node.centre = lump.centre;
     node.radius2 = dot3(corner, corner);
