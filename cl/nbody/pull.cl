@@ -33,7 +33,8 @@ static inline float16 rsqrt16(float16 x) {
 #if defined(__AVX512F__)
     const float16 y = __builtin_ia32_rsqrt14ps512_mask(x, x, -1);
 #elif defined(__AVX__)
-    const float16 y = (float16)((float8)__builtin_ia32_rsqrtps256(x.lo), (float8)__builtin_ia32_rsqrtps256(x.hi));
+    const float8 low = __builtin_ia32_rsqrtps256(x.lo), high = __builtin_ia32_rsqrtps256(x.hi);
+    const float16 y = (float16)(low, high);
 #else
     return rsqrt(x);
 #endif

@@ -26,5 +26,7 @@ mod desktop;
 mod oclgrind;
 #[cfg(target_os = "linux")]
 mod panel;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod processors;
 #[cfg(target_os = "linux")]
 mod window;
