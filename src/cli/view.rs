@@ -30,9 +30,9 @@ pub struct Args {
     /// How much effort goes into the picture [default: full, or fast on a software renderer]
     #[arg(long, value_enum)]
     quality: Option<Quality>,
-    /// The window's size in pixels
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
-    size: [u32; 2],
+    /// The window's size in pixels [default: 1280x720 times the screen's scale]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    size: Option<[u32; 2]>,
 }
 
 impl Args {

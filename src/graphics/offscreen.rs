@@ -12,7 +12,7 @@ pub struct Offscreen {
 impl Offscreen {
     /// Where there is a display this is a hidden window, since that is where sharing works.
     pub fn open() -> Result<Self> {
-        match Window::open([64, 64]) {
+        match Window::open(Some([64, 64])) {
             Ok(window) => Ok(Self { gl: window.0.gl(), _window: Some(window) }),
             #[cfg(all(unix, not(target_os = "macos")))]
             Err(_) => Ok(Self { gl: egl::open()?, _window: None }),

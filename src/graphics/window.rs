@@ -9,7 +9,7 @@ use glium::glutin::context::{ContextApi, ContextAttributesBuilder, NotCurrentGlC
 use glium::glutin::display::{GetGlDisplay, GlDisplay};
 use glium::glutin::surface::{GlSurface, SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
-use winit::dpi::PhysicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event_loop::EventLoop;
 use winit::raw_window_handle::HasWindowHandle;
 
@@ -41,8 +41,11 @@ impl Window {
         Gl { context: self.display.get_context().clone(), handles: self.handles }
     }
 
-    /// Opens a window that is still hidden. A process can do this only once.
-    pub fn open([width, height]: [u32; 2]) -> Result<(Self, EventLoop<()>)> {
+    /// Opens a window that is still hidden. A process can do this only once. Without a size in
+    /// pixels, it follows the screen's scale, as the panel does.
+    pub fn open(pixels: Option<[u32; 2]>) -> Result<(Self, EventLoop<()>)> {
+        let usual = Size::new(LogicalSize::new(1280, 720));
+        let size = pixels.map_or(usual, |pixels| PhysicalSize::<u32>::from(pixels).into());
         require_display()?;
         let events = EventLoop::new().map_err(|_| {
             Error::device(
@@ -52,7 +55,7 @@ impl Window {
         })?;
         let attributes = winit::window::Window::default_attributes()
             .with_title("Motes")
-            .with_inner_size(PhysicalSize::new(width, height))
+            .with_inner_size(size)
             .with_visible(false);
         // The builder tries GLX before EGL, and NVIDIA is known to share only with GLX.
         let (native, config) = DisplayBuilder::new()

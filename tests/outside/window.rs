@@ -1,7 +1,9 @@
 //! The real window under Xvfb, driven by real mouse and keyboard events.
 
+use std::process::Stdio;
+
 use crate::desktop::{Desktop, WIDTH, is_lit};
-use crate::support::{FAMILIES, Picture, eventually, outcome};
+use crate::support::{FAMILIES, Picture, Running, eventually, outcome};
 
 #[test]
 fn the_mouse_rotates_zooms_and_pans() {
@@ -193,4 +195,16 @@ fn the_camera_moves_in_the_middle_of_slow_steps_and_each_is_still_drawn() {
         let [moved_x, same_y] = desktop.picture().centre(is_lit);
         (moved_x > x + 2.0 && (same_y - y).abs() < 0.5).then_some(())
     });
+}
+
+#[test]
+fn the_window_follows_the_screens_scale_unless_its_size_is_given() {
+    for (flag, expected) in [("", "1920x1080"), ("--size 300x200", "300x200")] {
+        let desktop = Desktop::new();
+        let mut command = desktop.motes(&format!("view figure-eight --paused {flag}"));
+        command.env("WINIT_X11_SCALE_FACTOR", "1.5").stderr(Stdio::null());
+        let _viewer = Running(command.spawn().unwrap());
+        let search = "search --onlyvisible --name ^Motes getwindowgeometry";
+        eventually("its size", || desktop.xdotool(search).contains(expected).then_some(()));
+    }
 }
