@@ -63,8 +63,7 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Pa
     } else {
         table::read(source, request, &mut own_notes)
     };
-    notes.extend(own_notes.into_iter().map(|note| format!("{}: {note}", path.display())));
-    particles.map_err(|why| Error::input(format!("{}: {why}", path.display())))
+    naming(path, particles, own_notes, notes)
 }
 
 /// Numbers along any number of axes, of which the last varies fastest.
@@ -81,14 +80,26 @@ pub struct Array {
 const LARGEST_ARRAY: u64 = 4 << 30;
 
 /// Reads a `.npy` array, a table's columns that `pick` chooses, or a PNG as rows of RGBA from 0 to 1.
-pub fn read_array(path: &Path, pick: table::Pick) -> Result<Array> {
+pub fn read_array(path: &Path, pick: table::Pick, notes: &mut Vec<String>) -> Result<Array> {
+    let mut own_notes = Vec::new();
     let bytes = built_in::read(path, LARGEST_ARRAY)?;
     let array = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("npy") => numpy::read_array(&bytes),
         Some("png") => picture::read(&bytes),
-        _ => table::read_matrix(&*bytes, pick),
+        _ => table::read_matrix(&*bytes, pick, &mut own_notes),
     };
-    array.map_err(|why| Error::input(format!("{}: {why}", path.display())))
+    naming(path, array, own_notes, notes)
+}
+
+/// Puts a file's name before what its reader said.
+fn naming<T>(
+    path: &Path,
+    read: Result<T, String>,
+    said: Vec<String>,
+    notes: &mut Vec<String>,
+) -> Result<T> {
+    notes.extend(said.into_iter().map(|note| format!("{}: {note}", path.display())));
+    read.map_err(|why| Error::input(format!("{}: {why}", path.display())))
 }
 
 /// The file beside `path` that belongs with it, if there is one.

@@ -23,6 +23,7 @@ const UNITS: &[(&[&str], f64, Dimension)] = &[
     (&["mm"], 1e-3, LENGTH),
     (&["cm"], 1e-2, LENGTH),
     (&["km"], 1e3, LENGTH),
+    (&["Mm"], 1e6, LENGTH),
     (&["au"], AU, LENGTH),
     (&["ly"], 299_792_458.0 * YEAR, LENGTH),
     (&["pc"], PARSEC, LENGTH),

@@ -81,7 +81,12 @@ impl Custom {
 }
 
 impl Declared {
-    pub(super) fn read_file(&mut self, name: &str, folder: &Path) -> Result<()> {
+    pub(super) fn read_file(
+        &mut self,
+        name: &str,
+        folder: &Path,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
         let Some(path) = &mut self.file else { return Ok(()) };
         *path = folder.join(&path);
         let usual = match name {
@@ -124,7 +129,7 @@ impl Declared {
             });
             places.collect::<Result<_, _>>().map(Some)
         };
-        self.loaded = Some(Arc::new(formats::read_array(path, &pick)?));
+        self.loaded = Some(Arc::new(formats::read_array(path, &pick, notes)?));
         Ok(())
     }
 }

@@ -141,10 +141,12 @@ impl Family for Custom {
         "custom"
     }
 
-    fn read_files(&mut self, folder: &Path, _notes: &mut Vec<String>) -> Result<()> {
+    fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         self.source = built_in::locate(folder, &self.source);
         self.read_sources()?;
-        self.buffers.iter_mut().try_for_each(|(name, buffer)| buffer.read_file(name, folder))?;
+        self.buffers
+            .iter_mut()
+            .try_for_each(|(name, buffer)| buffer.read_file(name, folder, notes))?;
         self.learn_sizes();
         Ok(())
     }

@@ -77,12 +77,30 @@ fn as_row(line: &str) -> Option<Delimiter> {
 }
 
 /// Whether a row stands under a header to give units or to rule it off.
-fn is_subheading(fields: &[&str]) -> bool {
+pub fn is_subheading(fields: &[&str]) -> bool {
     let is_rule = |field: &str| field.chars().all(|c| "-=+: ".contains(c));
     let is_label = |field: &str| ["unit", "units"].contains(&field.to_lowercase().as_str());
     fields.iter().all(|field| {
         is_rule(field) || is_label(field) || field.starts_with(['[', '(']) || is_unit(field)
     })
+}
+
+/// Whether these fields count from 0, as the header does that pandas gives unnamed columns.
+pub fn is_numbering(fields: &[&str]) -> bool {
+    fields.iter().enumerate().all(|(index, field)| *field == index.to_string())
+}
+
+pub fn numbering_doubt(line: usize) -> String {
+    format!(
+        "line {line} counts from 0, like the header that pandas gives unnamed columns. If it is one, remove it; if it is data, write its 0 as 0.0"
+    )
+}
+
+/// Whether `row` starts with a name for which R has written no heading.
+pub fn has_row_names(delimiter: Delimiter, headings: usize, row: &str) -> bool {
+    delimiter == Delimiter::Blanks
+        && row.starts_with('"')
+        && delimiter.fields(row).len() == headings + 1
 }
 
 /// A line that names columns.
@@ -113,11 +131,20 @@ impl Header {
         delimiters.into_iter().find(|delimiter| delimiter.fields(row).len() == self.headings.len())
     }
 
+    /// Adds the units in a subheading to the headings.
+    fn take_units(&mut self, line: &str) {
+        for (heading, unit) in self.headings.iter_mut().zip(self.delimiter.fields(line)) {
+            let unit = unit.trim_matches(['[', ']', '(', ')']);
+            if unit.contains(char::is_alphabetic) {
+                *heading += &format!(" [{unit}]");
+            }
+        }
+    }
+
     /// Takes the first row, and says how the rows are delimited.
     fn meet(&mut self, row: &str) -> Delimiter {
         let extra = self.delimiter.fields(row).len().saturating_sub(self.headings.len());
-        // R gives its column of row names no heading.
-        if extra == 1 && self.delimiter == Delimiter::Blanks && row.starts_with('"') {
+        if has_row_names(self.delimiter, self.headings.len(), row) {
             self.headings.insert(0, String::new());
         }
         // Tabs may be repeated to line columns up.
@@ -157,16 +184,7 @@ pub fn find(
                 continue;
             }
             (Some(header), None) if is_subheading(&header.delimiter.fields(&line)) => {
-                for (heading, unit) in
-                    header.headings.iter_mut().zip(header.delimiter.fields(&line))
-                {
-                    let unit = unit.trim_matches(['[', ']', '(', ')']);
-                    *heading += &if unit.contains(char::is_alphabetic) {
-                        format!(" [{unit}]")
-                    } else {
-                        String::new()
-                    };
-                }
+                header.take_units(&line);
                 continue;
             }
             (Some(header), None) => Some(header.meet(&line)),
@@ -206,11 +224,24 @@ pub fn find(
             }
             continue;
         };
+        if header.is_none() && is_numbering(&delimiter.fields(&line)) {
+            return Err(numbering_doubt(number));
+        }
         if let Some((first, _)) = titles.first() {
             notes.push(format!(
                 "passed over {} line(s) above the rows, from line {first}",
                 titles.len()
             ));
+        }
+        if let Some(header) = &mut header
+            && let Some((_, units)) = comments.iter().find(|(number, text)| {
+                let fields = header.delimiter.fields(text);
+                *number > header.line
+                    && fields.len() == header.headings.len()
+                    && is_subheading(&fields)
+            })
+        {
+            header.take_units(units);
         }
         let header = header.map(|header| (header.line, header.headings));
         return Ok(Top { header, delimiter, first_row: (number, line.into_owned()) });

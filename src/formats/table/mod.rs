@@ -44,10 +44,7 @@ pub fn read(
         rows.add(number, &line)?;
     }
     rows.numbers.require_one_mark(top.delimiter == Delimiter::Byte(b';'))?;
-    if let Some(first) = rows.commented_out.first() {
-        let count = rows.commented_out.len();
-        notes.push(format!("passed over {count} row(s) that start as comments, from line {first}"));
-    }
+    notes.extend(row::passed_over(&rows.commented_out));
     Ok(rows.particles)
 }
 

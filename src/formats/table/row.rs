@@ -48,3 +48,9 @@ pub fn fields<'a>(
     }
     Ok(fields)
 }
+
+/// The note for rows on these lines that are comments, if there are any.
+pub fn passed_over(lines: &[usize]) -> Option<String> {
+    let (first, count) = (lines.first()?, lines.len());
+    Some(format!("passed over {count} row(s) that start as comments, from line {first}"))
+}

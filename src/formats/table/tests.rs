@@ -157,6 +157,7 @@ fn an_ambiguous_table_is_refused_with_the_cause() {
     assert_refused("# x1 x2 x3 v1 v2 v3 m\n1 2 3 4 5 6 7\n", &["line 1", "name them"]);
     assert_refused("1 2 3 4 5 6\n1 2 3 4 5 6 7\n", &["line 1", "7 columns"]);
     assert_refused("m,x,y,z\nNA,NA,NA,NA\n1,2,3,4\n", &["line 2", "`NA`"]);
+    assert_refused("0,1,2,3,4,5,6\n1.0,2,3,4,5,6,7\n", &["line 1", "pandas"]);
     assert_refused("", &["no table"]);
     assert_refused("PK\u{3}\u{4}\0\0", &["not a text table"]);
 }
@@ -167,12 +168,56 @@ fn units_in_the_header_convert_in_a_scene_that_has_units() {
     request.physics.system = Some(crate::particles::units::System::SI);
     let read =
         |header| read(format!("{header}\n500,2,3,400,36\n").as_bytes(), request, &mut Vec::new());
-    for header in ["m [g],x [KM],y [m],z (cm),vx [km/h]", "m,x,y,z,vx\ng,km,m,cm,km/h"] {
+    for header in [
+        "m [g],x [KM],y [m],z (cm),vx [km/h]",
+        "m,x,y,z,vx\ng,km,m,cm,km/h",
+        "# m x y z vx\n# [g] [km] [m] [cm] [km/h]",
+        "m,x,y,z,vx\n# g,km,m,cm,km/h",
+    ] {
         let read = read(header).unwrap();
         assert_eq!(
             (read.mass[0], read.position[0], read.velocity[0]),
             (0.5, [2000.0, 3.0, 4.0], [10.0, 0.0, 0.0])
         );
     }
+    assert_eq!(read("m,x [Mm],y,z,vx").unwrap().position[0][0], 2e6);
     assert!(read("m [1e24 kg],x,y,z,vx").unwrap_err().contains("`1e24 kg`"));
+}
+
+fn matrix(text: &str) -> Result<(Vec<f64>, Vec<String>), String> {
+    let mut notes = Vec::new();
+    Ok((read_matrix(text.as_bytes(), &|_| Ok(None), &mut notes)?.values, notes))
+}
+
+#[test]
+fn a_matrix_reads_alike_from_pandas_r_and_spreadsheets() {
+    for text in [
+        ",a,b,c\n0,1.5,2,3\n1,4,5,6\n",
+        ",0,1,2\n0,1.5,2,3\n1,4,5,6\n",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,2,3\n\"2\",4,5,6\n",
+        "\"x\" \"y\" \"z\"\n\"1\" 1.5 2 3\n\"2\" 4 5 6\n",
+        "My first run\n\na;b;c\nm;m;m\n1,5;2;3\n;;\n4;5;6\n",
+        "# A title\n\nq\n[m]\n1.5\n2\n3\n4\n5\n6\n\n\n",
+    ] {
+        assert_eq!(matrix(text), Ok((vec![1.5, 2.0, 3.0, 4.0, 5.0, 6.0], Vec::new())), "{text}");
+    }
+}
+
+#[test]
+fn a_matrix_never_loses_or_gains_a_row_in_silence() {
+    for (text, words) in [
+        ("0,1,2\n1.5,2.5,3.5\n", "line 1 counts from 0"),
+        ("q\n\"1,500\"\n950\n", "line 2: the comma"),
+        ("q\n1.5\n\"\"\n2.5\n", "line 3 is empty"),
+        ("q\n\n2.5\n", "line 2 is empty"),
+        ("q\nn/a\n2\n", "line 2: `n/a`"),
+        ("q\n-\n2\n", "line 2: `-`"),
+        ("q\n50%\n0.3\n", "line 2: `50%`"),
+        ("q\n#DIV/0!\n2\n", "line 2: `#DIV/0!`"),
+    ] {
+        assert!(matrix(text).is_err_and(|why| why.contains(words)), "{text}: {:?}", matrix(text));
+    }
+    for (text, words) in [("0\n1.5\n", "line 1 counts"), ("a,b\n#1,2\n3,4\n", "from line 2")] {
+        assert!(matrix(text).unwrap().1[0].contains(words), "{text}");
+    }
 }
