@@ -187,8 +187,8 @@ impl Recorder {
         if due.is_empty() {
             return Ok(());
         }
+        self.write_state(simulation, due.clone().map(folder::snapshot_stem).collect())?;
         self.ledger.snapshots.resize(due.end, (simulation.steps(), simulation.time()));
-        self.write_state(simulation, due.map(folder::snapshot_stem).collect())?;
         if self.indexed.elapsed() >= INDEX_PERIOD { self.write_index() } else { Ok(()) }
     }
 
@@ -229,5 +229,12 @@ impl Recorder {
             self.folder.join(folder::CHECKPOINT),
         );
         self.writer.submit(move || saved.write(&path))
+    }
+}
+
+impl Drop for Recorder {
+    /// The last snapshots before a blow-up are the ones that show its cause.
+    fn drop(&mut self) {
+        let _ = self.write_index();
     }
 }

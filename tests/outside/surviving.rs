@@ -227,3 +227,14 @@ fn snapshots_that_are_newer_than_the_checkpoint_do_not_outlive_a_resume() {
     sandbox.ok("resume out --steps 1");
     assert_eq!(sandbox.names("out").iter().filter(|name| name.starts_with("snapshot")).count(), 3);
 }
+
+#[test]
+fn every_snapshot_before_a_blow_up_is_listed() {
+    let sandbox = Sandbox::new();
+    let kernel = "kernel void k(global float4 *position, float time) { position->x = time < 0.3f ? time : NAN; }";
+    sandbox.write("k.cl", kernel);
+    sandbox
+        .motes("run k.cl -n 1 --dt 0.125 --until 1 --every 0.125 -o out")
+        .failed(1, &["blew up"]);
+    assert_eq!(sandbox.table("out/times.csv").column("time"), [0.0, 0.125, 0.25, 0.375]);
+}
