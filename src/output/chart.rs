@@ -13,6 +13,7 @@ use crate::{Error, Result};
 const FONT: &str = "sans-serif";
 
 /// One logged column against time.
+#[derive(Clone)]
 pub struct Series {
     pub name: String,
     pub points: Vec<(f64, f64)>,
@@ -40,20 +41,26 @@ fn logged(path: &Path) -> Result<Vec<Series>> {
     Ok(series.collect())
 }
 
-/// The columns with these names.
+/// The columns with these names. A name that both logs have gives both.
 pub fn read(folder: &Path, names: &[String]) -> Result<Vec<Series>> {
-    let gauges = Some(folder.join(GAUGES)).filter(|path| path.exists());
-    let paths = gauges.into_iter().chain([folder.join(DIAGNOSTICS)]);
-    let logs: Vec<_> = paths.map(|path| logged(&path)).collect::<Result<_>>()?;
-    let logged: Vec<_> = logs.into_iter().flatten().collect();
-    let find = |name: &String| match logged.iter().find(|series| series.name == *name) {
-        Some(series) => Ok(Series { name: name.clone(), points: series.points.clone() }),
-        None => {
-            let known: Vec<_> = logged.iter().map(|series| series.name.as_str()).collect();
-            Err(Error::input(format!("the run has logged no `{name}`. {}", choices(name, &known))))
+    let (diagnostics, gauges) = (logged(&folder.join(DIAGNOSTICS))?, folder.join(GAUGES));
+    let gauges = if gauges.exists() { logged(&gauges)? } else { Vec::new() };
+    let mut found = Vec::new();
+    for name in names {
+        let find = |log: &[Series]| log.iter().find(|series| series.name == *name).cloned();
+        match (find(&diagnostics), find(&gauges)) {
+            (Some(diagnostic), Some(gauge)) => {
+                found.extend([diagnostic, Series { name: format!("{name} (gauge)"), ..gauge }])
+            }
+            (Some(series), None) | (None, Some(series)) => found.push(series),
+            (None, None) => {
+                let known: Vec<_> = gauges.iter().chain(&diagnostics).map(|s| &*s.name).collect();
+                let advice = choices(name, &known);
+                return Err(Error::input(format!("the run has logged no `{name}`. {advice}")));
+            }
         }
-    };
-    names.iter().map(find).collect()
+    }
+    Ok(found)
 }
 
 /// The values' range, with this part of it added at each end. A constant gets some room too.
@@ -138,12 +145,25 @@ pub fn write(path: &Path, [width, height]: [u32; 2], title: &str, series: &[Seri
     let mut pixels = vec![0; 3 * width as usize * height as usize];
     draw(&mut pixels, (width, height), title, series)
         .map_err(|cause| Error::writing(path, cause))?;
+    std::fs::create_dir_all(path.parent().unwrap_or(path))
+        .map_err(|cause| Error::writing(path, cause))?;
     picture::write(path, [width, height], &pixels)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_gauge_does_not_hide_a_diagnostic_and_a_chart_makes_its_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(DIAGNOSTICS), "step,time,energy\n0,0,1\n").unwrap();
+        std::fs::write(folder.path().join(GAUGES), "time,energy\n0,2\n").unwrap();
+        let series = read(folder.path(), &["energy".into()]).unwrap();
+        let found: Vec<_> = series.iter().map(|s| (&*s.name, s.points[0].1)).collect();
+        assert_eq!(found, [("energy", 1.0), ("energy (gauge)", 2.0)]);
+        write(&folder.path().join("new/p.png"), [400, 300], "", &series).unwrap();
+    }
 
     #[test]
     fn labels_have_the_digits_that_their_range_needs() {

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::formats::{Format, UNFINISHED, mesh, write_whole};
+use crate::scene::copy::SIGNATURE;
 use crate::{Error, Result, Scene};
 
 pub const SCENE: &str = "scene.toml";
@@ -20,9 +21,6 @@ pub const FINAL: &str = "final";
 pub fn snapshot_stem(index: usize) -> String {
     format!("snapshot-{index:06}")
 }
-
-/// The first line of a `scene.toml` that Motes wrote, which tells it from a user's own.
-const SIGNATURE: &str = "# The scene of this run, as Motes resolved it.";
 
 fn is_own(name: &str) -> bool {
     let is_state = |(stem, extension): (&str, &str)| {

@@ -13,6 +13,9 @@ use crate::formats::{self, built_in, write_whole};
 use crate::text::exact;
 use crate::{Error, Result};
 
+/// The first line of a run's `scene.toml`, which tells it from a user's own.
+pub const SIGNATURE: &str = "# The scene of this run, as Motes resolved it.";
+
 /// The keys whose values are paths.
 const PATH_KEYS: [&str; 3] = ["file", "mesh", "source"];
 
@@ -38,7 +41,7 @@ impl VisitMut for Localise {
 }
 
 fn commented(scene: &Scene) -> Result<String> {
-    let mut text = scene.source.text.clone();
+    let mut text = scene.source.text.trim_start_matches(SIGNATURE).to_owned();
     if scene.source.shown_as.is_none() && scene.document().nbody.is_some() {
         let (dt, softening) =
             (exact(scene.time().fixed_dt()), exact(scene.family().physics().softening));
@@ -109,7 +112,13 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<PathBuf>> {
         match rival {
             None => copies.push((from, to)),
             Some(rival) if content(rival).ok() == content(&from).ok() => {}
-            Some(_) => return taken(&to),
+            Some(rival) if *rival == to => return taken(&to),
+            Some(rival) => {
+                let (rival, from) = (rival.display(), from.display());
+                return Err(Error::input(format!(
+                    "{rival} and {from} have one name, so both cannot be copied beside the scene; rename one"
+                )));
+            }
         }
     }
     fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, cause))?;

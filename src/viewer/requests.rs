@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::input::Request;
-use super::{Origin, Viewer};
+use super::{Origin, Viewer, counted};
 use crate::Result;
 use crate::formats::{picture, write_whole};
 
@@ -64,7 +64,11 @@ impl Viewer<'_> {
             Request::SaveScene => {
                 let (path, text) = (unused_name(player.scene.name(), "toml"), player.to_toml()?);
                 write_whole(&path, |out| out.write_all(text.as_bytes()))?;
-                player.notes.push(format!("saved {}", path.display()));
+                player.notes.push(format!(
+                    "saved {} with {}",
+                    path.display(),
+                    counted(&player.scene)
+                ));
                 Ok(())
             }
         }

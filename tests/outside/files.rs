@@ -175,3 +175,35 @@ fn the_schema_and_completions_describe_the_interface() {
         assert!(script.contains("resume") && script.contains("log-every"), "{shell}");
     }
 }
+
+#[test]
+fn a_copy_of_a_runs_scene_is_the_users_own_and_inputs_with_one_name_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("run figure-eight --steps 0 -o out");
+    sandbox.ok("new mine/scene.toml --from out/scene.toml");
+    sandbox.motes("run mine/scene.toml --steps 0 -o mine --force").failed(2, &["did not write"]);
+
+    sandbox.write("a/stars.csv", "m,x,y,z\n1,0,0,0\n");
+    sandbox.write("b/stars.csv", "m,x,y,z\n1,1,0,0\n");
+    sandbox
+        .write("two.toml", "nbody.bodies = [{ file = 'a/stars.csv' }, { file = 'b/stars.csv' }]");
+    sandbox.motes("new copy/two.toml --from two.toml").failed(2, &["one name"]);
+}
+
+#[test]
+fn what_a_periodic_face_folds_or_cuts_is_said() {
+    let sandbox = Sandbox::new();
+    sandbox.write("far.csv", "x,y,z\n1,1,1\n350,1,1\n");
+    sandbox.write("flock.toml", "boids.file = 'far.csv'");
+    assert!(sandbox.ok("check flock.toml").err.contains("boid 1 is outside"));
+    for (x, is_cut) in [(0.0, true), (0.5, false)] {
+        sandbox.write(
+            "tank.toml",
+            format!(
+                "[sph]\nperiodic = [true, false, false]\nfluid = [{{ box = {{ min = [0, 0, 0], max = [1, 1, 0.5] }} }}]
+                obstacle = [{{ sphere = {{ center = [{x}, 0.5, 0.25], radius = 0.2 }} }}]"
+            ),
+        );
+        assert_eq!(sandbox.ok("check tank.toml").err.contains("periodic face"), is_cut);
+    }
+}

@@ -150,7 +150,7 @@ impl Boids {
         Ok(())
     }
 
-    fn check_listed(&self, listed: &Particles) -> Result<()> {
+    fn check_listed(&self, listed: &Particles, notes: &mut Vec<String>) -> Result<()> {
         let refuse = |why| Err(Error::at_key("boids.file", why));
         let mut boids = (0..listed.len()).map(|id| self.initial(0, id));
         // A run's own output may lie a rounding error outside.
@@ -169,6 +169,10 @@ impl Boids {
         match boids.position(|boid| !domain.contains(boid.position)) {
             Some(id) if self.boundary == Boundary::Walls => {
                 refuse(format!("boid {id} is outside the walls; enlarge `domain`"))
+            }
+            Some(id) if self.boundary == Boundary::Periodic => {
+                notes.push(format!("boid {id} is outside the periodic domain, and is folded into it with any others; set `domain` to hold them"));
+                Ok(())
             }
             _ => Ok(()),
         }
@@ -205,11 +209,11 @@ impl Family for Boids {
         Ok(())
     }
 
-    fn resolve(&mut self, _seed: u64, time: &mut Time, _notes: &mut Vec<String>) -> Result<()> {
+    fn resolve(&mut self, _seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
         self.domain.require_volume(self.dimensions, "boids.domain")?;
         self.domain = self.domain.seen_in(self.dimensions);
         if let Some(listed) = &self.listed {
-            self.check_listed(listed)?;
+            self.check_listed(listed, notes)?;
             self.count = Some(listed.len());
         }
         self.count.get_or_insert(DEFAULT_COUNT);

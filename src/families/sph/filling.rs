@@ -171,6 +171,14 @@ fn require_fitting_spacing(sph: &Sph, notes: &mut Vec<String>) -> Result<()> {
 
 pub fn census(sph: &Sph, notes: &mut Vec<String>) -> Result<Census> {
     require_fitting_spacing(sph, notes)?;
+    for (index, Region { bounds, .. }) in sph.plan.solids.iter().enumerate() {
+        let is_cut = |axis: usize| {
+            (bounds.min[axis] <= sph.tank.min[axis]) != (bounds.max[axis] >= sph.tank.max[axis])
+        };
+        if (0..3).any(|axis| sph.periodic[axis] && is_cut(axis)) {
+            notes.push(format!("sph.obstacle.{index} ends at a periodic face, and does not carry on from the opposite one"));
+        }
+    }
     let fluids = fluid_lattices(sph, sph.spacing());
     let counts: Vec<_> = fluids.iter().map(Lattice::count).collect();
     let fluid: usize = counts.iter().sum();
