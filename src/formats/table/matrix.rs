@@ -31,7 +31,12 @@ fn padded_width(delimiter: Delimiter, line: &str) -> usize {
 fn delimiter_of(line: &str, above: &[Above]) -> Delimiter {
     let first =
         |parts: &dyn Fn(Delimiter) -> bool| Delimiter::ALL.into_iter().find(|&by| parts(by));
-    let found = first(&|by| by.fields(line).len() > 1).or(first(&|by| padded_width(by, line) > 1));
+    let parts = |by: Delimiter| by.fields(line).len() > 1;
+    // A name may hold any of the other delimiters.
+    let found =
+        first(&|by| by != Delimiter::Blanks && parts(by) && count_numbers(&by.fields(line)) > 0)
+            .or_else(|| first(&parts))
+            .or_else(|| first(&|by| padded_width(by, line) > 1));
     // Under a lone heading, a comma is part of the number.
     let is_lone = count_numbers(&[line.trim()]) == 1
         && above.last().is_some_and(|last| !last.is_comment && !last.text.contains([',', ' ']));
@@ -126,7 +131,9 @@ pub fn read_matrix(
     let (mut above, mut layout) = (Vec::<Above>::new(), None::<Layout>);
     // The comments that look like rows, and a blank line since the last line of any other kind.
     let (mut commented_out, mut blank) = (Vec::new(), None);
-    while let Some((number, line)) = lines.next(layout.as_ref().map(|layout| layout.delimiter))? {
+    // What the next line is likely to be parted by, which decides where its quotes count.
+    let mut likely = None;
+    while let Some((number, line)) = lines.next(likely)? {
         if is_blank(&line) {
             let follows_table =
                 layout.is_some() || above.last().is_some_and(|line| !line.is_comment);
@@ -148,7 +155,7 @@ pub fn read_matrix(
                     if above.len() == MOST_TITLE_ROWS {
                         break;
                     }
-                    blank = None;
+                    (blank, likely) = (None, remark.is_none().then(|| delimiter_of(text, &[])));
                     if !is_data {
                         above.push(Above {
                             number,
@@ -160,6 +167,7 @@ pub fn read_matrix(
                 continue;
             }
         };
+        likely = Some(*delimiter);
         if let Some(blank) = blank.take().filter(|_| headings.len() == 1) {
             return Err(format!(
                 "line {blank} is empty, which in a table of one column may be a missing value; fill it or remove it"

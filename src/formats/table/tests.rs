@@ -193,6 +193,8 @@ fn matrix(text: &str) -> Result<(Vec<f64>, Vec<String>), String> {
 fn a_matrix_reads_alike_from_pandas_r_and_spreadsheets() {
     for text in [
         ",a,b,c\n0,1.5,2,3\n1,4,5,6\n",
+        ",a,b,c\n\"two\nlines\",1.5,2,3\nx,4,5,6\n",
+        ",a,b,c\nx;y\tz,1.5,2,3\nx,4,5,6\n",
         ",0,1,2\n0,1.5,2,3\n1,4,5,6\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,2,3\n\"2\",4,5,6\n",
         "\"x\" \"y\" \"z\"\n\"1\" 1.5 2 3\n\"2\" 4 5 6\n",
