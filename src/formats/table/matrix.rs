@@ -50,7 +50,7 @@ fn is_row(fields: &[&str]) -> bool {
     let is_missing = |field: &&str| ["NA", "N/A", "#N/A", "NULL", "null", "None"].contains(field);
     // Pandas' default header, with the empty heading of its index.
     let is_numbered = matches!(fields, ["", names @ ..] if is_numbering(names));
-    count_numbers(fields) > 0 && !is_numbered || fields.iter().all(is_missing)
+    count_numbers(fields) > 0 && !is_numbered || !fields.is_empty() && fields.iter().all(is_missing)
 }
 
 /// The header of `row`. A title comes before it and units after it, and NumPy writes it as a comment.
@@ -140,7 +140,8 @@ pub fn read_matrix(
             blank = blank.or(follows_table.then_some(number));
             continue;
         }
-        let (row, remark) = (line.split(" #").next().unwrap_or(&line), comment(&line));
+        let row = line.trim_start_matches(' ').split(" #").next().unwrap_or(&line);
+        let remark = comment(&line);
         let Layout { delimiter, headings, picked } = match (&layout, remark) {
             (Some(layout), None) => layout,
             (None, None) if is_row(&delimiter_of(row, &above).fields(row)) => {

@@ -213,6 +213,8 @@ fn a_matrix_never_loses_or_gains_a_row_in_silence() {
         ("q\n1.5\n\"\"\n2.5\n", "line 3 is empty"),
         ("q\n\n2.5\n", "line 2 is empty"),
         ("q\nn/a\n2\n", "line 2: `n/a`"),
+        (" #N/A\n1\n", "line 1, column 1: `#N/A`"),
+        ("q\n, # none\n1\n", "line 2: `, # none`"),
         ("q\n-\n2\n", "line 2: `-`"),
         ("q\n50%\n0.3\n", "line 2: `50%`"),
         ("q\n#DIV/0!\n2\n", "line 2: `#DIV/0!`"),
