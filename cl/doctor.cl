@@ -10,12 +10,12 @@ kernel void probe_random(uint2 seed, uint count, global uint4 *bits, global floa
     uniform[i] = random_uniform((uint4)(i, ~i, 7 * i, 3), seed);
 }
 
-GROUP_KERNEL void probe_reduce(global const float *values, uint count, global Tally *partials) {
-    local Tally scratch[GROUP];
-    Tally sum = NO_SUM, most = NO_MAX;
+GROUP_KERNEL void probe_reduce(global const float *values, uint count, global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator sum = NO_SUM, most = NO_MAX;
     FOR_MY_SHARE(i, count) {
-        sum = tally_add(sum, values[i]);
-        most = tally_max(most, values[i]);
+        sum = compensated_add(sum, values[i]);
+        most = running_max(most, values[i]);
     }
     reduce_put(partials, 0, sum, false, scratch);
     reduce_put(partials, 1, most, true, scratch);

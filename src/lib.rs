@@ -18,6 +18,8 @@ mod numeric;
 mod text;
 
 mod compute;
+mod geometry;
+
 mod particles;
 
 mod formats;

@@ -6,18 +6,18 @@
 // The predators' points come after the boids'.
 kernel void boids_paint(CANVAS_ARGUMENTS, global const float4 *position, global const float4 *velocity,
                         global const Predator *predators, float predator_size) {
-    const uint i = get_global_id(0), boids = brush.count - PREDATORS;
-    if (i >= brush.count) return;
+    const uint i = get_global_id(0), boids = painting.count - PREDATORS;
+    if (i >= painting.count) return;
     if (i >= boids) {
         paint(CANVAS, i, predators[i - boids].position.xyz, predators[i - boids].velocity.xyz, 0.0f, predator_size, 1.0f);
         tint(marks, i, (float3)(0.9f, 0.15f, 0.1f));
         return;
     }
     const float4 v = velocity[i];
-    const float value = brush.quantity == 0   ? degrees(atan2(FLAT ? v.z : v.y, v.x))
-                        : brush.quantity == 1 ? sqrt(dot3(v.xyz, v.xyz))
+    const float value = painting.quantity == 0   ? degrees(atan2(FLAT ? v.z : v.y, v.x))
+                        : painting.quantity == 1 ? sqrt(dot3(v.xyz, v.xyz))
                                               : v.w;
-    paint(CANVAS, brush.by_id ? as_uint(position[i].w) : i, position[i].xyz, v.xyz, value, 1.0f, 1.0f);
+    paint(CANVAS, painting.by_id ? as_uint(position[i].w) : i, position[i].xyz, v.xyz, value, 1.0f, 1.0f);
 }
 
 // Everyone within the radius, seen or not.
@@ -34,27 +34,27 @@ kernel void boids_count(const Grid grid, global const uint *starts, const Rules 
 }
 
 // Sums of positions or, in a periodic domain, of the sines and cosines of their phases.
-GROUP_KERNEL void boids_centre(const Grid grid, global const float4 *position, uint count, global Tally *partials) {
-    local Tally scratch[GROUP];
-    Tally sums[6] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM};
+GROUP_KERNEL void boids_centre(const Grid grid, global const float4 *position, uint count, global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator sums[6] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM};
     FOR_MY_SHARE(i, count) {
         const float3 phase = 2.0f * position[i].xyz * grid.inverse_period.xyz, c = cospi(phase);
         const float3 s = BOUNDARY == PERIODIC ? sinpi(phase) : position[i].xyz;
         const float terms[6] = {s.x, s.y, s.z, c.x, c.y, c.z};
-        for (int k = 0; k < 6; k++) sums[k] = tally_add(sums[k], terms[k]);
+        for (int k = 0; k < 6; k++) sums[k] = compensated_add(sums[k], terms[k]);
     }
     for (int k = 0; k < 6; k++) reduce_put(partials, k, sums[k], false, scratch);
 }
 
 GROUP_KERNEL void boids_measure(const Grid grid, global const float4 *position, global const float4 *velocity,
-                                global const float *neighbours, uint count, float4 centre, global Tally *partials) {
-    local Tally scratch[GROUP];
-    Tally sums[8] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM};
+                                global const float *neighbours, uint count, float4 centre, global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator sums[8] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM};
     FOR_MY_SHARE(i, count) {
         const float3 v = velocity[i].xyz, heading = unit_or(v, (float3)(0.0f));
         const float3 round = cross(unit_or(grid_offset(&grid, centre.xyz, position[i].xyz), (float3)(0.0f)), heading);
         const float terms[8] = {heading.x, heading.y, heading.z, round.x, round.y, round.z, sqrt(dot3(v, v)), neighbours[i]};
-        for (int k = 0; k < 8; k++) sums[k] = tally_add(sums[k], terms[k]);
+        for (int k = 0; k < 8; k++) sums[k] = compensated_add(sums[k], terms[k]);
     }
     for (int k = 0; k < 8; k++) reduce_put(partials, k, sums[k], false, scratch);
 }

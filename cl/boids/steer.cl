@@ -17,7 +17,7 @@ kernel void boids_gather(const Grid grid, global const uint *order, uint count, 
 
 // The acceleration that walls, obstacles, attractors and predators ask for. An attractor is its
 // position and radius, then its strength.
-static inline float3 outside_urges(const Grid *grid, const Rules *rules, global const Solid *obstacles,
+static inline float3 external_steering(const Grid *grid, const Rules *rules, global const Solid *obstacles,
                                    global const float8 *attractors, global const Predator *predators, float3 p) {
     const float avoiding = 2.0f * rules->max_acceleration;
     float3 a = 0.0f;
@@ -43,7 +43,7 @@ static inline float3 outside_urges(const Grid *grid, const Rules *rules, global 
 }
 
 // A heading within half of `noise` of `ahead`, uniform over an arc in 2-D and a cone in 3-D.
-static inline float3 jostled(float3 ahead, float noise, float2 u) {
+static inline float3 with_noise(float3 ahead, float noise, float2 u) {
     const float3 across = sideways(ahead);
     if (FLAT) return cos(noise * (u.x - 0.5f)) * ahead - sin(noise * (u.x - 0.5f)) * across;
     const float quarter = sin(0.25f * noise), dip = 2.0f * u.x * quarter * quarter;
@@ -90,7 +90,7 @@ kernel void boids_steer(const Grid grid, global const uint *restrict starts, con
     const float3 crowd = TOTAL3(crowd_), flow = TOTAL3(flow_), draw = TOTAL3(draw_), nothing = 0.0f;
     const float others = total(followed) - 1.0f;
 
-    const float3 outside = outside_urges(&grid, &rules, obstacles, attractors, predators, p);
+    const float3 outside = external_steering(&grid, &rules, obstacles, attractors, predators, p);
     const float2 u = rules.noise > 0.0f ? random_uniform((uint4)(as_uint(sorted_position[i].w), clock.zw, 1), clock.xy).xy : (float2)(0.0f);
     float3 heading = unit_or(v, (float3)(1.0f, 0.0f, 0.0f));
     float speed = rules.max_speed;
@@ -104,14 +104,14 @@ kernel void boids_steer(const Grid grid, global const uint *restrict starts, con
 #elif MODEL == VICSEK
     // Gregoire and Chate's vectorial noise (Phys. Rev. Lett. 92, 2004) is an error in the mean.
     float3 wanted = flow / total(followed);
-    if (VECTORIAL) wanted += (rules.noise * speed) * jostled((float3)(1.0f, 0.0f, 0.0f), 2.0f * M_PI_F, u);
+    if (VECTORIAL) wanted += (rules.noise * speed) * with_noise((float3)(1.0f, 0.0f, 0.0f), 2.0f * M_PI_F, u);
     wanted = unit_or(wanted, heading) * speed + outside * rules.dt;
 #else
     const float3 sociable = (others > 0.0f ? unit_or(flow, nothing) : nothing) + unit_or(draw, nothing);
     const float3 wanted = unit_or(-crowd, unit_or(sociable, heading)) + outside / rules.scale;
 #endif
     float3 aim = unit_or(wanted, heading);
-    if (!VECTORIAL && rules.noise > 0.0f) aim = jostled(aim, rules.noise, u);
+    if (!VECTORIAL && rules.noise > 0.0f) aim = with_noise(aim, rules.noise, u);
     v = speed * (MODEL == COUZIN ? turned(heading, aim, rules.turn) : aim);
 
     const float3 before = p;
@@ -128,17 +128,17 @@ kernel void boids_steer(const Grid grid, global const uint *restrict starts, con
 typedef struct {
     float speed[8], turn[8];
     uint prey[8];  // the id of the boid that each predator is after
-} Hunt;
+} Pursuit;
 
 // Each predator is moved by the item of the boid that it is after.
-kernel void boids_hunt(const Grid grid, const Rules rules, const Hunt hunt, global const Solid *obstacles,
+kernel void boids_pursue(const Grid grid, const Rules rules, const Pursuit pursuit, global const Solid *obstacles,
                        global const float4 *position, global Predator *predators) {
     const uint i = get_global_id(0);
     if (i >= rules.count) return;
     for (int k = 0; k < PREDATORS; k++) {
-        if (as_uint(position[i].w) != hunt.prey[k]) continue;
+        if (as_uint(position[i].w) != pursuit.prey[k]) continue;
         const float3 before = predators[k].position.xyz, ahead = unit_or(predators[k].velocity.xyz, (float3)(1.0f, 0.0f, 0.0f));
-        float3 v = hunt.speed[k] * turned(ahead, unit_or(grid_offset(&grid, before, position[i].xyz), ahead), hunt.turn[k]);
+        float3 v = pursuit.speed[k] * turned(ahead, unit_or(grid_offset(&grid, before, position[i].xyz), ahead), pursuit.turn[k]);
         float3 p = before + v * rules.dt;
         for (int o = 0; o < OBSTACLES; o++) solid_bounce(obstacles + o, before, &p, &v);
         if (FLAT) p.y = v.y = 0.0f;

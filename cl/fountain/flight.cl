@@ -8,7 +8,7 @@ typedef struct {
     float2 phase;    // of the turbulence
     float inverse_eddy;
     uint seed;
-} World;
+} Environment;
 
 typedef struct {
     float4 position;  // w: the core's radius there
@@ -17,12 +17,12 @@ typedef struct {
 } Vortex;
 
 // The world, its vortices and its obstacles as a kernel's arguments, and the same passed on.
-#define WORLD_ARGUMENTS const World world, global const Vortex *vortices, global const Solid *obstacles
-#define WORLD world, vortices, obstacles
+#define ENVIRONMENT_ARGUMENTS const Environment environment, global const Vortex *vortices, global const Solid *obstacles
+#define ENVIRONMENT environment, vortices, obstacles
 
 // The swirl is Scully's: it rises linearly in the core, peaks at its edge, and falls as 1 / r.
-static inline float3 air_at(WORLD_ARGUMENTS, float3 p) {
-    float3 air = world.wind.xyz;
+static inline float3 air_at(ENVIRONMENT_ARGUMENTS, float3 p) {
+    float3 air = environment.wind.xyz;
     for (int k = 0; k < VORTICES; k++) {
         const float3 axis = vortices[k].axis.xyz, d = p - vortices[k].position.xyz;
         const float height = dot3(d, axis);
@@ -31,7 +31,7 @@ static inline float3 air_at(WORLD_ARGUMENTS, float3 p) {
         air += (2.0f * (vortices[k].swirl * cross(axis, out) - vortices[k].inflow * out) + vortices[k].updraft * up) /
                (1.0f + dot3(out, out));
     }
-    if (TURBULENT) air += world.wind.w * curl_noise(p * world.inverse_eddy, world.phase, world.seed);
+    if (TURBULENT) air += environment.wind.w * curl_noise(p * environment.inverse_eddy, environment.phase, environment.seed);
     return air;
 }
 
@@ -49,8 +49,8 @@ static inline float3 flight(float k, float t) {
 }
 
 // Flies for a time t, whose `flight` is `step`. The air is taken where the particle is half way.
-static inline void fly(WORLD_ARGUMENTS, float3 *p, float3 *v, float t, float3 step) {
-    const float3 before = *p, g = world.gravity.xyz + world.gravity.w * air_at(WORLD, before + 0.5f * t * *v);
+static inline void fly(ENVIRONMENT_ARGUMENTS, float3 *p, float3 *v, float t, float3 step) {
+    const float3 before = *p, g = environment.gravity.xyz + environment.gravity.w * air_at(ENVIRONMENT, before + 0.5f * t * *v);
     *p += *v * step.y + g * step.z;
     *v = *v * step.x + g * step.y;
     for (int k = 0; k < OBSTACLES; k++) solid_bounce(obstacles + k, before, p, v);

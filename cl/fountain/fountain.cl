@@ -69,7 +69,7 @@ static inline float3 about_axis(const Emitter *emitter, float height, float radi
 }
 
 // Puts a particle uniformly in the emitter's shape, heading uniformly over its cone.
-static inline void be_born(Drop *drop, const Emitter *emitter, uint slot) {
+static inline void emit(Drop *drop, const Emitter *emitter, uint slot) {
     const float4 u = random_uniform((uint4)(slot, drop->life, 0, 0), emitter->seed);
     const float dip = u.x * emitter->across.w, speed = emitter->direction.w * (1.0f + emitter->along.w * (2.0f * u.z - 1.0f));
     drop->velocity = speed * about_axis(emitter, 1.0f - dip, sqrt(dip * (2.0f - dip)), u.y);
@@ -86,7 +86,7 @@ static inline void be_born(Drop *drop, const Emitter *emitter, uint slot) {
 
 // A stream's slots fall due in turn, and a burst's together, `delay` after the start. If
 // `warm_steps` is not 0, each starts in mid-life, flown there in up to that many steps.
-kernel void fountain_start(global float4 *position, global float4 *velocity, WORLD_ARGUMENTS, const Emitter emitter,
+kernel void fountain_start(global float4 *position, global float4 *velocity, ENVIRONMENT_ARGUMENTS, const Emitter emitter,
                            uint delay, uint warm_steps, global uint *fault) {
     const uint k = get_global_id(0), slot = emitter.first + k;
     if (k >= emitter.count) return;
@@ -95,22 +95,22 @@ kernel void fountain_start(global float4 *position, global float4 *velocity, WOR
     Drop drop = {emitter.position.xyz, (float3)(0.0f), -due, 0};
     const float2 span = span_of(&emitter, slot, 0);
     if ((warm_steps > 0 || due == 0) && age_of(&drop, span) <= span.x) {
-        be_born(&drop, &emitter, slot);
+        emit(&drop, &emitter, slot);
         const uint steps = 1 + (uint)((ulong)drop.phase * warm_steps >> 32);
         const float t = age_of(&drop, span) / steps;
-        for (uint s = 0; s < steps; s++) fly(WORLD, &drop.position, &drop.velocity, t, flight(world.gravity.w, t));
+        for (uint s = 0; s < steps; s++) fly(ENVIRONMENT, &drop.position, &drop.velocity, t, flight(environment.gravity.w, t));
     } else drop.life = GONE;
     store_drop(position, velocity, slot, drop, fault);
 }
 
 // A birth falls where it is due within a sub-interval.
-kernel void fountain_step(global float4 *position, global float4 *velocity, WORLD_ARGUMENTS, const Emitter emitter,
+kernel void fountain_step(global float4 *position, global float4 *velocity, ENVIRONMENT_ARGUMENTS, const Emitter emitter,
                           float dt, uint intervals, global uint *fault) {
     const uint slot = emitter.first + get_global_id(0);
     if (get_global_id(0) >= emitter.count) return;
     Drop drop;
     load_drop(&drop, position[slot], velocity[slot]);
-    const float3 whole = flight(world.gravity.w, dt);
+    const float3 whole = flight(environment.gravity.w, dt);
     float2 span = span_of(&emitter, slot, drop.life);
     uint ageing = phase_of(dt, span);
     for (uint s = 0; s < intervals; s++) {
@@ -118,14 +118,14 @@ kernel void fountain_step(global float4 *position, global float4 *velocity, WORL
         float3 step = whole;
         drop.phase += ageing;
         if (drop.phase < ageing) {
-            t = age_of(&drop, span), step = flight(world.gravity.w, t);
+            t = age_of(&drop, span), step = flight(environment.gravity.w, t);
             drop.life = (drop.life + 1) & ~GONE;
             span = span_of(&emitter, slot, drop.life);
             drop.phase = phase_of(t, span), ageing = phase_of(dt, span);
-            be_born(&drop, &emitter, slot);
+            emit(&drop, &emitter, slot);
         }
         if (age_of(&drop, span) > span.x) drop.life |= GONE;
-        if (drop.life < GONE) fly(WORLD, &drop.position, &drop.velocity, t, step);
+        if (drop.life < GONE) fly(ENVIRONMENT, &drop.position, &drop.velocity, t, step);
     }
     store_drop(position, velocity, slot, drop, fault);
 }
@@ -137,10 +137,10 @@ typedef struct {
     float last_color, last_size;  // the index of each last stop; below 0 to use the palette
     float fade;
     float hue_variation;  // in half turns
-} Looks;
+} ParticleStyle;
 
 kernel void fountain_paint(CANVAS_ARGUMENTS, global const float4 *position, global const float4 *velocity,
-                           const Emitter emitter, global const Looks *all_looks, uint index, uint by_speed) {
+                           const Emitter emitter, global const ParticleStyle *styles, uint index, uint by_speed) {
     const uint slot = emitter.first + get_global_id(0);
     if (get_global_id(0) >= emitter.count) return;
     Drop drop;
@@ -149,19 +149,19 @@ kernel void fountain_paint(CANVAS_ARGUMENTS, global const float4 *position, glob
         hide(CANVAS, slot);
         return;
     }
-    global const Looks *looks = all_looks + index;
+    global const ParticleStyle *style = styles + index;
     const float2 span = span_of(&emitter, slot, drop.life);
-    const float spent = at_most(age_of(&drop, span) / span.x, 0.9999f), s = spent * looks->last_size;
+    const float spent = at_most(age_of(&drop, span) / span.x, 0.9999f), s = spent * style->last_size;
     paint(CANVAS, slot, drop.position, drop.velocity, by_speed ? sqrt(dot3(drop.velocity, drop.velocity)) : spent,
-          mix(looks->sizes[(int)s], looks->sizes[(int)s + 1], s - (int)s), 1.0f - looks->fade * spent * spent);
-    if (brush.by_id) mark_life(marks, slot, drop.life);
-    if (brush.quantity > 0 || looks->last_color < 0.0f) return;
+          mix(style->sizes[(int)s], style->sizes[(int)s + 1], s - (int)s), 1.0f - style->fade * spent * spent);
+    if (painting.by_id) mark_life(marks, slot, drop.life);
+    if (painting.quantity > 0 || style->last_color < 0.0f) return;
 
-    const float c = spent * looks->last_color;
-    float3 color = mix(looks->colors[(int)c].xyz, looks->colors[(int)c + 1].xyz, c - (int)c);
-    if (looks->hue_variation > 0.0f) {
+    const float c = spent * style->last_color;
+    float3 color = mix(style->colors[(int)c].xyz, style->colors[(int)c + 1].xyz, c - (int)c);
+    if (style->hue_variation > 0.0f) {
         // A turn about the grey axis.
-        const float turn = looks->hue_variation * (2.0f * burst_draws(&emitter, slot, drop.life).w - 1.0f);
+        const float turn = style->hue_variation * (2.0f * burst_draws(&emitter, slot, drop.life).w - 1.0f);
         const float grey = (color.x + color.y + color.z) / 3.0f;
         color = grey + (color - grey) * cospi(turn) + (color.zxy - color.yzx) * (sinpi(turn) * 0.57735f);
     }
@@ -169,16 +169,16 @@ kernel void fountain_paint(CANVAS_ARGUMENTS, global const float4 *position, glob
 }
 
 GROUP_KERNEL void fountain_measure(global const float4 *position, global const float4 *velocity, uint count,
-                                   global Tally *partials) {
-    local Tally scratch[GROUP];
-    Tally alive = NO_SUM, speed = NO_SUM, top = NO_MAX;
+                                   global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator alive = NO_SUM, speed = NO_SUM, top = NO_MAX;
     FOR_MY_SHARE(slot, count) {
         Drop drop;
         load_drop(&drop, position[slot], velocity[slot]);
         if (drop.life >= GONE) continue;
-        alive = tally_add(alive, 1.0f);
-        speed = tally_add(speed, length(drop.velocity));
-        top = tally_max(top, drop.position.z);
+        alive = compensated_add(alive, 1.0f);
+        speed = compensated_add(speed, length(drop.velocity));
+        top = running_max(top, drop.position.z);
     }
     reduce_put(partials, 0, alive, false, scratch);
     reduce_put(partials, 1, speed, false, scratch);

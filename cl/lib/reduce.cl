@@ -4,51 +4,51 @@
 // hands each to `reduce_put`. The host then launches `reduce_finish`.
 
 // A number held as the sum of two floats, which carries about 48 bits without double precision.
-typedef float2 Tally;
+typedef float2 Accumulator;
 
-#define NO_SUM ((Tally)(0.0f, 0.0f))
-#define NO_MAX ((Tally)(-INFINITY, 0.0f))
+#define NO_SUM ((Accumulator)(0.0f, 0.0f))
+#define NO_MAX ((Accumulator)(-INFINITY, 0.0f))
 
 // Knuth's two-sum keeps what rounding drops.
-static inline Tally tally_merge(Tally a, Tally b) {
+static inline Accumulator compensated_merge(Accumulator a, Accumulator b) {
     const float sum = a.x + b.x, from_b = sum - a.x;
     const float rest = ((a.x - (sum - from_b)) + (b.x - from_b)) + (a.y + b.y);
     const float high = sum + rest;
-    return (Tally)(high, rest - (high - sum));
+    return (Accumulator)(high, rest - (high - sum));
 }
 
-static inline Tally tally_add(Tally sum, float term) { return tally_merge(sum, (Tally)(term, 0.0f)); }
+static inline Accumulator compensated_add(Accumulator sum, float term) { return compensated_merge(sum, (Accumulator)(term, 0.0f)); }
 
 // Unlike `fmax`, this keeps a NaN.
-static inline Tally tally_max(Tally most, float value) {
-    return value > most.x || value != value ? (Tally)(value, 0.0f) : most;
+static inline Accumulator running_max(Accumulator most, float value) {
+    return value > most.x || value != value ? (Accumulator)(value, 0.0f) : most;
 }
 
-static inline Tally tally_fold(Tally a, Tally b, bool is_max) {
-    return is_max ? tally_max(a, b.x) : tally_merge(a, b);
+static inline Accumulator accumulator_merge(Accumulator a, Accumulator b, bool is_max) {
+    return is_max ? running_max(a, b.x) : compensated_merge(a, b);
 }
 
 // Folds the group's tallies into one, and stores it. Every item of the group must call this.
-static inline void reduce_put(global Tally *partials, uint column, Tally mine, bool is_max,
-                              local Tally *scratch) {
+static inline void reduce_put(global Accumulator *partials, uint column, Accumulator mine, bool is_max,
+                              local Accumulator *scratch) {
     const uint lane = get_local_id(0);
     scratch[lane] = mine;
     for (uint reach = GROUP / 2; reach > 0; reach /= 2) {
         group_barrier();
-        if (lane < reach) scratch[lane] = tally_fold(scratch[lane], scratch[lane + reach], is_max);
+        if (lane < reach) scratch[lane] = accumulator_merge(scratch[lane], scratch[lane + reach], is_max);
     }
     if (lane == 0) partials[column * get_num_groups(0) + get_group_id(0)] = scratch[0];
     group_barrier();
 }
 
 // One group for each column. Columns from `first_max` on are maxima; the others are sums.
-GROUP_KERNEL void reduce_finish(global const Tally *partials, uint chunks, uint first_max,
-                                global Tally *totals) {
-    local Tally scratch[GROUP];
+GROUP_KERNEL void reduce_finish(global const Accumulator *partials, uint chunks, uint first_max,
+                                global Accumulator *totals) {
+    local Accumulator scratch[GROUP];
     const uint column = get_group_id(0);
     const bool is_max = column >= first_max;
-    Tally mine = is_max ? NO_MAX : NO_SUM;
+    Accumulator mine = is_max ? NO_MAX : NO_SUM;
     for (uint c = get_local_id(0); c < chunks; c += GROUP)
-        mine = tally_fold(mine, partials[column * chunks + c], is_max);
+        mine = accumulator_merge(mine, partials[column * chunks + c], is_max);
     reduce_put(totals, 0, mine, is_max, scratch);
 }

@@ -14,18 +14,18 @@ typedef uint Key;
 static inline uint digit_of(Key key, uint shift) { return key >> shift & (DIGITS - 1); }
 
 GROUP_KERNEL void sort_count(global const Key *keys, uint count, uint shift, global uint *places) {
-    local uint tally[DIGITS];
-    FOR_MY_DIGITS(d) tally[d] = 0;
+    local uint histogram[DIGITS];
+    FOR_MY_DIGITS(d) histogram[d] = 0;
     group_barrier();
     FOR_MY_SHARE(i, count) {
 #if GROUP == 1
-        tally[digit_of(keys[i], shift)]++;
+        histogram[digit_of(keys[i], shift)]++;
 #else
-        atomic_inc(&tally[digit_of(keys[i], shift)]);
+        atomic_inc(&histogram[digit_of(keys[i], shift)]);
 #endif
     }
     group_barrier();
-    FOR_MY_DIGITS(d) places[d * get_num_groups(0) + get_group_id(0)] = tally[d];
+    FOR_MY_DIGITS(d) places[d * get_num_groups(0) + get_group_id(0)] = histogram[d];
 }
 
 // One group for each digit.

@@ -6,26 +6,26 @@ typedef struct {
     uint2 size;
     float units;     // of light in a white point at the usual distance
     float distance;  // the usual one
-} Lens;
+} Projection;
 
-static inline float lens_row(float4 row, float3 p) { return dot3(row.xyz, p) + row.w; }
+static inline float project(float4 row, float3 p) { return dot3(row.xyz, p) + row.w; }
 
-kernel void splat_add(global const float4 *points, global const uchar8 *marks, uint count, const Lens lens,
+kernel void splat_add(global const float4 *points, global const uchar8 *marks, uint count, const Projection projection,
                       global uint *sums) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     const float4 point = points[i];
-    const float depth = lens_row(lens.w, point.xyz);
+    const float depth = project(projection.w, point.xyz);
     if (!(point.w > 0.0f && depth > 0.0f)) return;
     // A fixed jitter of each point stands in for a filter, and a fixed dither for rounding.
     const float3 chance = 0.5f * noise_vector(noise_hash(i));
-    const float x = lens_row(lens.x, point.xyz) / depth + chance.x, y = lens_row(lens.y, point.xyz) / depth + chance.y;
-    if (!(x >= 0.0f && y >= 0.0f && x < lens.size.x && y < lens.size.y)) return;
+    const float x = project(projection.x, point.xyz) / depth + chance.x, y = project(projection.y, point.xyz) / depth + chance.y;
+    if (!(x >= 0.0f && y >= 0.0f && x < projection.size.x && y < projection.size.y)) return;
 
     const float4 color = convert_float4(marks[i].lo) * (1.0f / 255.0f);
-    const float size = point.w * lens.distance / depth;
-    const uint3 light = convert_uint3(color.xyz * color.xyz * (color.w * at_most(size * size, 256.0f) * lens.units) + (0.499f * (2.0f * chance.z + 1.0f)));
-    global uint *sum = sums + 3 * ((uint)y * lens.size.x + (uint)x);
+    const float size = point.w * projection.distance / depth;
+    const uint3 light = convert_uint3(color.xyz * color.xyz * (color.w * at_most(size * size, 256.0f) * projection.units) + (0.499f * (2.0f * chance.z + 1.0f)));
+    global uint *sum = sums + 3 * ((uint)y * projection.size.x + (uint)x);
     if (light.x) atomic_add(sum, light.x);
     if (light.y) atomic_add(sum + 1, light.y);
     if (light.z) atomic_add(sum + 2, light.z);

@@ -6,23 +6,23 @@
 kernel void nbody_paint(CANVAS_ARGUMENTS, global const Real4 *bodies, global const Real4 *velocity,
                         global const float *sizes, float4 centre, float4 frame_velocity) {
     const uint i = get_global_id(0);
-    if (i >= brush.count) return;
+    if (i >= painting.count) return;
     const float4 v = convert_float4(velocity[i]) + frame_velocity;
     const float3 p = convert_float3(bodies[i].xyz);
-    const float value = brush.quantity == 0 ? length(v.xyz) : brush.quantity == 1 ? v.w : length(p - centre.xyz);
+    const float value = painting.quantity == 0 ? length(v.xyz) : painting.quantity == 1 ? v.w : length(p - centre.xyz);
     paint(CANVAS, i, p, v.xyz, value, sizes[(uint)v.w], 1.0f);
 }
 
-static inline Tally tally_real(Tally sum, Real term) {
-    return tally_merge(sum, (Tally)((float)term, (float)(term - (float)term)));
+static inline Accumulator compensated_add_real(Accumulator sum, Real term) {
+    return compensated_merge(sum, (Accumulator)((float)term, (float)(term - (float)term)));
 }
 
 #define SUMS 17
 
 GROUP_KERNEL void nbody_measure(global const Real4 *bodies, global const Real4 *velocity, global const Real4 *field,
-                                global const Real4 *wells, uint count, global Tally *partials) {
-    local Tally scratch[GROUP];
-    Tally sums[SUMS];
+                                global const Real4 *wells, uint count, global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator sums[SUMS];
     for (int c = 0; c < SUMS; c++) sums[c] = NO_SUM;
     FOR_MY_SHARE(i, count) {
         const Real m = bodies[i].w;
@@ -35,7 +35,7 @@ GROUP_KERNEL void nbody_measure(global const Real4 *bodies, global const Real4 *
         const Real terms[SUMS] = {inner(p, v) / 2, m * (own / 2 + outside.w), p.x, p.y, p.z, l.x, l.y, l.z,
                                   m * (own / 2 + wells_virial(wells, x)), m, weight * x.x, weight * x.y, weight * x.z, weight,
                                   m * x.x, m * x.y, m * x.z};
-        for (int c = 0; c < SUMS; c++) sums[c] = tally_real(sums[c], terms[c]);
+        for (int c = 0; c < SUMS; c++) sums[c] = compensated_add_real(sums[c], terms[c]);
     }
     for (int c = 0; c < SUMS; c++) reduce_put(partials, c, sums[c], false, scratch);
 }
@@ -44,13 +44,13 @@ GROUP_KERNEL void nbody_measure(global const Real4 *bodies, global const Real4 *
 
 // The mass within each of the first five squared radii.
 GROUP_KERNEL void nbody_enclosed(global const Real4 *bodies, uint count, float4 centre, float8 radii2,
-                                 global Tally *partials) {
-    local Tally scratch[GROUP];
+                                 global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
     const float limits[RADII] = {radii2.s0, radii2.s1, radii2.s2, radii2.s3, radii2.s4};
-    Tally sums[RADII] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM};
+    Accumulator sums[RADII] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM};
     FOR_MY_SHARE(i, count) {
         const float3 d = convert_float3(bodies[i].xyz) - centre.xyz;
-        for (int c = 0; c < RADII; c++) sums[c] = tally_add(sums[c], dot3(d, d) <= limits[c] ? (float)bodies[i].w : 0.0f);
+        for (int c = 0; c < RADII; c++) sums[c] = compensated_add(sums[c], dot3(d, d) <= limits[c] ? (float)bodies[i].w : 0.0f);
     }
     for (int c = 0; c < RADII; c++) reduce_put(partials, c, sums[c], false, scratch);
 }

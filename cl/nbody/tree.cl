@@ -8,10 +8,10 @@
 
 typedef struct {
     float4 centre;     // of mass; w: the mass
-    float roughness;   // (the bound on the first term left out) ^ (2/5)
+    float error_bound;   // (the bound on the first term left out) ^ (2/5)
     float radius2;     // to the farthest body
     uint skip, child;  // the next node if this one is accepted, and if it is opened
     float4 diagonal;   // 3 x the second moments over the mass: xx, yy, zz; w: half their sum
     float xy, xz, yz;
     uint first;  // its first body
-} Node;
+} TreeNode;

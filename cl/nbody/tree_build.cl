@@ -42,17 +42,17 @@ kernel void tree_keys(global const Real4 *bodies, uint count, global ulong *keys
     if (i < count) keys[i] = hilbert_key(cell_of(convert_float3(bodies[i].xyz)));
 }
 
-// A body may have an error of `tolerance` times its last acceleration from each node. `caution` is
+// A body may have an error of `tolerance` times its last acceleration from each node. `inverse_tolerance` is
 // that to the power -2/5; it is 0 where there is no acceleration yet.
 kernel void tree_gather(global const uint *order, uint count, global const Real4 *bodies, global const Real4 *field,
-                        float tolerance, global float4 *sorted, global float *caution) {
+                        float tolerance, global float4 *sorted, global float *inverse_tolerance) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     sorted[i] = convert_float4(bodies[order[i]]);
     const float3 a = fabs(convert_float3(field[order[i]].xyz));
     // Scaled, since an escaper's acceleration squared would underflow.
     const float most = at_least(at_least(a.x, a.y), at_least(a.z, 1e-36f));
-    caution[i] = tolerance > 0.0f ? native_powr(at_least(tolerance * most * length(a / most), 1e-37f), -0.4f) : 0.0f;
+    inverse_tolerance[i] = tolerance > 0.0f ? native_powr(at_least(tolerance * most * length(a / most), 1e-37f), -0.4f) : 0.0f;
 }
 
 // One leaf starts in each run of LEAF bodies, where the keys differ most. So the number of leaves is
@@ -78,50 +78,50 @@ typedef struct {
     float3 low, high;  // their bounding box
     float3 diagonal;   // the second moments about the centre, over the mass
     float3 mixed;      // xy, xz, yz
-} Lump;
+} Moments;
 
-static inline void lump_clear(Lump *lump) {
-    lump->centre = 0.0f, lump->diagonal = lump->mixed = 0.0f;
-    lump->low = INFINITY, lump->high = -INFINITY;
+static inline void moments_clear(Moments *moments) {
+    moments->centre = 0.0f, moments->diagonal = moments->mixed = 0.0f;
+    moments->low = INFINITY, moments->high = -INFINITY;
 }
 
 // By the parallel axis theorem, in a form with nothing to cancel.
-static inline void lump_add(Lump *lump, float4 centre, float3 low, float3 high, float3 diagonal, float3 mixed) {
+static inline void moments_add(Moments *moments, float4 centre, float3 low, float3 high, float3 diagonal, float3 mixed) {
     if (centre.w == 0.0f) return;
-    const float mass = lump->centre.w + centre.w, added = centre.w / mass, kept = lump->centre.w / mass;
-    const float3 d = centre.xyz - lump->centre.xyz;
-    lump->diagonal = kept * lump->diagonal + added * diagonal + kept * d * added * d;
-    lump->mixed = kept * lump->mixed + added * mixed + kept * d.xxy * added * d.yzz;
-    lump->centre = (float4)(added > kept ? centre.xyz - kept * d : lump->centre.xyz + added * d, mass);
-    lump->low = select(lump->low, low, low < lump->low);
-    lump->high = select(lump->high, high, high > lump->high);
+    const float mass = moments->centre.w + centre.w, added = centre.w / mass, kept = moments->centre.w / mass;
+    const float3 d = centre.xyz - moments->centre.xyz;
+    moments->diagonal = kept * moments->diagonal + added * diagonal + kept * d * added * d;
+    moments->mixed = kept * moments->mixed + added * mixed + kept * d.xxy * added * d.yzz;
+    moments->centre = (float4)(added > kept ? centre.xyz - kept * d : moments->centre.xyz + added * d, mass);
+    moments->low = select(moments->low, low, low < moments->low);
+    moments->high = select(moments->high, high, high > moments->high);
 }
 
-static inline void lump_add_run(Lump *lump, global const Lump *lumps, uint first, uint end) {
-    for (global const Lump *it = lumps + first; it < lumps + end; it++)
-        lump_add(lump, it->centre, it->low, it->high, it->diagonal, it->mixed);
+static inline void moments_add_run(Moments *moments, global const Moments *multipoles, uint first, uint end) {
+    for (global const Moments *it = multipoles + first; it < multipoles + end; it++)
+        moments_add(moments, it->centre, it->low, it->high, it->diagonal, it->mixed);
 }
 
-// `lumps` holds the leaves' moments, then those of each FAN leaves, then of each FAN of those, and
+// `multipoles` holds the leaves' moments, then those of each FAN leaves, then of each FAN of those, and
 // so on. Any run of leaves is a few entries from each of these tiers.
 #define FAN 8
 
-kernel void tree_leaves(global const float4 *sorted, global const uint *starts, uint leaves, global Lump *lumps) {
+kernel void tree_leaves(global const float4 *sorted, global const uint *starts, uint leaves, global Moments *multipoles) {
     const uint leaf = get_global_id(0);
     if (leaf >= leaves) return;
-    Lump lump;
-    lump_clear(&lump);
-    for (uint i = starts[leaf]; i < starts[leaf + 1]; i++) lump_add(&lump, sorted[i], sorted[i].xyz, sorted[i].xyz, 0.0f, 0.0f);
-    lumps[leaf] = lump;
+    Moments moments;
+    moments_clear(&moments);
+    for (uint i = starts[leaf]; i < starts[leaf + 1]; i++) moments_add(&moments, sorted[i], sorted[i].xyz, sorted[i].xyz, 0.0f, 0.0f);
+    multipoles[leaf] = moments;
 }
 
-kernel void tree_tier(global Lump *lumps, uint below, uint size_below) {
+kernel void tree_tier(global Moments *multipoles, uint below, uint size_below) {
     const uint k = get_global_id(0);
     if (k >= size_below / FAN) return;
-    Lump lump;
-    lump_clear(&lump);
-    lump_add_run(&lump, lumps + below, k * FAN, (k + 1) * FAN);
-    lumps[below + size_below + k] = lump;
+    Moments moments;
+    moments_clear(&moments);
+    moments_add_run(&moments, multipoles + below, k * FAN, (k + 1) * FAN);
+    multipoles[below + size_below + k] = moments;
 }
 
 // How many leading bits two leaves share. Equal keys are told apart by their indices.
@@ -144,15 +144,15 @@ static inline int last_sharing(global const ulong *keys, int leaves, int k, int 
     return k + gone * direction;
 }
 
-kernel void tree_nodes(global const ulong *keys, global const uint *starts, global const Lump *lumps, int leaves,
-                       global Node *nodes) {
+kernel void tree_nodes(global const ulong *keys, global const uint *starts, global const Moments *multipoles, int leaves,
+                       global TreeNode *nodes) {
     const int id = get_global_id(0);
     if (id >= 2 * leaves - 1) return;
     // Leaves and inner nodes take different paths, so each kind is kept together.
     const bool is_inner = id >= leaves;
     const int k = is_inner ? id - leaves : id;
     int low = k, high = k;
-    Node node;
+    TreeNode node;
     node.child = starts[k + 1];  // For a leaf, the end of its bodies.
     if (is_inner) {
         const int direction = direction_of(keys, leaves, k);
@@ -164,23 +164,23 @@ kernel void tree_nodes(global const ulong *keys, global const uint *starts, glob
     node.skip = high + 1 == leaves ? NO_NODE : 2 * (high + 1) + (direction_of(keys, leaves, high + 1) > 0);
     node.first = starts[low];
 
-    Lump lump;
-    lump_clear(&lump);
+    Moments moments;
+    moments_clear(&moments);
     for (uint first = low, end = high + 1, tier = 0, size = leaves; first < end; tier += size, size /= FAN) {
         const uint from = min((first + FAN - 1) / FAN * FAN, end), to = max(end / FAN * FAN, from);
-        lump_add_run(&lump, lumps + tier, first, from);
-        lump_add_run(&lump, lumps + tier, to, end);
+        moments_add_run(&moments, multipoles + tier, first, from);
+        moments_add_run(&moments, multipoles + tier, to, end);
         first = from / FAN, end = to / FAN;
     }
     // An empty lump's box is inside out. Testing for that in a branch crashes PoCL 6.0's compiler.
-    const float3 corner = fmax(fmax(lump.high - lump.centre.xyz, lump.centre.xyz - lump.low), 0.0f);
-    const float trace = lump.diagonal.x + lump.diagonal.y + lump.diagonal.z;
-    node.centre = lump.centre;
+    const float3 corner = fmax(fmax(moments.high - moments.centre.xyz, moments.centre.xyz - moments.low), 0.0f);
+    const float trace = moments.diagonal.x + moments.diagonal.y + moments.diagonal.z;
+    node.centre = moments.centre;
     node.radius2 = dot3(corner, corner);
-    node.roughness = trace > 0.0f && node.radius2 > 0.0f
-                         ? native_exp2(0.4f * (native_log2(lump.centre.w) + native_log2(trace)) + 0.2f * native_log2(node.radius2))
+    node.error_bound = trace > 0.0f && node.radius2 > 0.0f
+                         ? native_exp2(0.4f * (native_log2(moments.centre.w) + native_log2(trace)) + 0.2f * native_log2(node.radius2))
                          : 0.0f;
-    node.diagonal = (float4)(3.0f * lump.diagonal, 1.5f * trace);
-    node.xy = 3.0f * lump.mixed.x, node.xz = 3.0f * lump.mixed.y, node.yz = 3.0f * lump.mixed.z;
+    node.diagonal = (float4)(3.0f * moments.diagonal, 1.5f * trace);
+    node.xy = 3.0f * moments.mixed.x, node.xz = 3.0f * moments.mixed.y, node.yz = 3.0f * moments.mixed.z;
     nodes[2 * k + is_inner] = node;
 }

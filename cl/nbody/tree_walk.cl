@@ -47,21 +47,21 @@ typedef struct {
 #define WORDS_OF(node) (nodes + 4 * (size_t)(node))
 
 kernel void tree_walk(global const float4 *restrict nodes, global const float4 *restrict sorted,
-                      global const float *restrict caution, global const uint *restrict order, const Walk walk, Real g,
+                      global const float *restrict inverse_tolerance, global const uint *restrict order, const Walk walk, Real g,
                       global Real4 *restrict field) {
     const uint base = walk.first + get_global_id(0) * (PER_ITEM * LANES);
     // A warp votes, so it can only leave whole.
     if ((FOR_NVIDIA ? base - get_global_id(0) % 32 * PER_ITEM : base) >= walk.end) return;
-    Lanes x[PER_ITEM], y[PER_ITEM], z[PER_ITEM], care[PER_ITEM], ax[PER_ITEM], ay[PER_ITEM], az[PER_ITEM];
+    Lanes x[PER_ITEM], y[PER_ITEM], z[PER_ITEM], strictness[PER_ITEM], ax[PER_ITEM], ay[PER_ITEM], az[PER_ITEM];
     float values[4][LANES];
     FOR_MY_TARGETS(k) {
         for (uint lane = 0; lane < LANES; lane++) {
             const uint i = min(base + k * LANES + lane, walk.end - 1);
             const float4 body = sorted[i];
-            values[0][lane] = body.x, values[1][lane] = body.y, values[2][lane] = body.z, values[3][lane] = caution[i];
+            values[0][lane] = body.x, values[1][lane] = body.y, values[2][lane] = body.z, values[3][lane] = inverse_tolerance[i];
         }
         x[k] = load_lanes(values[0]), y[k] = load_lanes(values[1]), z[k] = load_lanes(values[2]);
-        care[k] = load_lanes(values[3]);
+        strictness[k] = load_lanes(values[3]);
         ax[k] = ay[k] = az[k] = 0.0f;
     }
 
@@ -73,7 +73,7 @@ kernel void tree_walk(global const float4 *restrict nodes, global const float4 *
         Verdict must_open = 0;
         FOR_MY_TARGETS(k) {
             SEPARATION(Lanes, centre, x[k], y[k], z[k], walk.soft2);
-            const Lanes wanted = links.x * care[k], held = wanted < far ? wanted : far;
+            const Lanes wanted = links.x * strictness[k], held = wanted < far ? wanted : far;
             must_open |= r2 < (held > near ? held : near);
         }
         if (POTENTIAL) {

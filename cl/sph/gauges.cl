@@ -24,9 +24,9 @@ kernel void sph_probe(const Grid grid, global const uint *starts, global const u
 GROUP_KERNEL void sph_load(const Grid grid, global const uint *starts, const Water water, global const float4 *point,
                            global const float4 *motion, global const float4 *wall_point,
                            global const float4 *wall_motion, global const uint *tag, uint walls, uint wanted,
-                           global Tally *partials) {
-    local Tally scratch[GROUP];
-    Tally sums[3] = {NO_SUM, NO_SUM, NO_SUM};
+                           global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator sums[3] = {NO_SUM, NO_SUM, NO_SUM};
     FOR_MY_SHARE(i, walls) {
         if (tag[i] != wanted) continue;
         const float4 me = wall_point[i], v = wall_motion[i];
@@ -36,7 +36,7 @@ GROUP_KERNEL void sph_load(const Grid grid, global const uint *starts, const Wat
             PUSH(force_, t * t * t * its_volume, me.w + its_pressure, NO_SLIP, vx - v.x, vy - v.y, vz - v.z);
         END_NEIGHBOURS
         const float3 force = 5.0f * water.peak / (water.h * water.h) * v.w * TOTAL3(force_);
-        sums[0] = tally_add(sums[0], force.x), sums[1] = tally_add(sums[1], force.y), sums[2] = tally_add(sums[2], force.z);
+        sums[0] = compensated_add(sums[0], force.x), sums[1] = compensated_add(sums[1], force.y), sums[2] = compensated_add(sums[2], force.z);
     }
     for (int axis = 0; axis < 3; axis++) reduce_put(partials, axis, sums[axis], false, scratch);
 }
@@ -46,9 +46,9 @@ GROUP_KERNEL void sph_load(const Grid grid, global const uint *starts, const Wat
 GROUP_KERNEL void sph_impact(const Grid grid, global const uint *wall_starts, const Water water,
                              global const float4 *position, global const float4 *stopped,
                              global const float4 *wall_point, global const float4 *wall_motion,
-                             global const uint *tag, uint wanted, global Tally *partials) {
-    local Tally scratch[GROUP];
-    Tally sums[3] = {NO_SUM, NO_SUM, NO_SUM};
+                             global const uint *tag, uint wanted, global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator sums[3] = {NO_SUM, NO_SUM, NO_SUM};
     FOR_MY_SHARE(i, water.count) {
         const float3 p = position[i].xyz, taken = stopped[i].xyz;
         if (dot3(taken, taken) == 0.0f || is_lost(position[i])) continue;
@@ -60,7 +60,7 @@ GROUP_KERNEL void sph_impact(const Grid grid, global const uint *wall_starts, co
             all += weight, own += tag[j] == wanted ? weight : 0.0f;
         }
         const float3 share = taken * (own / all);
-        sums[0] = tally_add(sums[0], share.x), sums[1] = tally_add(sums[1], share.y), sums[2] = tally_add(sums[2], share.z);
+        sums[0] = compensated_add(sums[0], share.x), sums[1] = compensated_add(sums[1], share.y), sums[2] = compensated_add(sums[2], share.z);
     }
     for (int axis = 0; axis < 3; axis++) reduce_put(partials, axis, sums[axis], false, scratch);
 }

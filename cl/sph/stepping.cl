@@ -8,8 +8,8 @@
 #include "sph/water.cl"
 
 GROUP_KERNEL void sph_extremes(global const float4 *position, global const float4 *velocity,
-                               global const float4 *rate, uint count, global Tally *partials) {
-    local Tally scratch[GROUP];
+                               global const float4 *rate, uint count, global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
     uint alive = 0;
     float speed2 = 0.0f, acceleration2 = 0.0f;
     FOR_MY_SHARE(i, count) {
@@ -17,9 +17,9 @@ GROUP_KERNEL void sph_extremes(global const float4 *position, global const float
         speed2 = at_least(dot3(velocity[i].xyz, velocity[i].xyz), speed2);
         acceleration2 = at_least(dot3(rate[i].xyz, rate[i].xyz), acceleration2);
     }
-    reduce_put(partials, 0, (Tally)(alive, 0.0f), false, scratch);
-    reduce_put(partials, 1, (Tally)(speed2, 0.0f), true, scratch);
-    reduce_put(partials, 2, (Tally)(acceleration2, 0.0f), true, scratch);
+    reduce_put(partials, 0, (Accumulator)(alive, 0.0f), false, scratch);
+    reduce_put(partials, 1, (Accumulator)(speed2, 0.0f), true, scratch);
+    reduce_put(partials, 2, (Accumulator)(acceleration2, 0.0f), true, scratch);
 }
 
 // What moves the walls. Each `turn` is the phase that one tick adds, in 2^-64 of a cycle.
@@ -40,7 +40,7 @@ static inline float3 paddle_at(const Drive *drive, ulong ticks) {
 }
 
 // Chooses the next sub-interval and moves the clock by it. `cfl` is 0 where it does not adapt.
-kernel void sph_tick(global const Tally *extremes, const Water water, const Drive drive, float longest, float cfl, ulong end,
+kernel void sph_tick(global const Accumulator *extremes, const Water water, const Drive drive, float longest, float cfl, ulong end,
                      global Timer *timer) {
     if (get_global_id(0) > 0) return;
     float part = 1.0f;
@@ -100,20 +100,20 @@ kernel void sph_gather_walls(global const uint *order, uint count, global const 
 kernel void sph_paint(CANVAS_ARGUMENTS, const Water water, global const float4 *position,
                       global const float4 *velocity) {
     const uint i = get_global_id(0);
-    if (i >= brush.count) return;
+    if (i >= painting.count) return;
     const float4 v = velocity[i];
-    const float value = brush.quantity == 0   ? sqrt(dot3(v.xyz, v.xyz))
-                        : brush.quantity == 1 ? pressure_of(v.w, water.gravity.w)
+    const float value = painting.quantity == 0   ? sqrt(dot3(v.xyz, v.xyz))
+                        : painting.quantity == 1 ? pressure_of(v.w, water.gravity.w)
                                               : 1.0f + v.w;
-    const uint point = brush.by_id ? as_uint(position[i].w) : i;
+    const uint point = painting.by_id ? as_uint(position[i].w) : i;
     if (is_lost(position[i])) hide(CANVAS, point);
     else paint(CANVAS, point, position[i].xyz, v.xyz, value, 1.0f, 1.0f);
 }
 
 GROUP_KERNEL void sph_measure(const Water water, global const float4 *position, global const float4 *velocity,
-                              global Tally *partials) {
-    local Tally scratch[GROUP];
-    Tally sums[5] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM}, strain = NO_SUM;
+                              global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator sums[5] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM}, strain = NO_SUM;
     FOR_MY_SHARE(i, water.count) {
         const float4 p = position[i], v = velocity[i];
         const float s = v.w, c = water.gravity.w;
@@ -123,8 +123,8 @@ GROUP_KERNEL void sph_measure(const Water water, global const float4 *position, 
         const float terms[5] = {0.5f * dot3(v.xyz, v.xyz),
                                 is_lost(p) ? 0.0f : -dot3(water.gravity.xyz * water.bounded.xyz, p.xyz - water.tank_low.xyz), stored,
                                 is_lost(p) && p.y == SPILLED, is_lost(p) && p.y == LEAKED};
-        for (int k = 0; k < 5; k++) sums[k] = tally_add(sums[k], terms[k]);
-        strain = tally_max(strain, fabs(s));
+        for (int k = 0; k < 5; k++) sums[k] = compensated_add(sums[k], terms[k]);
+        strain = running_max(strain, fabs(s));
     }
     for (int k = 0; k < 5; k++) reduce_put(partials, k, sums[k], false, scratch);
     reduce_put(partials, 5, strain, true, scratch);

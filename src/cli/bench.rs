@@ -1,4 +1,4 @@
-//! `motes bench`
+//! `iter bench`
 
 use std::path::PathBuf;
 use std::rc::Rc;

@@ -1,9 +1,9 @@
-//! `motes check`
+//! `iter check`
 
 use super::flags::{SceneFlags, fit};
 use super::terminal::{note, print_facts, warn};
 use crate::compute::{Compute, Tuning};
-use crate::simulation::Blueprint;
+use crate::simulation::SolverPlan;
 use crate::text::{bytes, exact, grouped};
 use crate::{ErrorKind, Result};
 
@@ -24,7 +24,7 @@ pub fn run(Args { flags }: Args) -> Result<()> {
     };
     let tuning = device.as_ref().map_or(Tuning::TYPICAL, Tuning::best_for);
     let scene = fit(&scene, tuning)?;
-    let blueprint = Blueprint::new(&scene, tuning);
+    let plan = SolverPlan::new(&scene, tuning);
     let (family, time) = (scene.family(), scene.time());
     let mut facts = vec![
         ("scene", scene.name().into()),
@@ -34,9 +34,9 @@ pub fn run(Args { flags }: Args) -> Result<()> {
     ];
     facts.extend(time.dt.map(|dt| ("time step", exact(dt))));
     facts.extend(family.facts(&time));
-    facts.push(("memory", bytes(blueprint.layout.bytes())));
+    facts.push(("memory", bytes(plan.layout.bytes())));
     if let Some(device) = device {
-        warn(&Blueprint::checked(&scene, &Compute::new(&device)?, 0)?.warnings);
+        warn(&SolverPlan::checked(&scene, &Compute::new(&device)?, 0)?.warnings);
         facts.push(("device", device.name));
     }
     print_facts(facts)

@@ -1,4 +1,4 @@
-//! `motes completions`
+//! `iter completions`
 
 use clap::CommandFactory;
 

@@ -1,4 +1,4 @@
-//! `motes devices`
+//! `iter devices`
 
 use serde::Serialize;
 

@@ -1,11 +1,11 @@
-//! `motes doctor`
+//! `iter doctor`
 
 use std::rc::Rc;
 
 use super::flags::DeviceFlag;
 use super::terminal::print;
 use crate::compute::{Compute, Tuning, Variant};
-use crate::doctor::{CHECKS, Trial, drivers, sharing};
+use crate::doctor::{CHECKS, TestBench, drivers, sharing};
 use crate::graphics::Offscreen;
 use crate::{Device, Error, Result};
 
@@ -52,9 +52,9 @@ pub fn run(args: Args) -> Result<()> {
         for &variant in if args.all_variants { runnable } else { &only } {
             match Compute::tuned(device, Tuning::chosen(device, Some(variant))?) {
                 Ok(compute) => {
-                    let trial = Trial { on: Rc::new(compute), quick: args.quick };
+                    let bench = TestBench { on: Rc::new(compute), quick: args.quick };
                     for (name, check) in CHECKS {
-                        report(&format!("{name} ({})", variant.name()), check(&trial))?;
+                        report(&format!("{name} ({})", variant.name()), check(&bench))?;
                     }
                 }
                 Err(error) => report("opening the device", Err(error))?,

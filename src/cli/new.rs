@@ -1,4 +1,4 @@
-//! `motes new`
+//! `iter new`
 
 use std::path::PathBuf;
 

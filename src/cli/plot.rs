@@ -1,4 +1,4 @@
-//! `motes plot`
+//! `iter plot`
 
 use std::path::PathBuf;
 

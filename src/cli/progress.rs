@@ -75,8 +75,8 @@ impl Run {
         is_interrupted() || self.recorder.as_ref().is_some_and(Recorder::has_failed)
     }
 
-    /// Steps to `stage`, which is the goal or somewhere on the way to it.
-    pub fn advance(&mut self, simulation: &mut Simulation, stage: Goal) -> Result<()> {
+    /// Steps to `waypoint`, which is the goal or somewhere on the way to it.
+    pub fn advance(&mut self, simulation: &mut Simulation, waypoint: Goal) -> Result<()> {
         let Self { goal, recorder, saving, first, start, bar, .. } = self;
         let mut carry_on = |clock: Clock| {
             let rate = brief(rate(*first, *start, clock) / 1e6);
@@ -86,9 +86,9 @@ impl Run {
         };
         match recorder {
             Some(recorder) => {
-                recorder.advance(simulation, stage, saving.checkpoint_every, &mut carry_on)
+                recorder.advance(simulation, waypoint, saving.checkpoint_every, &mut carry_on)
             }
-            None => simulation.advance(stage, &mut carry_on),
+            None => simulation.advance(waypoint, &mut carry_on),
         }
     }
 

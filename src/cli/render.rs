@@ -1,4 +1,4 @@
-//! `motes render`
+//! `iter render`
 
 use std::path::PathBuf;
 
@@ -9,9 +9,9 @@ use super::progress::Run;
 use super::run::Files;
 use super::signals;
 use super::terminal::{note, print};
-use crate::graphics::{Interop, Link, Offscreen};
-use crate::output::{Film, Medium};
-use crate::render::{Camera, Passes, Quality, Show};
+use crate::graphics::{Devices, Interop, Offscreen};
+use crate::output::{Medium, Video};
+use crate::render::{Camera, Passes, Quality, SimulationView};
 use crate::simulation::Goal;
 use crate::solver::Clock;
 use crate::{Error, Result, Scene, Simulation};
@@ -42,7 +42,7 @@ pub struct Args {
     /// Show the simulated time in a corner
     #[arg(long)]
     stamp: bool,
-    /// Also write the files of `motes run` to this folder
+    /// Also write the files of `iter run` to this folder
     #[arg(long = "run-dir", value_name = "DIR")]
     folder: Option<PathBuf>,
     #[command(flatten)]
@@ -93,21 +93,21 @@ impl Args {
 }
 
 /// Steps to `goal`. Trails need a painting after each of the last steps before it.
-fn reach(run: &mut Run, show: &mut Show, goal: Goal) -> Result<()> {
-    let scene = show.simulation.scene().clone();
-    let trail = f64::from(show.staging().trail);
+fn reach(run: &mut Run, view: &mut SimulationView, goal: Goal) -> Result<()> {
+    let scene = view.simulation.scene().clone();
+    let trail = f64::from(view.resolved_view().trail);
     if trail > 0.0 {
-        let clock = show.simulation.clock();
+        let clock = view.simulation.clock();
         let trails_from = goal.likely_time(&scene, clock).min(goal.pause)
             - 1.2 * (trail + 1.0) * scene.usual_step();
-        run.advance(&mut show.simulation, goal.pausing_at(trails_from.max(0.0)))?;
-        while !goal.is_met(show.simulation.clock()) && !run.is_stopped() {
-            let step = goal.within_step(&scene, show.simulation.clock());
-            run.advance(&mut show.simulation, step)?;
-            show.repaint(false)?;
+        run.advance(&mut view.simulation, goal.pausing_at(trails_from.max(0.0)))?;
+        while !goal.is_met(view.simulation.clock()) && !run.is_stopped() {
+            let step = goal.within_step(&scene, view.simulation.clock());
+            run.advance(&mut view.simulation, step)?;
+            view.repaint(false)?;
         }
     }
-    run.advance(&mut show.simulation, goal)
+    run.advance(&mut view.simulation, goal)
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -117,16 +117,18 @@ pub fn run(args: Args) -> Result<()> {
     let plan = args.files.plan(args.folder.as_deref(), &scene, goal)?;
     // OpenGL comes before any OpenCL call, since some drivers look for it as they load.
     let offscreen = Offscreen::open()?;
-    let passes = Passes::new(Link::new(&offscreen.gl, args.flags.device.chosen()?, args.interop)?);
-    let on = &passes.link.compute;
-    passes.link.require_size(args.size)?;
+    let passes =
+        Passes::new(Devices::new(&offscreen.gl, args.flags.device.chosen()?, args.interop)?);
+    let on = &passes.devices.compute;
+    passes.devices.require_size(args.size)?;
     let scene = fit(&scene, on.tuning)?;
-    Show::rehearse(&passes, &scene)?;
-    let mut show = Show::new(&passes, Simulation::on(&scene, on.clone())?, Quality::Full)?;
+    SimulationView::check_fits(&passes, &scene)?;
+    let mut view =
+        SimulationView::new(&passes, Simulation::on(&scene, on.clone())?, Quality::Full)?;
     if args.stamp {
-        let mut staging = show.staging().clone();
-        staging.view.stamp = true;
-        show.restage(staging, Quality::Full)?;
+        let mut resolved_view = view.resolved_view().clone();
+        resolved_view.view.stamp = true;
+        view.set_view(resolved_view, Quality::Full)?;
     }
     let end = goal.likely_time(&scene, Clock::default());
     if frames > 1 && end / ((frames - 1) as f64) < 0.999 * scene.family().usual_dt(&scene.time()) {
@@ -136,11 +138,11 @@ pub fn run(args: Args) -> Result<()> {
     }
 
     signals::defer();
-    let mut film = Film::begin(&args.output, medium, args.size, fps)?;
-    let recorder = plan.map(|plan| plan.begin(&show.simulation)).transpose()?;
-    let mut run = Run::begin(&show.simulation, goal, recorder, args.files.saving)?;
+    let mut video = Video::begin(&args.output, medium, args.size, fps)?;
+    let recorder = plan.map(|plan| plan.begin(&view.simulation)).transpose()?;
+    let mut run = Run::begin(&view.simulation, goal, recorder, args.files.saving)?;
     let aspect = f64::from(args.size[0]) / f64::from(args.size[1]);
-    let mut shoot = || {
+    let mut render_frames = || {
         for frame in 0..frames {
             let is_last = frame + 1 == frames;
             let due = if is_last {
@@ -148,39 +150,43 @@ pub fn run(args: Args) -> Result<()> {
             } else {
                 goal.pausing_at(end * frame as f64 / (frames - 1) as f64)
             };
-            reach(&mut run, &mut show, due)?;
+            reach(&mut run, &mut view, due)?;
             if run.is_stopped() && frame > 0 {
                 break;
             }
-            if frame == 0 && show.staging().look.is_guessed {
-                show.repaint(false)?;
-                show.refit()?;
+            if frame == 0 && view.resolved_view().look.is_guessed {
+                view.repaint(false)?;
+                view.refit()?;
             }
-            let camera = Camera::framing(show.staging(), aspect)
+            let camera = Camera::framing(view.resolved_view(), aspect)
                 .orbited(args.orbit.to_radians() * frame as f64 / frames as f64);
-            show.simulation.sense(camera.senses(show.staging(), Vector2::zeros(), false));
-            show.repaint(frame == 0)?;
-            film.add(show.photograph(args.size, &camera)?)?;
+            view.simulation.set_viewer_input(camera.viewer_input(
+                view.resolved_view(),
+                Vector2::zeros(),
+                false,
+            ));
+            view.repaint(frame == 0)?;
+            video.add(view.render_to_pixels(args.size, &camera)?)?;
         }
         Ok(())
     };
     // The frames before a failure are worth keeping.
-    let shot: Result<()> = shoot();
-    let written = match (film.frames, medium) {
-        (0, _) => return shot,
+    let rendered: Result<()> = render_frames();
+    let written = match (video.frames, medium) {
+        (0, _) => return rendered,
         (_, Medium::Picture) => args.output.display().to_string(),
         (count, Medium::Series) => {
-            format!("{} to {}", film.path_of(0).display(), film.path_of(count - 1).display())
+            format!("{} to {}", video.path_of(0).display(), video.path_of(count - 1).display())
         }
         (count, _) => format!("{}, of {count} frames", args.output.display()),
     };
-    if medium == Medium::Series && film.path_of(film.frames).exists() {
+    if medium == Medium::Series && video.path_of(video.frames).exists() {
         note(format!(
             "{} and any after it are from an earlier series",
-            film.path_of(film.frames).display()
+            video.path_of(video.frames).display()
         ));
     }
-    let finished = film.finish().and_then(|()| print(format!("Wrote {written}")));
-    shot.and(finished)?;
-    run.finish(&show.simulation, args.folder.is_some())
+    let finished = video.finish().and_then(|()| print(format!("Wrote {written}")));
+    rendered.and(finished)?;
+    run.finish(&view.simulation, args.folder.is_some())
 }

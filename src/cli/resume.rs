@@ -1,4 +1,4 @@
-//! `motes resume`
+//! `iter resume`
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -8,7 +8,7 @@ use super::progress::{Saving, drive};
 use super::signals;
 use super::terminal::note;
 use crate::compute::Compute;
-use crate::output::{self, Folder, Ledger, Recorder};
+use crate::output::{self, Folder, Recorder, RunRecord};
 use crate::simulation::Checkpoint;
 use crate::{Device, Error, Overrides, Result, Scene, Simulation};
 
@@ -38,7 +38,7 @@ pub struct Args {
     fixed: FixedFlags,
 }
 
-/// The flags of `motes run` that cannot apply here. They are taken so that they can be explained.
+/// The flags of `iter run` that cannot apply here. They are taken so that they can be explained.
 #[derive(clap::Args)]
 struct FixedFlags {
     #[arg(short = 'n', long, hide = true)]
@@ -83,14 +83,15 @@ pub fn run(args: Args) -> Result<()> {
     })?;
     let folder = Folder::for_resuming(&path)?;
     let checkpoint = Checkpoint::open(&path)?;
-    let (saved, mut ledger) = (checkpoint.scene(&Overrides::default())?, Ledger::of(&checkpoint)?);
-    folder.require_run_of(&path, &checkpoint, &ledger)?;
-    let (clock, written) = (checkpoint.clock(), ledger.contents(&saved, folder.path()));
+    let (saved, mut record) =
+        (checkpoint.scene(&Overrides::default())?, RunRecord::of(&checkpoint)?);
+    folder.require_run_of(&path, &checkpoint, &record)?;
+    let (clock, written) = (checkpoint.clock(), record.contents(&saved, folder.path()));
 
     let changes = args.changes.overrides(None);
     saved.require_live(&changes)?;
     let scene = saved.retuned(&changes)?;
-    ledger.reschedule(
+    record.reschedule(
         &scene,
         clock.time,
         args.periods.log_every(&scene)?,
@@ -98,7 +99,7 @@ pub fn run(args: Args) -> Result<()> {
     );
     let goal = args.length.goal(&scene, clock, 0)?;
     let end = goal.likely_time(&scene, clock);
-    ledger.schedule.require_sensible(end)?;
+    record.schedule.require_sensible(end)?;
 
     let former = checkpoint.find_device(Device::all()?);
     let device = args.device.chosen()?.or(former).map_or_else(Device::best, Ok)?;
@@ -109,7 +110,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut simulation = checkpoint.restore(&saved, Rc::new(Compute::new(&device)?))?;
     change(&mut simulation, &scene, &changes)?;
     signals::defer();
-    let recorder = Recorder::resume(folder, written, ledger, &simulation, &changes, end)?;
+    let recorder = Recorder::resume(folder, written, record, &simulation, &changes, end)?;
     drive(simulation, goal, Some(recorder), args.saving)
 }
 

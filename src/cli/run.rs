@@ -1,4 +1,4 @@
-//! `motes run`
+//! `iter run`
 
 use std::path::{Path, PathBuf};
 

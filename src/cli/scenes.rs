@@ -1,4 +1,4 @@
-//! `motes scenes`
+//! `iter scenes`
 
 use super::terminal::{print_json, print_table};
 use crate::Result;

@@ -1,14 +1,14 @@
-//! `motes view`
+//! `iter view`
 
 use super::flags::{SceneFlags, size};
 use super::terminal::{note, print, tell};
 use crate::Result;
-use crate::graphics::{Interop, Link, Window};
+use crate::graphics::{Devices, Interop, Window};
 use crate::numeric::quantile;
 use crate::render::{Passes, Quality};
 use crate::scene::catalogue;
 use crate::text::brief;
-use crate::viewer::{self, Options, Origin, Showing};
+use crate::viewer::{self, Options, Origin, ViewerSummary};
 
 #[derive(clap::Args)]
 #[command(mut_arg("scene", |scene| scene.required(false).default_value(catalogue::DEFAULT)))]
@@ -49,21 +49,21 @@ pub fn run(args: Args) -> Result<()> {
     let scene = origin.load()?;
     // The window comes before any OpenCL call, since some drivers look for OpenGL as they load.
     let (window, events) = Window::open(args.size)?;
-    let link = Link::new(&window.gl(), device.chosen()?, args.interop)?;
-    link.copying.iter().for_each(|why| note(format!("copying points through the host: {why}")));
-    link.advice.iter().for_each(note);
-    let usual = if link.is_software() { Quality::Fast } else { Quality::Full };
+    let devices = Devices::new(&window.gl(), device.chosen()?, args.interop)?;
+    devices.copying.iter().for_each(|why| note(format!("copying points through the host: {why}")));
+    devices.advice.iter().for_each(note);
+    let usual = if devices.is_software() { Quality::Fast } else { Quality::Full };
     if args.quality.is_none() && usual == Quality::Fast {
         note(
             "OpenGL runs in software here, so the viewer uses cheaper styles; --quality full and `motes render` do not",
         );
     }
     if !origin.is_built_in() {
-        let frame = scene.staging()?.coloring.frame;
+        let frame = scene.resolved_view()?.coloring.frame;
         let ([x, y, z], radius) = (frame.origin.data.0[0].map(brief), brief(frame.length));
         note(format!("the camera looks at ({x}, {y}, {z}), and takes in a radius of {radius}"));
     }
-    let place = format!("{}, {}", link.compute.device.name, link.mode());
+    let place = format!("{}, {}", devices.compute.device.name, devices.mode());
     let options = Options {
         frames: args.frames,
         paused: args.paused,
@@ -71,11 +71,11 @@ pub fn run(args: Args) -> Result<()> {
         quality: args.quality.unwrap_or(usual),
         tell: |kind, text| tell(kind, text),
     };
-    report(&viewer::show(origin, scene, (&window, events), Passes::new(link), options)?, &place)
+    report(&viewer::run(origin, scene, (&window, events), Passes::new(devices), options)?, &place)
 }
 
-fn report(shown: &Showing, place: &str) -> Result<()> {
-    let Showing { scene, count, frames, frame_times, seconds, steps, time, .. } = shown;
+fn report(shown: &ViewerSummary, place: &str) -> Result<()> {
+    let ViewerSummary { scene, count, frames, frame_times, seconds, steps, time, .. } = shown;
     let fps = brief(*frames as f64 / seconds.max(1e-9));
     let (seconds, time) = (brief(*seconds), brief(*time));
     print(format!(

@@ -166,15 +166,16 @@ mod tests {
     #[test]
     fn a_bad_launch_is_an_error_that_names_the_kernel() {
         let on = Compute::new(&Device::best().unwrap()).unwrap();
-        let program = Program::new("lib/survey.cl");
+        let program = Program::new("lib/percentiles.cl");
         let data = on.upload("data", &[1u32, 2]).unwrap();
         let launch = |name, args: &[&dyn Arg]| {
             on.launch(&program, name, Work::Groups(1), args).unwrap_err().to_string()
         };
         assert!(
-            launch("canvas_survey", &[&data]).contains("`canvas_survey`: it takes 3 arguments")
+            launch("sample_percentiles", &[&data])
+                .contains("`sample_percentiles`: it takes 3 arguments")
         );
-        assert!(launch("canvas_survey", &[&data, &Value(0u8), &data]).contains("ARG_SIZE"));
+        assert!(launch("sample_percentiles", &[&data, &Value(0u8), &data]).contains("ARG_SIZE"));
         assert!(launch("no_such_kernel", &[]).contains("`no_such_kernel`"));
     }
 }

@@ -1,36 +1,36 @@
 //! The kernels that serve users' own scenes and the viewer, against plain sums on the host.
 
 use super::families::misses;
-use super::{Trial, Worst, require};
-use crate::particles::Vec3;
-use crate::solver::{Canvas, Easel, Stir};
+use super::{TestBench, WorstError, require};
+use crate::geometry::Vec3;
+use crate::solver::{Canvas, PaintBuffers, Stir};
 use crate::{Overrides, Result, Scene, Simulation};
 
 /// The `gas` example's stored energy, which its kernels sum through the neighbour search.
-fn collisions(trial: &Trial, worst: &mut Worst) -> Result<Simulation> {
+fn collisions(bench: &TestBench, worst: &mut WorstError) -> Result<Simulation> {
     // So tight a box that the discs overlap from the start.
-    let (count, side) = if trial.quick { (50, 9.0) } else { (900, 40.0) };
+    let (count, side) = if bench.quick { (50, 9.0) } else { (900, 40.0) };
     let changes = Overrides::default()
         .set("custom.count", count)
         .set("custom.bounds.max", format!("[{side}, 0, {side}]"));
-    let mut gas = Simulation::on(&Scene::load_with("gas", &changes)?, trial.on.clone())?;
+    let mut gas = Simulation::on(&Scene::load_with("gas", &changes)?, bench.on.clone())?;
     gas.step(1)?;
     let discs = gas.particles()?;
-    let pairs = discs.motes().flat_map(|a| {
+    let pairs = discs.iter().flat_map(|a| {
         discs
-            .motes()
+            .iter()
             .map(move |b| (a.position - b.position).map(|d| d - side * (d / side).round()).norm())
     });
     let stored: f64 = pairs.filter(|&r| r > 0.0 && r < 1.0).map(|r| 25.0 * (1.0 - r).powi(2)).sum();
-    let kinetic: f64 = discs.motes().map(|disc| disc.velocity.norm_squared() / 2.0).sum();
+    let kinetic: f64 = discs.iter().map(|disc| disc.velocity.norm_squared() / 2.0).sum();
     require(stored > 0.0, || "no discs touch".into())?;
     worst.hold("energy", 1e-5, misses(&gas, &[("energy", stored + kinetic)])?).map(|()| gas)
 }
 
 /// A hand that looks along y at the middle of the box, and drags along x.
-fn stirring(gas: &Simulation, worst: &mut Worst) -> Result<()> {
+fn stirring(gas: &Simulation, worst: &mut WorstError) -> Result<()> {
     let before = gas.particles()?;
-    let middle = before.motes().map(|disc| disc.position).sum::<Vec3>() / before.len() as f64;
+    let middle = before.iter().map(|disc| disc.position).sum::<Vec3>() / before.len() as f64;
     let (eye, drag) = (middle - Vec3::y() * 100.0, Vec3::x() * 3.0);
     gas.submit_stirring(&Stir {
         eye,
@@ -41,7 +41,7 @@ fn stirring(gas: &Simulation, worst: &mut Worst) -> Result<()> {
         free: Vec3::repeat(1.0),
     })?;
     let after = gas.particles()?;
-    let errors = before.motes().zip(after.motes()).map(|(before, after)| {
+    let errors = before.iter().zip(after.iter()).map(|(before, after)| {
         let hold = 0.25 * (1.0 - (before.position - middle).norm_squared() / 9.0).max(0.0).powi(2);
         (after.velocity - before.velocity.lerp(&drag, hold)).norm()
     });
@@ -49,20 +49,25 @@ fn stirring(gas: &Simulation, worst: &mut Worst) -> Result<()> {
 }
 
 /// The `heat` example starts at 1 in a disc and 0 elsewhere.
-fn image(trial: &Trial, worst: &mut Worst) -> Result<()> {
-    let (on, scene) = (&trial.on, Scene::load_with("heat", &Overrides::default().count(400))?);
-    let (plate, staging) = (Simulation::on(&scene, on.clone())?, scene.staging()?);
-    let (points, marks, image, easel) = &on.allocate(|l| {
-        (l.scratch("points", 0), l.scratch("marks", 0), l.scratch("image", 400), Easel::declare(l))
+fn image(bench: &TestBench, worst: &mut WorstError) -> Result<()> {
+    let (on, scene) = (&bench.on, Scene::load_with("heat", &Overrides::default().count(400))?);
+    let (plate, resolved_view) = (Simulation::on(&scene, on.clone())?, scene.resolved_view()?);
+    let (points, marks, image, paint_buffers) = &on.allocate(|l| {
+        (
+            l.scratch("points", 0),
+            l.scratch("marks", 0),
+            l.scratch("image", 400),
+            PaintBuffers::declare(l),
+        )
     })?;
-    let palette = staging.palette.colors();
-    easel.prepare(on, &palette)?;
+    let palette = resolved_view.palette.colors();
+    paint_buffers.prepare(on, &palette)?;
     plate.submit_painting(&Canvas {
         points,
         marks,
         image: Some(image),
-        easel,
-        coloring: staging.coloring,
+        paint_buffers,
+        coloring: resolved_view.coloring,
     })?;
     let arrays = plate.arrays()?;
     let field = arrays
@@ -73,17 +78,18 @@ fn image(trial: &Trial, worst: &mut Worst) -> Result<()> {
         "the image is not the field".into()
     })?;
     // The survey compares every pair of samples, which takes a simulated device too long.
-    if !trial.quick {
-        let [low, high] = easel.survey(on, staging.coloring.range)?.range.unwrap_or([f64::NAN; 2]);
+    if !bench.quick {
+        let [low, high] =
+            paint_buffers.extent(on, resolved_view.coloring.range)?.range.unwrap_or([f64::NAN; 2]);
         worst.hold("range", 1e-6, [low.abs(), (high - 1.0).abs()])?;
     }
     Ok(())
 }
 
-pub fn check(trial: &Trial) -> Result<String> {
-    let mut worst = Worst::default();
-    let gas = collisions(trial, &mut worst)?;
+pub fn check(bench: &TestBench) -> Result<String> {
+    let mut worst = WorstError::default();
+    let gas = collisions(bench, &mut worst)?;
     stirring(&gas, &mut worst)?;
-    image(trial, &mut worst)?;
+    image(bench, &mut worst)?;
     worst.report()
 }

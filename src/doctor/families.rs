@@ -1,14 +1,15 @@
 //! The SPH and painting kernels against their host references.
 
-use super::{Trial, Worst, require};
+use super::{TestBench, WorstError, require};
 use crate::families::sph;
-use crate::particles::{Float4, Mote, xyz};
-use crate::scene::Staging;
-use crate::solver::{Canvas, Easel, Mark};
+use crate::geometry::{Float4, xyz};
+use crate::particles::Particle;
+use crate::scene::ResolvedView;
+use crate::solver::{Canvas, Mark, PaintBuffers};
 use crate::{Overrides, Particles, Result, Scene, Simulation};
 
 /// How far apart two states are, for particles that move about a unit length at a unit speed.
-pub(super) fn distance(a: Mote, b: Mote) -> f64 {
+pub(super) fn distance(a: Particle, b: Particle) -> f64 {
     (a.position - b.position).norm() + (a.velocity - b.velocity).norm()
 }
 
@@ -19,7 +20,7 @@ pub(super) fn distances<'a>(
     require(a.id == b.id, || {
         format!("{} particles are present, and {} should be", a.len(), b.len())
     })?;
-    Ok(a.motes().zip(b.motes()).map(|(a, b)| distance(a, b)))
+    Ok(a.iter().zip(b.iter()).map(|(a, b)| distance(a, b)))
 }
 
 /// How far the named diagnostics are from `expected`, relatively.
@@ -46,9 +47,9 @@ fluid = [
 obstacle = [{ box = { min = [1.6, 0.1, 0], max = [1.7, 0.2, 0.3] } }]
 ";
 
-pub fn sph(trial: &Trial) -> Result<String> {
-    let mut worst = Worst::default();
-    let intervals = if trial.quick { 2 } else { 40 };
+pub fn sph(bench: &TestBench) -> Result<String> {
+    let mut worst = WorstError::default();
+    let intervals = if bench.quick { 2 } else { 40 };
     let cases = [
         "dimensions = 3\nsmoothing = 1.3",
         "dimensions = 2\nwalls = 'no-slip'\nviscosity = 0.05\nartificial_viscosity = 0.1\nlid = true",
@@ -58,15 +59,15 @@ pub fn sph(trial: &Trial) -> Result<String> {
     for case in cases {
         let scene = Scene::from_toml(&format!("{TANK}{case}"))?;
         let table = scene.document().sph.as_ref().expect("it is a tank");
-        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
+        let mut simulation = Simulation::on(&scene, bench.on.clone())?;
         simulation.step(intervals.into())?;
         let (water, exact) =
             (simulation.particles()?, sph::reference::simulate(table, 0.0004, intervals));
         worst.hold("motion", 1e-4, distances(&water, &exact)?)?;
         let densities = water.columns[0].values.iter().zip(&exact.columns[0].values);
         worst.hold("density", 5e-6, densities.map(|(got, exact)| (got / exact - 1.0).abs()))?;
-        let kinetic = exact.motes().map(|p| p.mass * p.velocity.norm_squared() / 2.0).sum();
-        let potential = exact.motes().map(|p| p.mass * 9.81 * p.position.z).sum();
+        let kinetic = exact.iter().map(|p| p.mass * p.velocity.norm_squared() / 2.0).sum();
+        let potential = exact.iter().map(|p| p.mass * 9.81 * p.position.z).sum();
         worst.hold(
             "energies",
             1e-4,
@@ -75,7 +76,7 @@ pub fn sph(trial: &Trial) -> Result<String> {
     }
 
     // At the start, still water reads as hydrostatics says.
-    let pond = Simulation::on(&Scene::from_toml(POND)?, trial.on.clone())?.gauges()?;
+    let pond = Simulation::on(&Scene::from_toml(POND)?, bench.on.clone())?.gauges()?;
     let [depth, pressure, _, _, lift] = std::array::from_fn(|column| pond[column].1);
     let gauges = [(depth, 0.8), (pressure, 9810.0 * 0.7), (lift, 9810.0 * 0.09)];
     worst.hold("gauges", 0.03, gauges.map(|(got, exact)| (got / exact - 1.0).abs()))?;
@@ -102,21 +103,21 @@ pub fn small_scenes(count: usize) -> Result<Vec<Scene>> {
 /// Holds painted points to the particles. Their order is the solver's own affair, so each particle
 /// is matched with the nearest point.
 pub(super) fn hold_painting(
-    worst: &mut Worst,
+    worst: &mut WorstError,
     (points, colors): (Vec<Float4>, Vec<Mark>),
     simulation: &Simulation,
-    staging: &Staging,
+    resolved_view: &ResolvedView,
 ) -> Result<()> {
     let (particles, name) = (simulation.particles()?, simulation.scene().name());
     let shown = points.iter().filter(|point| point[3] > 0.0).count();
     require(shown == particles.len(), || {
         format!("{name}: {shown} of {} particles are drawn", particles.len())
     })?;
-    let palette = staging.palette.colors();
-    let errors = particles.motes().map(|mote| {
-        let place = staging.coloring.frame.enter(mote.position);
-        let [low, high] = staging.coloring.range;
-        let along = 255.0 * ((mote.velocity.norm() - low) / (high - low)).clamp(0.0, 1.0);
+    let palette = resolved_view.palette.colors();
+    let errors = particles.iter().map(|get| {
+        let place = resolved_view.coloring.frame.enter(get.position);
+        let [low, high] = resolved_view.coloring.range;
+        let along = 255.0 * ((get.velocity.norm() - low) / (high - low)).clamp(0.0, 1.0);
         let shades = [along.floor(), along.ceil()].map(|shade| &palette[shade as usize][..3]);
         let alike = points.iter().zip(&colors).filter(|(_, color)| shades.contains(&&color[..3]));
         alike
@@ -126,25 +127,31 @@ pub(super) fn hold_painting(
     worst.hold(name, 1e-6, errors)
 }
 
-pub fn painting(trial: &Trial) -> Result<String> {
-    let (on, mut worst) = (&trial.on, Worst::default());
-    for scene in small_scenes(if trial.quick { 30 } else { 700 })? {
-        let (mut simulation, staging, count) =
-            (Simulation::on(&scene, on.clone())?, scene.staging()?, scene.count());
+pub fn painting(bench: &TestBench) -> Result<String> {
+    let (on, mut worst) = (&bench.on, WorstError::default());
+    for scene in small_scenes(if bench.quick { 30 } else { 700 })? {
+        let (mut simulation, resolved_view, count) =
+            (Simulation::on(&scene, on.clone())?, scene.resolved_view()?, scene.count());
         simulation.step(1)?;
         let (points, colors) = &on.allocate(|layout| {
             (layout.scratch("points", count), layout.scratch("colors", count))
         })?;
-        let (easel, coloring) = (&on.allocate(Easel::declare)?, staging.coloring);
-        easel.prepare(on, &staging.palette.colors())?;
+        let (paint_buffers, coloring) =
+            (&on.allocate(PaintBuffers::declare)?, resolved_view.coloring);
+        paint_buffers.prepare(on, &resolved_view.palette.colors())?;
         simulation.submit_painting(&Canvas {
             points,
             marks: colors,
             image: None,
-            easel,
+            paint_buffers,
             coloring,
         })?;
-        hold_painting(&mut worst, (on.read(points)?, on.read(colors)?), &simulation, &staging)?;
+        hold_painting(
+            &mut worst,
+            (on.read(points)?, on.read(colors)?),
+            &simulation,
+            &resolved_view,
+        )?;
     }
     worst.report()
 }

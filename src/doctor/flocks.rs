@@ -1,9 +1,9 @@
 //! The boids' kernels against their host reference.
 
 use super::families::{distance, misses};
-use super::{Trial, Worst, require};
+use super::{TestBench, WorstError, require};
 use crate::families::boids::reference::{self, Moment};
-use crate::particles::Vec3;
+use crate::geometry::Vec3;
 use crate::{Result, Scene, Simulation};
 
 const OTHERS: &str = "boundary = 'open'
@@ -30,10 +30,10 @@ const CASES: [(f64, &str); 9] = [
     (30.0, "model = 'couzin'\ndimensions = 2\nradius = 2\nrepulsion_radius = 0.4\nturn_rate = 700"),
 ];
 
-pub fn check(trial: &Trial) -> Result<String> {
-    let mut worst = Worst::default();
+pub fn check(bench: &TestBench) -> Result<String> {
+    let mut worst = WorstError::default();
     for (side, keys) in CASES {
-        let count = if trial.quick {
+        let count = if bench.quick {
             70
         } else if side < 3.0 {
             301
@@ -43,9 +43,9 @@ pub fn check(trial: &Trial) -> Result<String> {
         let domain = format!("domain = {{ min = [0, 0, 0], max = [{side}, {side}, {side}] }}");
         let scene = Scene::from_toml(&format!("[boids]\ncount = {count}\n{domain}\n{keys}"))?;
         let table = scene.document().boids.as_ref().expect("it is a flock");
-        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
+        let mut simulation = Simulation::on(&scene, bench.on.clone())?;
         // Flocks are chaotic, so each sub-interval is checked from where the device left off.
-        for interval in 0..if trial.quick { 1 } else { 3 } {
+        for interval in 0..if bench.quick { 1 } else { 3 } {
             let places: Vec<_> = simulation.gauges()?.into_iter().map(|(_, value)| value).collect();
             let predators = &places.chunks(3).map(Vec3::from_column_slice).collect::<Vec<_>>();
             let now =
@@ -54,11 +54,11 @@ pub fn check(trial: &Trial) -> Result<String> {
             simulation.step(1)?;
             let flock = simulation.particles()?;
             let errors =
-                flock.motes().zip(exact).filter_map(|(got, exact)| Some(distance(got, exact?)));
+                flock.iter().zip(exact).filter_map(|(got, exact)| Some(distance(got, exact?)));
             let errors: Vec<_> = errors.collect();
             require(10 * errors.len() > 9 * count, || "too few boids could be compared".into())?;
             worst.hold(keys, 5e-5, errors)?;
-            let headings: Vec3 = flock.motes().map(|boid| boid.velocity.normalize()).sum();
+            let headings: Vec3 = flock.iter().map(|boid| boid.velocity.normalize()).sum();
             let order = [("polarisation", headings.norm() / count as f64)];
             worst.hold("polarisation", 1e-4, misses(&simulation, &order)?)?;
             // Rounding may decide one pair differently.

@@ -1,7 +1,7 @@
 //! The fountain's kernels against their host reference.
 
 use super::families::{distances, misses};
-use super::{Trial, Worst};
+use super::{TestBench, WorstError};
 use crate::families::fountain::reference;
 use crate::{Result, Scene, Simulation};
 
@@ -31,20 +31,20 @@ wind = [0.3, -0.2, 0.1]
 turbulence = { speed = 0.5, size = 0.4, period = 3 }
 vortex = [{ position = [0.2, 1, 0], axis = [0, 1, 3], radius = 0.5, flare = 0.2, speed = 1, inflow = 0.3, updraft = 2 }]";
 
-pub fn check(trial: &Trial) -> Result<String> {
-    let mut worst = Worst::default();
+pub fn check(bench: &TestBench) -> Result<String> {
+    let mut worst = WorstError::default();
     // No drag, and drag on either side of where its formula changes.
     let drags = [0.0, 0.8, 30.0].map(|drag| format!("drag = {drag}\n{FLOOR}"));
     let cases = drags.iter().map(String::as_str).chain([SHAPES, AIR]);
-    for case in cases.skip(if trial.quick { 3 } else { 0 }) {
+    for case in cases.skip(if bench.quick { 3 } else { 0 }) {
         let scene = Scene::from_toml(&format!("{FOUNTAIN}{case}"))?;
-        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
-        let steps = if trial.quick { 4 } else { 10 };
+        let mut simulation = Simulation::on(&scene, bench.on.clone())?;
+        let steps = if bench.quick { 4 } else { 10 };
         simulation.step(steps.into())?;
         let table = scene.document().fountain.as_ref().expect("it is a fountain");
         let exact = reference::simulate(table, scene.seed(), 0.013, 7 * steps);
         worst.hold("flight", 5e-5, distances(&simulation.particles()?, &exact)?)?;
-        let (alive, speeds) = (exact.len() as f64, exact.motes().map(|drop| drop.velocity.norm()));
+        let (alive, speeds) = (exact.len() as f64, exact.iter().map(|drop| drop.velocity.norm()));
         let expected = [("alive", alive), ("mean_speed", speeds.sum::<f64>() / alive)];
         worst.hold("diagnostics", 1e-5, misses(&simulation, &expected)?)?;
     }

@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::{Trial, Worst};
+use super::{TestBench, WorstError};
 use crate::compute::Variant;
 use crate::families::nbody::Nbody;
 use crate::families::nbody::reference::{self, field_at};
+use crate::geometry::Vec3;
 use crate::numeric::quantile;
-use crate::particles::{Mote, Vec3};
+use crate::particles::Particle;
 use crate::{Overrides, Result, Scene, Simulation};
 
 /// Two clusters whose bodies differ in mass.
@@ -67,9 +68,9 @@ fn nbody(scene: &Scene) -> &Nbody {
 
 /// The errors in acceleration and potential of the first bodies and a few hundred others, relative
 /// to the sum of the pulls on each.
-fn force_errors(trial: &Trial, scene: &Scene) -> Result<Vec<f64>> {
-    let particles = Simulation::on(scene, trial.on.clone())?.particles()?;
-    let (bodies, nbody): (Vec<_>, _) = (particles.motes().collect(), nbody(scene));
+fn force_errors(bench: &TestBench, scene: &Scene) -> Result<Vec<f64>> {
+    let particles = Simulation::on(scene, bench.on.clone())?.particles()?;
+    let (bodies, nbody): (Vec<_>, _) = (particles.iter().collect(), nbody(scene));
     let column = |index: usize, body: usize| particles.columns[index].values[body];
     let spread = (0..bodies.len()).rev().step_by(bodies.len().div_ceil(300));
     let compared: Vec<_> = (0..bodies.len().min(3)).chain(spread).collect();
@@ -85,16 +86,16 @@ fn force_errors(trial: &Trial, scene: &Scene) -> Result<Vec<f64>> {
 
 /// Tries the awkward counts and the hard inputs with one choice of solver and precision. The limits
 /// are for the ordinary clusters, and for the rest.
-fn forces(trial: &Trial, choices: &str, limits: [f64; 2]) -> Result<Worst> {
+fn forces(bench: &TestBench, choices: &str, limits: [f64; 2]) -> Result<WorstError> {
     // NVIDIA's kernel for each pair once takes over above one count, and changes shape above another.
-    let (counts, large): (&[usize], &[usize]) = match trial.on.tuning.variant {
-        _ if trial.quick => (&[2, 130], &[40]),
+    let (counts, large): (&[usize], &[usize]) = match bench.on.tuning.variant {
+        _ if bench.quick => (&[2, 130], &[40]),
         Variant::Nvidia => (&[2, 255, 257, 1000, 9001], &[2000, 12_289, 100_003]),
         _ => (&[2, 255, 257, 1000, 9001], &[2000]),
     };
-    let mut worst = Worst::default();
+    let mut worst = WorstError::default();
     let alone = scene_of("bodies = [{ model = 'plummer' }]", choices, 1)?;
-    worst.hold("a lone body", limits[0], force_errors(trial, &alone)?)?;
+    worst.hold("a lone body", limits[0], force_errors(bench, &alone)?)?;
     let cases = counts.iter().map(|count| (HARD[0], count));
     for ((name, table), &count) in
         cases.chain(HARD.into_iter().flat_map(|case| large.iter().map(move |n| (case, n))))
@@ -103,25 +104,25 @@ fn forces(trial: &Trial, choices: &str, limits: [f64; 2]) -> Result<Worst> {
         worst.hold(
             &format!("{name} among {count}"),
             limit,
-            force_errors(trial, &scene_of(table, choices, count)?)?,
+            force_errors(bench, &scene_of(table, choices, count)?)?,
         )?;
     }
     Ok(worst)
 }
 
 /// Where a crowd's pulls are all alike, the roundings in a run of 512 all lean one way.
-pub fn direct(trial: &Trial) -> Result<String> {
-    forces(trial, "solver = 'direct'\nprecision = 'single'", [5e-6, 1.5e-5])?.report()
+pub fn direct(bench: &TestBench) -> Result<String> {
+    forces(bench, "solver = 'direct'\nprecision = 'single'", [5e-6, 1.5e-5])?.report()
 }
 
-pub fn direct_double(trial: &Trial) -> Result<String> {
-    if !trial.on.tuning.has_double {
+pub fn direct_double(bench: &TestBench) -> Result<String> {
+    if !bench.on.tuning.has_double {
         return Ok("not offered by this device".into());
     }
     // Far from the origin, the positions that the reference is given have lost seven digits.
-    let mut worst = forces(trial, "solver = 'direct'\nprecision = 'double'", [1e-13, 2e-5])?;
+    let mut worst = forces(bench, "solver = 'direct'\nprecision = 'double'", [1e-13, 2e-5])?;
     let counts: &[usize] =
-        if trial.on.tuning.variant == Variant::Nvidia { &[70, 12_289, 100_003] } else { &[70] };
+        if bench.on.tuning.variant == Variant::Nvidia { &[70, 12_289, 100_003] } else { &[70] };
     for (table, &count) in
         [CLUSTERS, WELLS].into_iter().flat_map(|table| counts.iter().map(move |n| (table, n)))
     {
@@ -129,56 +130,56 @@ pub fn direct_double(trial: &Trial) -> Result<String> {
         worst.hold(
             &format!("double precision among {count}"),
             1e-13,
-            force_errors(trial, &scene)?,
+            force_errors(bench, &scene)?,
         )?;
     }
     worst.report()
 }
 
-pub fn tree(trial: &Trial) -> Result<String> {
-    let mut worst = forces(trial, "solver = 'tree'\nprecision = 'single'", [3e-3; 2])?;
+pub fn tree(bench: &TestBench) -> Result<String> {
+    let mut worst = forces(bench, "solver = 'tree'\nprecision = 'single'", [3e-3; 2])?;
     // A walk takes at most about four turns for each body.
-    let count = if trial.on.device.cuts_loops_short() { 12_000 } else { 20_000 };
-    for accuracy in if trial.quick { &[][..] } else { &[2e-3, 2e-4, 2e-5] } {
+    let count = if bench.on.device.cuts_loops_short() { 12_000 } else { 20_000 };
+    for accuracy in if bench.quick { &[][..] } else { &[2e-3, 2e-4, 2e-5] } {
         let overrides = Overrides::default()
             .count(count)
             .set("nbody.solver", "tree")
             .set("nbody.accuracy", accuracy);
         let simulation =
-            Simulation::on(&Scene::load_with("plummer", &overrides)?, trial.on.clone())?;
-        let errors = simulation.solver().force_errors(&trial.on)?.unwrap_or(vec![f64::NAN]);
+            Simulation::on(&Scene::load_with("plummer", &overrides)?, bench.on.clone())?;
+        let errors = simulation.solver().force_errors(&bench.on)?.unwrap_or(vec![f64::NAN]);
         worst.hold("the median error", 1.5 * accuracy, [quantile(errors.iter().copied(), 0.5)])?;
         worst.hold("the 99th percentile", 10.0 * accuracy, [quantile(errors, 0.99)])?;
     }
     worst.report()
 }
 
-fn misses(simulation: &Simulation, exact: &[Mote]) -> Result<Vec<f64>> {
-    let miss = |(got, exact): (Mote, &Mote)| {
+fn misses(simulation: &Simulation, exact: &[Particle]) -> Result<Vec<f64>> {
+    let miss = |(got, exact): (Particle, &Particle)| {
         (got.position - exact.position).norm() / (1.0 + exact.position.norm())
             + (got.velocity - exact.velocity).norm()
     };
-    Ok(simulation.particles()?.motes().zip(exact).map(miss).collect())
+    Ok(simulation.particles()?.iter().zip(exact).map(miss).collect())
 }
 
 /// Each precision that the device has, with the error that rounding may cause.
-fn precisions(trial: &Trial) -> impl Iterator<Item = (&'static str, f64)> {
+fn precisions(bench: &TestBench) -> impl Iterator<Item = (&'static str, f64)> {
     [("single", 5e-6), ("double", 1e-12)]
         .into_iter()
-        .take(1 + usize::from(trial.on.tuning.has_double))
+        .take(1 + usize::from(bench.on.tuning.has_double))
 }
 
 /// A few bodies share one launch, and more have a launch for each stage.
 const SYSTEMS: [(&str, usize); 3] = [(CLUSTERS, 70), (WELLS, 70), (WELLS, 9)];
 
-pub fn leapfrog(trial: &Trial) -> Result<String> {
-    let mut worst = Worst::default();
+pub fn leapfrog(bench: &TestBench) -> Result<String> {
+    let mut worst = WorstError::default();
     for ((precision, limit), (table, count)) in
-        precisions(trial).flat_map(|p| SYSTEMS.map(|system| (p, system)))
+        precisions(bench).flat_map(|p| SYSTEMS.map(|system| (p, system)))
     {
         let scene = scene_of(table, &format!("precision = '{precision}'"), count)?;
-        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
-        let mut exact: Vec<_> = simulation.particles()?.motes().collect();
+        let mut simulation = Simulation::on(&scene, bench.on.clone())?;
+        let mut exact: Vec<_> = simulation.particles()?.iter().collect();
         simulation.run_until(0.025)?;
         [0.01, 0.01, 0.005]
             .into_iter()
@@ -195,18 +196,18 @@ pub fn leapfrog(trial: &Trial) -> Result<String> {
     worst.report()
 }
 
-pub fn hermite(trial: &Trial) -> Result<String> {
-    let mut worst = Worst::default();
-    let (end, steps) = if trial.quick { (0.001, 8) } else { (0.1, 800) };
+pub fn hermite(bench: &TestBench) -> Result<String> {
+    let mut worst = WorstError::default();
+    let (end, steps) = if bench.quick { (0.001, 8) } else { (0.1, 800) };
     for ((precision, limit), (table, count)) in
-        precisions(trial).flat_map(|p| SYSTEMS.map(|system| (p, system)))
+        precisions(bench).flat_map(|p| SYSTEMS.map(|system| (p, system)))
     {
         let text = format!(
             "time = {{ dt = 1, substeps = 3 }}\n[nbody]\nintegrator = 'hermite'\nprecision = '{precision}'\n{table}"
         );
         let scene = Scene::from_toml(&text)?.with_count(count)?;
-        let mut simulation = Simulation::on(&scene, trial.on.clone())?;
-        let mut exact: Vec<_> = simulation.particles()?.motes().collect();
+        let mut simulation = Simulation::on(&scene, bench.on.clone())?;
+        let mut exact: Vec<_> = simulation.particles()?.iter().collect();
         simulation.run_until(end)?;
         (0..steps).for_each(|_| {
             reference::fourth_order(nbody(&scene), &mut exact, end / f64::from(steps))

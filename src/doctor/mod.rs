@@ -16,14 +16,14 @@ use crate::text::brief;
 use crate::{Error, Result};
 
 /// An open device to check, and how hard.
-pub struct Trial {
+pub struct TestBench {
     pub on: Rc<Compute>,
     /// Leave out the larger sizes, for simulated devices.
     pub quick: bool,
 }
 
 /// Passes with a few words on what it found.
-pub type Check = fn(&Trial) -> Result<String>;
+pub type Check = fn(&TestBench) -> Result<String>;
 
 /// Between them and `sharing`, these launch every kernel.
 pub const CHECKS: &[(&str, Check)] = &[
@@ -49,12 +49,12 @@ fn require(holds: bool, failure: impl FnOnce() -> String) -> Result<()> {
 
 /// The error that has come nearest to its limit.
 #[derive(Default)]
-struct Worst {
+struct WorstError {
     error: f64,
     limit: f64,
 }
 
-impl Worst {
+impl WorstError {
     /// Fails if any of `errors` is above `limit`, or is NaN, or if there are none.
     fn hold(
         &mut self,
@@ -92,10 +92,11 @@ mod tests {
 
     fn run_all(tuning: impl Fn(&Device) -> Tuning, quick: bool) {
         let device = Device::best().unwrap();
-        let trial = Trial { on: Rc::new(Compute::tuned(&device, tuning(&device)).unwrap()), quick };
+        let bench =
+            TestBench { on: Rc::new(Compute::tuned(&device, tuning(&device)).unwrap()), quick };
         let failures = CHECKS
             .iter()
-            .filter_map(|(name, check)| Some(format!("{name}: {}", check(&trial).err()?)));
+            .filter_map(|(name, check)| Some(format!("{name}: {}", check(&bench).err()?)));
         assert_eq!(failures.collect::<Vec<_>>(), [""; 0]);
     }
 
@@ -116,9 +117,9 @@ mod tests {
 
     #[test]
     fn a_check_fails_on_a_large_error_on_nan_and_on_nothing() {
-        assert!(Worst::default().hold("", 1e-3, [1e-4, 1e-3]).is_ok());
+        assert!(WorstError::default().hold("", 1e-3, [1e-4, 1e-3]).is_ok());
         for errors in [&[1e-4, 2e-3][..], &[f64::NAN], &[]] {
-            assert!(Worst::default().hold("", 1e-3, errors.iter().copied()).is_err());
+            assert!(WorstError::default().hold("", 1e-3, errors.iter().copied()).is_err());
         }
     }
 }

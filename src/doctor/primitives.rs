@@ -2,17 +2,17 @@
 
 use bytemuck::Pod;
 
-use super::{Trial, Worst, require};
+use super::{TestBench, WorstError, require};
 use crate::Result;
 use crate::compute::{Program, Value, Work};
-use crate::particles::{Cuboid, Float4, Vec3, float4, xyz};
+use crate::geometry::{Cuboid, Float4, Vec3, float4, xyz};
 use crate::primitives::random::{self, Draws};
 use crate::primitives::{Cells, Grid, Reduce, Search, Sort};
 
 /// Nothing, one, either side of a work-group, and enough for many work-groups with a ragged end.
-fn sizes(trial: &Trial) -> &'static [usize] {
+fn sizes(bench: &TestBench) -> &'static [usize] {
     let sizes = &[0, 1, 255, 257, 1000, 4099, 600_001];
-    if trial.quick { &sizes[..6] } else { sizes }
+    if bench.quick { &sizes[..6] } else { sizes }
 }
 
 fn words(count: usize) -> impl Iterator<Item = u32> {
@@ -23,7 +23,7 @@ fn probes() -> Program {
     Program::new("doctor.cl")
 }
 
-pub fn random(Trial { on, .. }: &Trial) -> Result<String> {
+pub fn random(TestBench { on, .. }: &TestBench) -> Result<String> {
     let seed = 0x0123_4567_89ab_cdef;
     for count in [0, 1, 255, 257, 1000] {
         let (bits, uniform) = on.allocate(|layout| {
@@ -48,24 +48,24 @@ pub fn random(Trial { on, .. }: &Trial) -> Result<String> {
     Ok("exact".into())
 }
 
-pub fn sort(trial: &Trial) -> Result<String> {
+pub fn sort(bench: &TestBench) -> Result<String> {
     // Full keys, keys that repeat often, and keys that are all equal.
     for (mask, set) in [(u32::MAX, 0), (0x103, 0), (0, 0x2a)] {
-        for &count in sizes(trial) {
+        for &count in sizes(bench) {
             require_sorted(
-                trial,
+                bench,
                 words(count).map(|word| word & mask | set).collect(),
                 mask | set,
             )?;
         }
     }
     let wide = words(1000).map(|word| u64::from(word & 0xf00f_0003) << 32 | u64::from(word));
-    require_sorted(trial, wide.collect(), u64::MAX)?;
+    require_sorted(bench, wide.collect(), u64::MAX)?;
     Ok("exact and stable".into())
 }
 
 fn require_sorted<K: Pod + Ord + Into<u64>>(
-    Trial { on, .. }: &Trial,
+    TestBench { on, .. }: &TestBench,
     keys: Vec<K>,
     largest: K,
 ) -> Result<()> {
@@ -81,9 +81,9 @@ fn require_sorted<K: Pod + Ord + Into<u64>>(
     })
 }
 
-pub fn reduce(trial: &Trial) -> Result<String> {
-    let (on, mut worst) = (&trial.on, Worst::default());
-    for &count in sizes(trial) {
+pub fn reduce(bench: &TestBench) -> Result<String> {
+    let (on, mut worst) = (&bench.on, WorstError::default());
+    for &count in sizes(bench) {
         // All negative, and of many sizes: a plain single-precision sum would be off by 1e-7 or more.
         let values: Vec<_> = words(count).map(|word| -(word as f32 / 4e9).powi(8) - 1e-6).collect();
         let reduce = on.allocate(|layout| Reduce::declare(layout, on.tuning, count, 1, 1))?;
@@ -104,12 +104,12 @@ pub fn reduce(trial: &Trial) -> Result<String> {
     worst.report()
 }
 
-pub fn grid(trial: &Trial) -> Result<String> {
+pub fn grid(bench: &TestBench) -> Result<String> {
     let domain = Cuboid { min: [-2.0, 1.0, 0.0], max: [2.0, 4.0, 2.0] };
     let plain = Search { domain, periodic: [false; 3], radius: 0.37, cuts: [8, 1, 1] };
     let periodic = Search { periodic: [true; 3], ..plain };
     let even: fn(Vec3, usize) -> Vec3 = |at, _| at;
-    let many = if trial.quick { 130 } else { 1500 };
+    let many = if bench.quick { 130 } else { 1500 };
     let mut cases = vec![
         ("a periodic box", periodic, even, many),
         (
@@ -138,14 +138,18 @@ pub fn grid(trial: &Trial) -> Result<String> {
             let at = domain.size().map(|side| (draws.uniform() * side * 256.0).floor() / 256.0);
             float4(place(domain.low() + at, k), 0.0)
         });
-        require(grid_is_exact(trial, search, &points.collect::<Vec<_>>())?, || {
+        require(grid_is_exact(bench, search, &points.collect::<Vec<_>>())?, || {
             format!("wrong neighbours for {count} in {name}")
         })?;
     }
     Ok("exact".into())
 }
 
-fn grid_is_exact(Trial { on, .. }: &Trial, search: Search, points: &[Float4]) -> Result<bool> {
+fn grid_is_exact(
+    TestBench { on, .. }: &TestBench,
+    search: Search,
+    points: &[Float4],
+) -> Result<bool> {
     let count = points.len();
     let position = on.upload("position", points)?;
     let (grid, found) = on.allocate(|layout| {

@@ -3,32 +3,33 @@
 use std::rc::Rc;
 
 use super::families::{hold_painting, small_scenes};
-use super::{Worst, require};
-use crate::graphics::{Gl, Interop, Link};
-use crate::render::{Camera, Passes, Quality, Show};
+use super::{WorstError, require};
+use crate::graphics::{Devices, Gl, Interop};
+use crate::render::{Camera, Passes, Quality, SimulationView};
 use crate::{Device, Overrides, Result, Scene, Simulation};
 
 /// Steps each family as the viewer does, and reads OpenGL's buffers back. They must hold the
 /// particles and, where the device can share, the same bytes either way.
 pub fn check(gl: &Gl, device: &Device, quick: bool) -> Result<String> {
-    let link = |interop| Link::new(gl, Some(device.clone()), interop).map(Passes::new);
-    let (best, copying) = (link(Interop::Auto)?, link(Interop::Copy)?);
-    let mut worst = Worst::default();
+    let devices = |interop| Devices::new(gl, Some(device.clone()), interop).map(Passes::new);
+    let (best, copying) = (devices(Interop::Auto)?, devices(Interop::Copy)?);
+    let mut worst = WorstError::default();
     for scene in small_scenes(if quick { 30 } else { 3001 })? {
         let mut drawn = |passes: &Rc<Passes>| {
-            let simulation = Simulation::on(&scene, passes.link.compute.clone())?;
-            let mut show = Show::new(passes, simulation, Quality::Fast)?;
+            let simulation = Simulation::on(&scene, passes.devices.compute.clone())?;
+            let mut view = SimulationView::new(passes, simulation, Quality::Fast)?;
             for _ in 0..3 {
-                show.submit(|simulation| simulation.submit_intervals(2))?;
-                show.wait()?;
+                view.submit(|simulation| simulation.submit_intervals(2))?;
+                view.wait()?;
             }
             let (points, tints) =
-                show.drawable().vertices.as_ref().expect("so few are not splatted");
+                view.drawable().vertices.as_ref().expect("so few are not splatted");
             let held = (points.read_back()?, tints.read_back()?);
-            hold_painting(&mut worst, held.clone(), &show.simulation, show.staging()).map(|()| held)
+            hold_painting(&mut worst, held.clone(), &view.simulation, view.resolved_view())
+                .map(|()| held)
         };
         let copied = drawn(&copying)?;
-        if best.link.copying.is_none() {
+        if best.devices.copying.is_none() {
             require(drawn(&best)? == copied, || {
                 format!("{}: shared and copied buffers differ", scene.name())
             })?;
@@ -40,22 +41,22 @@ pub fn check(gl: &Gl, device: &Device, quick: bool) -> Result<String> {
             &Overrides::default().count(300).set("view.style", style).set("view.legend", false),
         )?;
         let picture = |passes: &Rc<Passes>| {
-            let mut show = Show::new(
+            let mut view = SimulationView::new(
                 passes,
-                Simulation::on(&scene, passes.link.compute.clone())?,
+                Simulation::on(&scene, passes.devices.compute.clone())?,
                 Quality::Fast,
             )?;
-            show.photograph([24, 16], &Camera::framing(show.staging(), 1.5))
+            view.render_to_pixels([24, 16], &Camera::framing(view.resolved_view(), 1.5))
         };
         let copied = picture(&copying)?;
         require(copied.iter().any(|&channel| channel > 60), || {
             format!("{name}: the picture is blank")
         })?;
-        require(best.link.copying.is_some() || picture(&best)? == copied, || {
+        require(best.devices.copying.is_some() || picture(&best)? == copied, || {
             format!("{name}: shared and copied pixels differ")
         })?;
     }
-    Ok(match &best.link.copying {
+    Ok(match &best.devices.copying {
         None => "shared; every family's shared and copied buffers hold the same data".into(),
         Some(why) => format!("copied through the host, because {why}"),
     })

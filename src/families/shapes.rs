@@ -6,7 +6,7 @@ use nalgebra::Rotation3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::particles::{Cuboid, Mesh, Vec3};
+use crate::geometry::{Cuboid, Mesh, Vec3};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -58,13 +58,13 @@ pub struct Shape {
 
 /// What a `Shape` names, before it is put in its place.
 #[derive(Clone, Copy)]
-pub enum Form {
+pub enum Primitive {
     Cuboid(Cuboid),
     Ball(Ball),
     Cylinder(Cylinder),
 }
 
-impl Form {
+impl Primitive {
     pub fn mesh(self) -> Mesh {
         match self {
             Self::Cuboid(cuboid) => Mesh::cuboid(&cuboid),
@@ -79,18 +79,18 @@ impl Form {
 impl Shape {
     /// The one form that is given, or none if the family's own kind is given in its place. `own` is
     /// that kind's key, and whether it is there. In 2-D a box gets some depth to slice through.
-    pub fn form(&self, own: (&str, bool), dimensions: u32, key: &str) -> Result<Option<Form>> {
+    pub fn form(&self, own: (&str, bool), dimensions: u32, key: &str) -> Result<Option<Primitive>> {
         match (self.cuboid, self.sphere, self.cylinder, own.1) {
             (Some(cuboid), None, None, false) => {
                 cuboid.require_volume(dimensions, &format!("{key}.box"))?;
                 let depth = if dimensions == 2 { cuboid.size().norm() } else { 0.0 };
-                Ok(Some(Form::Cuboid(cuboid.seen_in(dimensions).grown(Vec3::y() * depth))))
+                Ok(Some(Primitive::Cuboid(cuboid.seen_in(dimensions).grown(Vec3::y() * depth))))
             }
-            (None, Some(ball), None, false) => Ok(Some(Form::Ball(ball))),
+            (None, Some(ball), None, false) => Ok(Some(Primitive::Ball(ball))),
             (None, None, Some(Cylinder { start, end, .. }), false) if start == end => {
                 Err(Error::at_key(format!("{key}.cylinder"), "a cylinder's two ends must differ"))
             }
-            (None, None, Some(cylinder), false) => Ok(Some(Form::Cylinder(cylinder))),
+            (None, None, Some(cylinder), false) => Ok(Some(Primitive::Cylinder(cylinder))),
             (None, None, None, true) => Ok(None),
             _ => Err(Error::at_key(
                 key,

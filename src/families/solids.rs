@@ -7,9 +7,10 @@ use nalgebra::Matrix3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::shapes::{Form, Shape, direction};
+use super::shapes::{Primitive, Shape, direction};
 use crate::Result;
-use crate::particles::{Cuboid, Float4, Frame, Mesh, Mote, Vec3, float4, perpendiculars};
+use crate::geometry::{Cuboid, Float4, Frame, Mesh, Vec3, float4, perpendiculars};
+use crate::particles::Particle;
 
 /// Beyond any scene, and with a square that single precision still holds.
 const ENDLESS: f64 = 1e18;
@@ -72,15 +73,15 @@ impl Barrier {
         let form = shape.form(("plane", plane.is_some()), dimensions, key)?;
         let mut slabs = Cuboid::around(Vec3::zeros(), ENDLESS);
         let (origin, axes, round, radius) = match form {
-            Some(Form::Cuboid(cuboid)) => {
+            Some(Primitive::Cuboid(cuboid)) => {
                 let half = cuboid.size() * shape.scale() / 2.0;
                 slabs = Cuboid::new(-half, half);
                 (cuboid.centre(), Matrix3::identity(), Vec3::zeros(), ENDLESS)
             }
-            Some(Form::Ball(ball)) => {
+            Some(Primitive::Ball(ball)) => {
                 (ball.center.into(), Matrix3::identity(), Vec3::repeat(1.0), ball.radius)
             }
-            Some(Form::Cylinder(cylinder)) => {
+            Some(Primitive::Cylinder(cylinder)) => {
                 let (start, end) = (Vec3::from(cylinder.start), Vec3::from(cylinder.end));
                 slabs.max[2] = (end - start).norm() * shape.scale() / 2.0;
                 slabs.min[2] = -slabs.max[2];
@@ -176,8 +177,8 @@ impl Solid {
 
     /// The references' bounce of a particle that has just moved from `before`. The distance to a
     /// convex solid is convex along a path, so the entry is found by search, not by formula.
-    pub fn bounce(&self, before: Vec3, mote: &mut Mote) {
-        let path = mote.position - before;
+    pub fn bounce(&self, before: Vec3, get: &mut Particle) {
+        let path = get.position - before;
         let distance = |along: f64| self.surface(before + path * along).1;
         if distance(0.0) > path.norm() {
             return;
@@ -195,10 +196,10 @@ impl Solid {
         if gap > 0.0 || depth <= 0.0 {
             return;
         }
-        let closing = -mote.velocity.dot(&normal);
+        let closing = -get.velocity.dot(&normal);
         let (impulse, sliding) =
-            ((1.0 + self.restitution) * closing.max(0.0), mote.velocity + normal * closing);
-        mote.position += normal * (1.0 + self.restitution) * depth;
-        mote.velocity += normal * impulse - sliding.cap_magnitude(self.friction * impulse);
+            ((1.0 + self.restitution) * closing.max(0.0), get.velocity + normal * closing);
+        get.position += normal * (1.0 + self.restitution) * depth;
+        get.velocity += normal * impulse - sliding.cap_magnitude(self.friction * impulse);
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Request;
 use super::headings::{FIELDS, field_named, listed, name_and_unit, require_no_lookalike};
+use crate::geometry::Vec3;
 use crate::particles::units::{LENGTH, MASS, SPEED};
-use crate::particles::{MAX_PARTICLES, Mote, Vec3};
+use crate::particles::{MAX_PARTICLES, Particle};
 use crate::text::grouped;
 use crate::{Device, Particles};
 
@@ -147,8 +148,8 @@ impl Columns {
             require_room(particles.len() + 1).map_err(|why| (0, why))?;
         }
         let [mass, x, y, z, vx, vy, vz] = row;
-        let mote = Mote { position: Vec3::new(x, y, z), velocity: Vec3::new(vx, vy, vz), mass };
-        particles.push(particles.len() as u32, mote, &[]);
+        let get = Particle { position: Vec3::new(x, y, z), velocity: Vec3::new(vx, vy, vz), mass };
+        particles.push(particles.len() as u32, get, &[]);
         Ok(())
     }
 }

@@ -8,7 +8,8 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::particles::{Mote, Vec3};
+use crate::geometry::Vec3;
+use crate::particles::Particle;
 
 const REQUEST: Request = Request {
     physics: Physics { system: None, g: Some(1.0), softening: 0.0 },
@@ -21,7 +22,7 @@ fn snapshot(rows: &[[f64; 7]]) -> Snapshot {
     for (id, &[mass, x, y, z, vx, vy, vz]) in (0..).zip(rows) {
         particles.push(
             id,
-            Mote {
+            Particle {
                 position: Vec3::new(x, y, z),
                 velocity: Vec3::new(vx, vy, vz),
                 mass: mass.abs(),

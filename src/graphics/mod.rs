@@ -1,22 +1,22 @@
 //! OpenGL contexts, and the buffers that OpenCL shares with them.
 #![allow(unsafe_code)]
 
+mod devices;
 mod handles;
-mod link;
+mod interop_buffer;
 mod offscreen;
 mod pixels;
 mod points;
-mod twin;
 mod window;
 
 use std::rc::Rc;
 
+pub use devices::{Devices, Interop};
 use glium::glutin::display::GlDisplay;
-pub use link::{Interop, Link};
+pub use interop_buffer::{InteropBuffer, with_acquired};
 pub use offscreen::Offscreen;
 pub use pixels::Pixels;
 pub use points::{BYTES_PER_POINT, Point, PointSet, Tint};
-pub use twin::{Twin, with_acquired};
 pub use window::Window;
 
 use crate::Error;

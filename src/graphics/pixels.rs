@@ -2,7 +2,7 @@
 
 use glium::texture::{ClientFormat, MipmapsOption, PixelValue, Texture2d, UncompressedFloatFormat};
 
-use super::{Link, Twin, failed};
+use super::{Devices, InteropBuffer, failed};
 use crate::Result;
 use crate::compute::Compute;
 
@@ -18,18 +18,18 @@ unsafe impl PixelValue for Pixel {
 }
 
 pub struct Pixels {
-    pub buffer: Twin<Pixel>,
+    pub buffer: InteropBuffer<Pixel>,
     pub texture: Texture2d,
 }
 
 impl Pixels {
-    pub fn new(link: &Link, [width, height]: [u32; 2]) -> Result<Self> {
-        link.require_size([width, height])?;
+    pub fn new(devices: &Devices, [width, height]: [u32; 2]) -> Result<Self> {
+        devices.require_size([width, height])?;
         let format = UncompressedFloatFormat::U8U8U8U8;
         Ok(Self {
-            buffer: link.twin(width as usize * height as usize)?,
+            buffer: devices.interop_buffer(width as usize * height as usize)?,
             texture: Texture2d::empty_with_format(
-                &link.gl,
+                &devices.gl,
                 format,
                 MipmapsOption::NoMipmap,
                 width,

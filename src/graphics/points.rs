@@ -3,11 +3,11 @@
 use glium::implement_vertex;
 use glium::vertex::{Vertex, VerticesSource};
 
-use super::{Link, Pixels, Twin, with_acquired};
+use super::{Devices, InteropBuffer, Pixels, with_acquired};
 use crate::Result;
 use crate::compute::Buffer;
-use crate::particles::Float4;
-use crate::solver::{Canvas, Coloring, Easel, Look, Mark};
+use crate::geometry::Float4;
+use crate::solver::{Canvas, Coloring, Look, Mark, PaintBuffers};
 
 /// Device memory for each particle, in two sets of buffers.
 pub const BYTES_PER_POINT: u64 = 2 * (size_of::<Point>() + size_of::<Tint>()) as u64;
@@ -33,26 +33,29 @@ pub struct PointSet {
     pub points: Buffer<Float4>,
     pub marks: Buffer<Mark>,
     /// The same two, unless the points are splatted and so never leave OpenCL.
-    pub vertices: Option<(Twin<Point>, Twin<Tint>)>,
+    pub vertices: Option<(InteropBuffer<Point>, InteropBuffer<Tint>)>,
     pub image: Option<Pixels>,
 }
 
-fn source<T: Vertex + bytemuck::Pod>(twin: &Twin<T>) -> VerticesSource<'_> {
-    VerticesSource::VertexBuffer(twin.gl.as_slice_any(), T::build_bindings(), false)
+fn source<T: Vertex + bytemuck::Pod>(interop_buffer: &InteropBuffer<T>) -> VerticesSource<'_> {
+    VerticesSource::VertexBuffer(interop_buffer.gl.as_slice_any(), T::build_bindings(), false)
 }
 
 impl PointSet {
-    pub fn new(link: &Link, look: &Look, has_vertices: bool) -> Result<Self> {
+    pub fn new(devices: &Devices, look: &Look, has_vertices: bool) -> Result<Self> {
         let count = look.points;
-        let vertices: Option<(Twin<Point>, Twin<Tint>)> =
-            if has_vertices { Some((link.twin(count)?, link.twin(count)?)) } else { None };
+        let vertices: Option<(InteropBuffer<Point>, InteropBuffer<Tint>)> = if has_vertices {
+            Some((devices.interop_buffer(count)?, devices.interop_buffer(count)?))
+        } else {
+            None
+        };
         let (points, marks) = match &vertices {
             Some((points, tints)) => (points.device.cast(), tints.device.cast()),
-            None => link
+            None => devices
                 .compute
                 .allocate(|l| (l.scratch("points", count), l.scratch("marks", count)))?,
         };
-        let image = look.image.map(|image| Pixels::new(link, image.pixels)).transpose()?;
+        let image = look.image.map(|image| Pixels::new(devices, image.pixels)).transpose()?;
         Ok(Self { points, marks, vertices, image })
     }
 
@@ -63,8 +66,8 @@ impl PointSet {
     /// Acquires the buffers, submits `work` and releases them, all without waiting for OpenCL.
     pub fn fill(
         &self,
-        link: &Link,
-        easel: &Easel,
+        devices: &Devices,
+        paint_buffers: &PaintBuffers,
         coloring: Coloring,
         work: impl FnOnce(&Canvas) -> Result<()>,
     ) -> Result<()> {
@@ -79,18 +82,18 @@ impl PointSet {
             points: &self.points,
             marks: &self.marks,
             image: image.as_ref(),
-            easel,
+            paint_buffers,
             coloring,
         };
-        with_acquired(&link.gl, &link.compute, &shared, || work(&canvas))
+        with_acquired(&devices.gl, &devices.compute, &shared, || work(&canvas))
     }
 
     /// Makes finished work visible to OpenGL.
-    pub fn deliver(&self, link: &Link) -> Result<()> {
+    pub fn deliver(&self, devices: &Devices) -> Result<()> {
         if let Some((points, tints)) = &self.vertices {
-            points.deliver(&link.compute)?;
-            tints.deliver(&link.compute)?;
+            points.deliver(&devices.compute)?;
+            tints.deliver(&devices.compute)?;
         }
-        self.image.iter().try_for_each(|image| image.deliver(&link.compute))
+        self.image.iter().try_for_each(|image| image.deliver(&devices.compute))
     }
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::contents::{CHECKPOINT, Contents, DIAGNOSTICS, SCENE, SOLIDS};
-use super::{Ledger, Schedule};
+use super::{RunRecord, Schedule};
 use crate::formats::{UNFINISHED, mesh, write_whole};
 use crate::scene::bundle::Bundle;
 use crate::scene::copy::SIGNATURE;
@@ -125,21 +125,21 @@ impl Folder {
         &self,
         path: &Path,
         checkpoint: &Checkpoint,
-        ledger: &Ledger,
+        record: &RunRecord,
     ) -> Result<()> {
-        let diagnostics = ledger.logs.iter().find(|log| !log.is_of_gauges());
+        let diagnostics = record.logs.iter().find(|log| !log.is_of_gauges());
         let logs_agree =
-            diagnostics.is_none_or(|log| log.agrees_with(&self.join(DIAGNOSTICS), &ledger.first));
+            diagnostics.is_none_or(|log| log.agrees_with(&self.join(DIAGNOSTICS), &record.first));
         let is_same_run = |own: Checkpoint| {
             own.scene_text() == checkpoint.scene_text()
-                && Ledger::of(&own).is_ok_and(|own| own.first == ledger.first)
+                && RunRecord::of(&own).is_ok_and(|own| own.first == record.first)
         };
         let is_at_home = path.ends_with(CHECKPOINT)
             || if self.has(CHECKPOINT) {
                 Checkpoint::open(&self.join(CHECKPOINT)).is_ok_and(is_same_run)
             } else {
                 let contents =
-                    ledger.contents(&checkpoint.scene(&Overrides::default())?, &self.path);
+                    record.contents(&checkpoint.scene(&Overrides::default())?, &self.path);
                 self.has(DIAGNOSTICS) || !contents.files().any(|file| self.has(file))
             };
         if logs_agree && is_at_home {
@@ -172,7 +172,7 @@ impl Folder {
     fn run_contents(&self) -> Option<Contents> {
         let checkpoint = Checkpoint::open(&self.join(CHECKPOINT)).ok()?;
         let scene = checkpoint.scene(&Overrides::default()).ok()?;
-        Some(Ledger::of(&checkpoint).ok()?.contents(&scene, &self.path))
+        Some(RunRecord::of(&checkpoint).ok()?.contents(&scene, &self.path))
     }
 
     /// Keeps two runs from writing to one folder, on systems that can lock one.

@@ -21,7 +21,7 @@ pub enum Kind {
 
 /// Where a log stands, as a checkpoint holds it.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Tally {
+pub struct LogPosition {
     kind: Kind,
     pub period: f64,
     /// The rows that are on the schedule. A last row that is not is dropped on resuming.
@@ -32,7 +32,7 @@ pub struct Tally {
     values: Vec<f64>,
 }
 
-impl Tally {
+impl LogPosition {
     pub fn is_of_gauges(&self) -> bool {
         self.kind == Kind::Gauges
     }
@@ -60,7 +60,7 @@ impl Tally {
 }
 
 pub struct Log {
-    tally: Tally,
+    position: LogPosition,
     path: PathBuf,
     file: File,
 }
@@ -73,36 +73,38 @@ impl Log {
         period: f64,
         simulation: &Simulation,
     ) -> Result<Self> {
-        let mut log =
-            Self::resume(folder, Tally { kind, period, rows: 0, time: 0.0, values: Vec::new() })?;
+        let mut log = Self::resume(
+            folder,
+            LogPosition { kind, period, rows: 0, time: 0.0, values: Vec::new() },
+        )?;
         log.add_scheduled(simulation)?;
         Ok(log)
     }
 
-    /// Carries on a log, cut back to the rows that `tally` counts, or as many of them as are left.
-    pub fn resume(folder: &Folder, mut tally: Tally) -> Result<Self> {
-        let path = folder.join(if tally.kind == Kind::Gauges { GAUGES } else { DIAGNOSTICS });
+    /// Carries on a log, cut back to the rows that `position` counts, or as many of them as are left.
+    pub fn resume(folder: &Folder, mut position: LogPosition) -> Result<Self> {
+        let path = folder.join(if position.kind == Kind::Gauges { GAUGES } else { DIAGNOSTICS });
         let mut reopen = || {
             let file = File::options().read(true).append(true).create(true).open(&path)?;
             let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
             let (mut lines, mut end) = (0, 0);
-            while lines <= tally.rows
+            while lines <= position.rows
                 && reader.read_until(b'\n', &mut line)? > 0
                 && line.ends_with(b"\n")
             {
                 (lines, end) = (lines + 1, end + line.len() as u64);
                 line.clear();
             }
-            tally.rows = lines.saturating_sub(1);
+            position.rows = lines.saturating_sub(1);
             File::options().write(true).open(&path)?.set_len(end).map(|()| file)
         };
         let file = reopen().map_err(|cause| Error::writing(&path, cause))?;
-        Ok(Self { tally, path, file })
+        Ok(Self { position, path, file })
     }
 
     /// When the next row is due.
     pub fn due(&self) -> f64 {
-        next_row(self.tally.period, self.tally.time)
+        next_row(self.position.period, self.position.time)
     }
 
     pub fn add_if_due(&mut self, simulation: &Simulation) -> Result<()> {
@@ -114,28 +116,32 @@ impl Log {
     }
 
     fn add_scheduled(&mut self, simulation: &Simulation) -> Result<()> {
-        self.tally.values = self.add(simulation)?;
-        (self.tally.rows, self.tally.time) = (self.tally.rows + 1, simulation.time());
+        self.position.values = self.add(simulation)?;
+        (self.position.rows, self.position.time) = (self.position.rows + 1, simulation.time());
         Ok(())
     }
 
     /// Adds a row for the last state, unless it has one.
     pub fn close(&mut self, simulation: &Simulation) -> Result<()> {
-        if self.tally.time == simulation.time() { Ok(()) } else { self.add(simulation).map(drop) }
+        if self.position.time == simulation.time() {
+            Ok(())
+        } else {
+            self.add(simulation).map(drop)
+        }
     }
 
     /// Makes sure that the rows so far are on the disk.
-    pub fn sync(&self) -> Result<Tally> {
+    pub fn sync(&self) -> Result<LogPosition> {
         self.file
             .sync_data()
-            .map(|()| self.tally.clone())
+            .map(|()| self.position.clone())
             .map_err(|cause| Error::writing(&self.path, cause))
     }
 
     /// Appends a row, and returns its measures.
     fn add(&mut self, simulation: &Simulation) -> Result<Vec<f64>> {
         let time = crate::text::exact(simulation.time());
-        let (leading, first, measures): (&[_], _, _) = match self.tally.kind {
+        let (leading, first, measures): (&[_], _, _) = match self.position.kind {
             Kind::Diagnostics => (
                 &["step", "time"],
                 format!("{},{time}", simulation.steps()),

@@ -2,21 +2,21 @@
 
 pub mod chart;
 mod contents;
-mod film;
 mod folder;
-mod ledger;
 mod log;
+mod record;
 mod recorder;
 mod schedule;
+mod video;
 mod writer;
 
 use std::path::{Path, PathBuf};
 
-pub use film::{Film, Medium};
 pub use folder::{Folder, NewFolder};
-pub use ledger::Ledger;
+pub use record::RunRecord;
 pub use recorder::Recorder;
 pub use schedule::Schedule;
+pub use video::{Medium, Video};
 
 /// The checkpoint that `path` means, if it is a run's folder or a checkpoint itself.
 pub fn checkpoint_at(path: &Path) -> Option<PathBuf> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::contents::{CHECKPOINT, Contents, FINAL, SCENE, SERIES, TIMES, snapshot_stem};
 use super::log::{Kind, Log};
 use super::writer::Writer;
-use super::{Folder, Ledger, NewFolder, Schedule};
+use super::{Folder, NewFolder, RunRecord, Schedule};
 use crate::formats::{Format, Snapshot, table, vtu, write_whole};
 use crate::simulation::{Goal, Saved};
 use crate::solver::{Clock, Measures};
@@ -22,7 +22,7 @@ pub struct Recorder {
     /// First, so that its last files are written while the folder is still locked.
     writer: Writer,
     folder: Folder,
-    ledger: Ledger,
+    record: RunRecord,
     logs: Vec<Log>,
     /// The scene as the checkpoints hold it, with paths that are relative to the folder.
     scene: String,
@@ -35,11 +35,11 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    fn new(folder: Folder, ledger: Ledger, logs: Vec<Log>, scene: String) -> Self {
+    fn new(folder: Folder, record: RunRecord, logs: Vec<Log>, scene: String) -> Self {
         Self {
             writer: Writer::start(),
             folder,
-            ledger,
+            record,
             logs,
             scene,
             stale: Vec::new(),
@@ -63,7 +63,7 @@ impl Recorder {
         let logs = logs
             .map(|(kind, period)| Log::begin(&folder, kind, period, simulation))
             .collect::<Result<_>>()?;
-        let ledger = Ledger {
+        let record = RunRecord {
             first,
             after_change: None,
             schedule,
@@ -71,34 +71,34 @@ impl Recorder {
             snapshots: Vec::new(),
             inputs,
         };
-        let mut recorder = Self::new(folder, ledger, logs, scene);
+        let mut recorder = Self::new(folder, record, logs, scene);
         recorder.write_due_snapshots(simulation)?;
         recorder.save(simulation)?;
         Ok(recorder)
     }
 
-    /// Carries on from a checkpoint, whose run had `written` these files and now has this `ledger`. The
+    /// Carries on from a checkpoint, whose run had `written` these files and now has this `record`. The
     /// simulation has had `changes` made to it, and is likely to reach the time `end`.
     pub fn resume(
         folder: Folder,
         written: Contents,
-        mut ledger: Ledger,
+        mut record: RunRecord,
         simulation: &Simulation,
         changes: &Overrides,
         end: f64,
     ) -> Result<Self> {
         let scene = simulation.scene();
-        let planned = Contents { snapshots: ledger.schedule.snapshots_by(end), ..written.clone() };
+        let planned = Contents { snapshots: record.schedule.snapshots_by(end), ..written.clone() };
         folder.require_room_for(&planned, Some(&written))?;
         if !changes.changes_only_the_view() {
-            ledger.after_change = Some(simulation.diagnostics()?);
+            record.after_change = Some(simulation.diagnostics()?);
         }
         // Snapshots that are newer than the checkpoint go, as its logs' rows do.
-        let newer = (ledger.snapshots.len()..written.snapshots).rev().map(snapshot_stem);
+        let newer = (record.snapshots.len()..written.snapshots).rev().map(snapshot_stem);
         folder.remove(newer.flat_map(|stem| written.state(&stem)))?;
-        let logs = ledger.logs.iter().map(|tally| Log::resume(&folder, tally.clone()));
+        let logs = record.logs.iter().map(|position| Log::resume(&folder, position.clone()));
         let logs = logs.collect::<Result<_>>()?;
-        let mut recorder = Self::new(folder, ledger, logs, scene.to_toml()?);
+        let mut recorder = Self::new(folder, record, logs, scene.to_toml()?);
         recorder.stale = written.state(FINAL).map(|file| recorder.folder.join(file)).collect();
         let time = exact(simulation.time());
         let comment = |setting: String| format!("# From time {time}: {}\n", setting.escape_debug());
@@ -109,7 +109,7 @@ impl Recorder {
 
     /// The diagnostics that a summary compares the last with.
     pub fn baseline(&self) -> &Measures {
-        self.ledger.baseline()
+        self.record.baseline()
     }
 
     pub fn folder(&self) -> &Path {
@@ -128,7 +128,7 @@ impl Recorder {
         let mut is_stopped = false;
         while !goal.is_met(simulation.clock()) && !is_stopped && !self.writer.has_failed() {
             let row_due = self.logs.iter().map(Log::due).fold(f64::INFINITY, f64::min);
-            let snapshot_due = self.ledger.schedule.snapshot_time(self.ledger.snapshots.len());
+            let snapshot_due = self.record.schedule.snapshot_time(self.record.snapshots.len());
             simulation.advance(goal.pausing_at(row_due.min(snapshot_due)), &mut |clock| {
                 carry_on(clock) && self.saved.elapsed() < save_every && !self.writer.has_failed()
             })?;
@@ -165,7 +165,7 @@ impl Recorder {
             physics,
         };
         let (folder, formats) =
-            (self.folder.path().to_owned(), self.ledger.schedule.formats.clone());
+            (self.folder.path().to_owned(), self.record.schedule.formats.clone());
         self.writer.submit(move || {
             stems.iter().try_for_each(|stem| {
                 formats.iter().try_for_each(|f| f.write(&folder.join(stem), &snapshot))
@@ -175,23 +175,23 @@ impl Recorder {
 
     /// Several fall due at once where a sub-interval is longer than the time between them.
     fn write_due_snapshots(&mut self, simulation: &Simulation) -> Result<()> {
-        let due = self.ledger.snapshots.len()..self.ledger.schedule.snapshots_by(simulation.time());
+        let due = self.record.snapshots.len()..self.record.schedule.snapshots_by(simulation.time());
         if due.is_empty() {
             return Ok(());
         }
         self.write_state(simulation, due.clone().map(snapshot_stem).collect())?;
-        self.ledger.snapshots.resize(due.end, (simulation.steps(), simulation.time()));
+        self.record.snapshots.resize(due.end, (simulation.steps(), simulation.time()));
         if self.indexed.elapsed() >= INDEX_PERIOD { self.write_index() } else { Ok(()) }
     }
 
     fn write_index(&mut self) -> Result<()> {
         self.indexed = Instant::now();
-        let snapshots = self.ledger.snapshots.clone();
+        let snapshots = self.record.snapshots.clone();
         if snapshots.is_empty() {
             return Ok(());
         }
         let (times, series) = (self.folder.join(TIMES), self.folder.join(SERIES));
-        let has_series = self.ledger.schedule.formats.contains(&Format::Vtu);
+        let has_series = self.record.schedule.formats.contains(&Format::Vtu);
         self.writer.submit(move || {
             write_whole(&times, |out| {
                 table::write_header(&mut *out, ["snapshot", "step", "time"])?;
@@ -214,9 +214,9 @@ impl Recorder {
     /// Jobs run in order, so everything that a checkpoint counts as written is on the disk before it.
     fn save(&mut self, simulation: &Simulation) -> Result<()> {
         self.saved = Instant::now();
-        self.ledger.logs = self.logs.iter().map(Log::sync).collect::<Result<_>>()?;
+        self.record.logs = self.logs.iter().map(Log::sync).collect::<Result<_>>()?;
         self.write_index()?;
-        let saved = Saved::of(simulation, self.scene.clone(), serde_json::json!(self.ledger))?;
+        let saved = Saved::of(simulation, self.scene.clone(), serde_json::json!(self.record))?;
         let (path, scene) = (self.folder.join(CHECKPOINT), self.folder.join(SCENE));
         let (stale, changes) = (std::mem::take(&mut self.stale), std::mem::take(&mut self.changes));
         self.writer.submit(move || {

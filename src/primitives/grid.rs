@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Sort;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
-use crate::particles::{Cuboid, Float4, Vec3, float4};
+use crate::geometry::{Cuboid, Float4, Vec3, float4};
 
 /// `grid_limit` must leave room for a whole table on either side.
 const MOST_CELLS_ALONG_AN_AXIS: f64 = (1 << 17) as f64;

@@ -1,6 +1,6 @@
 //! The reference for `curl_noise` in `cl/lib/noise.cl`. It differentiates the potential numerically.
 
-use crate::particles::Vec3;
+use crate::geometry::Vec3;
 
 fn hash(mut h: u32) -> u32 {
     h = (h ^ h >> 16).wrapping_mul(0x85eb_ca6b);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::particles::Vec3;
+use crate::geometry::Vec3;
 
 /// A seed as kernels take it.
 pub fn key(seed: u64) -> [u32; 2] {

@@ -4,9 +4,9 @@ use std::f64::consts::FRAC_PI_2;
 
 use nalgebra::{Isometry3, Matrix4, Perspective3, UnitQuaternion, Vector2};
 
-use crate::particles::{Cuboid, Vec3};
-use crate::scene::Staging;
-use crate::solver::Senses;
+use crate::geometry::{Cuboid, Vec3};
+use crate::scene::ResolvedView;
+use crate::solver::ViewerInput;
 use crate::text::rounded;
 
 /// The tangent of half the vertical field of view, which is about 33 degrees.
@@ -22,12 +22,12 @@ pub struct Camera {
 
 impl Camera {
     /// Stands just far enough back to take in the scene, in a picture of this width over height.
-    pub fn framing(staging: &Staging, aspect: f64) -> Self {
-        let [azimuth, elevation] = staging.angles;
+    pub fn framing(resolved_view: &ResolvedView, aspect: f64) -> Self {
+        let [azimuth, elevation] = resolved_view.angles;
         let mut camera = Self { target: Vec3::zeros(), distance: 0.0, azimuth, elevation };
-        let bounds = staging.enter(&staging.look.bounds);
+        let bounds = resolved_view.enter(&resolved_view.look.bounds);
         camera.take_in(&bounds.shifted(-bounds.centre()), aspect);
-        camera.distance /= staging.view.zoom;
+        camera.distance /= resolved_view.view.zoom;
         camera
     }
 
@@ -41,10 +41,10 @@ impl Camera {
     }
 
     /// The `[view]` keys that put a camera here.
-    pub fn keys(&self, staging: &Staging, aspect: f64) -> [(&'static str, String); 4] {
+    pub fn keys(&self, resolved_view: &ResolvedView, aspect: f64) -> [(&'static str, String); 4] {
         let mut whole = *self;
-        whole.take_in(&staging.enter(&staging.look.bounds), aspect);
-        let target = staging.coloring.frame.leave(self.target);
+        whole.take_in(&resolved_view.enter(&resolved_view.look.bounds), aspect);
+        let target = resolved_view.coloring.frame.leave(self.target);
         [
             ("view.target", format!("{:?}", target.data.0[0].map(|x| rounded(x, 7)))),
             ("view.zoom", rounded(whole.distance / self.distance, 4).to_string()),
@@ -70,14 +70,19 @@ impl Camera {
     }
 
     /// What the scene can know of this camera, with the mouse at a point as `under` takes it.
-    pub fn senses(&self, staging: &Staging, mouse: Vector2<f64>, is_gripping: bool) -> Senses {
-        let [eye, target, mut mouse] =
-            [self.eye(), self.target, self.under(mouse)].map(|at| staging.coloring.frame.leave(at));
-        let (ray, plane) = (mouse - eye, staging.look.bounds.centre().y);
-        if staging.look.flat && ray.y != 0.0 {
+    pub fn viewer_input(
+        &self,
+        resolved_view: &ResolvedView,
+        mouse: Vector2<f64>,
+        is_dragging: bool,
+    ) -> ViewerInput {
+        let [eye, target, mut mouse] = [self.eye(), self.target, self.under(mouse)]
+            .map(|at| resolved_view.coloring.frame.leave(at));
+        let (ray, plane) = (mouse - eye, resolved_view.look.bounds.centre().y);
+        if resolved_view.look.flat && ray.y != 0.0 {
             mouse = eye + ray * ((plane - eye.y) / ray.y);
         }
-        Senses { eye, target, mouse, is_gripping }
+        ViewerInput { eye, target, mouse, is_dragging }
     }
 
     /// The same camera, this many radians further round z.
@@ -134,11 +139,11 @@ mod tests {
     #[test]
     fn every_built_in_scene_fills_the_picture_without_leaving_it() {
         for name in crate::scene::catalogue::names() {
-            let mut staging = Scene::load(name).unwrap().staging().unwrap();
-            staging.view.zoom = 1.0;
-            let bounds = staging.enter(&staging.look.bounds);
+            let mut resolved_view = Scene::load(name).unwrap().resolved_view().unwrap();
+            resolved_view.view.zoom = 1.0;
+            let bounds = resolved_view.enter(&resolved_view.look.bounds);
             for aspect in [0.6, 16.0 / 9.0] {
-                let camera = Camera::framing(&staging, aspect);
+                let camera = Camera::framing(&resolved_view, aspect);
                 let corners = bounds.shifted(-bounds.centre()).edges().flatten();
                 let reach =
                     corners.map(|c| on_screen(&camera, aspect, c).amax()).fold(0.0, f64::max);

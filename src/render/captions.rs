@@ -4,7 +4,7 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 use glium::texture::{MipmapsOption, RawImage2d, Texture2d};
 use glium::{DrawParameters, Rect, Surface};
 
-use super::passes::{Hiding, Mix, SCREEN, Shot, nearest, parameters};
+use super::passes::{BlendMode, DepthMode, DrawContext, SCREEN, nearest, parameters};
 use crate::Result;
 use crate::graphics::failed;
 use crate::text::{brief, rounded};
@@ -56,16 +56,16 @@ impl Card {
         }
     }
 
-    fn texture(&self, shot: &Shot) -> Result<Texture2d> {
+    fn texture(&self, context: &DrawContext) -> Result<Texture2d> {
         let size = (self.width as u32, (self.pixels.len() / self.width) as u32);
         let image = RawImage2d::from_raw_rgba(self.pixels.as_flattened().to_vec(), size);
-        Texture2d::with_mipmaps(shot.gl(), image, MipmapsOption::NoMipmap)
+        Texture2d::with_mipmaps(context.gl(), image, MipmapsOption::NoMipmap)
             .map_err(|cause| failed("writing a caption", cause))
     }
 }
 
-fn em(shot: &Shot) -> f32 {
-    (shot.size.1.min(shot.size.0) as f32 / 44.0).max(12.0)
+fn em(context: &DrawContext) -> f32 {
+    (context.size.1.min(context.size.0) as f32 / 44.0).max(12.0)
 }
 
 /// A caption as it was last drawn, and what it said.
@@ -76,7 +76,7 @@ impl Kept {
     /// Draws it at the right-hand side, at the bottom or the top.
     fn draw(
         &mut self,
-        shot: &Shot,
+        context: &DrawContext,
         target: &mut impl Surface,
         is_top: bool,
         says: String,
@@ -84,18 +84,20 @@ impl Kept {
     ) -> Result<()> {
         let (_, texture) = match &mut self.0 {
             Some(kept) if kept.0 == says => kept,
-            stale => stale.insert((says, make().texture(shot)?)),
+            stale => stale.insert((says, make().texture(context)?)),
         };
-        let ((width, height), margin) = (texture.dimensions(), em(shot) as u32);
-        let (Some(left), Some(top)) =
-            (shot.size.0.checked_sub(width + margin), shot.size.1.checked_sub(height + margin))
-        else {
+        let ((width, height), margin) = (texture.dimensions(), em(context) as u32);
+        let (Some(left), Some(top)) = (
+            context.size.0.checked_sub(width + margin),
+            context.size.1.checked_sub(height + margin),
+        ) else {
             return Ok(());
         };
         let viewport =
             Some(Rect { left, bottom: if is_top { top } else { margin }, width, height });
-        let parameters = DrawParameters { viewport, ..parameters(Mix::Over, Hiding::None) };
-        shot.draw(
+        let parameters =
+            DrawParameters { viewport, ..parameters(BlendMode::Over, DepthMode::None) };
+        context.draw(
             target,
             ["screen", "caption", ""],
             SCREEN,
@@ -112,10 +114,15 @@ pub struct Captions {
 }
 
 impl Captions {
-    pub fn draw(&mut self, shot: &Shot, target: &mut impl Surface, stamp: &str) -> Result<()> {
-        let (staging, em) = (shot.staging, em(shot));
-        let quantity = staging.quantity();
-        if staging.view.legend && quantity.palette.is_some() {
+    pub fn draw(
+        &mut self,
+        context: &DrawContext,
+        target: &mut impl Surface,
+        stamp: &str,
+    ) -> Result<()> {
+        let (resolved_view, em) = (context.resolved_view, em(context));
+        let quantity = resolved_view.quantity();
+        if resolved_view.view.legend && quantity.palette.is_some() {
             let unit = if quantity.unit.is_empty() {
                 String::new()
             } else {
@@ -123,15 +130,16 @@ impl Captions {
             };
             let (title, [low, high]) = (
                 quantity.name.clone() + &unit,
-                staging.coloring.range.map(|end| brief(rounded(end, 3))),
+                resolved_view.coloring.range.map(|end| brief(rounded(end, 3))),
             );
             self.legend.draw(
-                shot,
+                context,
                 target,
                 false,
-                format!("{title} {low} {high} {:?}", staging.palette),
+                format!("{title} {low} {high} {:?}", resolved_view.palette),
                 || {
-                    let (mut card, colors) = (Card::new(em, [13.0, 3.2]), staging.palette.colors());
+                    let (mut card, colors) =
+                        (Card::new(em, [13.0, 3.2]), resolved_view.palette.colors());
                     for (x, y) in (0..card.width)
                         .flat_map(|x| ((1.3 * em) as u32..(1.85 * em) as u32).map(move |y| (x, y)))
                     {
@@ -145,10 +153,10 @@ impl Captions {
                 },
             )?;
         }
-        if !staging.view.stamp {
+        if !resolved_view.view.stamp {
             return Ok(());
         }
-        self.stamp.draw(shot, target, true, stamp.into(), || {
+        self.stamp.draw(context, target, true, stamp.into(), || {
             let mut card = Card::new(1.3 * em, [8.0, 1.3]);
             card.write(stamp, 0.95, 1.0);
             card

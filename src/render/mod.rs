@@ -1,19 +1,19 @@
-//! Drawing a simulation, whatever its family. The viewer and `motes render` both draw a `Show`.
+//! Drawing a simulation, whatever its family. The viewer and `iter render` both draw a `SimulationView`.
 
 mod camera;
 mod captions;
-mod develop;
 mod passes;
 mod renderer;
 mod scenery;
-mod show;
+mod simulation_view;
 mod splat;
+mod tone_mapping;
 mod trails;
 mod water;
 
 pub use camera::Camera;
 pub use passes::Passes;
-pub use show::Show;
+pub use simulation_view::SimulationView;
 
 /// How much effort goes into a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -22,8 +22,8 @@ use include_dir::{Dir, include_dir};
 
 use super::Camera;
 use crate::Result;
-use crate::graphics::{Link, failed};
-use crate::scene::Staging;
+use crate::graphics::{Devices, failed};
+use crate::scene::ResolvedView;
 use crate::solver::Backdrop;
 
 static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
@@ -41,12 +41,12 @@ const QUADS: &str = "QUADS";
 /// The programs of one OpenGL context, and the device that it draws for.
 pub struct Passes {
     programs: RefCell<HashMap<Shaders, Rc<Program>>>,
-    pub link: Link,
+    pub devices: Devices,
 }
 
 impl Passes {
-    pub fn new(link: Link) -> Rc<Self> {
-        Rc::new(Self { programs: RefCell::default(), link })
+    pub fn new(devices: Devices) -> Rc<Self> {
+        Rc::new(Self { programs: RefCell::default(), devices })
     }
 
     fn program(&self, shaders: Shaders) -> Result<Rc<Program>> {
@@ -76,7 +76,7 @@ impl Passes {
             outputs_srgb: true,
             uses_point_size: are_points,
         };
-        let program = Program::new(&self.link.gl, input)
+        let program = Program::new(&self.devices.gl, input)
             .map_err(|cause| failed(&format!("building the {fragment} shader"), cause))?;
         Ok(self.programs.borrow_mut().entry(shaders).or_insert(Rc::new(program)).clone())
     }
@@ -127,7 +127,7 @@ pub fn float(value: f64) -> UniformValue<'static> {
 
 /// How what is drawn meets what is there.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mix {
+pub enum BlendMode {
     Replace,
     Add,
     /// The colour is already times its alpha.
@@ -138,33 +138,34 @@ pub enum Mix {
 
 /// What the depth buffer does.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Hiding {
+pub enum DepthMode {
     None,
     Hidden,
     Hides,
 }
 
-pub fn parameters(mix: Mix, hiding: Hiding) -> DrawParameters<'static> {
+pub fn parameters(mix: BlendMode, hiding: DepthMode) -> DrawParameters<'static> {
     use LinearBlendingFactor::{One, OneMinusSourceAlpha, SourceAlpha};
     let sum = |source, destination| BlendingFunction::Addition { source, destination };
     let function = match mix {
-        Mix::Replace => BlendingFunction::AlwaysReplace,
-        Mix::Add => sum(One, One),
-        Mix::Over => sum(One, OneMinusSourceAlpha),
-        Mix::Tinge => sum(SourceAlpha, OneMinusSourceAlpha),
+        BlendMode::Replace => BlendingFunction::AlwaysReplace,
+        BlendMode::Add => sum(One, One),
+        BlendMode::Over => sum(One, OneMinusSourceAlpha),
+        BlendMode::Tinge => sum(SourceAlpha, OneMinusSourceAlpha),
     };
-    let test = if hiding == Hiding::None { DepthTest::Overwrite } else { DepthTest::IfLessOrEqual };
+    let test =
+        if hiding == DepthMode::None { DepthTest::Overwrite } else { DepthTest::IfLessOrEqual };
     DrawParameters {
         blend: Blend { color: function, alpha: function, ..Default::default() },
-        depth: Depth { test, write: hiding == Hiding::Hides, ..Default::default() },
+        depth: Depth { test, write: hiding == DepthMode::Hides, ..Default::default() },
         ..Default::default()
     }
 }
 
 /// One picture in the making.
-pub struct Shot<'a> {
+pub struct DrawContext<'a> {
     pub passes: &'a Passes,
-    pub staging: &'a Staging,
+    pub resolved_view: &'a ResolvedView,
     pub camera: &'a Camera,
     pub size: (u32, u32),
 }
@@ -177,9 +178,9 @@ impl Uniforms for Both<'_> {
     }
 }
 
-impl Shot<'_> {
+impl DrawContext<'_> {
     pub fn gl(&self) -> &Rc<Context> {
-        &self.passes.link.gl
+        &self.passes.devices.gl
     }
 
     pub fn aspect(&self) -> f64 {
@@ -188,12 +189,12 @@ impl Shot<'_> {
 
     /// The radius in pixels of an ordinary particle, where the camera looks.
     pub fn radius_pixels(&self) -> f64 {
-        self.staging.radius() * Camera::focal_pixels(self.size.1) / self.camera.distance()
+        self.resolved_view.radius() * Camera::focal_pixels(self.size.1) / self.camera.distance()
     }
 
     /// The backdrop's usual colour.
     pub fn haze(&self) -> [f32; 3] {
-        match self.staging.backdrop {
+        match self.resolved_view.backdrop {
             Backdrop::Night => [0.0002, 0.0004, 0.0012],
             Backdrop::Studio => [0.025, 0.035, 0.058],
             Backdrop::Dusk => [0.62, 0.38, 0.33],
@@ -227,10 +228,10 @@ impl Shot<'_> {
             ("view", UniformValue::Mat4(self.camera.view().cast().data.0)),
             ("projection", UniformValue::Mat4(self.camera.projection(self.aspect()).cast().data.0)),
             ("target_size", UniformValue::Vec2([width as f32, height as f32])),
-            ("radius", float(self.staging.radius())),
-            ("exposure", float(self.staging.view.exposure)),
+            ("radius", float(self.resolved_view.radius())),
+            ("exposure", float(self.resolved_view.view.exposure)),
             ("eye_distance", float(self.camera.distance())),
-            ("backdrop", UniformValue::SignedInt(self.staging.backdrop as i32)),
+            ("backdrop", UniformValue::SignedInt(self.resolved_view.backdrop as i32)),
             ("haze", UniformValue::Vec3(self.haze())),
         ];
         let program = self.passes.program(shaders)?;
@@ -245,9 +246,9 @@ impl Shot<'_> {
         target: &mut impl Surface,
         fragment: &'static str,
         own: &Own,
-        mix: Mix,
+        mix: BlendMode,
     ) -> Result<()> {
-        self.draw(target, ["screen", fragment, ""], SCREEN, own, &parameters(mix, Hiding::None))
+        self.draw(target, ["screen", fragment, ""], SCREEN, own, &parameters(mix, DepthMode::None))
     }
 
     /// Draws each point as a sprite. `pixels` limits its width, and `swell` scales its radius.
@@ -259,7 +260,7 @@ impl Shot<'_> {
         own: &Own,
         parameters: &DrawParameters,
     ) -> Result<()> {
-        let sparkle = if fragment == "glow" { self.staging.view.sparkle } else { 0.0 };
+        let sparkle = if fragment == "glow" { self.resolved_view.view.sparkle } else { 0.0 };
         let sizes = [
             ("pixel_limits", UniformValue::Vec2([pixels[0], pixels[1].max(pixels[0])])),
             ("swell", float(swell)),
@@ -269,7 +270,7 @@ impl Shot<'_> {
         let nearness = self.camera.distance()
             / (self.camera.distance() - 1.0).max(0.05 * self.camera.distance());
         let widest = (8.0 * swell * self.radius_pixels() * nearness).min(pixels[1].into());
-        let is_too_wide = widest > self.passes.link.largest_point.into();
+        let is_too_wide = widest > self.passes.devices.largest_point.into();
         self.draw(
             target,
             ["points", fragment, if is_too_wide { QUADS } else { "" }],
@@ -292,7 +293,7 @@ pub const SCREEN: (EmptyVertexAttributes, NoIndices) =
 
 /// The uniforms of the line shaders. `ring` is all zero except for trails.
 pub fn line_uniforms(
-    shot: &Shot,
+    context: &DrawContext,
     ring: [i32; 3],
     glow: f64,
     opacity: f64,
@@ -300,11 +301,11 @@ pub fn line_uniforms(
     let leap = if ring[1] == 0 {
         f64::MAX
     } else {
-        shot.staging.look.leap / shot.staging.coloring.frame.length
+        context.resolved_view.look.leap / context.resolved_view.coloring.frame.length
     };
     [
         ("ring", UniformValue::IntVec3(ring)),
-        ("line_width", float((f64::from(shot.size.1) / 720.0).max(1.0) * 1.1)),
+        ("line_width", float((f64::from(context.size.1) / 720.0).max(1.0) * 1.1)),
         ("leap", float(leap.min(1e30))),
         ("glow", float(glow)),
         ("opacity", float(opacity)),

@@ -10,10 +10,12 @@ use glium::vertex::EmptyVertexAttributes;
 
 use super::Quality;
 use super::captions::Captions;
-use super::develop::Developer;
-use super::passes::{Hiding, Mix, Shot, Sprite, float, line_uniforms, linear, parameters, texture};
+use super::passes::{
+    BlendMode, DepthMode, DrawContext, Sprite, float, line_uniforms, linear, parameters, texture,
+};
 use super::scenery::Scenery;
 use super::splat::Splatter;
+use super::tone_mapping::ToneMapper;
 use super::trails::Trails;
 use super::water::Water;
 use crate::Result;
@@ -24,7 +26,7 @@ use crate::solver::Style;
 pub const GLOW: f64 = 0.45;
 
 /// What there is to draw.
-pub struct Subject<'a> {
+pub struct DrawList<'a> {
     pub set: &'a PointSet,
     pub scenery: &'a Scenery,
     pub trails: Option<&'a Trails>,
@@ -36,27 +38,27 @@ pub struct Subject<'a> {
 pub struct Renderer {
     light: Texture2d,
     depth: DepthTexture2d,
-    developer: Developer,
+    tone_mapper: ToneMapper,
     captions: Captions,
     water: Option<Water>,
     splatter: Option<Splatter>,
 }
 
 impl Renderer {
-    pub fn new(shot: &Shot) -> Result<Self> {
-        let (width, height) = shot.size;
-        shot.passes.link.require_size([width, height])?;
+    pub fn new(context: &DrawContext) -> Result<Self> {
+        let (width, height) = context.size;
+        context.passes.devices.require_size([width, height])?;
         Ok(Self {
-            light: texture(shot.gl(), UncompressedFloatFormat::F16F16F16F16, shot.size)?,
+            light: texture(context.gl(), UncompressedFloatFormat::F16F16F16F16, context.size)?,
             depth: DepthTexture2d::empty_with_format(
-                shot.gl(),
+                context.gl(),
                 DepthFormat::I24,
                 MipmapsOption::NoMipmap,
                 width,
                 height,
             )
             .map_err(|cause| failed("allocating the picture", cause))?,
-            developer: Developer::new(shot)?,
+            tone_mapper: ToneMapper::new(context)?,
             captions: Captions::default(),
             water: None,
             splatter: None,
@@ -69,50 +71,50 @@ impl Renderer {
 
     pub fn draw(
         &mut self,
-        shot: &Shot,
-        subject: &Subject,
+        context: &DrawContext,
+        list: &DrawList,
         target: &mut impl Surface,
     ) -> Result<()> {
-        let Subject { set, scenery, trails, stamp, quality } = *subject;
-        let style = match shot.staging.style {
+        let DrawList { set, scenery, trails, stamp, quality } = *list;
+        let style = match context.resolved_view.style {
             Style::Water if quality == Quality::Fast => Style::Spheres,
             style => style,
         };
-        let mut film = shot.onto_deep(&self.light, &self.depth)?;
-        scenery.draw_backdrop(shot, &mut film, quality)?;
-        draw_image(shot, &mut film, set)?;
-        scenery.draw_things(shot, &mut film)?;
+        let mut framebuffer = context.onto_deep(&self.light, &self.depth)?;
+        scenery.draw_backdrop(context, &mut framebuffer, quality)?;
+        draw_image(context, &mut framebuffer, set)?;
+        scenery.draw_things(context, &mut framebuffer)?;
         let mut light = &self.light;
         match style {
             Style::Splat => {
                 let splatter = self
                     .splatter
                     .take()
-                    .map_or_else(|| Splatter::new(&shot.passes.link, shot.size), Ok)?;
-                self.splatter.insert(splatter).draw(shot, &mut film, set)?;
+                    .map_or_else(|| Splatter::new(&context.passes.devices, context.size), Ok)?;
+                self.splatter.insert(splatter).draw(context, &mut framebuffer, set)?;
             }
             Style::Water => {
-                let water = self.water.take().filter(|water| water.suits(shot));
-                let water = self.water.insert(water.map_or_else(|| Water::new(shot), Ok)?);
-                water.draw(shot, set, &self.light, &self.depth)?;
+                let water = self.water.take().filter(|water| water.suits(context));
+                let water = self.water.insert(water.map_or_else(|| Water::new(context), Ok)?);
+                water.draw(context, set, &self.light, &self.depth)?;
                 light = &water.result;
             }
-            _ => draw_points(shot, &mut film, set, style)?,
+            _ => draw_points(context, &mut framebuffer, set, style)?,
         }
         if let Some(trails) = trails {
-            trails.draw(shot, &mut shot.onto_deep(light, &self.depth)?)?;
+            trails.draw(context, &mut context.onto_deep(light, &self.depth)?)?;
         }
         let has_edges = scenery.has_solids() || matches!(style, Style::Spheres | Style::Water);
-        self.developer.develop(shot, light, target, quality, has_edges)?;
-        self.captions.draw(shot, target, stamp)
+        self.tone_mapper.tone_mapping(context, light, target, quality, has_edges)?;
+        self.captions.draw(context, target, stamp)
     }
 }
 
-fn draw_image(shot: &Shot, film: &mut impl Surface, set: &PointSet) -> Result<()> {
-    let Some((image, pixels)) = shot.staging.look.image.zip(set.image.as_ref()) else {
+fn draw_image(context: &DrawContext, target: &mut impl Surface, set: &PointSet) -> Result<()> {
+    let Some((image, pixels)) = context.resolved_view.look.image.zip(set.image.as_ref()) else {
         return Ok(());
     };
-    let bounds = shot.staging.enter(&image.bounds);
+    let bounds = context.resolved_view.enter(&image.bounds);
     let own = [
         (
             "corners",
@@ -124,39 +126,56 @@ fn draw_image(shot: &Shot, film: &mut impl Surface, set: &PointSet) -> Result<()
         ("source", linear(&pixels.texture)),
     ];
     let corners = (EmptyVertexAttributes { len: 4 }, NoIndices(PrimitiveType::TriangleStrip));
-    shot.draw(film, ["image", "image", ""], corners, &own, &parameters(Mix::Replace, Hiding::None))
+    context.draw(
+        target,
+        ["image", "image", ""],
+        corners,
+        &own,
+        &parameters(BlendMode::Replace, DepthMode::None),
+    )
 }
 
-fn draw_points(shot: &Shot, film: &mut impl Surface, set: &PointSet, style: Style) -> Result<()> {
-    let Some(points) = set.sources().filter(|_| shot.staging.look.points > 0) else {
+fn draw_points(
+    context: &DrawContext,
+    target: &mut impl Surface,
+    set: &PointSet,
+    style: Style,
+) -> Result<()> {
+    let Some(points) = set.sources().filter(|_| context.resolved_view.look.points > 0) else {
         return Ok(());
     };
     // Below two pixels a sprite flickers as it moves; very wide ones take long to fill.
     let sprite = |fragment, least, part: f32| Sprite {
         fragment,
-        pixels: [least, shot.size.1 as f32 * part],
+        pixels: [least, context.size.1 as f32 * part],
         swell: 1.0,
     };
     let (sprite, parameters) = match style {
         Style::Lines => {
-            let (line, glow) =
-                ((points, NoIndices(PrimitiveType::LineStrip)), shot.staging.view.exposure);
-            let own = line_uniforms(shot, [0; 3], glow, 0.0);
-            return shot.draw(
-                film,
+            let (line, glow) = (
+                (points, NoIndices(PrimitiveType::LineStrip)),
+                context.resolved_view.view.exposure,
+            );
+            let own = line_uniforms(context, [0; 3], glow, 0.0);
+            return context.draw(
+                target,
                 ["lines", "lines", ""],
                 line,
                 &own,
-                &parameters(Mix::Add, Hiding::Hidden),
+                &parameters(BlendMode::Add, DepthMode::Hidden),
             );
         }
-        Style::Spheres => (sprite("spheres", 1.5, 0.5), parameters(Mix::Replace, Hiding::Hides)),
-        // Darts that are mostly edge would hide one another with what they barely cover.
-        Style::Darts if shot.radius_pixels() < 2.5 => {
-            (sprite("darts", 3.0, 0.1), parameters(Mix::Tinge, Hiding::Hidden))
+        Style::Spheres => {
+            (sprite("spheres", 1.5, 0.5), parameters(BlendMode::Replace, DepthMode::Hides))
         }
-        Style::Darts => (sprite("darts", 3.0, 0.25), parameters(Mix::Tinge, Hiding::Hides)),
-        _ => (sprite("glow", 2.0, 1.0 / 16.0), parameters(Mix::Add, Hiding::Hidden)),
+        // Darts that are mostly edge would hide one another with what they barely cover.
+        Style::Darts if context.radius_pixels() < 2.5 => {
+            (sprite("darts", 3.0, 0.1), parameters(BlendMode::Tinge, DepthMode::Hidden))
+        }
+        Style::Darts => {
+            (sprite("darts", 3.0, 0.25), parameters(BlendMode::Tinge, DepthMode::Hides))
+        }
+        _ => (sprite("glow", 2.0, 1.0 / 16.0), parameters(BlendMode::Add, DepthMode::Hidden)),
     };
-    shot.sprites(film, points, sprite, &[("glow", float(GLOW))], &parameters)
+    context.sprites(target, points, sprite, &[("glow", float(GLOW))], &parameters)
 }

@@ -8,11 +8,11 @@ use glium::uniforms::UniformValue;
 use glium::{Surface, VertexBuffer, implement_vertex};
 
 use super::Quality;
-use super::passes::{Hiding, Mix, Shot, line_uniforms, parameters};
+use super::passes::{BlendMode, DepthMode, DrawContext, line_uniforms, parameters};
 use crate::Result;
+use crate::geometry::{Float4, Vec3, float4};
 use crate::graphics::{Point, Tint, failed};
-use crate::particles::{Float4, Vec3, float4};
-use crate::scene::Staging;
+use crate::scene::ResolvedView;
 use crate::solver::Backdrop;
 
 #[derive(Clone, Copy)]
@@ -30,10 +30,10 @@ pub struct Scenery {
 }
 
 /// The floor's grid, in short pieces with their opacities, which fade away from `middle`.
-fn grid(staging: &Staging, middle: Vec3) -> impl Iterator<Item = (Vec3, f64)> {
+fn grid(resolved_view: &ResolvedView, middle: Vec3) -> impl Iterator<Item = (Vec3, f64)> {
     const REACH: f64 = 1.9;
     // The lines fall on round numbers of the scene's unit.
-    let frame = staging.coloring.frame;
+    let frame = resolved_view.coloring.frame;
     let wanted = frame.length / 7.0;
     let decade = 10f64.powf(wanted.log10().floor());
     let spacing =
@@ -51,8 +51,8 @@ fn grid(staging: &Staging, middle: Vec3) -> impl Iterator<Item = (Vec3, f64)> {
 }
 
 impl Scenery {
-    pub fn new(gl: &Rc<Context>, staging: &Staging) -> Result<Self> {
-        let (look, frame) = (&staging.look, staging.coloring.frame);
+    pub fn new(gl: &Rc<Context>, resolved_view: &ResolvedView) -> Result<Self> {
+        let (look, frame) = (&resolved_view.look, resolved_view.coloring.frame);
         // A flat scene shows its solids' silhouettes, just behind its particles.
         let place = |p: Vec3| if look.flat { Vec3::new(p.x, look.radius, p.z) } else { p };
         let corners = look.solids.iter().flat_map(|mesh| &mesh.triangles).flat_map(|triangle| {
@@ -62,13 +62,13 @@ impl Scenery {
         });
         let middle = look.floor.map(|z| frame.enter(look.bounds.centre().xy().push(z)));
         let edges =
-            look.outlines.iter().flat_map(|outline| staging.enter(outline).edges().flatten());
+            look.outlines.iter().flat_map(|outline| resolved_view.enter(outline).edges().flatten());
         let lines = middle
             .into_iter()
-            .flat_map(|middle| grid(staging, middle))
+            .flat_map(|middle| grid(resolved_view, middle))
             .chain(edges.map(|end| (end, 0.55)));
         let [r, g, b] =
-            if staging.backdrop == Backdrop::Night { [70, 82, 110] } else { [200, 215, 235] };
+            if resolved_view.backdrop == Backdrop::Night { [70, 82, 110] } else { [200, 215, 235] };
         let (ends, tints): (Vec<_>, Vec<_>) = lines
             .map(|(at, opacity)| {
                 let color = [r, g, b, (255.0 * opacity) as u8];
@@ -91,37 +91,42 @@ impl Scenery {
     /// Starts the picture.
     pub fn draw_backdrop(
         &self,
-        shot: &Shot,
-        film: &mut impl Surface,
+        context: &DrawContext,
+        target: &mut impl Surface,
         quality: Quality,
     ) -> Result<()> {
-        let [r, g, b] = shot.haze();
-        film.clear_color_and_depth((r, g, b, 1.0), 1.0);
+        let [r, g, b] = context.haze();
+        target.clear_color_and_depth((r, g, b, 1.0), 1.0);
         if quality == Quality::Fast
-            || shot.staging.backdrop == Backdrop::Night && self.ground[3] == 0.0
+            || context.resolved_view.backdrop == Backdrop::Night && self.ground[3] == 0.0
         {
             return Ok(());
         }
-        shot.cover(film, "backdrop", &[("ground", UniformValue::Vec4(self.ground))], Mix::Replace)
+        context.cover(
+            target,
+            "backdrop",
+            &[("ground", UniformValue::Vec4(self.ground))],
+            BlendMode::Replace,
+        )
     }
 
-    pub fn draw_things(&self, shot: &Shot, film: &mut impl Surface) -> Result<()> {
+    pub fn draw_things(&self, context: &DrawContext, target: &mut impl Surface) -> Result<()> {
         let solids = (&self.solids, NoIndices(PrimitiveType::TrianglesList));
-        shot.draw(
-            film,
+        context.draw(
+            target,
             ["solids", "solids", ""],
             solids,
             &[],
-            &parameters(Mix::Replace, Hiding::Hides),
+            &parameters(BlendMode::Replace, DepthMode::Hides),
         )?;
         let lines = ((&self.ends, &self.tints), NoIndices(PrimitiveType::LinesList));
-        let uniforms = line_uniforms(shot, [0; 3], 1.0, 1.0);
-        shot.draw(
-            film,
+        let uniforms = line_uniforms(context, [0; 3], 1.0, 1.0);
+        context.draw(
+            target,
             ["lines", "lines", ""],
             lines,
             &uniforms,
-            &parameters(Mix::Over, Hiding::Hidden),
+            &parameters(BlendMode::Over, DepthMode::Hidden),
         )
     }
 }

@@ -5,16 +5,16 @@ use std::f64::consts::PI;
 use bytemuck::{Pod, Zeroable};
 use glium::Surface;
 
-use super::passes::{Mix, Shot, float, nearest};
+use super::passes::{BlendMode, DrawContext, float, nearest};
 use super::renderer::GLOW;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Program, Value, Work};
-use crate::graphics::{Link, Pixels, PointSet, with_acquired};
-use crate::particles::Float4;
+use crate::geometry::Float4;
+use crate::graphics::{Devices, Pixels, PointSet, with_acquired};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Lens {
+struct Projection {
     rows: [Float4; 3],
     size: [u32; 2],
     units: f32,
@@ -29,25 +29,30 @@ pub struct Splatter {
 }
 
 impl Splatter {
-    pub fn new(link: &Link, (width, height): (u32, u32)) -> Result<Self> {
-        let on = link.compute.beside()?;
+    pub fn new(devices: &Devices, (width, height): (u32, u32)) -> Result<Self> {
+        let on = devices.compute.beside()?;
         let sums =
             on.allocate(|layout| layout.scratch("sums", width as usize * height as usize))?;
-        Ok(Self { sums, pixels: Pixels::new(link, [width, height])?, on })
+        Ok(Self { sums, pixels: Pixels::new(devices, [width, height])?, on })
     }
 
-    pub fn draw(&self, shot: &Shot, film: &mut impl Surface, set: &PointSet) -> Result<()> {
-        let (Self { sums, pixels, on }, (width, height)) = (self, shot.size);
-        let matrix = shot.camera.projection(shot.aspect()) * shot.camera.view();
+    pub fn draw(
+        &self,
+        context: &DrawContext,
+        target: &mut impl Surface,
+        set: &PointSet,
+    ) -> Result<()> {
+        let (Self { sums, pixels, on }, (width, height)) = (self, context.size);
+        let matrix = context.camera.projection(context.aspect()) * context.camera.view();
         let to_pixels = |row, side| (matrix.row(row) + matrix.row(3)) * f64::from(side) / 2.0;
         let rows = [to_pixels(0, width), to_pixels(1, height), matrix.row(3).into()];
         // Few enough that all the points in one pixel would not overflow it.
         let units = (f64::from(u32::MAX) / set.points.len() as f64 / 1.5).min(1024.0);
-        let lens = Value(Lens {
+        let lens = Value(Projection {
             rows: rows.map(|row| row.transpose().cast().into()),
             size: [width, height],
             units: units as f32,
-            distance: shot.camera.distance() as f32,
+            distance: context.camera.distance() as f32,
         });
         let (program, count) = (&Program::new("lib/splat.cl"), set.points.len());
         on.launch(
@@ -56,7 +61,7 @@ impl Splatter {
             Work::Items(count),
             &[&set.points, &set.marks, &Value(count as u32), &lens, sums],
         )?;
-        with_acquired(shot.gl(), on, pixels.buffer.shared().as_slice(), || {
+        with_acquired(context.gl(), on, pixels.buffer.shared().as_slice(), || {
             on.launch(
                 program,
                 "splat_finish",
@@ -67,12 +72,12 @@ impl Splatter {
         on.finish()?;
         pixels.deliver(on)?;
         // As much light as a glowing sprite gives, whose mean is a third of its peak.
-        let glow = GLOW * PI * shot.radius_pixels().powi(2) / 3.0 / units;
-        shot.cover(
-            film,
+        let glow = GLOW * PI * context.radius_pixels().powi(2) / 3.0 / units;
+        context.cover(
+            target,
             "splat",
             &[("source", nearest(&pixels.texture)), ("glow", float(glow))],
-            Mix::Add,
+            BlendMode::Add,
         )
     }
 }

@@ -8,10 +8,10 @@ use glium::index::PrimitiveType;
 use glium::{IndexBuffer, Surface, VertexBuffer};
 
 use super::Quality;
-use super::passes::{Hiding, Mix, Shot, line_uniforms, parameters};
+use super::passes::{BlendMode, DepthMode, DrawContext, line_uniforms, parameters};
 use crate::Result;
 use crate::graphics::{Point, PointSet, Tint, failed};
-use crate::scene::Staging;
+use crate::scene::ResolvedView;
 
 /// Fewer pictures than this make no curve, so fewer particles get a trail instead.
 const FEWEST_PICTURES: usize = 5;
@@ -30,10 +30,10 @@ pub struct Trails {
 }
 
 impl Trails {
-    pub fn new(gl: &Rc<Context>, staging: &Staging, quality: Quality) -> Result<Self> {
+    pub fn new(gl: &Rc<Context>, resolved_view: &ResolvedView, quality: Quality) -> Result<Self> {
         let budget = if quality == Quality::Full { 1_000_000 } else { 12_000 };
-        let steps = staging.trail as usize;
-        let tracers = staging.look.points.clamp(1, budget / FEWEST_PICTURES);
+        let steps = resolved_view.trail as usize;
+        let tracers = resolved_view.look.points.clamp(1, budget / FEWEST_PICTURES);
         let stride = steps.div_ceil(budget / tracers - 1);
         let pictures = steps.div_ceil(stride).max(2) + 1;
         let all = (tracers * pictures) as u32;
@@ -70,17 +70,17 @@ impl Trails {
         copied().ok_or_else(|| failed("recording trails", "it cannot copy between buffers"))
     }
 
-    pub fn draw(&self, shot: &Shot, film: &mut impl Surface) -> Result<()> {
+    pub fn draw(&self, context: &DrawContext, target: &mut impl Surface) -> Result<()> {
         // Many trails overlap, so each is fainter.
-        let glow =
-            shot.staging.view.exposure.sqrt() * (40.0 / (self.tracers as f64).sqrt()).min(1.0);
+        let glow = context.resolved_view.view.exposure.sqrt()
+            * (40.0 / (self.tracers as f64).sqrt()).min(1.0);
         let ring = [self.tracers, self.pictures, self.newest].map(|n| n as i32);
-        shot.draw(
-            film,
+        context.draw(
+            target,
             ["lines", "lines", ""],
             ((&self.points, &self.tints), &self.joins),
-            &line_uniforms(shot, ring, glow, 0.0),
-            &parameters(Mix::Add, Hiding::Hidden),
+            &line_uniforms(context, ring, glow, 0.0),
+            &parameters(BlendMode::Add, DepthMode::Hidden),
         )
     }
 }

@@ -7,7 +7,8 @@ use glium::texture::{DepthFormat, DepthTexture2d, Texture2d};
 use glium::uniforms::UniformValue;
 
 use super::passes::{
-    Hiding, Mix, NEAREST, Shot, Sprite, linear, nearest, parameters, sampler, texture,
+    BlendMode, DepthMode, DrawContext, NEAREST, Sprite, linear, nearest, parameters, sampler,
+    texture,
 };
 use crate::Result;
 use crate::graphics::{PointSet, failed};
@@ -28,24 +29,25 @@ pub struct Water {
 
 impl Water {
     /// The surface is found in a smaller picture, in which a particle is still a few pixels wide.
-    fn coarseness(shot: &Shot) -> u32 {
-        ((shot.radius_pixels() / 1.6) as u32).clamp(1, (shot.size.1 / 540).max(1))
+    fn coarseness(context: &DrawContext) -> u32 {
+        ((context.radius_pixels() / 1.6) as u32).clamp(1, (context.size.1 / 540).max(1))
     }
 
-    pub fn suits(&self, shot: &Shot) -> bool {
-        self.coarseness == Self::coarseness(shot)
+    pub fn suits(&self, context: &DrawContext) -> bool {
+        self.coarseness == Self::coarseness(context)
     }
 
-    pub fn new(shot: &Shot) -> Result<Self> {
-        let (gl, coarseness) = (shot.gl(), Self::coarseness(shot));
-        let (width, height) = (shot.size.0.div_ceil(coarseness), shot.size.1.div_ceil(coarseness));
+    pub fn new(context: &DrawContext) -> Result<Self> {
+        let (gl, coarseness) = (context.gl(), Self::coarseness(context));
+        let (width, height) =
+            (context.size.0.div_ceil(coarseness), context.size.1.div_ceil(coarseness));
         Ok(Self {
             depths: [texture(gl, F32, (width, height))?, texture(gl, F32, (width, height))?],
             hiding: DepthRenderBuffer::new(gl, DepthFormat::I24, width, height)
                 .map_err(|cause| failed("allocating the picture", cause))?,
             normals: texture(gl, F16F16F16F16, (width, height))?,
             thickness: texture(gl, F16F16F16F16, (width / 2, height / 2))?,
-            result: texture(gl, F16F16F16F16, shot.size)?,
+            result: texture(gl, F16F16F16F16, context.size)?,
             coarseness,
         })
     }
@@ -53,7 +55,7 @@ impl Water {
     /// Draws the scenery, with the water over it, into `result`.
     pub fn draw(
         &self,
-        shot: &Shot,
+        context: &DrawContext,
         set: &PointSet,
         scenery: &Texture2d,
         scenery_depth: &DepthTexture2d,
@@ -64,23 +66,29 @@ impl Water {
             ("scenery_depth", UniformValue::DepthTexture2d(scenery_depth, Some(sampler(NEAREST))));
         let widest = depths[0].height() as f32 / 4.0;
 
-        let mut target = shot.onto_deep(&depths[0], hiding)?;
+        let mut target = context.onto_deep(&depths[0], hiding)?;
         target.clear_color_and_depth((0.0, 0.0, 0.0, 0.0), 1.0);
         let sprite = Sprite { fragment: "water_depth", pixels: [1.5, widest], swell: 1.35 };
-        shot.sprites(&mut target, balls, sprite, &[], &parameters(Mix::Replace, Hiding::Hides))?;
+        context.sprites(
+            &mut target,
+            balls,
+            sprite,
+            &[],
+            &parameters(BlendMode::Replace, DepthMode::Hides),
+        )?;
 
-        let mut target = shot.onto(thickness)?;
+        let mut target = context.onto(thickness)?;
         target.clear_color(0.0, 0.0, 0.0, 0.0);
         let sprite = Sprite { fragment: "water_thickness", pixels: [2.5, widest], swell: 2.2 };
-        shot.sprites(
+        context.sprites(
             &mut target,
             spots,
             sprite,
             &[scenery_depth],
-            &parameters(Mix::Add, Hiding::None),
+            &parameters(BlendMode::Add, DepthMode::None),
         )?;
 
-        let coarse = (shot.radius_pixels() / f64::from(*coarseness)).clamp(1.0, 32.0);
+        let coarse = (context.radius_pixels() / f64::from(*coarseness)).clamp(1.0, 32.0);
         let strides =
             (0..COARSE_STEPS).map(|k| coarse * (1.3 - 0.8 * k as f64 / COARSE_STEPS as f64));
         for (step, stride) in strides.chain([1.0; FINE_STEPS]).enumerate() {
@@ -88,13 +96,18 @@ impl Water {
                 ("source", nearest(&depths[step % 2])),
                 ("stride", UniformValue::SignedInt(stride.round().max(1.0) as i32)),
             ];
-            shot.cover(&mut shot.onto(&depths[1 - step % 2])?, "water_flow", &own, Mix::Replace)?;
+            context.cover(
+                &mut context.onto(&depths[1 - step % 2])?,
+                "water_flow",
+                &own,
+                BlendMode::Replace,
+            )?;
         }
-        shot.cover(
-            &mut shot.onto(normals)?,
+        context.cover(
+            &mut context.onto(normals)?,
             "water_normals",
             &[("source", nearest(&depths[0]))],
-            Mix::Replace,
+            BlendMode::Replace,
         )?;
         let own = [
             ("source", linear(scenery)),
@@ -103,6 +116,6 @@ impl Water {
             ("normals", linear(normals)),
             ("thickness", linear(thickness)),
         ];
-        shot.cover(&mut shot.onto(result)?, "water", &own, Mix::Replace)
+        context.cover(&mut context.onto(result)?, "water", &own, BlendMode::Replace)
     }
 }

@@ -6,7 +6,7 @@ use super::source::Source;
 use crate::Result;
 use crate::formats::built_in::SCENES;
 
-/// What `motes` shows when it is given no scene.
+/// What `iter` shows when it is given no scene.
 pub const DEFAULT: &str = "galaxy";
 
 #[derive(Serialize)]

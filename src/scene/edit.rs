@@ -29,8 +29,8 @@ impl Scene {
     /// The scene with these changes, and with every choice that Motes made for it kept. It can
     /// carry on a simulation, but not start one.
     pub(crate) fn retuned(&self, changes: &Overrides) -> Result<Self> {
-        let (text, memo) = (self.to_toml()?, self.family().memo());
-        Self::recall(self.name(), &text, memo, &self.source.folder, changes)
+        let (text, input_summary) = (self.to_toml()?, self.family().input_summary());
+        Self::restore(self.name(), &text, input_summary, &self.source.folder, changes)
     }
 
     /// Refuses changes to keys that are not live, since those decide how a simulation starts.

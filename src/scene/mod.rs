@@ -16,7 +16,7 @@ mod view;
 use std::path::Path;
 
 pub use overrides::Overrides;
-pub(crate) use view::Staging;
+pub(crate) use view::ResolvedView;
 
 use crate::compute::Tuning;
 use crate::particles::MAX_PARTICLES;
@@ -59,10 +59,10 @@ impl Scene {
     /// A checkpoint's scene, from its `to_toml` and its family's memo. No files are read, and its
     /// paths are relative to `folder`. It is checked only if `overrides` change the physics, since a
     /// run that has started must always open.
-    pub(crate) fn recall(
+    pub(crate) fn restore(
         name: &str,
         text: &str,
-        memo: serde_json::Value,
+        input_summary: serde_json::Value,
         folder: &Path,
         overrides: &Overrides,
     ) -> Result<Self> {
@@ -75,7 +75,7 @@ impl Scene {
         let mut written = source.parse()?;
         written
             .family_mut()
-            .recall(memo)
+            .restore(input_summary)
             .map_err(|cause| Error::input(format!("{name}: {cause}")))?;
         let scene = Self::resolve(source, written, None, Vec::new())?;
         if overrides.changes_only_the_view() { Ok(scene) } else { scene.validated() }
@@ -106,7 +106,7 @@ impl Scene {
             resolved.family_mut().resolve(written.seed, &mut time, &mut notes)?;
             resolved.time = Time { substeps: time.substeps.max(1), ..time };
             require_allowed(resolved.family().count())?;
-            resolved.view.stage(resolved.family().look())?;
+            resolved.view.resolve(resolved.family().look())?;
             Ok(resolved)
         };
         let resolved = resolve().map_err(|error| source.locate(error))?;
@@ -222,8 +222,8 @@ impl Scene {
     }
 
     /// How the scene is shown.
-    pub(crate) fn staging(&self) -> Result<Staging> {
-        self.resolved.view.stage(self.family().look())
+    pub(crate) fn resolved_view(&self) -> Result<ResolvedView> {
+        self.resolved.view.resolve(self.family().look())
     }
 }
 

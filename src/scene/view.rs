@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::particles::{Cuboid, Frame};
+use crate::geometry::{Cuboid, Frame};
 use crate::solver::{Backdrop, Coloring, Look, Palette, Quantity, Style};
 use crate::text::choices;
 use crate::{Error, Result};
@@ -102,7 +102,7 @@ impl Default for View {
 
 /// A view with every choice made.
 #[derive(Clone, Debug)]
-pub struct Staging {
+pub struct ResolvedView {
     pub view: View,
     /// In the scene's own units.
     pub look: Look,
@@ -118,7 +118,7 @@ pub struct Staging {
     pub angles: [f64; 2],
 }
 
-impl Staging {
+impl ResolvedView {
     pub fn quantity(&self) -> &Quantity {
         &self.look.quantities[self.coloring.quantity]
     }
@@ -137,7 +137,7 @@ impl Staging {
 
 impl View {
     /// Fills what this table leaves open from the family's suggestions.
-    pub fn stage(&self, look: Look) -> Result<Staging> {
+    pub fn resolve(&self, look: Look) -> Result<ResolvedView> {
         let names: Vec<_> = look.quantities.iter().map(|quantity| quantity.name.as_str()).collect();
         let color = self.color.as_deref().unwrap_or(names[0]);
         let quantity = names.iter().position(|&name| name == color).ok_or_else(|| {
@@ -166,7 +166,7 @@ impl View {
         let by_id =
             trail > 0 || self.sparkle > 0.0 && style != Style::Splat || style == Style::Lines;
         let [azimuth, elevation] = if look.flat { [0.0, 0.0] } else { [25.0, 22.0] };
-        Ok(Staging {
+        Ok(ResolvedView {
             view: self.clone(),
             coloring: Coloring { frame, quantity, range: range.unwrap_or([0.0, 1.0]), by_id },
             follows_range: suggested.palette.is_some()

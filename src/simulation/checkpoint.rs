@@ -23,7 +23,7 @@ struct Content {
     name: String,
     /// The resolved scene, as TOML.
     scene: String,
-    memo: Value,
+    input_summary: Value,
     clock: Clock,
     /// The device that ran it last.
     device: String,
@@ -49,7 +49,7 @@ impl Saved {
         let content = Content {
             name: scene.name().into(),
             scene: text,
-            memo: scene.family().memo(),
+            input_summary: scene.family().input_summary(),
             clock: *clock,
             device: compute.device.name.clone(),
             device_index: Some(compute.device.index),
@@ -90,9 +90,15 @@ impl Checkpoint {
                 "a checkpoint opens with only its `view.` keys changed. Change live keys in the viewer's panel, or with `motes resume --set`",
             ));
         }
-        let (Content { name, scene, memo, .. }, path) = (&self.content, &self.path);
+        let (Content { name, scene, input_summary, .. }, path) = (&self.content, &self.path);
         let whole = std::path::absolute(path).map_err(|cause| Error::reading(path, cause))?;
-        Scene::recall(name, scene, memo.clone(), whole.parent().unwrap_or(&whole), overrides)
+        Scene::restore(
+            name,
+            scene,
+            input_summary.clone(),
+            whole.parent().unwrap_or(&whole),
+            overrides,
+        )
     }
 
     pub fn scene_text(&self) -> &str {

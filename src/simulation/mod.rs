@@ -1,17 +1,19 @@
 //! A scene on a device. Every command drives this.
 
-mod blueprint;
 mod checkpoint;
+mod plan;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-pub(crate) use blueprint::Blueprint;
 pub(crate) use checkpoint::{Checkpoint, Saved};
+pub(crate) use plan::SolverPlan;
 
 use crate::compute::Compute;
-use crate::solver::{Canvas, Clock, Measures, Motion, Senses, Solver, Stir, Stride, has_reached};
+use crate::solver::{
+    Canvas, Clock, Measures, Motion, Solver, Stir, Stride, ViewerInput, has_reached,
+};
 use crate::text::brief;
 use crate::{Array, Device, Error, ErrorKind, Particles, Result, Scene};
 
@@ -72,7 +74,7 @@ impl Goal {
 
 /// A scene running on a device.
 pub struct Simulation {
-    parts: Blueprint,
+    parts: SolverPlan,
     clock: Clock,
     scene: Scene,
     /// The diagnostics and the sub-intervals after which they were found, since they can be costly.
@@ -96,7 +98,7 @@ impl Simulation {
     /// A simulation whose state has yet to be filled.
     fn allocated(scene: &Scene, compute: Rc<Compute>) -> Result<Self> {
         let mut scene = scene.fitted(compute.tuning)?;
-        let parts = Blueprint::built(&scene, &compute)?;
+        let parts = SolverPlan::built(&scene, &compute)?;
         scene.add_warnings(parts.warnings.clone());
         Ok(Self { parts, clock: Clock::default(), scene, measured: RefCell::default(), compute })
     }
@@ -241,8 +243,8 @@ impl Simulation {
         self.parts.solver.advance(&self.compute, &mut self.clock, stride)
     }
 
-    pub(crate) fn sense(&mut self, senses: Senses) {
-        self.parts.solver.sense(senses);
+    pub(crate) fn set_viewer_input(&mut self, viewer_input: ViewerInput) {
+        self.parts.solver.set_viewer_input(viewer_input);
     }
 
     pub(crate) fn submit_stirring(&self, stir: &Stir) -> Result<()> {
@@ -253,9 +255,9 @@ impl Simulation {
     /// and changes nothing, if the state would mean something else there.
     pub(crate) fn retune(&mut self, scene: &Scene) -> Result<bool> {
         let mut scene = scene.fitted(self.compute.tuning)?;
-        let parts = Blueprint::checked(&scene, &self.compute, 0)?;
+        let parts = SolverPlan::checked(&scene, &self.compute, 0)?;
         scene.add_warnings(parts.warnings.clone());
-        let units = |parts: &Blueprint| {
+        let units = |parts: &SolverPlan| {
             let Motion { frame, speed, .. } = parts.solver.motion();
             (frame, speed)
         };
@@ -292,11 +294,12 @@ impl Simulation {
     }
 
     fn blew_up(&self) -> Error {
-        let (time, step, cure) = (brief(self.time()), self.steps(), self.scene.family().cure());
+        let (time, step, blow_up_advice) =
+            (brief(self.time()), self.steps(), self.scene.family().blow_up_advice());
         Error::new(
             ErrorKind::Diverged,
             format!(
-                "the simulation blew up by time {time} (step {step}): its values are no longer finite or physical. To fix it, {cure}"
+                "the simulation blew up by time {time} (step {step}): its values are no longer finite or physical. To fix it, {blow_up_advice}"
             ),
         )
     }

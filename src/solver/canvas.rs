@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
-use crate::particles::{Cuboid, Float4, Frame, float4, xyz};
+use crate::geometry::{Cuboid, Float4, Frame, float4, xyz};
 
 /// sRGB and brightness, then the heading, then a number that changes when a particle is reborn.
 pub type Mark = [u8; 8];
@@ -20,7 +20,7 @@ pub struct Canvas<'a> {
     pub marks: &'a Buffer<Mark>,
     /// sRGB pixels from the bottom row up, where the look has an image.
     pub image: Option<&'a Buffer<[u8; 4]>>,
-    pub easel: &'a Easel,
+    pub paint_buffers: &'a PaintBuffers,
     pub coloring: Coloring,
 }
 
@@ -35,10 +35,10 @@ pub struct Coloring {
     pub by_id: bool,
 }
 
-/// `Brush` in `cl/lib/canvas.cl`.
+/// `PaintParameters` in `cl/lib/canvas.cl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Brush {
+struct PaintParameters {
     placement: Float4,
     gain: f32,
     bias: f32,
@@ -50,7 +50,7 @@ struct Brush {
 }
 
 /// The small buffers that every painting of a scene uses.
-pub struct Easel {
+pub struct PaintBuffers {
     /// 256 colours.
     pub palette: Buffer<[u8; 4]>,
     samples: Buffer<Float4>,
@@ -65,7 +65,7 @@ pub struct Extent {
     pub range: Option<[f64; 2]>,
 }
 
-impl Easel {
+impl PaintBuffers {
     pub fn declare(layout: &mut Layout) -> Self {
         Self {
             palette: layout.scratch("palette", 256),
@@ -81,10 +81,10 @@ impl Easel {
     }
 
     /// Surveys the last painting, which had this `range`.
-    pub fn survey(&self, on: &Compute, [from, to]: [f64; 2]) -> Result<Extent> {
-        let (program, count) = (Program::new("lib/survey.cl"), Value(SAMPLES as u32));
+    pub fn extent(&self, on: &Compute, [from, to]: [f64; 2]) -> Result<Extent> {
+        let (program, count) = (Program::new("lib/percentiles.cl"), Value(SAMPLES as u32));
         let work = Work::Items(4 * SAMPLES);
-        on.launch(&program, "canvas_survey", work, &[&self.samples, &count, &self.ends])?;
+        on.launch(&program, "sample_percentiles", work, &[&self.samples, &count, &self.ends])?;
         let ends = on.read(&self.ends)?;
         let bounds = Cuboid::new(xyz(ends[0]), xyz(ends[1]));
         let range = [0, 1].map(|end| from + (to - from) * f64::from(ends[end][3]));
@@ -110,7 +110,7 @@ impl Canvas<'_> {
     pub fn paint(&self, on: &Compute, by: Painter, count: usize, own: &[&dyn Arg]) -> Result<()> {
         let Coloring { frame, quantity, range: [low, high], by_id } = self.coloring;
         let most = self.points.len().max(self.image.map_or(0, Buffer::len));
-        let brush = Value(Brush {
+        let brush = Value(PaintParameters {
             placement: float4(
                 frame.enter(by.frame.origin),
                 (by.frame.length / frame.length) as f32,
@@ -123,7 +123,7 @@ impl Canvas<'_> {
             sample_shift: most.div_ceil(SAMPLES).next_power_of_two().ilog2(),
             unused: [0; 2],
         });
-        let Easel { palette, samples, .. } = self.easel;
+        let PaintBuffers { palette, samples, .. } = self.paint_buffers;
         let leading: [&dyn Arg; 5] = [self.points, self.marks, palette, samples, &brush];
         on.launch(by.program, by.kernel, Work::Items(count), &[&leading, own].concat())
     }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Palette;
-use crate::particles::{Cuboid, Mesh};
+use crate::geometry::{Cuboid, Mesh};
 
 /// How points are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

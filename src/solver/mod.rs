@@ -9,15 +9,15 @@ mod stir;
 
 use std::path::Path;
 
-pub use canvas::{Canvas, Coloring, Easel, Extent, Mark, Painter};
+pub use canvas::{Canvas, Coloring, Extent, Mark, PaintBuffers, Painter};
 pub use clock::{Clock, Stride, Tick, Time, has_reached, tidy};
 pub use look::{Backdrop, Image, Look, Quantity, Style};
 pub use palette::Palette;
-pub use stir::{Motion, Senses, Stir};
+pub use stir::{Motion, Stir, ViewerInput};
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
 use crate::formats::{Array, Physics};
-use crate::particles::Triangle;
+use crate::geometry::Triangle;
 use crate::{Particles, Result};
 
 /// Named figures about a whole state, which are the columns of `diagnostics.csv`.
@@ -54,12 +54,12 @@ pub trait Family {
     }
 
     /// What `resolve` learnt from those files and the table does not show, for a checkpoint.
-    fn memo(&self) -> serde_json::Value {
+    fn input_summary(&self) -> serde_json::Value {
         serde_json::Value::Null
     }
 
     /// Takes a memo in place of `read_files`. The table can then resume a run, but not start one.
-    fn recall(&mut self, _memo: serde_json::Value) -> serde_json::Result<()> {
+    fn restore(&mut self, _memo: serde_json::Value) -> serde_json::Result<()> {
         Ok(())
     }
 
@@ -121,7 +121,7 @@ pub trait Family {
     /// About how many particles these many CPU cores can step 30 times a second.
     fn interactive_count(&self, cores: usize, time: &Time) -> usize;
 
-    /// What the table resolved to, as labelled lines for `motes check`.
+    /// What the table resolved to, as labelled lines for `iter check`.
     fn facts(&self, time: &Time) -> Vec<(&'static str, String)>;
 
     fn look(&self) -> Look;
@@ -143,17 +143,17 @@ pub trait Family {
     }
 
     /// What to change when the simulation blows up.
-    fn cure(&self) -> &'static str {
+    fn blow_up_advice(&self) -> &'static str {
         "shorten the sub-interval with --dt, and look for extreme values in the scene"
     }
 
     /// Declares a solver and its buffers, without touching a device.
-    fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver>;
+    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver>;
 }
 
 /// What a solver is given besides its family's table.
 #[derive(Clone)]
-pub struct Setting {
+pub struct SolverContext {
     pub seed: u64,
     pub time: Time,
     pub tuning: Tuning,
@@ -196,7 +196,7 @@ pub trait Solver {
     }
 
     /// Learns where the camera and the mouse are.
-    fn sense(&mut self, _senses: Senses) {}
+    fn set_viewer_input(&mut self, _senses: ViewerInput) {}
 
     /// Submits the kernel that writes every particle's point and colour.
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()>;

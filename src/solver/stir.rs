@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::compute::{Buffer, Compute, Program, Value, Work};
-use crate::particles::{Float4, Frame, Vec3, float4};
+use crate::geometry::{Float4, Frame, Vec3, float4};
 
 /// A solver's positions and velocities, as vectors of four, and the units that they are in.
 pub struct Motion {
@@ -15,14 +15,14 @@ pub struct Motion {
 
 /// What a scene can know of whoever is watching it, in its own units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Senses {
+pub struct ViewerInput {
     pub eye: Vec3,
     /// What the camera looks at.
     pub target: Vec3,
     /// What lies under the mouse.
     pub mouse: Vec3,
     /// Whether a button is held with Ctrl.
-    pub is_gripping: bool,
+    pub is_dragging: bool,
 }
 
 /// A hand that reaches along a line of sight. It is in the scene's units.

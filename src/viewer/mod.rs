@@ -1,7 +1,7 @@
 //! The window: its event loop, and when to step and to draw.
 
-mod hand;
 mod input;
+mod mouse_force;
 mod origin;
 mod pace;
 mod panel;
@@ -12,8 +12,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use hand::Hand;
 use input::{Action, Input, Request};
+use mouse_force::MouseForce;
 use nalgebra::Vector2;
 pub use origin::Origin;
 use pace::{Costs, SLOW, smooth};
@@ -25,7 +25,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, WindowId};
 
 use crate::graphics::{Window, failed};
-use crate::render::{Passes, Quality, Show};
+use crate::render::{Passes, Quality, SimulationView};
 use crate::text::{brief, grouped};
 use crate::{Error, ErrorKind, Result, Scene};
 
@@ -50,7 +50,7 @@ pub struct Options {
 
 /// What a viewer did before it closed.
 #[derive(Default)]
-pub struct Showing {
+pub struct ViewerSummary {
     pub scene: String,
     /// With what it counts.
     pub count: String,
@@ -73,7 +73,7 @@ struct Viewer<'a> {
     /// In pixels. Asking the window system takes a round trip.
     size: Vector2<f64>,
     input: Input,
-    hand: Hand,
+    mouse_force: MouseForce,
     options: Options,
     requests: VecDeque<Request>,
     /// Single steps that were asked for and not yet submitted.
@@ -93,7 +93,7 @@ struct Viewer<'a> {
     titled: Instant,
     title: String,
     costs: Costs,
-    showing: Showing,
+    summary: ViewerSummary,
     outcome: Result<()>,
 }
 
@@ -102,13 +102,13 @@ fn counted(scene: &Scene) -> String {
 }
 
 /// Shows `scene`, which is what `origin` loads, until the window is closed.
-pub fn show(
+pub fn run(
     origin: Origin,
     scene: Scene,
     (window, events): (&Window, EventLoop<()>),
     passes: Rc<Passes>,
     options: Options,
-) -> Result<Showing> {
+) -> Result<ViewerSummary> {
     let size = window.native.inner_size();
     let aspect = f64::from(size.width.max(1)) / f64::from(size.height.max(1));
     let player = Player::new(&passes, origin, scene, options.quality, aspect)?;
@@ -120,7 +120,7 @@ pub fn show(
         window,
         size: Vector2::new(size.width.into(), size.height.into()),
         input: Input::default(),
-        hand: Hand::default(),
+        mouse_force: MouseForce::default(),
         options,
         requests: VecDeque::new(),
         steps_owed: 0,
@@ -135,29 +135,29 @@ pub fn show(
         titled: start,
         title: String::new(),
         costs: Costs::default(),
-        showing: Showing::default(),
+        summary: ViewerSummary::default(),
         outcome: Ok(()),
     };
     viewer.pass_on_notes();
     viewer.retitle();
     window.native.set_visible(true);
     events.run_app(&mut viewer).map_err(|cause| failed("running the window", cause))?;
-    let Viewer { player, showing, outcome, .. } = viewer;
-    outcome.map(|()| Showing {
+    let Viewer { player, summary, outcome, .. } = viewer;
+    outcome.map(|()| ViewerSummary {
         scene: player.scene.name().into(),
         count: counted(&player.scene),
-        time: player.show.as_ref().map_or(0.0, Show::time),
-        ..showing
+        time: player.view.as_ref().map_or(0.0, SimulationView::time),
+        ..summary
     })
 }
 
 impl Viewer<'_> {
     fn is_busy(&self) -> bool {
-        self.player.show.as_ref().is_some_and(Show::is_busy)
+        self.player.view.as_ref().is_some_and(SimulationView::is_busy)
     }
 
     fn is_finished(&self) -> bool {
-        self.options.frames.is_some_and(|frames| self.showing.frames >= frames)
+        self.options.frames.is_some_and(|frames| self.summary.frames >= frames)
     }
 
     fn act(&mut self, action: Action, events: &ActiveEventLoop) {
@@ -185,28 +185,33 @@ impl Viewer<'_> {
 
     /// Takes the finished step, if there is one.
     fn collect(&mut self) -> Result<()> {
-        let Some(show) = &mut self.player.show else { return Ok(()) };
-        let Some(finished) = show.finished_at()? else { return Ok(()) };
+        let Some(view) = &mut self.player.view else { return Ok(()) };
+        let Some(finished) = view.finished_at()? else { return Ok(()) };
         self.is_stale = true;
-        show.wait()?;
+        view.wait()?;
         let seconds = (finished - self.submitted).as_secs_f64();
         smooth(&mut self.costs.simulation, seconds);
-        self.showing.simulating += seconds;
-        self.showing.steps += 1;
+        self.summary.simulating += seconds;
+        self.summary.steps += 1;
         self.player.pacer.took(seconds, self.submitted.elapsed().as_secs_f64());
         Ok(())
     }
 
     fn submit(&mut self, now: Instant) -> Result<()> {
-        let (size, Player { show: Some(show), camera, scene, .. }) = (self.size, &self.player)
+        let (size, Player { view: Some(view), camera, scene, .. }) = (self.size, &self.player)
         else {
             return Ok(());
         };
-        let (senses, stir) =
-            self.hand.reach(&self.input, size, camera, show.staging(), scene.usual_step());
+        let (viewer_input, stir) = self.mouse_force.reach(
+            &self.input,
+            size,
+            camera,
+            view.resolved_view(),
+            scene.usual_step(),
+        );
         (self.submitted, self.steps_owed) = (now, self.steps_owed.saturating_sub(1));
         self.player.step(now, |simulation| {
-            simulation.sense(senses);
+            simulation.set_viewer_input(viewer_input);
             stir.iter().try_for_each(|stir| simulation.submit_stirring(stir))
         })
     }
@@ -222,14 +227,14 @@ impl Viewer<'_> {
             }
             // Diagnostics can take as long as a step, and nothing is drawn meanwhile.
             let may_hold_up = self.costs.simulation < SLOW || self.moved.elapsed().as_secs() > 1;
-            if let Some(show) = self.player.show.as_ref().filter(|_| may_hold_up) {
-                self.is_stale |= self.panel.sample(&show.simulation, self.player.starts)?;
+            if let Some(view) = self.player.view.as_ref().filter(|_| may_hold_up) {
+                self.is_stale |= self.panel.sample(&view.simulation, self.player.starts)?;
             }
         }
         // Every step gets drawn, so one may start only when drawing cannot fall behind it.
-        let is_last = self.is_stale && self.options.frames == Some(self.showing.frames + 1);
+        let is_last = self.is_stale && self.options.frames == Some(self.summary.frames + 1);
         let wants_step =
-            (!self.options.paused || self.steps_owed > 0) && !is_last && self.player.show.is_some();
+            (!self.options.paused || self.steps_owed > 0) && !is_last && self.player.view.is_some();
         if wants_step && !self.is_busy() && now >= self.player.pacer.due() {
             self.submit(Instant::now())?;
         }
@@ -252,7 +257,7 @@ impl Viewer<'_> {
         let wants_step = match self.simulate(now) {
             Err(error) if !is_counting => {
                 (self.options.paused, self.steps_owed) = (true, 0);
-                self.complain(&error);
+                self.report_error(&error);
                 false
             }
             outcome => outcome?,
@@ -282,7 +287,7 @@ impl Viewer<'_> {
             self.player.aspect = self.size.x / self.size.y;
             let status = Status {
                 player: &self.player,
-                link: &self.passes.link,
+                devices: &self.passes.devices,
                 paused: self.options.paused,
                 costs: self.costs,
             };
@@ -290,17 +295,17 @@ impl Viewer<'_> {
             self.is_stale = wants_another && (self.options.paused || self.costs.simulation > SLOW);
             let mut frame = self.window.display.draw();
             // A frame must be finished whatever happens: dropping it panics.
-            let drawn = match &mut self.player.show {
-                Some(show) => show.draw(&mut frame, &self.player.camera),
+            let drawn = match &mut self.player.view {
+                Some(view) => view.draw(&mut frame, &self.player.camera),
                 None => {
                     glium::Surface::clear_color(&mut frame, 0.0, 0.0, 0.0, 1.0);
                     Ok(())
                 }
             };
             self.panel.paint(self.window, &mut frame);
-            self.passes.link.gl.finish();
+            self.passes.devices.gl.finish();
             smooth(&mut self.costs.drawing, start.elapsed().as_secs_f64());
-            self.showing.drawing += start.elapsed().as_secs_f64();
+            self.summary.drawing += start.elapsed().as_secs_f64();
             if !self.window.swap_waits {
                 self.window.native.pre_present_notify();
                 self.window.native.request_redraw();
@@ -311,22 +316,22 @@ impl Viewer<'_> {
         }
         let seconds = std::mem::replace(&mut self.drawn, Instant::now()).elapsed().as_secs_f64();
         smooth(&mut self.costs.frame, seconds);
-        self.showing.frame_times.extend(self.options.frames.map(|_| seconds));
-        self.showing.seconds += seconds;
-        self.showing.frames += 1;
+        self.summary.frame_times.extend(self.options.frames.map(|_| seconds));
+        self.summary.seconds += seconds;
+        self.summary.frames += 1;
         Ok(())
     }
 
     fn retitle(&mut self) {
-        let (Player { scene, show, .. }, paused) = (&self.player, self.options.paused);
+        let (Player { scene, view, .. }, paused) = (&self.player, self.options.paused);
         self.titled = Instant::now();
         let title = format!(
             "Motes - {} - {} - {:.0} fps - {} - t = {}{}",
             scene.name(),
             counted(scene),
             if paused || self.costs.frame == 0.0 { 0.0 } else { 1.0 / self.costs.frame },
-            self.passes.link.mode(),
-            brief(show.as_ref().map_or(0.0, Show::time)),
+            self.passes.devices.mode(),
+            brief(view.as_ref().map_or(0.0, SimulationView::time)),
             if paused { " - paused" } else { "" },
         );
         // Setting it wakes the event loop, which would then never rest.
@@ -337,10 +342,10 @@ impl Viewer<'_> {
     }
 
     /// Shows an error in the window and on the terminal.
-    fn complain(&mut self, error: &Error) {
+    fn report_error(&mut self, error: &Error) {
         self.player.has_blown_up |= error.kind() == ErrorKind::Diverged;
         (self.options.tell)("error", &error.to_string());
-        (self.panel.trouble, self.is_stale) = (Some(error.to_string()), true);
+        (self.panel.error, self.is_stale) = (Some(error.to_string()), true);
     }
 }
 
@@ -348,7 +353,7 @@ impl ApplicationHandler for Viewer<'_> {
     fn resumed(&mut self, _events: &ActiveEventLoop) {}
 
     fn window_event(&mut self, events: &ActiveEventLoop, _window: WindowId, event: WindowEvent) {
-        let (is_taken, wants_drawing) = self.panel.hear(self.window, &event);
+        let (is_taken, wants_drawing) = self.panel.handle_event(self.window, &event);
         if event == WindowEvent::RedrawRequested && self.presented.take().is_some() {
             self.is_stale |= std::mem::take(&mut self.is_occluded);
             return;

@@ -10,7 +10,7 @@ pub const SLOW: f64 = 0.05;
 
 /// What a scene asks of the viewer's timing.
 #[derive(Clone, Copy)]
-pub struct Tempo {
+pub struct Timing {
     /// The least seconds from one step to the next.
     period: f64,
     /// The most sub-intervals in a second.
@@ -20,7 +20,7 @@ pub struct Tempo {
     budget: Option<f64>,
 }
 
-impl Tempo {
+impl Timing {
     /// `is_fixed` says that the user chose `time.substeps`.
     pub fn of(scene: &Scene, is_fixed: bool, quality: Quality) -> Self {
         let (view, substeps) = (&scene.document().view, scene.time().substeps);
@@ -36,7 +36,7 @@ impl Tempo {
 }
 
 pub struct Pacer {
-    tempo: Tempo,
+    timing: Timing,
     /// Sub-intervals in the next step, before rounding.
     length: f64,
     due: Instant,
@@ -45,8 +45,8 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    pub fn new(tempo: Tempo) -> Self {
-        Self { tempo, length: tempo.substeps.into(), due: Instant::now(), may_be_slow: true }
+    pub fn new(timing: Timing) -> Self {
+        Self { timing, length: timing.substeps.into(), due: Instant::now(), may_be_slow: true }
     }
 
     pub fn due(&self) -> Instant {
@@ -57,7 +57,7 @@ impl Pacer {
     pub fn begin(&mut self, now: Instant) -> u32 {
         let count = self.length.round();
         let period =
-            Duration::from_secs_f64((count / self.tempo.rate).clamp(self.tempo.period, 3600.0));
+            Duration::from_secs_f64((count / self.timing.rate).clamp(self.timing.period, 3600.0));
         // A late step may be made up for, but a slow spell may not.
         self.due = (self.due + period).max(now);
         count as u32
@@ -66,7 +66,7 @@ impl Pacer {
     /// Learns from the seconds that a step took, and those until the next could start.
     pub fn took(&mut self, seconds: f64, frame: f64) {
         self.may_be_slow = seconds > SLOW;
-        let Tempo { period, rate, budget: Some(budget), .. } = self.tempo else { return };
+        let Timing { period, rate, budget: Some(budget), .. } = self.timing else { return };
         let wanted = (rate * frame.max(period)).ceil();
         self.length = (self.length * (budget / seconds).clamp(0.25, 4.0).powf(0.35))
             .min(wanted)
@@ -97,7 +97,7 @@ mod tests {
             .iter()
             .fold(Overrides::default().count(10), |all, (key, value)| all.set(key, value));
         let scene = Scene::load_with("flock", &overrides).unwrap();
-        let mut pacer = Pacer::new(Tempo::of(&scene, false, Quality::Full));
+        let mut pacer = Pacer::new(Timing::of(&scene, false, Quality::Full));
         let (start, mut count, mut total) = (pacer.due(), 0, 0);
         let mut now = start;
         for _ in 0..2000 {

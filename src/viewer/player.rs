@@ -5,15 +5,15 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::origin::{Origin, Watch};
-use super::pace::{Pacer, Tempo};
-use crate::particles::Vec3;
-use crate::render::{Camera, Passes, Quality, Show};
+use super::pace::{Pacer, Timing};
+use crate::geometry::Vec3;
+use crate::render::{Camera, Passes, Quality, SimulationView};
 use crate::simulation::Checkpoint;
 use crate::{Overrides, Result, Scene, Simulation};
 
 pub struct Player {
     /// Empty only if a scene failed to start after the last one had made room for it.
-    pub show: Option<Show>,
+    pub view: Option<SimulationView>,
     pub origin: Origin,
     /// What a restart starts, once `edits` are made to it.
     start: Scene,
@@ -57,16 +57,16 @@ impl Player {
         aspect: f64,
     ) -> Result<Self> {
         let mut player = Self {
-            show: None,
+            view: None,
             origin: origin.clone(),
             start: scene.clone(),
             edits: Overrides::default(),
             checkpoint: None,
-            camera: Camera::framing(&scene.staging()?, aspect),
+            camera: Camera::framing(&scene.resolved_view()?, aspect),
             is_camera_moved: false,
             aspect,
             quality,
-            pacer: Pacer::new(Tempo::of(&scene, false, quality)),
+            pacer: Pacer::new(Timing::of(&scene, false, quality)),
             has_fixed_substeps: false,
             watch: Watch::default(),
             text: String::new(),
@@ -88,7 +88,7 @@ impl Player {
 
     fn adopt(&mut self, origin: Origin, scene: Scene, is_another: bool) -> Result<()> {
         let mut notes = Vec::new();
-        let scene = origin.kept_interactive(scene, &self.passes.link.compute.device, &mut notes);
+        let scene = origin.kept_interactive(scene, &self.passes.devices.compute.device, &mut notes);
         let is_reframed = is_another || camera_keys(&scene) != camera_keys(&self.start);
         self.begin(scene, origin.checkpoint())?;
         if is_reframed {
@@ -105,12 +105,12 @@ impl Player {
     }
 
     fn begin(&mut self, scene: Scene, checkpoint: Option<PathBuf>) -> Result<()> {
-        let on = &self.passes.link.compute;
+        let on = &self.passes.devices.compute;
         // Two simulations must never hold the device's memory at once, so find what faults can be
         // found before the old one goes.
-        Show::rehearse(&self.passes, &scene)?;
+        SimulationView::check_fits(&self.passes, &scene)?;
         let saved = checkpoint.as_deref().map(Checkpoint::open).transpose()?;
-        self.show = None;
+        self.view = None;
         let simulation = match saved {
             Some(saved) => saved.restore(&scene, on.clone())?,
             None => Simulation::on(&scene, on.clone())?,
@@ -118,7 +118,7 @@ impl Player {
         self.scene = simulation.scene().clone();
         self.notes = scene.assumptions().map(String::from).collect();
         self.warnings = self.scene.warnings().to_vec();
-        self.show = Some(Show::new(&self.passes, simulation, self.quality)?);
+        self.view = Some(SimulationView::new(&self.passes, simulation, self.quality)?);
         (self.start, self.edits, self.checkpoint) = (scene, Overrides::default(), checkpoint);
         (self.starts, self.has_blown_up) = (self.starts + 1, false);
         self.retime();
@@ -126,16 +126,19 @@ impl Player {
     }
 
     fn reset_camera(&mut self) {
-        if let Some(show) = &self.show {
+        if let Some(view) = &self.view {
             (self.camera, self.is_camera_moved) =
-                (Camera::framing(show.staging(), self.aspect), false);
+                (Camera::framing(view.resolved_view(), self.aspect), false);
         }
     }
 
     /// Keeps a scene with no known bounds in view, until the user takes the camera.
     pub fn follow(&mut self) -> Result<bool> {
-        let is_refitted =
-            self.show.as_mut().filter(|_| !self.is_camera_moved).map_or(Ok(false), Show::refit)?;
+        let is_refitted = self
+            .view
+            .as_mut()
+            .filter(|_| !self.is_camera_moved)
+            .map_or(Ok(false), SimulationView::refit)?;
         if is_refitted {
             self.reset_camera();
         }
@@ -143,7 +146,7 @@ impl Player {
     }
 
     fn retime(&mut self) {
-        self.pacer = Pacer::new(Tempo::of(&self.scene, self.has_fixed_substeps, self.quality));
+        self.pacer = Pacer::new(Timing::of(&self.scene, self.has_fixed_substeps, self.quality));
     }
 
     pub fn restart(&mut self) -> Result<()> {
@@ -166,18 +169,21 @@ impl Player {
         let edits = self.edits.clone().then(changes);
         self.has_fixed_substeps |= changes.keys().any(|key| key == "time.substeps");
         let is_view = changes.changes_only_the_view();
-        if let Some(show) = self.show.as_mut().filter(|_| is_live && !self.has_blown_up)
-            && !changes.keys().any(|key| show.simulation.solver().only_starts_with(key))
+        if let Some(view) = self.view.as_mut().filter(|_| is_live && !self.has_blown_up)
+            && !changes.keys().any(|key| view.simulation.solver().only_starts_with(key))
             && let Ok(scene) = self.scene.retuned(changes)
-            && (is_view || show.simulation.retune(&scene)?)
+            && (is_view || view.simulation.retune(&scene)?)
         {
-            let staging = scene.document().view.stage(show.staging().look.clone())?;
+            let resolved_view = scene.document().view.resolve(view.resolved_view().look.clone())?;
             if !is_view {
-                self.warnings = show.simulation.scene().warnings().to_vec();
+                self.warnings = view.simulation.scene().warnings().to_vec();
             }
             (self.scene, self.edits) = (scene, edits);
-            let shown =
-                if is_view { show.restage(staging, self.quality) } else { show.repaint(false) };
+            let shown = if is_view {
+                view.set_view(resolved_view, self.quality)
+            } else {
+                view.repaint(false)
+            };
             self.retime();
             return shown;
         }
@@ -193,33 +199,41 @@ impl Player {
         }
         let start = self.start.edited(&Overrides::default())?;
         let scene = start.edited(&self.edits)?;
-        if let Some(show) = self.show.as_mut().filter(|_| !self.has_blown_up)
-            && show.simulation.retune(&scene)?
+        if let Some(view) = self.view.as_mut().filter(|_| !self.has_blown_up)
+            && view.simulation.retune(&scene)?
         {
             (self.start, self.scene) = (start, scene);
-            self.warnings = show.simulation.scene().warnings().to_vec();
-            return show.repaint(false);
+            self.warnings = view.simulation.scene().warnings().to_vec();
+            return view.repaint(false);
         }
         self.begin(scene, None)
     }
 
     pub fn set_quality(&mut self, quality: Quality) -> Result<()> {
         self.quality = quality;
-        self.show.iter_mut().try_for_each(|show| show.restage(show.staging().clone(), quality))
+        self.view
+            .iter_mut()
+            .try_for_each(|view| view.set_view(view.resolved_view().clone(), quality))
     }
 
     /// Colours by the next quantity, with its own palette and range.
     pub fn recolor(&mut self) -> Result<()> {
-        let Some(staging) = self.show.as_ref().map(Show::staging) else { return Ok(()) };
-        let quantities = &staging.look.quantities;
-        let next = &quantities[(staging.coloring.quantity + 1) % quantities.len()].name;
+        let Some(resolved_view) = self.view.as_ref().map(SimulationView::resolved_view) else {
+            return Ok(());
+        };
+        let quantities = &resolved_view.look.quantities;
+        let next = &quantities[(resolved_view.coloring.quantity + 1) % quantities.len()].name;
         self.change(&coloring_by(next), true)
     }
 
     /// Points the camera at where the particles now are.
     pub fn frame_particles(&mut self) -> Result<()> {
-        if let Some(bounds) =
-            self.show.as_ref().map(Show::extent).transpose()?.and_then(|extent| extent.bounds)
+        if let Some(bounds) = self
+            .view
+            .as_ref()
+            .map(SimulationView::extent)
+            .transpose()?
+            .and_then(|extent| extent.bounds)
         {
             self.is_camera_moved = true;
             let margin = 0.1 * bounds.size().norm().max(0.01);
@@ -230,7 +244,8 @@ impl Player {
 
     /// The scene as it has been changed, with the camera where it is.
     pub fn to_toml(&self) -> Result<String> {
-        let keys = self.show.iter().flat_map(|show| self.camera.keys(show.staging(), self.aspect));
+        let keys =
+            self.view.iter().flat_map(|view| self.camera.keys(view.resolved_view(), self.aspect));
         let edits = keys.fold(self.edits.clone(), |all, (key, value)| all.set(key, value));
         self.start.edited(&edits)?.as_written()
     }
@@ -242,11 +257,11 @@ impl Player {
         first: impl FnOnce(&mut Simulation) -> Result<()>,
     ) -> Result<()> {
         let count = self.pacer.begin(now);
-        let Some(show) = &mut self.show else { return Ok(()) };
+        let Some(view) = &mut self.view else { return Ok(()) };
         let step = |simulation: &mut Simulation| {
             first(simulation).and_then(|()| simulation.submit_intervals(count))
         };
-        if self.pacer.may_be_slow { show.submit_slow(step) } else { show.submit(step) }
+        if self.pacer.may_be_slow { view.submit_slow(step) } else { view.submit(step) }
     }
 }
 

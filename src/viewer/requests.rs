@@ -33,9 +33,9 @@ impl Viewer<'_> {
             let is_a_change =
                 !matches!(request, Request::Screenshot | Request::Frame | Request::SaveScene);
             match self.serve(request) {
-                Ok(()) if is_a_change => self.panel.trouble = None,
+                Ok(()) if is_a_change => self.panel.error = None,
                 Ok(()) => {}
-                Err(error) => self.complain(&error),
+                Err(error) => self.report_error(&error),
             }
             self.pass_on_notes();
             self.is_stale = true;
@@ -54,10 +54,10 @@ impl Viewer<'_> {
             Request::Recolor => player.recolor(),
             Request::Frame => player.frame_particles(),
             Request::Screenshot => {
-                let Some(show) = &mut player.show else { return Ok(()) };
+                let Some(view) = &mut player.view else { return Ok(()) };
                 let size = self.size.map(|side| side.max(1.0) as u32).into();
                 let path = unused_name(player.scene.name(), "png");
-                picture::write(&path, size, &show.photograph(size, &player.camera)?)?;
+                picture::write(&path, size, &view.render_to_pixels(size, &player.camera)?)?;
                 player.notes.push(format!("saved {}", path.display()));
                 Ok(())
             }

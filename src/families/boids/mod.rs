@@ -14,9 +14,10 @@ pub use table::Boids;
 use table::{Boundary, Model, Noise};
 
 use crate::compute::Layout;
-use crate::particles::{Cuboid, Mote, Vec3};
+use crate::geometry::{Cuboid, Vec3};
+use crate::particles::Particle;
 use crate::primitives::random::Draws;
-use crate::solver::{Family, Look, Palette, Quantity, Setting, Solver, Style, Time};
+use crate::solver::{Family, Look, Palette, Quantity, Solver, SolverContext, Style, Time};
 use crate::text::{brief, rounded};
 use crate::{Error, Particles, Result, formats};
 
@@ -24,7 +25,7 @@ const DEFAULT_COUNT: usize = 10_000;
 
 /// The strengths as accelerations. Scenes give them in units of `speed` and `radius`, so that a
 /// flock behaves alike at any scale.
-struct Urges {
+struct SteeringWeights {
     separation: f64,
     alignment: f64,
     cohesion: f64,
@@ -34,9 +35,9 @@ struct Urges {
 }
 
 impl Boids {
-    fn urges(&self) -> Urges {
+    fn weights(&self) -> SteeringWeights {
         let rate = self.speed / self.radius;
-        Urges {
+        SteeringWeights {
             separation: self.separation * self.speed * self.speed,
             alignment: self.alignment * rate,
             cohesion: self.cohesion * rate * rate,
@@ -94,11 +95,11 @@ impl Boids {
         places.find(|&place| self.solids.iter().all(|solid| solid.surface(place).1 > 0.0))
     }
 
-    fn initial(&self, seed: u64, id: usize) -> Mote {
+    fn initial(&self, seed: u64, id: usize) -> Particle {
         let mut draws = Draws::new(seed, 0, id);
-        let mut boid = self.listed.as_ref().map(|listed| listed.mote(id)).unwrap_or_else(|| {
+        let mut boid = self.listed.as_ref().map(|listed| listed.get(id)).unwrap_or_else(|| {
             let position = self.open_place(&mut draws).unwrap_or(self.domain.low());
-            Mote { position, velocity: Vec3::zeros(), mass: 1.0 }
+            Particle { position, velocity: Vec3::zeros(), mass: 1.0 }
         });
         let plane = Vec3::new(1.0, f64::from(self.dimensions == 3), 1.0);
         boid.position.component_mul_assign(&plane);
@@ -172,10 +173,10 @@ impl Boids {
         if self.dimensions == 2 && spreads(1) {
             notes.push("a 2-D flock lives in x and z, so the file's y is passed over".into());
         }
-        let is_off_speed = |boid: Mote| {
+        let is_off_speed = |boid: Particle| {
             boid.velocity.norm() > 0.0 && (boid.velocity.norm() / self.speed - 1.0).abs() > 1e-3
         };
-        if self.model != Model::Reynolds && listed.motes().any(is_off_speed) {
+        if self.model != Model::Reynolds && listed.iter().any(is_off_speed) {
             notes.push("this model's boids all fly at boids.speed, so only the directions of the file's velocities are used".into());
         }
         match boids.position(|boid| !domain.contains(boid.position)) {
@@ -306,7 +307,7 @@ impl Family for Boids {
         }
     }
 
-    fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver> {
+    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
         Box::new(solver::BoidsSolver::declare(self, setting, layout))
     }
 }

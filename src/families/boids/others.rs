@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::primitives::random;
 use crate::solver::tidy;
 
-/// As the arrays of `Hunt` in `cl/boids/steer.cl`.
+/// As the arrays of `Pursuit` in `cl/boids/steer.cl`.
 pub const MOST_PREDATORS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -59,7 +59,7 @@ impl Default for Predator {
 
 /// A predator with its defaults filled in.
 #[derive(Clone, Copy)]
-pub struct Hunter {
+pub struct ResolvedPredator {
     pub position: [f64; 3],
     pub speed: f64,
     pub radius: f64,
@@ -68,7 +68,7 @@ pub struct Hunter {
     pub patience: f64,
 }
 
-impl Hunter {
+impl ResolvedPredator {
     /// The id of the boid that the predator with this `index` is after at `time`.
     pub fn prey(&self, index: usize, time: f64, seed: u64, boids: usize) -> u32 {
         let chase = tidy(time / self.patience) as u32;
@@ -77,14 +77,20 @@ impl Hunter {
 }
 
 impl super::Boids {
-    pub(super) fn hunters(&self) -> impl Iterator<Item = Hunter> {
+    pub(super) fn predators(&self) -> impl Iterator<Item = ResolvedPredator> {
         self.predator.iter().map(|predator| {
             let speed = predator.speed.unwrap_or(2.0 * self.speed);
             let radius = predator.radius.unwrap_or(4.0 * self.radius);
             let mut position = predator.position.unwrap_or(self.domain.min);
             position[1] *= f64::from(self.dimensions == 3);
             let patience = predator.patience.unwrap_or(10.0 * radius / speed);
-            Hunter { position, speed, radius, fear: predator.fear * self.urges().scale, patience }
+            ResolvedPredator {
+                position,
+                speed,
+                radius,
+                fear: predator.fear * self.weights().scale,
+                patience,
+            }
         })
     }
 

@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use super::{Boids, Boundary, Model, Noise};
 use crate::Particles;
-use crate::particles::{Mote, Vec3, in_cone};
+use crate::geometry::{Vec3, in_cone};
+use crate::particles::Particle;
 use crate::primitives::random;
 
 /// Closer than this to the edge of a zone or of the view, single precision may decide differently.
@@ -26,9 +27,9 @@ struct Neighbour {
 }
 
 /// Each boid after one sub-interval, or `None` where a neighbour is too close to call.
-pub fn advance(boids: &Boids, flock: &Particles, now: &Moment) -> Vec<Option<Mote>> {
+pub fn advance(boids: &Boids, flock: &Particles, now: &Moment) -> Vec<Option<Particle>> {
     let moved = |id: usize| {
-        let (me, others) = (flock.mote(id), neighbours(boids, flock, id)?);
+        let (me, others) = (flock.get(id), neighbours(boids, flock, id)?);
         let [u, w, ..] = random::uniform([id as u32, now.interval, 0, 1], now.seed);
         let jostled = |ahead: Vec3, noise: f64| match boids.dimensions {
             2 => {
@@ -37,7 +38,7 @@ pub fn advance(boids: &Boids, flock: &Particles, now: &Moment) -> Vec<Option<Mot
             }
             _ => in_cone(ahead.normalize(), noise / 2.0, [u, w]),
         };
-        let outside = outside_urges(boids, me.position, now.predators);
+        let outside = external_steering(boids, me.position, now.predators);
         let velocity = match boids.model {
             Model::Reynolds => {
                 let wanted = me.velocity + (reynolds(boids, me, &others) + outside) * now.dt;
@@ -54,27 +55,28 @@ pub fn advance(boids: &Boids, flock: &Particles, now: &Moment) -> Vec<Option<Mot
                 jostled(mean.normalize() * boids.speed + outside * now.dt, turn) * boids.speed
             }
             Model::Couzin => {
-                let wanted = couzin(boids, me, &others)? + outside / boids.urges().scale;
+                let wanted = couzin(boids, me, &others)? + outside / boids.weights().scale;
                 let most = boids.turn_rate.to_radians() * now.dt;
                 turned(me.velocity.normalize(), jostled(wanted, boids.noise), most) * boids.speed
             }
         };
-        Some(fly(boids, Mote { velocity, ..me }, now.dt))
+        Some(fly(boids, Particle { velocity, ..me }, now.dt))
     };
     (0..flock.len()).map(moved).collect()
 }
 
 /// The mean number within the radius.
 pub fn mean_neighbours(boids: &Boids, flock: &Particles) -> f64 {
-    let is_near =
-        |a: Mote, b: Mote| boids.nearest_image(a.position - b.position).norm() < boids.radius;
-    let pairs = flock.motes().map(|a| flock.motes().filter(|&b| is_near(a, b)).count() - 1);
+    let is_near = |a: Particle, b: Particle| {
+        boids.nearest_image(a.position - b.position).norm() < boids.radius
+    };
+    let pairs = flock.iter().map(|a| flock.iter().filter(|&b| is_near(a, b)).count() - 1);
     pairs.sum::<usize>() as f64 / flock.len() as f64
 }
 
 fn neighbours(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec<Neighbour>> {
-    let (me, mut found) = (flock.mote(id), Vec::new());
-    for other in (0..flock.len()).filter(|&other| other != id).map(|other| flock.mote(other)) {
+    let (me, mut found) = (flock.get(id), Vec::new());
+    for other in (0..flock.len()).filter(|&other| other != id).map(|other| flock.get(other)) {
         let offset = boids.nearest_image(other.position - me.position);
         let edges = boids.zones().into_iter().chain([boids.radius]);
         if edges
@@ -95,21 +97,21 @@ fn neighbours(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec<Neighbo
 }
 
 /// An acceleration.
-fn reynolds(boids: &Boids, me: Mote, others: &[Neighbour]) -> Vec3 {
-    let (urges, [personal_space, _]) = (boids.urges(), boids.zones());
+fn reynolds(boids: &Boids, me: Particle, others: &[Neighbour]) -> Vec3 {
+    let (weights, [personal_space, _]) = (boids.weights(), boids.zones());
     let (mut seen, mut gathering, mut scattering) = (0.0, Vec3::zeros(), Vec3::zeros());
     for &Neighbour { offset: d, velocity, .. } in others.iter().filter(|other| other.is_seen) {
         seen += 1.0;
-        gathering += urges.cohesion * d + urges.alignment * (velocity - me.velocity);
+        gathering += weights.cohesion * d + weights.alignment * (velocity - me.velocity);
         if d.norm() > 0.0 && d.norm() < personal_space {
             scattering -= d * (d.norm().powi(-2) - personal_space.powi(-2));
         }
     }
-    (gathering / f64::max(seen, 1.0) + urges.separation * scattering).cap_magnitude(urges.limit)
+    (gathering / f64::max(seen, 1.0) + weights.separation * scattering).cap_magnitude(weights.limit)
 }
 
 /// A heading. Where unit vectors all but cancel, their direction is too close to call.
-fn couzin(boids: &Boids, me: Mote, others: &[Neighbour]) -> Option<Vec3> {
+fn couzin(boids: &Boids, me: Particle, others: &[Neighbour]) -> Option<Vec3> {
     let [repulsion, orientation] = boids.zones();
     let unit = |v: Vec3| v.try_normalize(0.0).unwrap_or_default();
     let (mut away, mut towards, mut along) = (Vec3::zeros(), Vec3::zeros(), None);
@@ -121,10 +123,10 @@ fn couzin(boids: &Boids, me: Mote, others: &[Neighbour]) -> Option<Vec3> {
             _ => towards += unit(other.offset),
         }
     }
-    let urges = [away, along.map(unit).unwrap_or_default() + unit(towards), me.velocity];
+    let weights = [away, along.map(unit).unwrap_or_default() + unit(towards), me.velocity];
     let is_clear = |sum: &Vec3| sum.norm() == 0.0 || sum.norm() > 0.05;
-    let heading = urges.into_iter().find_map(|urge| urge.try_normalize(0.0));
-    heading.filter(|_| [away, towards, urges[1]].iter().all(is_clear))
+    let heading = weights.into_iter().find_map(|urge| urge.try_normalize(0.0));
+    heading.filter(|_| [away, towards, weights[1]].iter().all(is_clear))
 }
 
 fn turned(ahead: Vec3, wanted: Vec3, most: f64) -> Vec3 {
@@ -136,10 +138,10 @@ fn walled(boids: &Boids) -> impl Iterator<Item = usize> {
     (0..3).filter(|&axis| boids.boundary == Boundary::Walls && boids.domain.size()[axis] > 0.0)
 }
 
-fn outside_urges(boids: &Boids, position: Vec3, predators: &[Vec3]) -> Vec3 {
-    let (urges, mut sum) = (boids.urges(), Vec3::zeros());
+fn external_steering(boids: &Boids, position: Vec3, predators: &[Vec3]) -> Vec3 {
+    let (weights, mut sum) = (boids.weights(), Vec3::zeros());
     let plane = Vec3::new(1.0, f64::from(boids.dimensions == 3), 1.0);
-    let avoid = |gap: f64, margin: f64| 2.0 * urges.limit * (1.0 - gap / margin).max(0.0);
+    let avoid = |gap: f64, margin: f64| 2.0 * weights.limit * (1.0 - gap / margin).max(0.0);
     let (p, wall) = (position - boids.domain.centre(), boids.domain.size() / 2.0);
     for axis in walled(boids).filter(|_| boids.model != Model::Vicsek) {
         sum[axis] -= avoid(wall[axis] - p[axis].abs(), boids.wall_margin().min(wall[axis]))
@@ -153,18 +155,18 @@ fn outside_urges(boids: &Boids, position: Vec3, predators: &[Vec3]) -> Vec3 {
             boids.nearest_image(Vec3::from(attractor.position) - position).component_mul(&plane);
         sum += d.normalize()
             * attractor.strength
-            * urges.scale
+            * weights.scale
             * (1.0 - attractor.radius / d.norm()).max(0.0);
     }
-    for (hunter, at) in boids.hunters().zip(predators) {
+    for (hunter, at) in boids.predators().zip(predators) {
         let d = boids.nearest_image(position - at);
         sum += d.normalize() * hunter.fear * (1.0 - d.norm() / hunter.radius).max(0.0);
     }
     sum.component_mul(&plane)
 }
 
-fn fly(boids: &Boids, start: Mote, dt: f64) -> Mote {
-    let mut boid = Mote { position: start.position + start.velocity * dt, ..start };
+fn fly(boids: &Boids, start: Particle, dt: f64) -> Particle {
+    let mut boid = Particle { position: start.position + start.velocity * dt, ..start };
     boids.solids.iter().for_each(|solid| solid.bounce(start.position, &mut boid));
     let (centre, wall, mut v) = (boids.domain.centre(), boids.domain.size() / 2.0, boid.velocity);
     let mut p = boids.nearest_image(boid.position - centre);
@@ -174,5 +176,5 @@ fn fly(boids: &Boids, start: Mote, dt: f64) -> Mote {
             p[axis] = wall[axis].copysign(p[axis]);
         }
     }
-    Mote { position: p + centre, velocity: v, ..boid }
+    Particle { position: p + centre, velocity: v, ..boid }
 }

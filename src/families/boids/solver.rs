@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use super::{Boids, Boundary, MOST_PREDATORS, Noise};
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::solids::PackedSolid;
-use crate::particles::{Float4, Frame, Mote, Vec3, float4, xyz};
+use crate::geometry::{Float4, Frame, Vec3, float4, xyz};
+use crate::particles::Particle;
 use crate::primitives::{Cells, Grid, PADDING, Reduce, Search, random};
 use crate::solver::{
-    Canvas, Clock, Family, Measures, Motion, Painter, Setting, Solver, Stride, Tick, measures,
+    Canvas, Clock, Family, Measures, Motion, Painter, Solver, SolverContext, Stride, Tick, measures,
 };
 use crate::{Particles, Result};
 
@@ -37,7 +38,7 @@ struct Rules {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Hunt {
+struct Pursuit {
     speed: [f32; MOST_PREDATORS],
     turn: [f32; MOST_PREDATORS],
     prey: [u32; MOST_PREDATORS],
@@ -45,7 +46,7 @@ struct Hunt {
 
 pub struct BoidsSolver {
     boids: Boids,
-    setting: Setting,
+    setting: SolverContext,
     frame: Frame,
     position: Buffer<Float4>,
     velocity: Buffer<Float4>,
@@ -63,7 +64,7 @@ pub struct BoidsSolver {
 }
 
 impl BoidsSolver {
-    pub fn declare(boids: &Boids, setting: &Setting, layout: &mut Layout) -> Self {
+    pub fn declare(boids: &Boids, setting: &SolverContext, layout: &mut Layout) -> Self {
         let count = boids.count();
         let frame = Frame::about(boids.domain.centre());
         let search = Search {
@@ -105,7 +106,7 @@ impl BoidsSolver {
     }
 
     fn rules(&self, dt: f64) -> Value<Rules> {
-        let (boids, urges) = (&self.boids, self.boids.urges());
+        let (boids, weights) = (&self.boids, self.boids.weights());
         let cosine = (boids.field_of_view / 2.0).to_radians().cos();
         Value(Rules {
             half_size: float4(boids.domain.size() / 2.0, boids.wall_margin() as f32),
@@ -113,15 +114,15 @@ impl BoidsSolver {
             zones2: boids.zones().map(|zone| zone.powi(2) as f32),
             // Below -1, so that rounding cannot hide a boid from one that sees all round.
             view: if boids.field_of_view < 360.0 { (cosine * cosine.abs()) as f32 } else { -2.0 },
-            separation: urges.separation as f32,
-            alignment: urges.alignment as f32,
-            cohesion: urges.cohesion as f32,
+            separation: weights.separation as f32,
+            alignment: weights.alignment as f32,
+            cohesion: weights.cohesion as f32,
             speed_limits: boids.speed_limits().map(|speed| speed as f32),
-            max_acceleration: urges.limit as f32,
+            max_acceleration: weights.limit as f32,
             dt: dt as f32,
             noise: boids.noise as f32,
             turn: (boids.turn_rate.to_radians() * dt).min(PI) as f32,
-            scale: urges.scale as f32,
+            scale: weights.scale as f32,
             count: self.position.len() as u32,
             unused: 0,
         })
@@ -153,19 +154,19 @@ impl BoidsSolver {
     }
 
     /// Moves the predators across a sub-interval that starts at `time`.
-    fn hunt(&self, on: &Compute, time: f64, dt: f64) -> Result<()> {
-        let mut hunt = Hunt::zeroed();
-        for (k, hunter) in self.boids.hunters().enumerate() {
-            hunt.speed[k] = hunter.speed as f32;
-            hunt.turn[k] = (hunter.speed * dt / hunter.radius).min(PI) as f32;
-            hunt.prey[k] = hunter.prey(k, time, self.setting.seed, self.position.len());
+    fn pursuit(&self, on: &Compute, time: f64, dt: f64) -> Result<()> {
+        let mut pursuit = Pursuit::zeroed();
+        for (k, hunter) in self.boids.predators().enumerate() {
+            pursuit.speed[k] = hunter.speed as f32;
+            pursuit.turn[k] = (hunter.speed * dt / hunter.radius).min(PI) as f32;
+            pursuit.prey[k] = hunter.prey(k, time, self.setting.seed, self.position.len());
         }
         let Self { grid, obstacles, position, predators, .. } = self;
         on.launch(
             &self.steer,
-            "boids_hunt",
+            "boids_pursue",
             self.everyone(),
-            &[&grid.cells, &self.rules(dt), &Value(hunt), obstacles, position, predators],
+            &[&grid.cells, &self.rules(dt), &Value(pursuit), obstacles, position, predators],
         )
     }
 
@@ -194,7 +195,7 @@ impl Solver for BoidsSolver {
         let attractors = boids.attractor.iter().map(|attractor| {
             let mut position = frame.enter(attractor.position.into());
             position.y *= f64::from(boids.dimensions == 3);
-            let strength = (attractor.strength * boids.urges().scale) as f32;
+            let strength = (attractor.strength * boids.weights().scale) as f32;
             [float4(position, attractor.radius as f32), [strength; 4]]
         });
         on.write(&self.attractors, &attractors.collect::<Vec<_>>())?;
@@ -214,7 +215,7 @@ impl Solver for BoidsSolver {
                 (float4(position, f32::from_bits(id as u32)), float4(boid.velocity, 0.0))
             })
             .unzip();
-        let predators = boids.hunters().map(|hunter| {
+        let predators = boids.predators().map(|hunter| {
             let position = boids.nearest_image(frame.enter(hunter.position.into()));
             let inwards = (-position).try_normalize(0.0).unwrap_or(Vec3::x());
             [
@@ -253,7 +254,7 @@ impl Solver for BoidsSolver {
                 ],
             )?;
             if !self.boids.predator.is_empty() {
-                self.hunt(on, time, dt)?;
+                self.pursuit(on, time, dt)?;
             }
         }
         Ok(())
@@ -285,10 +286,10 @@ impl Solver for BoidsSolver {
     }
 
     fn particles(&self, on: &Compute) -> Result<Particles> {
-        let mut boids = vec![Mote::default(); self.position.len()];
+        let mut boids = vec![Particle::default(); self.position.len()];
         for (p, v) in on.read(&self.position)?.into_iter().zip(on.read(&self.velocity)?) {
             let position = self.frame.leave(xyz(p));
-            boids[p[3].to_bits() as usize] = Mote { position, velocity: xyz(v), mass: 1.0 };
+            boids[p[3].to_bits() as usize] = Particle { position, velocity: xyz(v), mass: 1.0 };
         }
         let mut particles = Particles::default();
         (0..).zip(boids).for_each(|(id, boid)| particles.push(id, boid, &[]));

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::others::{Attractor, Predator};
 use crate::Particles;
 use crate::families::solids::{Barrier, Solid};
-use crate::particles::Cuboid;
+use crate::geometry::Cuboid;
 
 /// Agents that steer by their neighbours. Any consistent units will do.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

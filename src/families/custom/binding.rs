@@ -41,7 +41,7 @@ pub const BUILT_INS: [(&str, BuiltIn); 13] = [
     ("mouse", BuiltIn::Mouse),
 ];
 
-/// What `NEIGHBOURS` in `cl/motes/neighbours.cl` declares.
+/// What `NEIGHBOURS` in `cl/iter/neighbours.cl` declares.
 const NEIGHBOURS: [&str; 3] = ["neighbour_grid", "neighbour_starts", "neighbour_order"];
 
 /// What is passed for one argument.

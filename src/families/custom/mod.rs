@@ -19,8 +19,8 @@ use table::Up;
 
 use crate::compute::Layout;
 use crate::formats::built_in;
-use crate::particles::{Cuboid, Vec3};
-use crate::solver::{Family, Image, Look, Palette, Quantity, Setting, Solver, Time};
+use crate::geometry::{Cuboid, Vec3};
+use crate::solver::{Family, Image, Look, Palette, Quantity, Solver, SolverContext, Time};
 use crate::text::grouped;
 use crate::{Error, Result};
 
@@ -180,12 +180,12 @@ impl Family for Custom {
         self.source_files.iter().map(AsRef::as_ref).collect()
     }
 
-    fn memo(&self) -> serde_json::Value {
+    fn input_summary(&self) -> serde_json::Value {
         json!({ "sources": self.sources })
     }
 
-    fn recall(&mut self, mut memo: serde_json::Value) -> serde_json::Result<()> {
-        self.sources = serde_json::from_value(memo["sources"].take())?;
+    fn restore(&mut self, mut input_summary: serde_json::Value) -> serde_json::Result<()> {
+        self.sources = serde_json::from_value(input_summary["sources"].take())?;
         Ok(())
     }
 
@@ -346,11 +346,11 @@ impl Family for Custom {
         }
     }
 
-    fn cure(&self) -> &'static str {
+    fn blow_up_advice(&self) -> &'static str {
         "look in the kernels for a division by zero, or shorten the sub-interval with --dt"
     }
 
-    fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver> {
+    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
         Box::new(solver::CustomSolver::declare(self, setting, layout))
     }
 }

@@ -5,9 +5,9 @@ use super::plan::COMMON;
 use super::table::{Custom, Up};
 use crate::compute::{Buffer, Compute, Layout, Program, Value};
 use crate::formats::Array;
-use crate::particles::{Float4, Frame, Vec3, xyz};
+use crate::geometry::{Float4, Frame, Vec3, xyz};
 use crate::primitives::Reduce;
-use crate::solver::{Canvas, Family, Measures, Painter, Setting};
+use crate::solver::{Canvas, Family, Measures, Painter, SolverContext};
 use crate::{Column, Particles, Result};
 
 pub struct Report {
@@ -17,7 +17,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn declare(custom: &Custom, setting: &Setting, layout: &mut Layout) -> Self {
+    pub fn declare(custom: &Custom, setting: &SolverContext, layout: &mut Layout) -> Self {
         Self {
             sum: Reduce::declare(layout, setting.tuning, custom.count(), 1, 0),
             fault: setting.fault.clone(),

@@ -9,23 +9,23 @@ use super::report::Report;
 use super::table::{Custom, Up, When};
 use crate::compute::{Arg, Buffer, Compute, Layout, Local, Packed, UserProgram};
 use crate::formats::Array;
-use crate::particles::{Cuboid, Frame, Vec3};
+use crate::geometry::{Cuboid, Frame, Vec3};
 use crate::primitives::{Cells, Grid, Search};
 use crate::solver::{
-    Canvas, Clock, Family, Measures, Motion, Senses, Setting, Solver, Stir, Stride, Tick,
+    Canvas, Clock, Family, Measures, Motion, Solver, SolverContext, Stir, Stride, Tick, ViewerInput,
 };
 use crate::{Particles, Result};
 
 pub struct CustomSolver {
     custom: Custom,
-    setting: Setting,
+    setting: SolverContext,
     /// As in `Plan::buffers`, with the `_next` of those that have one.
     buffers: Vec<Buffer<u8>>,
     nexts: Vec<Option<Buffer<u8>>>,
     grid: Option<Grid>,
     report: Report,
     compiled: Option<(Rc<UserProgram>, Vec<Launch>)>,
-    senses: Senses,
+    viewer_input: ViewerInput,
     /// The sub-interval that comes next.
     now: Tick,
     /// Whether the frame passes have run since anything changed.
@@ -33,7 +33,7 @@ pub struct CustomSolver {
 }
 
 impl CustomSolver {
-    pub fn declare(custom: &Custom, setting: &Setting, layout: &mut Layout) -> Self {
+    pub fn declare(custom: &Custom, setting: &SolverContext, layout: &mut Layout) -> Self {
         let mut declare = |name: &str, buffer: &super::Planned| {
             layout.state(name, buffer.len() * buffer.element.bytes())
         };
@@ -67,14 +67,14 @@ impl CustomSolver {
             grid,
             report: Report::declare(custom, setting, layout),
             compiled: None,
-            senses: Senses::default(),
+            viewer_input: ViewerInput::default(),
             is_framed: Cell::new(false),
             now: Tick { number: 0, time: 0.0, dt: setting.time.fixed_dt() },
         }
     }
 
     fn built_in(&self, built_in: BuiltIn, tick: Tick) -> [f64; 4] {
-        let Self { custom, senses, .. } = self;
+        let Self { custom, viewer_input, .. } = self;
         let bounds = || custom.known_bounds().unwrap_or(Cuboid::around(Vec3::zeros(), 1.0));
         let seen = |point: Vec3, w: bool| custom.up.own(point).push(w.into()).into();
         match built_in {
@@ -94,9 +94,9 @@ impl CustomSolver {
             }
             BuiltIn::BoxMin => bounds().low().push(0.0).into(),
             BuiltIn::BoxMax => bounds().high().push(0.0).into(),
-            BuiltIn::Camera => seen(senses.eye, false),
-            BuiltIn::Target => seen(senses.target, false),
-            BuiltIn::Mouse => seen(senses.mouse, senses.is_gripping),
+            BuiltIn::Camera => seen(viewer_input.eye, false),
+            BuiltIn::Target => seen(viewer_input.target, false),
+            BuiltIn::Mouse => seen(viewer_input.mouse, viewer_input.is_dragging),
         }
     }
 
@@ -217,8 +217,8 @@ impl Solver for CustomSolver {
             .is_some_and(|name| !takes(When::Substep, name) && !takes(When::Frame, name))
     }
 
-    fn sense(&mut self, senses: Senses) {
-        if std::mem::replace(&mut self.senses, senses) != senses {
+    fn set_viewer_input(&mut self, viewer_input: ViewerInput) {
+        if std::mem::replace(&mut self.viewer_input, viewer_input) != viewer_input {
             self.is_framed.set(false);
         }
     }

@@ -11,7 +11,7 @@ use toml::Value;
 use super::plan::Plan;
 use crate::compute::Sources;
 use crate::formats::Array;
-use crate::particles::Cuboid;
+use crate::geometry::Cuboid;
 
 /// A value that can take several forms, which the family checks for itself.
 fn free(_: &mut SchemaGenerator) -> Schema {

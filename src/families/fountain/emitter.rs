@@ -9,7 +9,7 @@ use crate::solver::tidy;
 use crate::text::brief;
 use crate::{Error, Result};
 
-/// As the arrays of `Looks` in `cl/fountain/fountain.cl`.
+/// As the arrays of `ParticleStyle` in `cl/fountain/fountain.cl`.
 pub const MOST_STOPS: usize = 8;
 
 /// The most bursts of one emitter that can be in the air together.

@@ -12,10 +12,10 @@ use super::shapes::direction;
 use super::solids::{Barrier, Solid};
 use crate::compute::Layout;
 use crate::formats::Physics;
+use crate::geometry::{Cuboid, Frame, Vec3};
 use crate::numeric::quantile;
 use crate::particles::units::System;
-use crate::particles::{Cuboid, Frame, Vec3};
-use crate::solver::{Family, Look, Palette, Quantity, Setting, Solver, Time, apportion};
+use crate::solver::{Family, Look, Palette, Quantity, Solver, SolverContext, Time, apportion};
 use crate::{Error, Result};
 
 /// Particles that leave emitters, fly through gravity and air, and are born again. SI units.
@@ -265,7 +265,7 @@ impl Family for Fountain {
         };
         let sources = self.emitter.iter().map(|e| Cuboid::around(e.position.into(), 1e-3));
         let bounds = sources.fold(Cuboid::new(corner(0.02), corner(0.98)), Cuboid::union);
-        let fastest = quantile(drops.motes().map(|drop| drop.velocity.norm()), 0.99).max(1e-3);
+        let fastest = quantile(drops.iter().map(|drop| drop.velocity.norm()), 0.99).max(1e-3);
         let quantities = self.has_colors().then(Quantity::given).into_iter().chain([
             Quantity::new("age", "lifetimes", [0.0, 1.0], Palette::Spray),
             Quantity::new("speed", "m/s", [0.0, fastest], Palette::Ember),
@@ -277,7 +277,7 @@ impl Family for Fountain {
         }
     }
 
-    fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver> {
+    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
         Box::new(solver::FountainSolver::declare(self, setting, layout))
     }
 }

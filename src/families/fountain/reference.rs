@@ -5,7 +5,8 @@ use std::f64::consts::{PI, TAU};
 use super::emitter::{Nozzle, PHASES};
 use super::{Emitter, Fountain};
 use crate::Particles;
-use crate::particles::{Mote, Vec3, in_cone, perpendiculars};
+use crate::geometry::{Vec3, in_cone, perpendiculars};
+use crate::particles::Particle;
 use crate::primitives::{noise, random};
 
 /// The living particles after this many sub-intervals.
@@ -49,7 +50,7 @@ pub fn simulate(fountain: &Fountain, seed: u64, dt: f64, intervals: u32) -> Part
 }
 
 /// `leader` is the first slot of its burst.
-fn birth(emitter: &Emitter, [slot, leader]: [u32; 2], life: u32, seed: u64) -> Mote {
+fn birth(emitter: &Emitter, [slot, leader]: [u32; 2], life: u32, seed: u64) -> Particle {
     let [u, w, shift] = [(slot, 0), (slot, 1), (leader, 2)]
         .map(|(who, what)| random::uniform([who, life, what, 0], seed));
     let axis = Vec3::from(emitter.direction).normalize();
@@ -61,7 +62,7 @@ fn birth(emitter: &Emitter, [slot, leader]: [u32; 2], life: u32, seed: u64) -> M
         Nozzle::Sphere => in_cone(axis, PI, [1.0 - w[2], w[1]]) * w[0].cbrt(),
     };
     let scatter = Vec3::from_fn(|k, _| emitter.scatter[k] * (2.0 * shift[k] - 1.0));
-    Mote {
+    Particle {
         position: Vec3::from(emitter.position) + within * emitter.radius + scatter,
         velocity: in_cone(axis, emitter.spread.to_radians(), [u[0], u[1]]) * speed,
         mass: 1.0,
@@ -86,7 +87,7 @@ fn air_at(fountain: &Fountain, point: Vec3, time: f64, seed: u64) -> Vec3 {
     air
 }
 
-fn fly(fountain: &Fountain, drop: &mut Mote, t: f64, time: f64, seed: u64) {
+fn fly(fountain: &Fountain, drop: &mut Particle, t: f64, time: f64, seed: u64) {
     let (before, k) = (drop.position, fountain.drag);
     let g = Vec3::from(fountain.gravity)
         + k * air_at(fountain, before + drop.velocity * t / 2.0, time, seed);

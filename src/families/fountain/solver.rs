@@ -6,10 +6,11 @@ use super::emitter::{MOST_STOPS, PHASES, parse_color};
 use super::{Emitter, Fountain};
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::solids::PackedSolid;
-use crate::particles::{Float4, Frame, Mote, Vec3, float4, perpendiculars, xyz};
+use crate::geometry::{Float4, Frame, Vec3, float4, perpendiculars, xyz};
+use crate::particles::Particle;
 use crate::primitives::{Reduce, random};
 use crate::solver::{
-    Canvas, Clock, Family, Measures, Motion, Painter, Setting, Solver, Stride, measures,
+    Canvas, Clock, Family, Measures, Motion, Painter, Solver, SolverContext, Stride, measures,
 };
 use crate::{Particles, Result};
 
@@ -45,7 +46,7 @@ struct Source {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Looks {
+struct ParticleStyle {
     colors: [Float4; MOST_STOPS],
     sizes: [f32; MOST_STOPS],
     last_stops: [f32; 2],
@@ -53,7 +54,7 @@ struct Looks {
     hue_variation: f32,
 }
 
-impl Looks {
+impl ParticleStyle {
     fn of(Emitter { colors, sizes, fade, hue_variation, .. }: &Emitter) -> Self {
         let color =
             |k: usize| colors.get(k).and_then(|color| parse_color(color)).unwrap_or_default();
@@ -69,19 +70,19 @@ impl Looks {
 
 pub struct FountainSolver {
     fountain: Fountain,
-    setting: Setting,
+    setting: SolverContext,
     frame: Frame,
     position: Buffer<Float4>,
     velocity: Buffer<Float4>,
     vortices: Buffer<[Float4; 3]>,
     obstacles: Buffer<PackedSolid>,
-    looks: Buffer<Looks>,
+    looks: Buffer<ParticleStyle>,
     reduce: Reduce,
     program: Program,
 }
 
 impl FountainSolver {
-    pub fn declare(fountain: &Fountain, setting: &Setting, layout: &mut Layout) -> Self {
+    pub fn declare(fountain: &Fountain, setting: &SolverContext, layout: &mut Layout) -> Self {
         let count = fountain.count();
         Self {
             fountain: fountain.clone(),
@@ -177,7 +178,7 @@ impl Solver for FountainSolver {
             &self.obstacles,
             &solids.iter().map(|solid| solid.packed(frame)).collect::<Vec<_>>(),
         )?;
-        on.write(&self.looks, &emitter.iter().map(Looks::of).collect::<Vec<_>>())
+        on.write(&self.looks, &emitter.iter().map(ParticleStyle::of).collect::<Vec<_>>())
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
@@ -232,8 +233,11 @@ impl Solver for FountainSolver {
                 let (p, v) = (position[slot], velocity[slot]);
                 let (phase, life) = (p[3].to_bits(), v[3].to_bits());
                 if life < GONE {
-                    let drop =
-                        Mote { position: self.frame.leave(xyz(p)), velocity: xyz(v), mass: 1.0 };
+                    let drop = Particle {
+                        position: self.frame.leave(xyz(p)),
+                        velocity: xyz(v),
+                        mass: 1.0,
+                    };
                     let age = f64::from(phase) / PHASES
                         * emitter.span(slot as u32, life, self.setting.seed)[1];
                     particles.push(slot as u32, drop, &[age, index as f64]);

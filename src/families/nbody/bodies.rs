@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::models::Orbit;
 use crate::formats::{self, Physics, Request};
-use crate::particles::{Cuboid, Vec3};
+use crate::geometry::{Cuboid, Vec3};
 use crate::{Error, Particles, Result};
 
 /// A file of bodies, a model, or with neither a single body. Groups with the same `position` and

@@ -4,7 +4,7 @@ use super::encounters::{Encounter, Encounters};
 use super::models::Sampled;
 use super::pairs::ListedBodies;
 use super::solver::Scale;
-use super::survey::{FEW, Survey};
+use super::statistics::{FEW, Statistics};
 use super::validation::BLURRED;
 use super::{Integrator, Method, Nbody, Precision, systems, word};
 use crate::compute::{Tuning, Variant};
@@ -29,23 +29,23 @@ impl Nbody {
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let (systems, mut chosen) = (systems::find(sample, self.g()), Vec::new());
-        self.survey = Survey::of(self, sample, &systems);
+        self.statistics = Statistics::of(self, sample, &systems);
         let is_softening_chosen = self.softening.is_none();
         if is_softening_chosen {
-            self.softening = Some(self.survey.softening());
+            self.softening = Some(self.statistics.softening());
             chosen.push(format!("softening {}", brief(self.softening())));
         }
-        self.survey.quickest = self.survey.time_scale(self, sample, &systems);
-        if !self.survey.quickest.is_normal() {
+        self.statistics.quickest = self.statistics.time_scale(self, sample, &systems);
+        if !self.statistics.quickest.is_normal() {
             return Err(Error::at_key(
                 "nbody.bodies",
                 "these sizes and masses are beyond double precision; use other units",
             ));
         }
-        self.survey.encounters = Encounters::foresee(self, sample);
-        self.survey.excursion = self.survey.excursion(self, &systems);
+        self.statistics.encounters = Encounters::foresee(self, sample);
+        self.statistics.excursion = self.statistics.excursion(self, &systems);
         let dispersions = systems.iter().map(|system| system.dispersion(self.g()));
-        self.survey_pairs(dispersions.reduce(f64::max), is_softening_chosen);
+        self.find_close_pairs(dispersions.reduce(f64::max), is_softening_chosen);
 
         let integrator = self.suitable_integrator(time.dt.is_some());
         if self.integrator.unwrap_or(Integrator::Leapfrog) != integrator {
@@ -60,7 +60,8 @@ impl Nbody {
             ));
         }
         if time.dt.is_none() {
-            time.dt = Some(if is_hermite { self.survey.dt() * 10.0 } else { self.leapfrog_dt() });
+            time.dt =
+                Some(if is_hermite { self.statistics.dt() * 10.0 } else { self.leapfrog_dt() });
             let bound = if is_hermite { "up to " } else { "" };
             chosen.push(format!("time step {bound}{}", brief(time.fixed_dt())));
         }
@@ -79,65 +80,67 @@ impl Nbody {
 
     /// Looks for listed bodies that are very close. A softening that the scene gives may be meant
     /// to dissolve binaries, so those are reported only where it spares them.
-    fn survey_pairs(&mut self, dispersion: Option<f64>, is_softening_chosen: bool) {
-        let (listed, survey) = (ListedBodies::of(self), self.survey);
+    fn find_close_pairs(&mut self, dispersion: Option<f64>, is_softening_chosen: bool) {
+        let (listed, statistics) = (ListedBodies::of(self), self.statistics);
         // The softening can be lowered later, in the viewer or on resuming.
         let softening = if self.softening_hides_rounding() { 0.0 } else { self.softening() };
-        self.survey.closest_pair = listed.closest(Scale::of(self).frame.origin, softening, BLURRED);
-        if !survey.is_granular {
-            let overall = (0.4 * self.g() * survey.mass / survey.typical_radius).sqrt();
+        self.statistics.closest_pair =
+            listed.closest(Scale::of(self).frame.origin, softening, BLURRED);
+        if !statistics.is_granular {
+            let overall = (0.4 * self.g() * statistics.mass / statistics.typical_radius).sqrt();
             let found = listed.hard_binaries(self.g(), dispersion.unwrap_or(overall));
-            self.survey.hard_binaries = found
+            self.statistics.hard_binaries = found
                 .filter(|found| is_softening_chosen || self.softening() <= 0.1 * found.separation);
         }
     }
 
     /// Whether many bodies have too little softening to stand for a smooth system.
     pub(super) fn is_collisional(&self) -> bool {
-        !self.survey.is_granular && self.softening() < self.survey.negligible_softening
+        !self.statistics.is_granular && self.softening() < self.statistics.negligible_softening
     }
 
     /// The usual sub-interval, or a shorter one if that would not follow the pericentres well.
     fn leapfrog_dt(&self) -> f64 {
-        let (usual, survey) = (self.survey.dt(), &self.survey);
-        let duration = survey.encounters.brief.map(|passage| passage.duration(self.softening()));
-        let needed = duration.map(|duration| duration * survey.step_part());
+        let (usual, statistics) = (self.statistics.dt(), &self.statistics);
+        let duration =
+            statistics.encounters.brief.map(|passage| passage.duration(self.softening()));
+        let needed = duration.map(|duration| duration * statistics.step_part());
         let needed = needed.filter(|&needed| usual > 3.0 * needed);
         needed.map_or(usual, |needed| rounded(needed.max(usual / MOST_SHORTENING), 2))
     }
 
     /// A scene that gives its sub-interval and no integrator means a fixed step, and is only warned.
     fn suitable_integrator(&self, is_dt_given: bool) -> Integrator {
-        let survey = &self.survey;
+        let statistics = &self.statistics;
         let is_missed = |passage: Encounter| {
-            survey.dt() > 3.0 * survey.step_part() * passage.duration(self.softening())
+            statistics.dt() > 3.0 * statistics.step_part() * passage.duration(self.softening())
         };
-        let Encounters { briefest, crossing, .. } = survey.encounters;
+        let Encounters { briefest, crossing, .. } = statistics.encounters;
         let has_encounters =
-            survey.is_granular && briefest.into_iter().chain(crossing).any(is_missed);
+            statistics.is_granular && briefest.into_iter().chain(crossing).any(is_missed);
         let suits_hermite = match self.integrator {
-            Some(Integrator::Auto) if survey.is_granular => true,
+            Some(Integrator::Auto) if statistics.is_granular => true,
             Some(Integrator::Auto) | None => {
                 !is_dt_given && (has_encounters || self.is_collisional())
             }
             Some(given) => return given,
         };
-        let is_affordable =
-            self.count() * survey.massive <= MOST_PAIRS_FOR_HERMITE && self.solver != Method::Tree;
+        let is_affordable = self.count() * statistics.massive <= MOST_PAIRS_FOR_HERMITE
+            && self.solver != Method::Tree;
         if suits_hermite && is_affordable { Integrator::Hermite } else { Integrator::Leapfrog }
     }
 
     /// Whether rounding each step's positions to single precision would heat a bound system.
     pub(super) fn single_rounds_away_structure(&self) -> bool {
-        self.survey.excursion.is_some_and(|far| far.distance > FARTHEST_IN_RADII * far.radius)
+        self.statistics.excursion.is_some_and(|far| far.distance > FARTHEST_IN_RADII * far.radius)
     }
 
     /// In double precision the tree rounds only its own copy of the positions. That does not add
     /// up, so it is harmless while it is far below the softening.
     pub(super) fn tree_rounds_away_structure(&self) -> bool {
-        let blur = self.softening().max(0.1 * self.survey.smooth_softening);
+        let blur = self.softening().max(0.1 * self.statistics.smooth_softening);
         let rounding =
-            self.survey.excursion.map_or(0.0, |far| far.distance * f64::from(f32::EPSILON));
+            self.statistics.excursion.map_or(0.0, |far| far.distance * f64::from(f32::EPSILON));
         rounding > 0.1 * blur
     }
 
@@ -177,7 +180,7 @@ impl Nbody {
             Variant::Gpu => 40_000,
             Variant::Nvidia => 60_000,
         };
-        self.survey.massive > crossover
+        self.statistics.massive > crossover
     }
 }
 

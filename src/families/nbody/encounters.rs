@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Nbody;
 use super::models::Sampled;
-use super::survey::FEW;
-use crate::particles::{Mote, Vec3};
+use super::statistics::FEW;
+use crate::geometry::Vec3;
+use crate::particles::Particle;
 
 /// A body that is a smaller part of the whole mass than this deflects hardly anything.
 const LIGHTEST_PERTURBER: f64 = 1e-7;
@@ -27,7 +28,7 @@ pub struct Encounter {
 
 impl Encounter {
     /// The closest approach of two bodies on their Kepler orbit.
-    pub fn of_pair(g: f64, a: Mote, b: Mote) -> Self {
+    pub fn of_pair(g: f64, a: Particle, b: Particle) -> Self {
         let (r, v, gm) = (a.position - b.position, a.velocity - b.velocity, g * (a.mass + b.mass));
         let (energy, spin2) = (v.norm_squared() / 2.0 - gm / r.norm(), r.cross(&v).norm_squared());
         let pericentre = spin2 / (gm + (gm * gm + 2.0 * energy * spin2).max(0.0).sqrt());
@@ -66,17 +67,18 @@ pub struct Encounters {
 }
 
 /// The pericentre of a body in the fixed potentials, taken as spherical about the strongest.
-fn pericentre_in_potentials(nbody: &Nbody, body: Mote) -> Option<(f64, Encounter)> {
-    let rates = nbody.potential.iter().map(|well| {
-        let r = (body.position - Vec3::from(well.position)).norm();
-        (nbody.g() * well.mass_within(r) / r.powi(3), well)
+fn pericentre_in_potentials(nbody: &Nbody, body: Particle) -> Option<(f64, Encounter)> {
+    let rates = nbody.potential.iter().map(|external| {
+        let r = (body.position - Vec3::from(external.position)).norm();
+        (nbody.g() * external.mass_within(r) / r.powi(3), external)
     });
-    let (rate2, well) =
+    let (rate2, external) =
         rates.filter(|(rate2, _)| rate2.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let (centre, velocity) = (Vec3::from(well.position), body.velocity);
+    let (centre, velocity) = (Vec3::from(external.position), body.velocity);
     let offset = body.position - centre;
     let potential = |part: f64| -> f64 {
-        let fields = nbody.potential.iter().map(|well| well.field_at(centre + offset * part).1);
+        let fields =
+            nbody.potential.iter().map(|external| external.field_at(centre + offset * part).1);
         nbody.g() * fields.sum::<f64>()
     };
     let energy = velocity.norm_squared() / 2.0 + potential(1.0);
@@ -86,7 +88,7 @@ fn pericentre_in_potentials(nbody: &Nbody, body: Mote) -> Option<(f64, Encounter
         let is_reached = potential(middle) + across2 / (2.0 * middle * middle) <= energy;
         if is_reached { (barred, middle) } else { (middle, reached) }
     });
-    let distance = (part * offset.norm()).hypot(well.core_radius());
+    let distance = (part * offset.norm()).hypot(external.core_radius());
     Some((rate2, Encounter { distance, gm: 0.0, energy: energy - potential(part) }))
 }
 
@@ -103,20 +105,24 @@ struct Orbit {
 
 /// The body at `nearest` and those close round it as one, as a distant `body` feels them, with the
 /// place of the heaviest.
-fn inner_system(body: Mote, heavier: &[Mote], nearest: usize) -> (usize, Mote) {
+fn inner_system(body: Particle, heavier: &[Particle], nearest: usize) -> (usize, Particle) {
     let centre = heavier[nearest].position;
     let is_inner =
-        |other: &Mote| 2.0 * (other.position - centre).norm() < (body.position - centre).norm();
+        |other: &Particle| 2.0 * (other.position - centre).norm() < (body.position - centre).norm();
     let inner = || heavier.iter().filter(|other| is_inner(other));
     let mass: f64 = inner().map(|other| other.mass).sum();
-    let mean = |of: fn(&Mote) -> Vec3| inner().map(|other| of(other) * (other.mass / mass)).sum();
-    let whole =
-        Mote { position: mean(|each| each.position), velocity: mean(|each| each.velocity), mass };
+    let mean =
+        |of: fn(&Particle) -> Vec3| inner().map(|other| of(other) * (other.mass / mass)).sum();
+    let whole = Particle {
+        position: mean(|each| each.position),
+        velocity: mean(|each| each.velocity),
+        mass,
+    };
     (heavier.iter().position(is_inner).unwrap_or(nearest), whole)
 }
 
 impl Orbit {
-    fn of(nbody: &Nbody, body: Mote, heavier: &[Mote]) -> Option<Self> {
+    fn of(nbody: &Nbody, body: Particle, heavier: &[Particle]) -> Option<Self> {
         let (g, position) = (nbody.g(), body.position);
         let rates = heavier.iter().enumerate().map(|(index, other)| {
             (g * (other.mass + body.mass) / (other.position - body.position).norm().powi(3), index)
@@ -169,11 +175,12 @@ impl Orbit {
 impl Encounters {
     /// Where the mass is not in a few bodies, only passages through the fixed potentials count.
     pub fn foresee(nbody: &Nbody, sample: &[Sampled]) -> Self {
-        let (g, total, softening) = (nbody.g(), nbody.survey.mass, nbody.softening());
+        let (g, total, softening) = (nbody.g(), nbody.statistics.mass, nbody.softening());
         let mut bodies: Vec<_> = sample.iter().map(|each| each.body).collect();
         bodies.sort_by(|a, b| b.mass.total_cmp(&a.mass));
-        let perturbs =
-            |body: &&Mote| nbody.survey.is_granular && body.mass > LIGHTEST_PERTURBER * total;
+        let perturbs = |body: &&Particle| {
+            nbody.statistics.is_granular && body.mass > LIGHTEST_PERTURBER * total
+        };
         let perturbers = &bodies[..bodies.iter().take(FEW).take_while(perturbs).count()];
         let orbits: Vec<_> = (bodies.iter().enumerate())
             .map(|(rank, &body)| Orbit::of(nbody, body, &perturbers[..rank.min(perturbers.len())]))
@@ -204,7 +211,7 @@ impl Encounters {
         found.brief = passages.get(passages.len() / 100).copied();
         // A sample of a smooth system always has a few orbits through its middle.
         found.briefest =
-            if nbody.survey.is_granular { passages.first().copied() } else { found.brief };
+            if nbody.statistics.is_granular { passages.first().copied() } else { found.brief };
         found
     }
 }

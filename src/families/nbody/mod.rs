@@ -3,14 +3,14 @@
 mod bodies;
 mod choices;
 mod encounters;
+mod external_potential;
 mod models;
 mod pairs;
 pub mod reference;
 mod solver;
-mod survey;
+mod statistics;
 mod systems;
 mod validation;
-mod wells;
 
 use std::path::Path;
 
@@ -19,17 +19,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
+use crate::geometry::{Cuboid, Vec3};
 use crate::particles::units::{self, System};
-use crate::particles::{Cuboid, Vec3};
 use crate::solver::{
-    Family, Look, Measures, Palette, Quantity, Setting, Solver, Time, apportion, measure, measures,
+    Family, Look, Measures, Palette, Quantity, Solver, SolverContext, Time, apportion, measure,
+    measures,
 };
 use crate::text::brief;
 use crate::{Error, Result};
 use bodies::Bodies;
+use external_potential::ExternalPotential;
 use solver::NbodySolver;
-use survey::Survey;
-use wells::Well;
+use statistics::Statistics;
 
 /// Bodies under their own gravity.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -63,14 +64,14 @@ pub struct Nbody {
     #[schemars(range(min = 1e-16, max = 0.01))]
     pub tolerance: f64,
     /// Fixed external potentials.
-    pub potential: Vec<Well>,
+    pub potential: Vec<ExternalPotential>,
     /// Groups of bodies: each is a file, a model or a single body.
     pub bodies: Vec<Bodies>,
     #[serde(skip)]
-    survey: Survey,
+    statistics: Statistics,
     /// Whether the scene comes from a checkpoint, with every choice made and no files read.
     #[serde(skip)]
-    is_recalled: bool,
+    is_restored: bool,
 }
 
 impl Default for Nbody {
@@ -86,8 +87,8 @@ impl Default for Nbody {
             tolerance: 1e-10,
             potential: Vec::new(),
             bodies: Vec::new(),
-            survey: Survey::default(),
-            is_recalled: false,
+            statistics: Statistics::default(),
+            is_restored: false,
         }
     }
 }
@@ -172,16 +173,16 @@ impl Nbody {
     /// their centre of mass, since their common motion is no part of their structure.
     fn internal_energies(&self, measures: &Measures) -> [f64; 2] {
         let momentum = ["x", "y", "z"].map(|axis| measure(measures, &format!("momentum_{axis}")));
-        let has_own_frame = self.potential.is_empty() && self.survey.mass > 0.0;
-        let bulk = Vec3::from(momentum).norm_squared() / (2.0 * self.survey.mass);
+        let has_own_frame = self.potential.is_empty() && self.statistics.mass > 0.0;
+        let bulk = Vec3::from(momentum).norm_squared() / (2.0 * self.statistics.mass);
         ["energy", "kinetic"]
             .map(|name| measure(measures, name) - if has_own_frame { bulk } else { 0.0 })
     }
 
     /// Checks the groups and the potentials, and turns each orbit into a position and a velocity.
     fn resolve_parts(&mut self) -> Result<()> {
-        for (index, well) in self.potential.iter().enumerate() {
-            well.check(&format!("nbody.potential.{index}"))?;
+        for (index, external) in self.potential.iter().enumerate() {
+            external.check(&format!("nbody.potential.{index}"))?;
         }
         for index in 0..self.bodies.len() {
             let (g, key) = (self.g(), format!("nbody.bodies.{index}"));
@@ -213,12 +214,12 @@ impl Family for Nbody {
         Physics { system, g: Some(self.g()), softening }
     }
 
-    fn memo(&self) -> serde_json::Value {
-        serde_json::json!(self.survey)
+    fn input_summary(&self) -> serde_json::Value {
+        serde_json::json!(self.statistics)
     }
 
-    fn recall(&mut self, memo: serde_json::Value) -> serde_json::Result<()> {
-        (self.survey, self.is_recalled) = (serde_json::from_value(memo)?, true);
+    fn restore(&mut self, input_summary: serde_json::Value) -> serde_json::Result<()> {
+        (self.statistics, self.is_restored) = (serde_json::from_value(input_summary)?, true);
         Ok(())
     }
 
@@ -250,7 +251,7 @@ impl Family for Nbody {
     }
 
     fn resolve(&mut self, seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
-        if self.is_recalled {
+        if self.is_restored {
             return Ok(());
         }
         if self.units.is_some() && self.g.is_some() {
@@ -284,14 +285,15 @@ impl Family for Nbody {
 
     fn usual_dt(&self, time: &Time) -> f64 {
         let adapted = (self.integrator() == Integrator::Hermite)
-            .then(|| self.tolerance.powf(0.25) * self.survey.quickest);
+            .then(|| self.tolerance.powf(0.25) * self.statistics.quickest);
         time.fixed_dt().min(adapted.unwrap_or(f64::INFINITY))
     }
 
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
         let budget = 5e7 * cores as f64 / f64::from(time.substeps);
-        let by_direct = (budget * self.count() as f64 / self.survey.massive.max(1) as f64).sqrt();
+        let by_direct =
+            (budget * self.count() as f64 / self.statistics.massive.max(1) as f64).sqrt();
         let by_tree = if self.solver == Method::Direct { 0.0 } else { budget / 8000.0 };
         (by_direct.max(by_tree) as usize).min(20_000 * cores)
     }
@@ -304,13 +306,13 @@ impl Family for Nbody {
             ("integrator", word(self.integrator())),
             ("G", brief(self.g())),
             ("softening", brief(self.softening())),
-            ("total mass", brief(self.survey.mass)),
-            ("half-mass radius", brief(self.survey.half_mass_radius)),
+            ("total mass", brief(self.statistics.mass)),
+            ("half-mass radius", brief(self.statistics.half_mass_radius)),
         ]
     }
 
     fn look(&self) -> Look {
-        let Survey { centre, visible_centre, visible_radius, speeds, .. } = self.survey;
+        let Statistics { centre, visible_centre, visible_radius, speeds, .. } = self.statistics;
         let centre = visible_centre.unwrap_or(centre);
         let shown = self.bodies.iter().filter(|group| group.size > 0.0).map(Bodies::count);
         let last_group = (self.bodies.len() - 1).max(1) as f64;
@@ -330,20 +332,20 @@ impl Family for Nbody {
         // Barely bound systems have an energy near 0, which would make any change look large. And
         // the energy of a cluster's orbit would hide any change within the cluster.
         let size =
-            before.abs().max(0.1 * kinetic).min(self.survey.binding_energy.unwrap_or(f64::MAX));
+            before.abs().max(0.1 * kinetic).min(self.statistics.binding_energy.unwrap_or(f64::MAX));
         // A lone body has nothing but rounding left.
         if size <= 1e-14 * measure(first, "kinetic") {
             return Vec::new();
         }
         let drift = (after - before) / size;
-        if drift.abs() > if self.survey.is_granular { 1e-3 } else { 1e-2 } {
-            let (percent, cure) = (brief(100.0 * drift), self.cure());
-            warnings.push(format!("the energy drifted by {percent}%, so the time step is too long for the closest encounters; {cure}"));
+        if drift.abs() > if self.statistics.is_granular { 1e-3 } else { 1e-2 } {
+            let (percent, blow_up_advice) = (brief(100.0 * drift), self.blow_up_advice());
+            warnings.push(format!("the energy drifted by {percent}%, so the time step is too long for the closest encounters; {blow_up_advice}"));
         }
         measures([("energy drift", drift)])
     }
 
-    fn cure(&self) -> &'static str {
+    fn blow_up_advice(&self) -> &'static str {
         match self.integrator() {
             Integrator::Hermite => {
                 "raise nbody.softening if bodies collide, or lower nbody.tolerance"
@@ -354,7 +356,7 @@ impl Family for Nbody {
         }
     }
 
-    fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver> {
+    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
         match self.precision {
             Precision::Double => Box::new(NbodySolver::<f64>::declare(self, setting, layout)),
             _ => Box::new(NbodySolver::<f32>::declare(self, setting, layout)),

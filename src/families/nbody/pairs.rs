@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::Nbody;
 use super::encounters::Encounter;
 use super::models::members;
-use crate::particles::{Mote, Vec3};
+use crate::geometry::Vec3;
+use crate::particles::Particle;
 
 /// How many neighbours along a line each body is compared with. A hard binary among N bodies is
 /// about 1 / N of their extent across, which is also their spacing along the line.
@@ -32,7 +33,7 @@ pub struct HardBinaries {
 }
 
 /// The bodies of files and the single ones, with their ids, in order along a line.
-pub struct ListedBodies(Vec<(Mote, usize)>);
+pub struct ListedBodies(Vec<(Particle, usize)>);
 
 impl ClosePair {
     /// The softened separation, as a part of the distance from the origin.
@@ -51,13 +52,13 @@ impl ListedBodies {
             first += group.count();
         }
         // The line is slanted, so that a lattice's bodies do not all tie.
-        let along = |body: &Mote| body.position.dot(&Vec3::new(1.0, 0.618_034, 0.414_214));
+        let along = |body: &Particle| body.position.dot(&Vec3::new(1.0, 0.618_034, 0.414_214));
         bodies.par_sort_unstable_by(|a, b| along(&a.0).total_cmp(&along(&b.0)).then(a.1.cmp(&b.1)));
         Self(bodies)
     }
 
     /// Tracers do not pull on each other, so two of them are no pair.
-    fn pairs(&self) -> impl ParallelIterator<Item = (&Mote, &Mote, [usize; 2])> {
+    fn pairs(&self) -> impl ParallelIterator<Item = (&Particle, &Particle, [usize; 2])> {
         self.0.par_iter().enumerate().flat_map_iter(|(place, (a, id))| {
             let ahead = self.0[place + 1..].iter().take(LOOK_AHEAD);
             let pulling = ahead.filter(|(b, _)| a.mass + b.mass > 0.0);

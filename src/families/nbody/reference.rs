@@ -1,7 +1,8 @@
 //! Gravity in plain double precision, pair by pair.
 
 use super::Nbody;
-use crate::particles::{Mote, Vec3};
+use crate::geometry::Vec3;
+use crate::particles::Particle;
 
 /// What all the other bodies, and the fixed potentials, do to one.
 #[derive(Clone, Copy, Default)]
@@ -12,7 +13,7 @@ pub struct Field {
     pub gross: f64,
 }
 
-pub fn field_at(nbody: &Nbody, bodies: &[Mote], target: usize) -> Field {
+pub fn field_at(nbody: &Nbody, bodies: &[Particle], target: usize) -> Field {
     let (g, soft2) = (nbody.g(), nbody.softening().powi(2));
     let mut field = Field::default();
     for (_, source) in bodies.iter().enumerate().filter(|(j, body)| *j != target && body.mass > 0.0)
@@ -24,8 +25,8 @@ pub fn field_at(nbody: &Nbody, bodies: &[Mote], target: usize) -> Field {
         field.gross += strength * r;
         field.potential -= g * source.mass / r;
     }
-    for well in &nbody.potential {
-        let (pull, potential) = well.field_at(bodies[target].position);
+    for external in &nbody.potential {
+        let (pull, potential) = external.field_at(bodies[target].position);
         field.acceleration += g * pull;
         field.gross += g * pull.norm();
         field.potential += g * potential;
@@ -34,8 +35,8 @@ pub fn field_at(nbody: &Nbody, bodies: &[Mote], target: usize) -> Field {
 }
 
 /// One sub-interval of kick-drift-kick leapfrog.
-pub fn leapfrog(nbody: &Nbody, bodies: &mut [Mote], dt: f64) {
-    let kick = |bodies: &mut [Mote]| {
+pub fn leapfrog(nbody: &Nbody, bodies: &mut [Particle], dt: f64) {
+    let kick = |bodies: &mut [Particle]| {
         for target in 0..bodies.len() {
             bodies[target].velocity += field_at(nbody, bodies, target).acceleration * dt / 2.0;
         }
@@ -46,7 +47,7 @@ pub fn leapfrog(nbody: &Nbody, bodies: &mut [Mote], dt: f64) {
 }
 
 /// Yoshida's composition of three leapfrogs (Phys. Lett. A 150, 1990).
-pub fn fourth_order(nbody: &Nbody, bodies: &mut [Mote], dt: f64) {
+pub fn fourth_order(nbody: &Nbody, bodies: &mut [Particle], dt: f64) {
     let outer = 1.0 / (2.0 - 2f64.cbrt());
     [outer, 1.0 - 2.0 * outer, outer]
         .into_iter()
@@ -54,11 +55,14 @@ pub fn fourth_order(nbody: &Nbody, bodies: &mut [Mote], dt: f64) {
 }
 
 /// Total, kinetic and potential energy, then momentum and angular momentum.
-pub fn totals(nbody: &Nbody, bodies: &[Mote]) -> [f64; 9] {
+pub fn totals(nbody: &Nbody, bodies: &[Particle]) -> [f64; 9] {
     let (mut kinetic, mut potential, mut p, mut l) = (0.0, 0.0, Vec3::zeros(), Vec3::zeros());
     for (k, body) in bodies.iter().enumerate() {
-        let outside: f64 =
-            nbody.potential.iter().map(|well| nbody.g() * well.field_at(body.position).1).sum();
+        let outside: f64 = nbody
+            .potential
+            .iter()
+            .map(|external| nbody.g() * external.field_at(body.position).1)
+            .sum();
         kinetic += body.mass * body.velocity.norm_squared() / 2.0;
         potential += body.mass * (field_at(nbody, bodies, k).potential + outside) / 2.0;
         p += body.mass * body.velocity;

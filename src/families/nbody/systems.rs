@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::models::Sampled;
+use crate::geometry::{Vec3, median_point};
 use crate::numeric::quantile;
-use crate::particles::{Vec3, median_point};
 
 /// About how many bodies are searched, since the search takes every pair of them.
 const SEARCHED: usize = 1200;

@@ -3,7 +3,7 @@
 use super::pairs::HardBinaries;
 use super::solver::Scale;
 use super::{Integrator, Method, Nbody, Precision};
-use crate::particles::Vec3;
+use crate::geometry::Vec3;
 use crate::solver::{Family, Time};
 use crate::text::{brief, rounded};
 use crate::{Error, Result};
@@ -21,21 +21,23 @@ const FOLLOW_ENCOUNTERS: &str = "set nbody.integrator=hermite, which is slow for
 impl Nbody {
     /// Whether the softening is so large that no pair can be too close for single precision.
     pub(super) fn softening_hides_rounding(&self) -> bool {
-        let offset = Vec3::from(self.survey.centre) - Scale::of(self).frame.origin;
-        self.softening() > BLURRED * (self.survey.typical_radius + offset.amax())
+        let offset = Vec3::from(self.statistics.centre) - Scale::of(self).frame.origin;
+        self.softening() > BLURRED * (self.statistics.typical_radius + offset.amax())
     }
 
     /// Checks the softening and the time step.
     pub(super) fn validate_stepping(&self, time: &Time, warnings: &mut Vec<String>) -> Result<()> {
-        let (survey, softening, dt) = (&self.survey, self.softening(), time.fixed_dt());
-        if let Some(pair) = survey.closest_pair.filter(|pair| pair.resolution(softening) == 0.0) {
+        let (statistics, softening, dt) = (&self.statistics, self.softening(), time.fixed_dt());
+        if let Some(pair) = statistics.closest_pair.filter(|pair| pair.resolution(softening) == 0.0)
+        {
             let [a, b] = pair.ids;
             let why = format!(
                 "bodies {a} and {b} are at the same point; move one, or set nbody.softening above 0"
             );
             return Err(Error::at_key("nbody.softening", why));
         }
-        warnings.extend(survey.hard_binaries.and_then(|found| self.harm_to_binaries(found, dt)));
+        warnings
+            .extend(statistics.hard_binaries.and_then(|found| self.harm_to_binaries(found, dt)));
         if self.integrator() == Integrator::Hermite {
             return Ok(());
         }
@@ -49,24 +51,24 @@ impl Nbody {
                 brief(dt)
             )
         };
-        let (passages, part) = (survey.encounters, survey.step_part());
+        let (passages, part) = (statistics.encounters, statistics.step_part());
         // Heavy bodies whose orbits cross keep to no ellipse, and the energy's drift shows their errors.
         let pericentre = passages
             .briefest
             .filter(|_| passages.crossing.is_none() || passages.crossing_is_unmeasured);
-        let longest = if survey.is_granular { 0.3 } else { 1.0 };
+        let longest = if statistics.is_granular { 0.3 } else { 1.0 };
         let crossing = passages.crossing.filter(|_| passages.crossing_is_unmeasured);
         warnings.extend(if let Some(passage) = pericentre.filter(|passage| dt > longest * passage.duration(softening)) {
             let what = format!("an orbit that comes within {} of its centre", brief(passage.distance));
             Some(too_long(&what, part * passage.duration(softening)))
-        } else if dt > survey.quickest && survey.massive < self.count() {
+        } else if dt > statistics.quickest && statistics.massive < self.count() {
             // Tracers have no energy whose drift could show it afterwards.
-            Some(too_long("the quickest orbits", survey.dt()))
+            Some(too_long("the quickest orbits", statistics.dt()))
         } else if let Some(passage) = crossing.filter(|passage| dt > passage.duration(softening)) {
             Some(too_long("close encounters between orbits that cross", part * passage.duration(softening)))
         } else {
             self.is_collisional().then(|| {
-                let usual = brief(survey.smooth_softening);
+                let usual = brief(statistics.smooth_softening);
                 format!(
                     "with so little softening, a fixed time step cannot follow close encounters; raise nbody.softening to about {usual}, or {FOLLOW_ENCOUNTERS}"
                 )
@@ -96,12 +98,12 @@ impl Nbody {
 
     /// Checks the precision and the solver.
     pub(super) fn validate_arithmetic(&self, warnings: &mut Vec<String>) -> Result<()> {
-        let survey = &self.survey;
+        let statistics = &self.statistics;
         if self.precision == Precision::Double && self.solver == Method::Direct {
             return Ok(());
         }
-        if survey.farthest > WIDEST * survey.typical_radius {
-            let (far, usual) = (brief(survey.farthest), brief(survey.typical_radius));
+        if statistics.farthest > WIDEST * statistics.typical_radius {
+            let (far, usual) = (brief(statistics.farthest), brief(statistics.typical_radius));
             let why = format!(
                 "a body is {far} away while most are within {usual}, which is too wide for single precision; {EXACTLY}"
             );
@@ -111,13 +113,14 @@ impl Nbody {
             Precision::Double => self.tree_rounds_away_structure(),
             _ => self.single_rounds_away_structure(),
         };
-        warnings.extend(survey.excursion.filter(|_| is_rounded).map(|excursion| {
+        warnings.extend(statistics.excursion.filter(|_| is_rounded).map(|excursion| {
             let (radius, distance) = (brief(excursion.radius), brief(excursion.distance));
             format!(
                 "a bound system of radius {radius} ranges over distances of {distance}, and rounding to single precision will heat it; {EXACTLY}"
             )
         }));
-        let Some(pair) = survey.closest_pair.filter(|_| !self.softening_hides_rounding()) else {
+        let Some(pair) = statistics.closest_pair.filter(|_| !self.softening_hides_rounding())
+        else {
             return Ok(());
         };
         let ([a, b], resolution) = (pair.ids, pair.resolution(self.softening()));

@@ -1,7 +1,7 @@
 //! The quantities that follow from a tank's parameters.
 
 use super::{Sph, Walls};
-use crate::particles::{Cuboid, Vec3};
+use crate::geometry::{Cuboid, Vec3};
 use crate::text::rounded;
 
 /// The friction coefficient of a turbulent flow over a smooth wall, at about its least.
@@ -32,7 +32,7 @@ impl Sph {
     }
 
     pub(super) fn occupied_by_liquid(&self) -> Cuboid {
-        self.census.fluids.iter().copied().reduce(Cuboid::union).unwrap_or(self.tank)
+        self.summary.fluids.iter().copied().reduce(Cuboid::union).unwrap_or(self.tank)
     }
 
     /// The part of gravity that walls bear. The rest drives a flow along periodic axes.
@@ -43,8 +43,8 @@ impl Sph {
     /// The depth of the water at the paddle. The first release's checkpoints do not hold it, and
     /// their paddles go on as they did, by the deepest liquid on the floor.
     pub(super) fn depth(&self) -> f64 {
-        let grounded = self.census.fluids.iter().filter(|fluid| fluid.min[2] <= self.tank.min[2]);
-        self.census
+        let grounded = self.summary.fluids.iter().filter(|fluid| fluid.min[2] <= self.tank.min[2]);
+        self.summary
             .paddle_depth
             .unwrap_or_else(|| grounded.map(|fluid| fluid.size().z).fold(0.0, f64::max))
     }
@@ -85,7 +85,7 @@ impl Sph {
         let level = |region: &Cuboid, end: f64| {
             -g.dot(&region.centre()) + end * g.abs().dot(&region.size()) / 2.0
         };
-        let falls = self.fluid.iter().zip(&self.census.fluids).map(|(fluid, bounds)| {
+        let falls = self.fluid.iter().zip(&self.summary.fluids).map(|(fluid, bounds)| {
             (Vec3::from(fluid.velocity).norm_squared()
                 + 2.0 * (level(bounds, 1.0) - level(&self.tank, -1.0)))
             .sqrt()
@@ -112,7 +112,7 @@ impl Sph {
 
     /// The mass of a particle.
     pub(super) fn mass(&self) -> f64 {
-        self.density * self.census.volume
+        self.density * self.summary.volume
     }
 
     /// Tait's equation: the pressure at a density.

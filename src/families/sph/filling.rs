@@ -4,7 +4,8 @@ use super::lattice::Lattice;
 use super::parts::{Region, Regions};
 use super::plan::wrapped;
 use super::{Sph, walls};
-use crate::particles::{Cuboid, Mote, Vec3};
+use crate::geometry::{Cuboid, Vec3};
+use crate::particles::Particle;
 use crate::text::rounded;
 use crate::{Error, Particles, Result};
 
@@ -141,11 +142,11 @@ pub fn fluid(sph: &Sph) -> Particles {
                 let just_above = Vec3::new(position.x, position.y, top) + lift;
                 if above.contains(just_above) { above.max[2] } else { top }
             });
-            let mote =
-                Mote { position, velocity: sph.fluid[fluid].velocity.into(), mass: sph.mass() };
+            let get =
+                Particle { position, velocity: sph.fluid[fluid].velocity.into(), mass: sph.mass() };
             particles.push(
                 particles.len() as u32,
-                mote,
+                get,
                 &[sph.density_at(weight * (surface - position.z))],
             );
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::parts::Region;
 use super::rays::Rays;
-use crate::particles::{Cuboid, Mesh, Vec3};
+use crate::geometry::{Cuboid, Mesh, Vec3};
 
 /// One site at the middle of each cell of a box.
 #[derive(Clone, Debug)]

@@ -1,16 +1,16 @@
 //! Water in a tank, by weakly compressible smoothed particle hydrodynamics.
 
-mod census;
 mod derived;
 mod filling;
 mod lattice;
-mod memo;
 mod parts;
 mod plan;
 mod rays;
 pub mod reference;
 mod resolution;
+mod saved_shapes;
 mod solver;
+mod summary;
 mod validation;
 mod walls;
 
@@ -22,17 +22,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::compute::Layout;
 use crate::formats::Physics;
+use crate::geometry::{Cuboid, Mesh, Triangle, Vec3};
 use crate::particles::units::System;
-use crate::particles::{Cuboid, Mesh, Triangle, Vec3};
 use crate::solver::{
-    Backdrop, Family, Look, Measures, Palette, Quantity, Setting, Solver, Style, Time, measure,
+    Backdrop, Family, Look, Measures, Palette, Quantity, Solver, SolverContext, Style, Time,
+    measure,
 };
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
-use census::Census;
-use memo::Memo;
 use parts::{Body, Fluid, Gauge, Obstacle, Paddle, Shake};
 use plan::Plan;
+use saved_shapes::SavedShapes;
+use summary::GeometrySummary;
 
 /// A liquid in a tank. SI units; the defaults are water under Earth's gravity.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -95,7 +96,7 @@ pub struct Sph {
     #[serde(skip)]
     plan: Plan,
     #[serde(skip)]
-    census: Census,
+    summary: GeometrySummary,
     /// Each obstacle, as it is drawn.
     #[serde(skip)]
     surfaces: Vec<Arc<Mesh>>,
@@ -137,7 +138,7 @@ impl Default for Sph {
             cfl: 0.3,
             fluid: Vec::new(),
             obstacle: Vec::new(),
-            census: Census::default(),
+            summary: GeometrySummary::default(),
             surfaces: Vec::new(),
             shape_warnings: Vec::new(),
         }
@@ -179,7 +180,7 @@ impl Sph {
         let bounds = |regions: &[parts::Region]| {
             regions.iter().flat_map(|region| self.within_tank(&region.bounds)).collect()
         };
-        (self.census.fluids, self.census.solids) =
+        (self.summary.fluids, self.summary.solids) =
             (bounds(&self.plan.fluids), bounds(&self.plan.solids));
         self.surfaces = self.plan.solids.iter().map(parts::Region::surface).collect();
         Ok(())
@@ -217,12 +218,12 @@ impl Family for Sph {
         paths.collect()
     }
 
-    fn memo(&self) -> serde_json::Value {
-        serde_json::json!(Memo::of(self))
+    fn input_summary(&self) -> serde_json::Value {
+        serde_json::json!(SavedShapes::of(self))
     }
 
-    fn recall(&mut self, memo: serde_json::Value) -> serde_json::Result<()> {
-        serde_json::from_value::<Memo>(memo)?.restore(self)
+    fn restore(&mut self, saved_shapes: serde_json::Value) -> serde_json::Result<()> {
+        serde_json::from_value::<SavedShapes>(saved_shapes)?.restore(self)
     }
 
     fn gauging(&self) -> Option<Option<f64>> {
@@ -243,7 +244,7 @@ impl Family for Sph {
     }
 
     fn resolve(&mut self, _seed: u64, _time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
-        if self.census.fluid > 0 {
+        if self.summary.fluid > 0 {
             return self.flatten();
         }
         self.prepare_shapes()?;
@@ -269,7 +270,7 @@ impl Family for Sph {
     }
 
     fn count(&self) -> usize {
-        self.census.fluid
+        self.summary.fluid
     }
 
     /// The scene's own, or else the stable one for still water.
@@ -289,7 +290,7 @@ impl Family for Sph {
 
     fn facts(&self, time: &Time) -> Vec<(&'static str, String)> {
         let mut facts = vec![
-            ("wall particles", grouped(self.census.walls as u64)),
+            ("wall particles", grouped(self.summary.walls as u64)),
             ("spacing", format!("{} m", brief(self.spacing()))),
             ("smoothing length", format!("{} m", brief(self.h()))),
             ("sound speed", format!("{} m/s", brief(self.sound_speed()))),
@@ -359,11 +360,11 @@ impl Family for Sph {
         Vec::new()
     }
 
-    fn cure(&self) -> &'static str {
+    fn blow_up_advice(&self) -> &'static str {
         "leave time.dt unset so that it adapts, or raise sph.sound_speed"
     }
 
-    fn solver(&self, setting: &Setting, layout: &mut Layout) -> Box<dyn Solver> {
+    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
         Box::new(solver::SphSolver::declare(self, setting, layout))
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::families::shapes::{Form, Shape};
-use crate::particles::{BoxIndex, Cuboid, Mesh, Vec3};
+use crate::families::shapes::{Primitive, Shape};
+use crate::geometry::{BoxIndex, Cuboid, Mesh, Vec3};
 use crate::{Result, formats};
 
 /// A shape or a mesh.
@@ -43,7 +43,7 @@ impl Body {
     pub fn region(&self, dimensions: u32, key: &str) -> Result<Region> {
         let shape = &self.shape;
         let mesh = match shape.form(("mesh", self.loaded.is_some()), dimensions, key)? {
-            Some(Form::Cuboid(cuboid)) if shape.rotation == [0.0; 3] => {
+            Some(Primitive::Cuboid(cuboid)) if shape.rotation == [0.0; 3] => {
                 let bounds = Cuboid::new(shape.place(cuboid.low()), shape.place(cuboid.high()));
                 return Ok(Region { bounds: bounds.seen_in(dimensions), mesh: None });
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Sph;
 use super::parts::{Body, Region, Regions};
-use crate::particles::{Cuboid, Vec3};
+use crate::geometry::{Cuboid, Vec3};
 use crate::text::{brief, choices};
 use crate::{Error, Result};
 

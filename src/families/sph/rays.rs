@@ -2,7 +2,7 @@
 
 use nalgebra::Vector2;
 
-use crate::particles::{Mesh, Vec3};
+use crate::geometry::{Mesh, Vec3};
 
 /// A rectangular array of rays along one axis.
 #[derive(Clone, Copy)]

@@ -4,13 +4,14 @@ use std::f64::consts::TAU;
 
 use nalgebra::Vector4;
 
-use super::walls::{self, Brick};
+use super::walls::{self, WallParticle};
 use super::{Sph, Walls, filling};
 use crate::Particles;
-use crate::particles::{Mote, Vec3};
+use crate::geometry::Vec3;
+use crate::particles::Particle;
 
 #[derive(Clone, Copy)]
-struct Parcel {
+struct FluidParticle {
     position: Vec3,
     velocity: Vec3,
     density: f64,
@@ -28,19 +29,19 @@ struct Contact {
 /// The fluid after this many sub-intervals of length `dt`, none of it being lost.
 pub fn simulate(sph: &Sph, dt: f64, intervals: u32) -> Particles {
     let (start, walls) = (filling::fluid(sph), walls::particles(sph));
-    let mut fluid: Vec<_> = (start.motes().zip(&start.columns[0].values))
-        .map(|(Mote { position, velocity, mass }, &density)| Parcel {
+    let mut fluid: Vec<_> = (start.iter().zip(&start.columns[0].values))
+        .map(|(Particle { position, velocity, mass }, &density)| FluidParticle {
             position,
             velocity,
             density,
             mass,
         })
         .collect();
-    let kicked = |fluid: &[Parcel], rates: &[Vector4<f64>]| -> Vec<Parcel> {
-        let kick = |(parcel, rate): (&Parcel, &Vector4<f64>)| Parcel {
-            velocity: parcel.velocity + rate.xyz() * dt / 2.0,
-            density: parcel.density + rate.w * dt / 2.0,
-            ..*parcel
+    let kicked = |fluid: &[FluidParticle], rates: &[Vector4<f64>]| -> Vec<FluidParticle> {
+        let kick = |(particle, rate): (&FluidParticle, &Vector4<f64>)| FluidParticle {
+            velocity: particle.velocity + rate.xyz() * dt / 2.0,
+            density: particle.density + rate.w * dt / 2.0,
+            ..*particle
         };
         fluid.iter().zip(rates).map(kick).collect()
     };
@@ -48,31 +49,35 @@ pub fn simulate(sph: &Sph, dt: f64, intervals: u32) -> Particles {
     for interval in 0..=intervals {
         fluid = if interval > 0 { kicked(&fluid, &rate) } else { fluid };
         let (step, middle) = (if interval > 0 { dt } else { 0.0 }, sph.tank.centre());
-        fluid.iter_mut().for_each(|parcel| {
-            parcel.position =
-                middle + nearest(sph, parcel.position + parcel.velocity * step - middle)
+        fluid.iter_mut().for_each(|particle| {
+            particle.position =
+                middle + nearest(sph, particle.position + particle.velocity * step - middle)
         });
         let mut predicted = if interval > 0 { kicked(&fluid, &rate) } else { fluid.clone() };
         predicted
             .iter_mut()
             .zip(&rate)
-            .for_each(|(parcel, rate)| parcel.density += rate.w * dt / 2.0);
+            .for_each(|(particle, rate)| particle.density += rate.w * dt / 2.0);
         let contacts: Vec<_>;
         (rate, contacts) =
             rates(sph, &predicted, &walls, f64::from(interval) * dt).into_iter().unzip();
         fluid = if interval > 0 { kicked(&fluid, &rate) } else { fluid };
-        for ((parcel, rate), Contact { depth, inwards, speed }) in
+        for ((particle, rate), Contact { depth, inwards, speed }) in
             fluid.iter_mut().zip(&mut rate).zip(contacts)
         {
             let away = -(10.0 * (depth - 0.4)).clamp(0.0, 1.0) * inwards
                 / inwards.norm_squared().max(f64::MIN_POSITIVE);
-            parcel.velocity += away * (parcel.velocity.dot(&inwards) - speed).max(0.0);
+            particle.velocity += away * (particle.velocity.dot(&inwards) - speed).max(0.0);
             *rate += (away * rate.xyz().dot(&inwards).max(0.0)).push(0.0);
         }
     }
     let mut particles = Particles::with_columns(&["density", "pressure"]);
-    for (id, Parcel { position, velocity, density, mass }) in (0..).zip(fluid) {
-        particles.push(id, Mote { position, velocity, mass }, &[density, sph.pressure_at(density)]);
+    for (id, FluidParticle { position, velocity, density, mass }) in (0..).zip(fluid) {
+        particles.push(
+            id,
+            Particle { position, velocity, mass },
+            &[density, sph.pressure_at(density)],
+        );
     }
     particles
 }
@@ -112,14 +117,14 @@ fn paddle_at(sph: &Sph, time: f64) -> [Vec3; 3] {
 /// velocity.
 fn extrapolate(
     sph: &Sph,
-    fluid: &[Parcel],
-    brick: &Brick,
+    fluid: &[FluidParticle],
+    wall: &WallParticle,
     g: Vec3,
     time: f64,
-) -> (Parcel, Option<Vec3>) {
+) -> (FluidParticle, Option<Vec3>) {
     let [shift, velocity, acceleration] =
-        if brick.is_paddle() { paddle_at(sph, time) } else { [Vec3::zeros(); 3] };
-    let position = brick.position + shift;
+        if wall.is_paddle() { paddle_at(sph, time) } else { [Vec3::zeros(); 3] };
+    let position = wall.position + shift;
     let (mut weight, mut pressure, mut flow) = (f64::MIN_POSITIVE, 0.0, Vec3::zeros());
     for other in fluid {
         let x = nearest(sph, position - other.position);
@@ -133,28 +138,33 @@ fn extrapolate(
     }
     let density = sph.density_at((pressure / weight).max(0.0));
     (
-        Parcel {
+        FluidParticle {
             position,
             velocity: 2.0 * velocity - flow / weight,
             density,
-            mass: sph.density * brick.volume,
+            mass: sph.density * wall.volume,
         },
         Some(velocity),
     )
 }
 
 /// Each parcel's acceleration, and the rate of change of its density.
-fn rates(sph: &Sph, fluid: &[Parcel], walls: &[Brick], time: f64) -> Vec<(Vector4<f64>, Contact)> {
+fn rates(
+    sph: &Sph,
+    fluid: &[FluidParticle],
+    walls: &[WallParticle],
+    time: f64,
+) -> Vec<(Vector4<f64>, Contact)> {
     let shaking = sph.shake.filter(|shake| time < shake.duration.unwrap_or(f64::INFINITY));
     let shaking = shaking.map_or(Vec3::zeros(), |s| {
         Vec3::from(s.amplitude) * (TAU / s.period).powi(2) * (TAU * time / s.period).sin()
     });
     let g = sph.weight()
         + Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { shaking[axis] });
-    let walls = walls.iter().map(|brick| extrapolate(sph, fluid, brick, g, time));
-    let all: Vec<_> = fluid.iter().map(|&parcel| (parcel, None)).chain(walls).collect();
+    let walls = walls.iter().map(|wall| extrapolate(sph, fluid, wall, g, time));
+    let all: Vec<_> = fluid.iter().map(|&particle| (particle, None)).chain(walls).collect();
     let (h, c, (beach, gain)) = (sph.h(), sph.sound_speed(), sph.beach());
-    let rate_of = |me: &Parcel| {
+    let rate_of = |me: &FluidParticle| {
         let damping = gain * (me.position.x - beach).max(0.0).powi(2);
         let (mut acceleration, mut compression) =
             (Vec3::from(sph.gravity) + shaking - damping * me.velocity, 0.0);

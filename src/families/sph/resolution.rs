@@ -3,12 +3,13 @@
 use nalgebra::Vector2;
 
 use super::Sph;
-use super::census::solid_spans;
 use super::lattice::Lattice;
 use super::parts::Regions;
 use super::rays::{Chord, Hit, Rays, merged};
+use super::summary::solid_spans;
 use super::walls::{self, least_thickness, thickening};
-use crate::particles::{BoxIndex, Cuboid, MAX_PARTICLES, Mesh, Vec3};
+use crate::geometry::{BoxIndex, Cuboid, Mesh, Vec3};
+use crate::particles::MAX_PARTICLES;
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
 
@@ -21,12 +22,12 @@ const SLOT_LENGTH: f64 = 8.0;
 
 /// The narrowest place of some kind.
 #[derive(Clone, Copy)]
-struct Narrows {
+struct NarrowPlace {
     width: f64,
     place: Vec3,
 }
 
-impl Narrows {
+impl NarrowPlace {
     /// The space between two hits, if its faces stay apart for `length` and it is in the tank.
     fn between(sph: &Sph, rays: Rays, ray: usize, [a, b]: [Hit; 2], length: f64) -> Option<Self> {
         let (apart, place) = (b.at - a.at, rays.point(ray, (a.at + b.at) / 2.0));
@@ -45,7 +46,7 @@ impl Narrows {
 }
 
 /// The thinnest sheet of solid and the narrowest slot, by rays along each axis of the lattice.
-fn narrowest(sph: &Sph, solids: &Regions) -> [Option<Narrows>; 2] {
+fn narrowest(sph: &Sph, solids: &Regions) -> [Option<NarrowPlace>; 2] {
     let (spacing, interior, mut sheet, mut slot) = (sph.spacing(), sph.interior(), None, None);
     for axis in (0..3).filter(|&axis| sph.tank.size()[axis] > 0.0) {
         let rays = Lattice::filling(&sph.tank, spacing).rays(axis);
@@ -65,14 +66,14 @@ fn narrowest(sph: &Sph, solids: &Regions) -> [Option<Narrows>; 2] {
             let is_cut = sph.periodic[axis]
                 && (entry.at <= interior.min[axis] + 1e-6 * spacing
                     || exit.at >= interior.max[axis] - 1e-6 * spacing);
-            let found = Narrows::between(sph, rays, ray, [entry, exit], SHEET_LENGTH * spacing);
-            sheet = Narrows::narrower(sheet, found.filter(|_| !is_cut));
+            let found = NarrowPlace::between(sph, rays, ray, [entry, exit], SHEET_LENGTH * spacing);
+            sheet = NarrowPlace::narrower(sheet, found.filter(|_| !is_cut));
         }
         for pair in chords.windows(2).filter(|pair| pair[0].ray == pair[1].ray) {
             let faces = [pair[0].exit, pair[1].entry];
-            slot = Narrows::narrower(
+            slot = NarrowPlace::narrower(
                 slot,
-                Narrows::between(sph, rays, pair[0].ray, faces, SLOT_LENGTH * spacing),
+                NarrowPlace::between(sph, rays, pair[0].ray, faces, SLOT_LENGTH * spacing),
             );
         }
     }
@@ -118,7 +119,7 @@ impl Sph {
             );
             return Err(Error::at_key("sph.periodic", why));
         }
-        let everything = self.census.solids.iter().copied().fold(self.occupied(), Cuboid::union);
+        let everything = self.summary.solids.iter().copied().fold(self.occupied(), Cuboid::union);
         if Lattice::filling(&everything, spacing).capacity() > MOST_SITES {
             let most = grouped(MOST_SITES as u64);
             return refuse(format!(
@@ -185,7 +186,7 @@ impl Sph {
         let (spacing, solids) = (self.spacing(), walls::solids(self, self.spacing()));
         let ([sheet, slot], least) = (narrowest(self, &solids), least_thickness(self, spacing));
         if let Some((width, place)) =
-            sheet.filter(|sheet| sheet.width < 0.8 * least).as_ref().map(Narrows::describe)
+            sheet.filter(|sheet| sheet.width < 0.8 * least).as_ref().map(NarrowPlace::describe)
         {
             warnings.push(format!(
                 "an obstacle is only {width} m thick at {place}, and water will leak through it there. At this spacing a wall needs {} m; thicken it, or lower sph.spacing",

@@ -1,7 +1,7 @@
 //! Checks of a tank's motion, which must also pass when live keys change.
 
 use super::Sph;
-use crate::particles::{Cuboid, Vec3};
+use crate::geometry::{Cuboid, Vec3};
 use crate::solver::{Family, Time};
 use crate::text::brief;
 use crate::{Error, Result};
@@ -49,7 +49,7 @@ impl Sph {
                 && region.max[2] < self.occupied_by_liquid().max[2];
             region.max[0] > start && !is_bed && (is_chosen || is_gauged)
         };
-        let obstacles = self.census.solids.iter().enumerate().filter(is_structure);
+        let obstacles = self.summary.solids.iter().enumerate().filter(is_structure);
         let names: Vec<_> = (obstacles.map(|(index, _)| format!("sph.obstacle.{index}")))
             .chain(gauges.map(|gauge| format!("the gauge `{}`", gauge.name)))
             .take(8)

@@ -4,7 +4,7 @@ use super::Sph;
 use super::lattice::Lattice;
 use super::parts::{Region, Regions};
 use super::plan::wrapped;
-use crate::particles::Vec3;
+use crate::geometry::Vec3;
 
 /// What a wall particle belongs to, as `cl/sph/water.cl` has it.
 const TANK_TAG: u32 = 0;
@@ -14,13 +14,13 @@ pub fn obstacle_tag(index: usize) -> u32 {
 }
 
 /// A wall particle.
-pub struct Brick {
+pub struct WallParticle {
     pub position: Vec3,
     pub volume: f64,
     pub tag: u32,
 }
 
-impl Brick {
+impl WallParticle {
     pub fn is_paddle(&self) -> bool {
         self.tag == PADDLE_TAG
     }
@@ -103,10 +103,10 @@ pub fn count(sph: &Sph) -> usize {
     lattices(sph).iter().map(|(lattice, _)| lattice.count()).sum()
 }
 
-pub fn particles(sph: &Sph) -> Vec<Brick> {
+pub fn particles(sph: &Sph) -> Vec<WallParticle> {
     let lattices = lattices(sph);
-    let bricks = lattices.iter().flat_map(|&(ref l, tag)| {
-        l.sites().map(move |position| Brick { position, volume: l.cell_volume(), tag })
+    let wall_particles = lattices.iter().flat_map(|&(ref l, tag)| {
+        l.sites().map(move |position| WallParticle { position, volume: l.cell_volume(), tag })
     });
-    bricks.collect()
+    wall_particles.collect()
 }

@@ -11,7 +11,7 @@ use encoding_rs::UTF_8;
 pub use stl::write as write_stl;
 
 use crate::Result;
-use crate::particles::{Cuboid, Mesh, Polygons, Vec3};
+use crate::geometry::{Cuboid, Mesh, Polygons, Vec3};
 
 /// About twenty million triangles of binary STL.
 const LARGEST: u64 = 1 << 30;

@@ -1,7 +1,7 @@
 //! Wavefront's OBJ. Only corners and faces matter, so normals and materials are not looked at.
 
 use super::{point, polygons};
-use crate::particles::Polygons;
+use crate::geometry::Polygons;
 
 /// The statements of a file, with their lines. A backslash continues one, and `#` starts a comment.
 fn statements(text: &str) -> impl Iterator<Item = (usize, String)> {

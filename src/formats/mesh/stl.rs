@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use encoding_rs::UTF_8;
 
 use super::{lines, point, polygons};
-use crate::particles::{Polygons, Triangle, Vec3};
+use crate::geometry::{Polygons, Triangle, Vec3};
 
 /// Of a binary file: its header and count, and then a facet's normal, corners and attribute.
 const HEADER: usize = 84;

@@ -69,9 +69,9 @@ impl Controls {
         for (name, key) in own.into_iter().flatten() {
             let path = format!("{}.parameters.{name}", family.name());
             key["live"] = player
-                .show
+                .view
                 .iter()
-                .all(|show| !show.simulation.solver().only_starts_with(&path))
+                .all(|view| !view.simulation.solver().only_starts_with(&path))
                 .into();
         }
         self.table(ui, family.name(), &schema, &document[family.name()], actions);
@@ -80,22 +80,30 @@ impl Controls {
     }
 
     pub fn view(&mut self, ui: &mut Ui, player: &Player, actions: &mut Vec<Action>) {
-        let Some(staging) = player.show.as_ref().map(|show| show.staging()) else { return };
-        ComboBox::from_label("color").selected_text(&staging.quantity().name).show_ui(ui, |ui| {
-            for name in staging.look.quantities.iter().map(|quantity| &quantity.name) {
-                if ui.selectable_label(*name == staging.quantity().name, name).clicked() {
-                    actions.push(Action::Later(Request::Change {
-                        changes: coloring_by(name),
-                        is_live: true,
-                    }));
+        let Some(resolved_view) = player.view.as_ref().map(|view| view.resolved_view()) else {
+            return;
+        };
+        ComboBox::from_label("color").selected_text(&resolved_view.quantity().name).show_ui(
+            ui,
+            |ui| {
+                for name in resolved_view.look.quantities.iter().map(|quantity| &quantity.name) {
+                    if ui.selectable_label(*name == resolved_view.quantity().name, name).clicked() {
+                        actions.push(Action::Later(Request::Change {
+                            changes: coloring_by(name),
+                            is_live: true,
+                        }));
+                    }
                 }
-            }
-        });
-        let mut view = staging.view.clone();
+            },
+        );
+        let mut view = resolved_view.view.clone();
         (view.style, view.palette, view.backdrop) =
-            (Some(staging.style), Some(staging.palette), Some(staging.backdrop));
-        (view.bloom, view.trail, view.auto_range) =
-            (Some(staging.bloom), Some(staging.trail), Some(staging.follows_range));
+            (Some(resolved_view.style), Some(resolved_view.palette), Some(resolved_view.backdrop));
+        (view.bloom, view.trail, view.auto_range) = (
+            Some(resolved_view.bloom),
+            Some(resolved_view.trail),
+            Some(resolved_view.follows_range),
+        );
         let values = json!(view);
         for name in VIEW_KEYS {
             let schema = &SCHEMA["properties"]["view"]["properties"][name];

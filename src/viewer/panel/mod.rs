@@ -13,7 +13,7 @@ use winit::event_loop::EventLoop;
 use super::input::{Action, KEYS, Request, is_tab};
 use super::pace::Costs;
 use super::player::Player;
-use crate::graphics::{Link, Window};
+use crate::graphics::{Devices, Window};
 use crate::render::Quality;
 use crate::scene::catalogue;
 use crate::text::{brief, grouped, parse_count};
@@ -24,7 +24,7 @@ const WIDTH: f32 = 270.0;
 /// What the panel shows.
 pub struct Status<'a> {
     pub player: &'a Player,
-    pub link: &'a Link,
+    pub devices: &'a Devices,
     pub paused: bool,
     pub costs: Costs,
 }
@@ -34,7 +34,7 @@ pub struct Panel {
     content: Content,
     is_laid_out: bool,
     pub is_shown: bool,
-    pub trouble: Option<String>,
+    pub error: Option<String>,
     pub notes: Vec<String>,
 }
 
@@ -64,17 +64,17 @@ impl Panel {
             content: Content::default(),
             is_laid_out: false,
             is_shown,
-            trouble: None,
+            error: None,
             notes: Vec::new(),
         }
     }
 
     fn is_visible(&self) -> bool {
-        self.is_shown || self.trouble.is_some()
+        self.is_shown || self.error.is_some()
     }
 
     /// Whether the panel takes this event for itself, and whether it needs drawing again.
-    pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> (bool, bool) {
+    pub fn handle_event(&mut self, window: &Window, event: &WindowEvent) -> (bool, bool) {
         if is_tab(event)
             || !self.is_visible() && !matches!(event, WindowEvent::ScaleFactorChanged { .. })
         {
@@ -100,7 +100,7 @@ impl Panel {
             return false;
         }
         self.is_laid_out = true;
-        let Self { egui, content, is_shown, trouble, notes, .. } = self;
+        let Self { egui, content, is_shown, error, notes, .. } = self;
         egui.run(&window.native, |context| {
             if *is_shown {
                 let tallest = context.content_rect().height() - 30.0;
@@ -119,7 +119,7 @@ impl Panel {
                         })
                     });
             }
-            show_trouble(context, trouble);
+            show_error(context, error);
         });
         egui.egui_ctx().has_requested_repaint()
     }
@@ -131,8 +131,8 @@ impl Panel {
     }
 }
 
-fn show_trouble(context: &Context, trouble: &mut Option<String>) {
-    let Some(message) = trouble.clone() else { return };
+fn show_error(context: &Context, error: &mut Option<String>) {
+    let Some(message) = error.clone() else { return };
     let frame = egui::Frame::window(&context.style()).fill(Color32::from_rgb(110, 16, 20));
     egui::Area::new("trouble".into())
         .fade_in(false)
@@ -144,7 +144,7 @@ fn show_trouble(context: &Context, trouble: &mut Option<String>) {
                 let lines: Vec<_> = message.lines().take(16).collect();
                 ui.label(RichText::new(lines.join("\n")).monospace().color(Color32::WHITE));
                 if ui.button("Dismiss").clicked() {
-                    *trouble = None;
+                    *error = None;
                 }
             })
         });
@@ -156,7 +156,7 @@ impl Content {
     }
 
     fn show(&mut self, ui: &mut Ui, status: &Status, notes: &[String]) {
-        let Status { player, link, paused, costs } = *status;
+        let Status { player, devices, paused, costs } = *status;
         self.show_scene(ui, player);
         ui.horizontal(|ui| {
             let buttons = [
@@ -192,7 +192,7 @@ impl Content {
             })
         });
         ui.separator();
-        let time = brief(player.show.as_ref().map_or(0.0, |show| show.time()));
+        let time = brief(player.view.as_ref().map_or(0.0, |view| view.time()));
         let [simulation, drawing] = [costs.simulation, costs.drawing].map(|seconds| 1e3 * seconds);
         match paused {
             true => ui.label(format!("t = {time}, paused")),
@@ -203,8 +203,8 @@ impl Content {
         if !paused {
             ui.label(format!("simulation {simulation:.1} ms, drawing {drawing:.1} ms"));
         }
-        ui.small(&link.compute.device.name);
-        match &link.copying {
+        ui.small(&devices.compute.device.name);
+        match &devices.copying {
             None => ui.small("buffers are shared with OpenGL"),
             Some(why) => ui.small("buffers are copied through the host").on_hover_text(why),
         };

@@ -2,8 +2,8 @@
 
 use std::f64::consts::{PI, SQRT_2, TAU};
 
+use crate::geometry::Vec3;
 use crate::numeric::entry_at;
-use crate::particles::Vec3;
 use crate::primitives::random::Draws;
 
 /// Where the disc ends, in scale lengths. 0.3% of its mass would lie beyond.

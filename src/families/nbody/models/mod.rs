@@ -12,10 +12,11 @@ use rayon::prelude::*;
 
 use super::Nbody;
 use super::bodies::{Bodies, Model};
-use super::survey::FEW;
-use super::wells::Well;
+use super::external_potential::ExternalPotential;
+use super::statistics::FEW;
 use crate::Particles;
-use crate::particles::{Mote, Vec3};
+use crate::geometry::Vec3;
+use crate::particles::Particle;
 use crate::primitives::random::Draws;
 use disc::Disc;
 use sphere::{Profile, Sphere};
@@ -26,7 +27,7 @@ enum Part<'a> {
     Ball { mass: f64, radius: f64 },
     Sphere(Sphere),
     Disc(Disc),
-    Well(&'a Well),
+    ExternalPotential(&'a ExternalPotential),
 }
 
 impl Part<'_> {
@@ -59,7 +60,7 @@ impl Part<'_> {
             Self::Ball { mass, radius } => mass * (r / radius).min(1.0).powi(3),
             Self::Sphere(sphere) => sphere.mass_within(r),
             Self::Disc(disc) => disc.mass_within(r),
-            Self::Well(well) => well.mass_within(r),
+            Self::ExternalPotential(external) => external.mass_within(r),
         }
     }
 }
@@ -73,19 +74,20 @@ fn companions(nbody: &Nbody, index: usize) -> Vec<Part<'_>> {
         .iter()
         .enumerate()
         .filter(|&(other, group)| other != index && place(group) == here);
-    let wells = nbody.potential.iter().filter(|well| (well.position, [0.0; 3]) == here);
+    let external_potential =
+        nbody.potential.iter().filter(|external| (external.position, [0.0; 3]) == here);
     let groups = groups.filter_map(|(_, group)| Part::of(group, nbody.softening.unwrap_or(0.0)));
-    groups.chain(wells.map(Part::Well)).collect()
+    groups.chain(external_potential.map(Part::ExternalPotential)).collect()
 }
 
 /// Up to `most` members of a group, evenly chosen, with the whole group's mass between them.
-pub fn members(nbody: &Nbody, index: usize, seed: u64, most: usize) -> Vec<Mote> {
+pub fn members(nbody: &Nbody, index: usize, seed: u64, most: usize) -> Vec<Particle> {
     let group = &nbody.bodies[index];
     let count = group.count().min(most);
     let mut members = match (&group.listed, group.model) {
         (Some(listed), _) => chosen(listed, count, group.mass()),
         (None, Some(_)) => drawn(nbody, index, seed, count),
-        (None, None) => vec![Mote { mass: group.mass(), ..Mote::default() }],
+        (None, None) => vec![Particle { mass: group.mass(), ..Particle::default() }],
     };
     let [roll, pitch, yaw] = group.rotation.map(f64::to_radians);
     let turn = Rotation3::from_euler_angles(roll, pitch, yaw);
@@ -98,17 +100,17 @@ pub fn members(nbody: &Nbody, index: usize, seed: u64, most: usize) -> Vec<Mote>
 
 /// Every so-many of a file's bodies. The heaviest stand only for themselves, so that a star among
 /// its tracers is neither missed nor multiplied.
-fn chosen(listed: &Particles, count: usize, mass: f64) -> Vec<Mote> {
+fn chosen(listed: &Particles, count: usize, mass: f64) -> Vec<Particle> {
     let total: f64 = listed.mass.iter().sum();
     let is_heavy = |k: usize| count < listed.len() && listed.mass[k] > total / FEW as f64;
     let mut members: Vec<_> =
-        (0..listed.len()).filter(|&k| is_heavy(k)).map(|k| listed.mote(k)).collect();
+        (0..listed.len()).filter(|&k| is_heavy(k)).map(|k| listed.get(k)).collect();
     let (heavy, held) = (members.len(), members.iter().map(|member| member.mass).sum::<f64>());
     members.extend(
         (0..count)
             .map(|k| k * listed.len() / count)
             .filter(|&k| !is_heavy(k))
-            .map(|k| listed.mote(k)),
+            .map(|k| listed.get(k)),
     );
     let have: f64 = members[heavy..].iter().map(|member| member.mass).sum();
     if have > 0.0 && count < listed.len() {
@@ -126,7 +128,7 @@ fn chosen(listed: &Particles, count: usize, mass: f64) -> Vec<Mote> {
 /// Draws a position and a velocity.
 type Draw<'a> = Box<dyn Fn(&mut Draws) -> (Vec3, Vec3) + Sync + 'a>;
 
-fn drawn(nbody: &Nbody, index: usize, seed: u64, count: usize) -> Vec<Mote> {
+fn drawn(nbody: &Nbody, index: usize, seed: u64, count: usize) -> Vec<Particle> {
     let (group, g, companions) = (&nbody.bodies[index], nbody.g(), companions(nbody, index));
     let others = |r: f64| companions.iter().map(|part| part.mass_within(r)).sum::<f64>();
     let draw: Draw = match Part::of(group, nbody.softening.unwrap_or(0.0)) {
@@ -146,7 +148,7 @@ fn drawn(nbody: &Nbody, index: usize, seed: u64, count: usize) -> Vec<Mote> {
     let mass = group.mass() / count as f64;
     let states = (0..count).into_par_iter().map(|k| draw(&mut Draws::new(seed, index, k)));
     let mut members: Vec<_> =
-        states.map(|(position, velocity)| Mote { position, velocity, mass }).collect();
+        states.map(|(position, velocity)| Particle { position, velocity, mass }).collect();
     if group.model != Some(Model::Rings) {
         // Sampling noise would set the group adrift. Its centre of mass is moved only if it is
         // alone, since a few far members would otherwise shift its core off its companions'.
@@ -163,7 +165,7 @@ fn drawn(nbody: &Nbody, index: usize, seed: u64, count: usize) -> Vec<Mote> {
 /// A body that stands for some of its group.
 #[derive(Clone, Copy, Debug)]
 pub struct Sampled {
-    pub body: Mote,
+    pub body: Particle,
     /// How many bodies it stands for, and how many of those are drawn.
     pub stands_for: f64,
     pub shown: f64,

@@ -4,7 +4,7 @@ use nalgebra::Rotation3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::particles::Vec3;
+use crate::geometry::Vec3;
 
 /// A Kepler ellipse about an earlier group, in place of `position` and `velocity`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]

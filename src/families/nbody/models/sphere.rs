@@ -1,7 +1,7 @@
 //! Isotropic spheres in equilibrium.
 
+use crate::geometry::Vec3;
 use crate::numeric::entry_at;
-use crate::particles::Vec3;
 use crate::primitives::random::Draws;
 
 /// Radii in the tables, spaced evenly in their logarithm.

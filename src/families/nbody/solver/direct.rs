@@ -51,14 +51,14 @@ impl Slicing {
 }
 
 /// How the sum that takes each pair once is cut up.
-struct Tournament {
+struct PairSchedule {
     per_item: usize,
     blocks: usize,
     /// Rounds in one launch.
     slots: usize,
 }
 
-impl Tournament {
+impl PairSchedule {
     fn new<R: Real>(tuning: Tuning, count: usize) -> Self {
         let per_item = if count < 100_000 { 8 } else { 16 } / if R::IS_DOUBLE { 2 } else { 1 };
         let (block, rounds) = (32 * per_item, |blocks: usize| blocks.div_ceil(2));
@@ -74,7 +74,7 @@ impl Tournament {
 
 pub struct Direct<R> {
     slicing: Slicing,
-    tournament: Option<Tournament>,
+    pair_schedule: Option<PairSchedule>,
     pulls: Buffer<[R; 4]>,
 }
 
@@ -84,10 +84,12 @@ impl<R: Real> Direct<R> {
         let slicing = Slicing::new::<R>(tuning, count, state.sources.max(1));
         let takes_pairs =
             tuning.variant == Variant::Nvidia && count >= LEAST_FOR_PAIRS && state.sources == count;
-        let tournament = takes_pairs.then(|| Tournament::new::<R>(tuning, count));
-        let rows =
-            tournament.as_ref().map_or(0, |tournament| 2 * tournament.slots).max(slicing.slices);
-        Self { slicing, tournament, pulls: layout.scratch("pulls", rows * count) }
+        let pair_schedule = takes_pairs.then(|| PairSchedule::new::<R>(tuning, count));
+        let rows = pair_schedule
+            .as_ref()
+            .map_or(0, |pair_schedule| 2 * pair_schedule.slots)
+            .max(slicing.slices);
+        Self { slicing, pair_schedule, pulls: layout.scratch("pulls", rows * count) }
     }
 
     /// Writes what is `wanted` to its part of the state's field.
@@ -96,8 +98,8 @@ impl<R: Real> Direct<R> {
         let Slicing { per_item, blocks, slices, span } = self.slicing;
         let program = state.program("nbody/direct.cl", wanted).with("PER_ITEM", per_item as u32);
         let mut rows = slices;
-        if let (Some(Tournament { per_item, blocks, slots }), Wanted::Acceleration) =
-            (&self.tournament, wanted)
+        if let (Some(PairSchedule { per_item, blocks, slots }), Wanted::Acceleration) =
+            (&self.pair_schedule, wanted)
         {
             let program =
                 state.program("nbody/pairs.cl", wanted).with("PER_ITEM", *per_item as u32);

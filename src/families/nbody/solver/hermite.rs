@@ -5,13 +5,13 @@ use super::state::{Real, State, Wanted};
 use super::{INTERVALS_PER_LAUNCH, is_few};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Packed, Value, Work};
-use crate::solver::{Clock, Setting, Stride, has_reached};
+use crate::solver::{Clock, SolverContext, Stride, has_reached};
 
 /// Single precision cannot use a finer tolerance: rounding would outweigh it.
 const FINEST_IN_SINGLE: f64 = 1e-6;
 
 pub struct Hermite<R> {
-    setting: Setting,
+    setting: SolverContext,
     tolerance: f64,
     /// The last stride's pause and end.
     limits: [f64; 2],
@@ -23,7 +23,12 @@ pub struct Hermite<R> {
 }
 
 impl<R: Real> Hermite<R> {
-    pub fn declare(layout: &mut Layout, setting: &Setting, count: usize, tolerance: f64) -> Self {
+    pub fn declare(
+        layout: &mut Layout,
+        setting: &SolverContext,
+        count: usize,
+        tolerance: f64,
+    ) -> Self {
         Self {
             setting: setting.clone(),
             tolerance: if R::IS_DOUBLE { tolerance } else { tolerance.max(FINEST_IN_SINGLE) },
@@ -44,7 +49,7 @@ impl<R: Real> Hermite<R> {
         last: usize,
     ) -> Result<()> {
         let Self { jerk, next_body, next_velocity, timer, setting, .. } = self;
-        let State { bodies, velocity, field, wells, scale, .. } = state;
+        let State { bodies, velocity, field, external_potential, scale, .. } = state;
         let [pause, end] = self.limits.map(|time| {
             let time = (time / scale.time).min(1e30);
             [R::of(time), R::of(time - R::of(time).into())]
@@ -69,7 +74,7 @@ impl<R: Real> Hermite<R> {
                 jerk,
                 next_body,
                 next_velocity,
-                wells,
+                external_potential,
                 timer,
                 &course,
                 &setting.fault,

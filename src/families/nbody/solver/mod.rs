@@ -12,13 +12,14 @@ use rayon::prelude::*;
 pub use state::Scale;
 
 use super::models::members;
-use super::survey::FEW;
+use super::statistics::FEW;
 use super::{Integrator, Method, Nbody, reference};
 use crate::compute::{Buffer, Compute, Layout, Value, Work};
-use crate::particles::{Mote, Vec3, float4};
+use crate::geometry::{Vec3, float4};
+use crate::particles::Particle;
 use crate::primitives::random::Draws;
 use crate::solver::{
-    Canvas, Clock, Coloring, Measures, Motion, Painter, Setting, Solver, Stir, Stride,
+    Canvas, Clock, Coloring, Measures, Motion, Painter, Solver, SolverContext, Stir, Stride,
 };
 use crate::{Particles, Result};
 use direct::Direct;
@@ -36,9 +37,13 @@ fn is_few<R: Real>(state: &State<R>) -> bool {
 }
 
 /// A body's position and mass in the scene's units.
-fn unpack<R: Real>(scale: Scale, packed: [R; 4]) -> Mote {
+fn unpack<R: Real>(scale: Scale, packed: [R; 4]) -> Particle {
     let (position, mass) = R::split(packed);
-    Mote { position: scale.frame.leave(position), velocity: Vec3::zeros(), mass: mass * scale.mass }
+    Particle {
+        position: scale.frame.leave(position),
+        velocity: Vec3::zeros(),
+        mass: mass * scale.mass,
+    }
 }
 
 enum Forces<R> {
@@ -48,7 +53,7 @@ enum Forces<R> {
 
 pub struct NbodySolver<R> {
     nbody: Nbody,
-    setting: Setting,
+    setting: SolverContext,
     state: State<R>,
     /// Each body's id. Empty unless tracers have been moved to the end.
     id: Buffer<u32>,
@@ -61,7 +66,7 @@ pub struct NbodySolver<R> {
 }
 
 impl<R: Real> NbodySolver<R> {
-    pub fn declare(nbody: &Nbody, setting: &Setting, layout: &mut Layout) -> Self {
+    pub fn declare(nbody: &Nbody, setting: &SolverContext, layout: &mut Layout) -> Self {
         let (state, tuning) = (State::declare(nbody, layout), setting.tuning);
         let count = state.len();
         Self {
@@ -97,13 +102,13 @@ impl<R: Real> NbodySolver<R> {
             &program,
             "wells_add",
             state.each_body(),
-            &[&state.wells, &state.bodies, &state.count(), &state.field],
+            &[&state.external_potential, &state.bodies, &state.count(), &state.field],
         )
     }
 
     fn leapfrog(&self, on: &Compute, intervals: usize, dt: f64) -> Result<()> {
         let (state, fault) = (&self.state, &self.setting.fault);
-        let State { bodies, velocity, field, wells, .. } = state;
+        let State { bodies, velocity, field, external_potential, .. } = state;
         let program = &state.program_with_wells("nbody/leapfrog.cl", Wanted::Acceleration);
         let (count, dt) = (&state.count(), &Value(R::of(dt / state.scale.time)));
         if is_few(state) && matches!(self.forces, Forces::Direct(_)) {
@@ -115,7 +120,19 @@ impl<R: Real> NbodySolver<R> {
                     program,
                     "leapfrog_few",
                     Work::Groups(1),
-                    &[bodies, velocity, field, wells, count, sources, g, soft2, dt, some, fault],
+                    &[
+                        bodies,
+                        velocity,
+                        field,
+                        external_potential,
+                        count,
+                        sources,
+                        g,
+                        soft2,
+                        dt,
+                        some,
+                        fault,
+                    ],
                 )
             });
         }
@@ -145,16 +162,20 @@ impl<R: Real> NbodySolver<R> {
 
 impl<R: Real> Solver for NbodySolver<R> {
     fn prepare(&mut self, on: &Compute) -> Result<()> {
-        let State { scale, g, wells, .. } = &self.state;
-        let packed = self.nbody.potential.iter().map(|well| {
-            let [radius, height] = well.scales().map(|length| length / scale.frame.length);
-            let shape = Vec3::new(radius, height.max(R::LEAST_SOFTENING), well.is_halo().into());
+        let State { scale, g, external_potential, .. } = &self.state;
+        let packed = self.nbody.potential.iter().map(|external| {
+            let [radius, height] = external.scales().map(|length| length / scale.frame.length);
+            let shape =
+                Vec3::new(radius, height.max(R::LEAST_SOFTENING), external.is_halo().into());
             [
-                R::four(scale.frame.enter(well.position.into()), g * well.strength() / scale.mass),
+                R::four(
+                    scale.frame.enter(external.position.into()),
+                    g * external.strength() / scale.mass,
+                ),
                 R::four(shape, 0.0),
             ]
         });
-        on.write(wells, &packed.collect::<Vec<_>>())?;
+        on.write(external_potential, &packed.collect::<Vec<_>>())?;
         on.write(
             &self.sizes,
             &self.nbody.bodies.iter().map(|group| group.size as f32).collect::<Vec<_>>(),
@@ -258,7 +279,7 @@ impl<R: Real> Solver for NbodySolver<R> {
         for (id, place) in (0..).zip(places) {
             let ((v, group), (a, potential)) =
                 (R::split(velocity[place]), self.field(field[place]));
-            let body = Mote {
+            let body = Particle {
                 velocity: v * scale.speed() + scale.velocity,
                 ..unpack(scale, bodies[place])
             };

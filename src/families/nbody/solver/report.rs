@@ -4,7 +4,7 @@ use super::state::{Real, State, Wanted};
 use crate::Result;
 use crate::compute::{Compute, Layout, Program, Tuning, Value};
 use crate::families::nbody::Nbody;
-use crate::particles::{Vec3, float4};
+use crate::geometry::{Vec3, float4};
 use crate::primitives::Reduce;
 use crate::solver::{Measures, measures};
 
@@ -35,13 +35,13 @@ impl Report {
         state: &State<R>,
         time: f64,
     ) -> Result<Measures> {
-        let State { bodies, velocity, field, wells, scale, .. } = state;
+        let State { bodies, velocity, field, external_potential, scale, .. } = state;
         let sources = Value(state.sources as u32);
         on.launch(
             &self.program,
             "nbody_measure",
             self.sums.work(),
-            &[bodies, velocity, field, wells, &sources, &self.sums.partials],
+            &[bodies, velocity, field, external_potential, &sources, &self.sums.partials],
         )?;
         let sums: [f64; 17] = self.sums.read(on)?;
         let vector = |first: usize| Vec3::from_column_slice(&sums[first..first + 3]);
@@ -52,8 +52,9 @@ impl Report {
         let radii = self.radii(on, state, vector(10) / sums[13].max(f64::MIN_POSITIVE), sums[9])?;
 
         // The motion of the centre of mass is no part of the virial theorem of an isolated system.
-        let (mass, boost) = (nbody.survey.mass, scale.velocity);
-        let bulk = if wells.len() == 0 { own_p.norm_squared() / (2.0 * mass) } else { 0.0 };
+        let (mass, boost) = (nbody.statistics.mass, scale.velocity);
+        let bulk =
+            if external_potential.len() == 0 { own_p.norm_squared() / (2.0 * mass) } else { 0.0 };
         let virial_ratio = if virial < 0.0 { -2.0 * (kinetic - bulk) / virial } else { 0.0 };
         // From the device's moving coordinates to the scene's.
         let kinetic = kinetic + own_p.dot(&boost) + mass * boost.norm_squared() / 2.0;
@@ -86,13 +87,13 @@ impl Report {
         let (sources, centre) = (Value(state.sources as u32), Value(float4(centre, 0.0)));
         let mut found = [0u32; 8];
         for bit in (6..31).rev() {
-            let trial = Value(found.map(|bits| f32::from_bits(bits | ((1 << bit) - 1))));
+            let bench = Value(found.map(|bits| f32::from_bits(bits | ((1 << bit) - 1))));
             let Self { enclosed, program, .. } = self;
             on.launch(
                 program,
                 "nbody_enclosed",
                 enclosed.work(),
-                &[&state.bodies, &sources, &centre, &trial, &enclosed.partials],
+                &[&state.bodies, &sources, &centre, &bench, &enclosed.partials],
             )?;
             for ((bits, within), (_, part)) in
                 found.iter_mut().zip(enclosed.read::<5>(on)?).zip(RADII)

@@ -4,8 +4,8 @@ use bytemuck::Pod;
 
 use crate::compute::{Buffer, Layout, Program, Value, Work};
 use crate::families::nbody::Nbody;
-use crate::families::nbody::survey::Survey;
-use crate::particles::{Frame, Vec3};
+use crate::families::nbody::statistics::Statistics;
+use crate::geometry::{Frame, Vec3};
 use crate::solver::Family;
 
 /// `Real` in `cl/nbody/real.cl`.
@@ -65,19 +65,20 @@ fn power_of_two(value: f64) -> f64 {
 
 impl Scale {
     pub fn of(nbody: &Nbody) -> Self {
-        let Survey { centre, typical_radius, farthest, mass, .. } = nbody.survey;
+        let Statistics { centre, typical_radius, farthest, mass, .. } = nbody.statistics;
         let size = power_of_two(typical_radius.max(nbody.softening()));
         // Coarsely rounded, so that a system near the origin is not shifted at all.
         let origin = Vec3::from(centre).map(|x| (x / (4.0 * size)).round() * 4.0 * size);
         let length = size.max(power_of_two(farthest / FARTHEST));
-        let pulling = mass + nbody.potential.iter().map(|well| well.mass_within(size)).sum::<f64>();
+        let pulling =
+            mass + nbody.potential.iter().map(|external| external.mass_within(size)).sum::<f64>();
         let orbital = (nbody.g() * pulling / length).sqrt();
         Self {
             frame: Frame { origin, length },
-            velocity: nbody.survey.frame_velocity.into(),
+            velocity: nbody.statistics.frame_velocity.into(),
             // Without mass, any unit would do: a power of two changes no result.
             time: power_of_two(
-                length / if orbital > 0.0 { orbital } else { nbody.survey.speeds[1] },
+                length / if orbital > 0.0 { orbital } else { nbody.statistics.speeds[1] },
             ),
             mass: if mass > 0.0 { power_of_two(mass / TOTAL_MASS) } else { 1.0 },
         }
@@ -107,8 +108,8 @@ pub struct State<R> {
     pub velocity: Buffer<[R; 4]>,
     /// Acceleration and, when it has been asked for, potential.
     pub field: Buffer<[R; 4]>,
-    /// The fixed potentials, as `cl/nbody/wells.cl` takes them.
-    pub wells: Buffer<[[R; 4]; 2]>,
+    /// The fixed potentials, as `cl/nbody/external_potential.cl` takes them.
+    pub external_potential: Buffer<[[R; 4]; 2]>,
     pub sources: usize,
     pub scale: Scale,
     /// G and the softening, in the device's units.
@@ -123,8 +124,8 @@ impl<R: Real> State<R> {
             bodies: layout.state("bodies", count),
             velocity: layout.state("velocity", count),
             field: layout.state("field", count),
-            wells: layout.scratch("wells", nbody.potential.len()),
-            sources: nbody.survey.massive,
+            external_potential: layout.scratch("wells", nbody.potential.len()),
+            sources: nbody.statistics.massive,
             scale,
             g: nbody.g() * scale.mass / (scale.frame.length * scale.speed().powi(2)),
             softening: nbody.softening() / scale.frame.length,
@@ -157,6 +158,6 @@ impl<R: Real> State<R> {
 
     /// The same, for a file that includes the wells.
     pub fn program_with_wells(&self, file: &'static str, wanted: Wanted) -> Program {
-        self.program(file, wanted).with("WELLS", self.wells.len() as u32)
+        self.program(file, wanted).with("WELLS", self.external_potential.len() as u32)
     }
 }

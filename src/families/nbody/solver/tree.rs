@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::state::{Real, State, Wanted};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Variant, Work};
-use crate::particles::Float4;
+use crate::geometry::Float4;
 use crate::primitives::Sort;
 
 /// The mean number of bodies in a leaf.

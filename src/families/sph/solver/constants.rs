@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 
 use crate::families::sph::Sph;
-use crate::particles::{Float4, Frame, Vec3, float4};
+use crate::geometry::{Float4, Frame, Vec3, float4};
 
 /// `LONGEST` in `cl/sph/water.cl`.
 pub const TICKS_IN_LONGEST: f64 = (1 << 24) as f64;
@@ -46,12 +46,12 @@ impl Water {
             bounded: float4(sph.periodic.map(|periodic| f64::from(!periodic)), 0.0),
             reach2: (4.0 * h * h) as f32,
             inverse_reach: (0.5 / h) as f32,
-            peak: (sph.census.volume * sph.kernel_peak()) as f32,
+            peak: (sph.summary.volume * sph.kernel_peak()) as f32,
             diffusion: (2.0 * sph.density_diffusion * h * c) as f32,
             artificial: (sph.artificial_viscosity() * h * c) as f32,
             laminar: (2.0 * sph.viscosity) as f32,
             h: h as f32,
-            count: sph.census.fluid as u32,
+            count: sph.summary.fluid as u32,
             beach: float4([start - frame.origin.x, gain, 0.0], 0.0),
         }
     }

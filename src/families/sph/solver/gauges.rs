@@ -6,7 +6,7 @@ use super::{SphSolver, summing};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
 use crate::families::sph::{Sph, plan, walls};
-use crate::particles::{Float4, Frame, Vec3, float4};
+use crate::geometry::{Float4, Frame, Vec3, float4};
 use crate::primitives::Reduce;
 use crate::solver::Measures;
 
@@ -45,8 +45,8 @@ impl Gauges {
         Self {
             places: layout.scratch("gauges.places", points.len()),
             readings: layout.scratch("gauges.readings", points.len()),
-            load: Reduce::declare(layout, tuning, sph.census.walls, 3, 0),
-            impact: Reduce::declare(layout, tuning, sph.census.fluid, 3, 0),
+            load: Reduce::declare(layout, tuning, sph.summary.walls, 3, 0),
+            impact: Reduce::declare(layout, tuning, sph.summary.fluid, 3, 0),
             shares,
             points,
             rise,
@@ -142,7 +142,7 @@ impl Gauges {
             // The kernel reaches into a solid, but no water does.
             let open_height = |point: &Vec3| {
                 let (low, high) = (point.z - self.rise / 2.0, point.z + self.rise / 2.0);
-                let spans = sph.census.solid_spans.get(index).into_iter().flatten();
+                let spans = sph.summary.solid_spans.get(index).into_iter().flatten();
                 self.rise
                     - spans.map(|[from, to]| (to.min(high) - from.max(low)).max(0.0)).sum::<f64>()
             };

@@ -5,10 +5,11 @@ mod gauges;
 
 use super::{Sph, Walls, filling, walls};
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Variant, Work};
-use crate::particles::{Float4, Frame, Mote, Vec3, float4, xyz};
+use crate::geometry::{Float4, Frame, Vec3, float4, xyz};
+use crate::particles::Particle;
 use crate::primitives::{Cells, Grid, PADDING, Reduce, Search};
 use crate::solver::{
-    Canvas, Clock, Family, Measures, Motion, Painter, Setting, Solver, Stride, measures, tidy,
+    Canvas, Clock, Family, Measures, Motion, Painter, Solver, SolverContext, Stride, measures, tidy,
 };
 use crate::{Particles, Result};
 use constants::{Drive, NOWHERE, TICKS_IN_LONGEST, Timer, Water};
@@ -23,7 +24,7 @@ struct Sorted {
 
 pub struct SphSolver {
     sph: Sph,
-    setting: Setting,
+    setting: SolverContext,
     frame: Frame,
     water: Value<Water>,
     drive: Value<Drive>,
@@ -67,8 +68,8 @@ fn has_force_gauges(sph: &Sph) -> bool {
 }
 
 impl SphSolver {
-    pub fn declare(sph: &Sph, setting: &Setting, layout: &mut Layout) -> Self {
-        let (count, walls, tuning) = (sph.census.fluid, sph.census.walls, setting.tuning);
+    pub fn declare(sph: &Sph, setting: &SolverContext, layout: &mut Layout) -> Self {
+        let (count, walls, tuning) = (sph.summary.fluid, sph.summary.walls, setting.tuning);
         let frame = Frame::about(sph.tank.centre());
         let reach = 2.0 * sph.h();
         // With this margin, searches from inside the walls do not wrap round the table.
@@ -175,7 +176,7 @@ impl SphSolver {
 
     /// Makes the sorted copies of the fluid, this part of a sub-interval ahead, and gives the walls
     /// their pressures. The state is left alone.
-    fn survey(&self, on: &Compute, ahead: f32) -> Result<()> {
+    fn sort_and_update_walls(&self, on: &Compute, ahead: f32) -> Result<()> {
         let Self {
             position,
             velocity,
@@ -237,7 +238,7 @@ impl SphSolver {
     fn kick(&self, on: &Compute) -> Result<()> {
         let Self { position, velocity, rate, timer, fluid, midway, id, walls, water, .. } = self;
         let Sorted { grid: Grid { cells, starts, .. }, point, motion } = fluid;
-        self.survey(on, 0.5)?;
+        self.sort_and_update_walls(on, 0.5)?;
         on.launch(
             &self.forces,
             "sph_forces",
@@ -287,27 +288,25 @@ impl Solver for SphSolver {
     }
 
     fn gauges(&self, on: &Compute) -> Result<Measures> {
-        self.survey(on, 0.0)?;
+        self.sort_and_update_walls(on, 0.0)?;
         self.gauges.read(on, self)
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
-        let relative = |volume: f64| (volume / self.sph.census.volume) as f32;
-        let bricks = walls::particles(&self.sph).into_iter();
-        let (home, tags): (Vec<_>, Vec<_>) = bricks
-            .map(|brick| {
-                (float4(self.frame.enter(brick.position), relative(brick.volume)), brick.tag)
-            })
+        let relative = |volume: f64| (volume / self.sph.summary.volume) as f32;
+        let wall_particles = walls::particles(&self.sph).into_iter();
+        let (home, tags): (Vec<_>, Vec<_>) = wall_particles
+            .map(|wall| (float4(self.frame.enter(wall.position), relative(wall.volume)), wall.tag))
             .unzip();
         on.write(&self.home, &home)?;
         on.write(&self.home_tag, &tags)?;
         self.sort_walls(on)?;
         let fluid = filling::fluid(&self.sph);
-        let (position, velocity): (Vec<_>, Vec<_>) = (fluid.motes().zip(&fluid.id))
+        let (position, velocity): (Vec<_>, Vec<_>) = (fluid.iter().zip(&fluid.id))
             .zip(&fluid.columns[0].values)
-            .map(|((mote, &id), density)| {
-                let position = float4(self.frame.enter(mote.position), f32::from_bits(id));
-                (position, float4(mote.velocity, (density / self.sph.density - 1.0) as f32))
+            .map(|((get, &id), density)| {
+                let position = float4(self.frame.enter(get.position), f32::from_bits(id));
+                (position, float4(get.velocity, (density / self.sph.density - 1.0) as f32))
             })
             .unzip();
         on.write(&self.position, &position)?;
@@ -358,9 +357,9 @@ impl Solver for SphSolver {
         let (sph, mass) = (&self.sph, self.sph.mass());
         let mut particles = Particles::with_columns(&["density", "pressure"]);
         for (p, v) in by_id.into_iter().flatten() {
-            let mote = Mote { position: self.frame.leave(xyz(p)), velocity: xyz(v), mass };
+            let get = Particle { position: self.frame.leave(xyz(p)), velocity: xyz(v), mass };
             let density = sph.density * (1.0 + f64::from(v[3]));
-            particles.push(p[3].to_bits(), mote, &[density, sph.pressure_at(density)]);
+            particles.push(p[3].to_bits(), get, &[density, sph.pressure_at(density)]);
         }
         Ok(particles)
     }

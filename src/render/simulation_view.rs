@@ -6,82 +6,82 @@ use std::time::Instant;
 use glium::Surface;
 use glium::texture::{RawImage2d, UncompressedFloatFormat};
 
-use super::passes::{Shot, texture};
-use super::renderer::{Renderer, Subject};
+use super::passes::{DrawContext, texture};
+use super::renderer::{DrawList, Renderer};
 use super::scenery::Scenery;
 use super::trails::Trails;
 use super::{Camera, Passes, Quality};
 use crate::compute::Marker;
+use crate::geometry::{Cuboid, Vec3};
 use crate::graphics::{BYTES_PER_POINT, PointSet, failed};
 use crate::particles::units::TIME;
-use crate::particles::{Cuboid, Vec3};
-use crate::scene::Staging;
-use crate::simulation::Blueprint;
-use crate::solver::{Easel, Extent, Look, Style};
+use crate::scene::ResolvedView;
+use crate::simulation::SolverPlan;
+use crate::solver::{Extent, Look, PaintBuffers, Style};
 use crate::text::brief;
 use crate::{Result, Scene, Simulation};
 
 /// The part of the way to the measured range that one picture moves the colour range.
 const EASING: f64 = 0.1;
 
-pub struct Show {
+pub struct SimulationView {
     /// The first is the one to draw, and the last the one to fill. OpenCL and OpenGL cannot both
     /// use a buffer, so the set that was released last is drawn while a slow step holds the other.
     sets: Vec<PointSet>,
-    easel: Easel,
+    paint_buffers: PaintBuffers,
     renderer: Option<Renderer>,
     scenery: Scenery,
     trails: Option<Trails>,
     pending: Option<Marker>,
     /// Whether what is pending is a step whose painting has yet to be submitted.
     is_unpainted: bool,
-    /// The colour range for the next painting. `staging` has that of the one to draw.
+    /// The colour range for the next painting. `resolved_view` has that of the one to draw.
     next_range: [f64; 2],
     /// The simulated time of the set to draw.
     time: f64,
     pub simulation: Simulation,
-    staging: Staging,
+    resolved_view: ResolvedView,
     quality: Quality,
     passes: Rc<Passes>,
 }
 
-impl Show {
+impl SimulationView {
     /// Finds what faults can be found in a scene before it takes any of the device's memory.
-    pub fn rehearse(passes: &Passes, scene: &Scene) -> Result<()> {
-        let on = &passes.link.compute;
+    pub fn check_fits(passes: &Passes, scene: &Scene) -> Result<()> {
+        let on = &passes.devices.compute;
         scene
             .family()
             .look()
             .image
             .iter()
-            .try_for_each(|image| passes.link.require_size(image.pixels))?;
-        Blueprint::checked(&scene.fitted(on.tuning)?, on, BYTES_PER_POINT).map(drop)
+            .try_for_each(|image| passes.devices.require_size(image.pixels))?;
+        SolverPlan::checked(&scene.fitted(on.tuning)?, on, BYTES_PER_POINT).map(drop)
     }
 
     /// Paints the simulation as it stands.
     pub fn new(passes: &Rc<Passes>, simulation: Simulation, quality: Quality) -> Result<Self> {
-        let staging = simulation.scene().staging()?;
-        let mut show = Self {
+        let resolved_view = simulation.scene().resolved_view()?;
+        let mut view = Self {
             sets: Vec::new(),
-            easel: passes.link.compute.allocate(Easel::declare)?,
+            paint_buffers: passes.devices.compute.allocate(PaintBuffers::declare)?,
             renderer: None,
-            scenery: Scenery::new(&passes.link.gl, &staging)?,
+            scenery: Scenery::new(&passes.devices.gl, &resolved_view)?,
             trails: None,
             pending: None,
             is_unpainted: false,
-            next_range: staging.coloring.range,
+            next_range: resolved_view.coloring.range,
             time: simulation.time(),
             simulation,
-            staging: staging.clone(),
+            resolved_view: resolved_view.clone(),
             quality,
             passes: passes.clone(),
         };
-        show.restage(staging, quality)?;
-        show.refit().map(|_| show)
+        view.set_view(resolved_view, quality)?;
+        view.refit().map(|_| view)
     }
 
-    pub fn staging(&self) -> &Staging {
-        &self.staging
+    pub fn resolved_view(&self) -> &ResolvedView {
+        &self.resolved_view
     }
 
     /// The simulated time of the picture.
@@ -95,47 +95,48 @@ impl Show {
     }
 
     /// Shows the same simulation another way. Nothing may be pending.
-    pub fn restage(&mut self, staging: Staging, quality: Quality) -> Result<()> {
-        let link = &self.passes.link;
-        let shape = |s: &Staging| {
+    pub fn set_view(&mut self, resolved_view: ResolvedView, quality: Quality) -> Result<()> {
+        let devices = &self.passes.devices;
+        let shape = |s: &ResolvedView| {
             (s.style == Style::Splat, s.look.points, s.look.image.map(|image| image.pixels))
         };
-        if self.sets.is_empty() || shape(&staging) != shape(&self.staging) {
-            let sets = |staging: &Staging| {
-                let has_vertices = staging.style != Style::Splat;
-                let count = if has_vertices && link.copying.is_some() { 1 } else { 2 };
+        if self.sets.is_empty() || shape(&resolved_view) != shape(&self.resolved_view) {
+            let sets = |resolved_view: &ResolvedView| {
+                let has_vertices = resolved_view.style != Style::Splat;
+                let count = if has_vertices && devices.copying.is_some() { 1 } else { 2 };
                 (0..count)
-                    .map(|_| PointSet::new(link, &staging.look, has_vertices))
+                    .map(|_| PointSet::new(devices, &resolved_view.look, has_vertices))
                     .collect::<Result<_>>()
             };
             // The old sets go first, to make room, and come back if there still is none.
             self.sets.clear();
-            match sets(&staging) {
+            match sets(&resolved_view) {
                 Ok(sets) => self.sets = sets,
                 Err(error) => {
-                    self.sets = sets(&self.staging)?;
+                    self.sets = sets(&self.resolved_view)?;
                     return self.repaint(false).and(Err(error));
                 }
             }
         }
-        let course = |s: &Staging| (s.trail, s.look.points, s.coloring.frame);
+        let course = |s: &ResolvedView| (s.trail, s.look.points, s.coloring.frame);
         if self.trails.is_none()
-            || (course(&staging), quality) != (course(&self.staging), self.quality)
+            || (course(&resolved_view), quality) != (course(&self.resolved_view), self.quality)
         {
-            self.trails = (staging.trail > 0)
-                .then(|| Trails::new(&link.gl, &staging, quality))
+            self.trails = (resolved_view.trail > 0)
+                .then(|| Trails::new(&devices.gl, &resolved_view, quality))
                 .transpose()?;
         }
-        self.scenery = Scenery::new(&link.gl, &staging)?;
-        self.easel.prepare(&link.compute, &staging.palette.colors())?;
-        (self.next_range, self.staging, self.quality) = (staging.coloring.range, staging, quality);
+        self.scenery = Scenery::new(&devices.gl, &resolved_view)?;
+        self.paint_buffers.prepare(&devices.compute, &resolved_view.palette.colors())?;
+        (self.next_range, self.resolved_view, self.quality) =
+            (resolved_view.coloring.range, resolved_view, quality);
         self.repaint(true)
     }
 
     /// Where the scene's bounds are a guess and the points lie far from them, takes the points' own.
     /// Says whether it did. Nothing may be pending.
     pub fn refit(&mut self) -> Result<bool> {
-        let Staging { look, view, coloring, .. } = &self.staging;
+        let ResolvedView { look, view, coloring, .. } = &self.resolved_view;
         let Some(found) = if look.is_guessed { self.extent()?.bounds } else { None }
             .filter(|found| found.size().norm() > 1e-6)
         else {
@@ -143,7 +144,7 @@ impl Show {
         };
         let (found, known) = (
             found.grown(Vec3::repeat(0.04 * found.size().norm())),
-            self.staging.enter(&look.bounds),
+            self.resolved_view.enter(&look.bounds),
         );
         if (0.6..1.25).contains(&(found.size().norm() / known.size().norm()))
             && (found.centre() - known.centre()).norm() < 0.3
@@ -161,13 +162,13 @@ impl Show {
             leap,
             ..Look::glowing(bounds, look.points, look.quantities.clone())
         };
-        self.restage(view.stage(look)?, self.quality).map(|()| true)
+        self.set_view(view.resolve(look)?, self.quality).map(|()| true)
     }
 
     /// Paints the simulation as it stands, and waits. If `is_afresh`, a colour range that follows the
     /// values jumps to them.
     pub fn repaint(&mut self, is_afresh: bool) -> Result<()> {
-        if is_afresh && self.staging.follows_range {
+        if is_afresh && self.resolved_view.follows_range {
             self.repaint(false)?;
             self.follow_range(1.0)?;
         }
@@ -178,13 +179,13 @@ impl Show {
     /// Acquires a set, submits `step`, paints the result and releases the set, all without waiting.
     pub fn submit(&mut self, step: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
         debug_assert!(!self.is_busy());
-        let (link, simulation) = (&self.passes.link, &mut self.simulation);
-        let mut coloring = self.staging.coloring;
+        let (devices, simulation) = (&self.passes.devices, &mut self.simulation);
+        let mut coloring = self.resolved_view.coloring;
         coloring.range = self.next_range;
-        self.sets[self.sets.len() - 1].fill(link, &self.easel, coloring, |canvas| {
+        self.sets[self.sets.len() - 1].fill(devices, &self.paint_buffers, coloring, |canvas| {
             step(simulation).and_then(|()| simulation.submit_painting(canvas))
         })?;
-        self.pending = Some(link.compute.mark()?);
+        self.pending = Some(devices.compute.mark()?);
         Ok(())
     }
 
@@ -193,7 +194,7 @@ impl Show {
     pub fn submit_slow(&mut self, step: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
         debug_assert!(!self.is_busy());
         step(&mut self.simulation)?;
-        (self.pending, self.is_unpainted) = (Some(self.passes.link.compute.mark()?), true);
+        (self.pending, self.is_unpainted) = (Some(self.passes.devices.compute.mark()?), true);
         Ok(())
     }
 
@@ -218,8 +219,8 @@ impl Show {
         }
         self.simulation.complete()?;
         self.sets.reverse();
-        self.sets[0].deliver(&self.passes.link)?;
-        (self.time, self.staging.coloring.range) = (self.simulation.time(), self.next_range);
+        self.sets[0].deliver(&self.passes.devices)?;
+        (self.time, self.resolved_view.coloring.range) = (self.simulation.time(), self.next_range);
         if let Some(trails) = &mut self.trails {
             let substeps = self.simulation.scene().time().substeps;
             trails.record(
@@ -227,19 +228,19 @@ impl Show {
                 self.simulation.clock().intervals as f64 / f64::from(substeps),
             )?;
         }
-        if self.staging.follows_range { self.follow_range(EASING) } else { Ok(()) }
+        if self.resolved_view.follows_range { self.follow_range(EASING) } else { Ok(()) }
     }
 
     /// Where the drawable points lie. Nothing may be pending.
     pub fn extent(&self) -> Result<Extent> {
-        self.easel.survey(&self.passes.link.compute, self.staging.coloring.range)
+        self.paint_buffers.extent(&self.passes.devices.compute, self.resolved_view.coloring.range)
     }
 
     fn follow_range(&mut self, easing: f64) -> Result<()> {
         if let Some([low, high]) = self.extent()?.range
             && (high - low).abs() > 1e-5 * low.abs()
         {
-            let [from, to] = self.staging.coloring.range;
+            let [from, to] = self.resolved_view.coloring.range;
             self.next_range = [from + easing * (low - from), to + easing * (high - to)];
         }
         Ok(())
@@ -253,30 +254,35 @@ impl Show {
                 .first()
                 .ok_or_else(|| failed("drawing", "it has no memory for the points"))?,
         );
-        let shot = Shot { passes: &self.passes, staging: &self.staging, camera, size };
+        let context =
+            DrawContext { passes: &self.passes, resolved_view: &self.resolved_view, camera, size };
         let renderer = self.renderer.take().filter(|renderer| renderer.size() == size);
-        let renderer = self.renderer.insert(renderer.map_or_else(|| Renderer::new(&shot), Ok)?);
+        let renderer = self.renderer.insert(renderer.map_or_else(|| Renderer::new(&context), Ok)?);
         let system = self.simulation.scene().family().physics().system;
         let stamp = format!(
             "t = {} {}",
             brief(self.time),
             system.map_or(String::new(), |system| system.unit(TIME))
         );
-        let subject = Subject {
+        let list = DrawList {
             set,
             scenery: &self.scenery,
             trails: self.trails.as_ref(),
             stamp: stamp.trim_end(),
             quality: self.quality,
         };
-        renderer.draw(&shot, &subject, target)
+        renderer.draw(&context, &list, target)
     }
 
     /// Draws off the screen, and gives RGB bytes whose top row comes first.
-    pub fn photograph(&mut self, [width, height]: [u32; 2], camera: &Camera) -> Result<Vec<u8>> {
-        self.passes.link.require_size([width, height])?;
+    pub fn render_to_pixels(
+        &mut self,
+        [width, height]: [u32; 2],
+        camera: &Camera,
+    ) -> Result<Vec<u8>> {
+        self.passes.devices.require_size([width, height])?;
         let picture =
-            texture(&self.passes.link.gl, UncompressedFloatFormat::U8U8U8U8, (width, height))?;
+            texture(&self.passes.devices.gl, UncompressedFloatFormat::U8U8U8U8, (width, height))?;
         self.draw(&mut picture.as_surface(), camera)?;
         let pixels: RawImage2d<u8> = picture.read();
         let rows = pixels.data.chunks_exact(4 * width as usize).rev();
@@ -286,9 +292,9 @@ impl Show {
     }
 }
 
-impl Drop for Show {
+impl Drop for SimulationView {
     fn drop(&mut self) {
         // OpenGL must not delete a buffer that a kernel is still writing.
-        let _ = self.passes.link.compute.finish();
+        let _ = self.passes.devices.compute.finish();
     }
 }

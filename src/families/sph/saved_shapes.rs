@@ -7,16 +7,16 @@ use base64::engine::general_purpose::STANDARD;
 use serde::de::Error;
 use serde::{Deserialize, Serialize};
 
-use super::census::Census;
+use super::summary::GeometrySummary;
 use super::{Sph, plan};
-use crate::particles::{Mesh, Vec3};
+use crate::geometry::{Mesh, Vec3};
 
 /// A finer obstacle is kept as its bounding box. Only pictures need it: its walls are in the state.
 const MOST_TRIANGLES: usize = 100_000;
 
 #[derive(Serialize, Deserialize)]
-pub struct Memo {
-    census: Census,
+pub struct SavedShapes {
+    summary: GeometrySummary,
     /// Each obstacle's triangles: nine little-endian doubles each, in Base64. It is empty for a
     /// shape that the scene itself describes.
     surfaces: Vec<String>,
@@ -35,13 +35,13 @@ fn decode(text: &str) -> serde_json::Result<Arc<Mesh>> {
     Ok(Arc::new(Mesh { triangles: corners.as_chunks().0.to_vec(), ..Mesh::default() }))
 }
 
-impl Memo {
+impl SavedShapes {
     pub fn of(sph: &Sph) -> Self {
         let surfaces = sph.obstacle.iter().zip(&sph.surfaces);
         let surfaces = surfaces.map(|(solid, surface)| {
             solid.shape.mesh.as_ref().map_or(String::new(), |_| encode(surface))
         });
-        Self { census: sph.census.clone(), surfaces: surfaces.collect() }
+        Self { summary: sph.summary.clone(), surfaces: surfaces.collect() }
     }
 
     pub fn restore(self, sph: &mut Sph) -> serde_json::Result<()> {
@@ -53,7 +53,7 @@ impl Memo {
                 false => decode(text),
             });
         sph.surfaces = surfaces.collect::<Result<_, _>>()?;
-        sph.census = self.census;
+        sph.summary = self.summary;
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glium::CapabilitiesSource;
 use glium::backend::Context;
 
-use super::{Gl, Twin, with_acquired};
+use super::{Gl, InteropBuffer, with_acquired};
 use crate::compute::{Compute, VENDOR_AMD, VENDOR_NVIDIA};
 use crate::{Device, DeviceKind, Error, Result};
 
@@ -21,7 +21,7 @@ pub enum Interop {
 }
 
 /// An open device and the OpenGL context that draws for it.
-pub struct Link {
+pub struct Devices {
     pub compute: Rc<Compute>,
     /// Why buffers are copied, or `None` where they are shared.
     pub copying: Option<String>,
@@ -33,7 +33,7 @@ pub struct Link {
     pub gl: Rc<Context>,
 }
 
-impl Link {
+impl Devices {
     /// Without a `chosen` device, one that can share with the window is preferred.
     pub fn new(window: &Gl, chosen: Option<Device>, interop: Interop) -> Result<Self> {
         let gl = window.context.clone();
@@ -75,8 +75,8 @@ impl Link {
         })
     }
 
-    pub fn twin<T: bytemuck::Pod>(&self, len: usize) -> Result<Twin<T>> {
-        Twin::new(&self.gl, &self.compute, len, self.copying.is_none())
+    pub fn interop_buffer<T: bytemuck::Pod>(&self, len: usize) -> Result<InteropBuffer<T>> {
+        InteropBuffer::new(&self.gl, &self.compute, len, self.copying.is_none())
     }
 
     /// Whether the CPU does the drawing.
@@ -112,15 +112,15 @@ fn share(Gl { context, handles, .. }: &Gl, device: &Device) -> Result<Compute> {
     handles.belong_to(device).map_err(Error::device)?;
     let compute = Compute::sharing(device, *handles)?;
     let sent: Vec<u32> = (1..=256).collect();
-    let twin = Twin::new(context, &compute, sent.len(), true)?;
-    with_acquired(context, &compute, twin.shared().as_slice(), || {
-        compute.write(&twin.device, &sent)
+    let buffer = InteropBuffer::new(context, &compute, sent.len(), true)?;
+    with_acquired(context, &compute, buffer.shared().as_slice(), || {
+        compute.write(&buffer.device, &sent)
     })?;
     compute.finish()?;
-    if twin.read_back::<u32>()? != sent {
+    if buffer.read_back::<u32>()? != sent {
         return Err(Error::device("what OpenCL wrote did not reach OpenGL"));
     }
-    drop(twin);
+    drop(buffer);
     Ok(compute)
 }
 

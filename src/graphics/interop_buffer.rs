@@ -11,14 +11,14 @@ use super::failed;
 use crate::Result;
 use crate::compute::{Buffer, Compute};
 
-pub struct Twin<T: Pod> {
+pub struct InteropBuffer<T: Pod> {
     /// First, since OpenCL's wrapper must go before the buffer that it wraps.
     pub device: Buffer<T>,
     pub gl: GlBuffer<[T]>,
     is_shared: bool,
 }
 
-impl<T: Pod> Twin<T> {
+impl<T: Pod> InteropBuffer<T> {
     /// If `is_shared`, `on` must share with `gl`.
     pub(super) fn new(gl: &Rc<Context>, on: &Compute, len: usize, is_shared: bool) -> Result<Self> {
         // OpenCL has no empty buffers.

@@ -4,21 +4,21 @@ use nalgebra::Vector2;
 use winit::event::MouseButton;
 
 use super::input::Input;
-use crate::particles::Vec3;
+use crate::geometry::Vec3;
 use crate::render::Camera;
-use crate::scene::Staging;
-use crate::solver::{Senses, Stir};
+use crate::scene::ResolvedView;
+use crate::solver::{Stir, ViewerInput};
 
 /// As a part of the distance from the eye: about a sixth of the window's height.
 const REACH: f64 = 0.09;
 
 #[derive(Default)]
-pub struct Hand {
+pub struct MouseForce {
     /// Where it was at the last step, in the scene.
     last: Option<Vec3>,
 }
 
-impl Hand {
+impl MouseForce {
     /// What the scene can know of the camera and the mouse, and how the mouse stirs it over a step
     /// of this simulated `duration`.
     pub fn reach(
@@ -26,26 +26,26 @@ impl Hand {
         input: &Input,
         size: Vector2<f64>,
         camera: &Camera,
-        staging: &Staging,
+        resolved_view: &ResolvedView,
         duration: f64,
-    ) -> (Senses, Option<Stir>) {
+    ) -> (ViewerInput, Option<Stir>) {
         let at = input.cursor.map_or(Vector2::zeros(), |cursor| (cursor - size / 2.0) / size.y);
-        let senses = camera.senses(staging, at, input.grip().is_some());
-        let last = std::mem::replace(&mut self.last, input.grip().map(|_| senses.mouse));
+        let viewer_input = camera.viewer_input(resolved_view, at, input.grip().is_some());
+        let last = std::mem::replace(&mut self.last, input.grip().map(|_| viewer_input.mouse));
         // The scene's own fast speed is the most that it can be trusted to bear.
-        let speeds = staging.look.quantities.iter().find(|quantity| quantity.name == "speed");
+        let speeds = resolved_view.look.quantities.iter().find(|quantity| quantity.name == "speed");
         let fast = speeds
             .and_then(|speeds| speeds.range)
-            .map_or(0.02 * staging.coloring.frame.length / duration, |[_, high]| high);
+            .map_or(0.02 * resolved_view.coloring.frame.length / duration, |[_, high]| high);
         let stir = input.grip().map(|button| Stir {
-            eye: senses.eye,
-            ray: (senses.mouse - senses.eye).normalize(),
+            eye: viewer_input.eye,
+            ray: (viewer_input.mouse - viewer_input.eye).normalize(),
             reach: REACH,
-            drag: ((senses.mouse - last.unwrap_or(senses.mouse)) / duration)
+            drag: ((viewer_input.mouse - last.unwrap_or(viewer_input.mouse)) / duration)
                 .cap_magnitude(1.5 * fast),
             pull: if button == MouseButton::Left { 0.0 } else { 2.0 * fast },
-            free: Vec3::new(1.0, f64::from(!staging.look.flat), 1.0),
+            free: Vec3::new(1.0, f64::from(!resolved_view.look.flat), 1.0),
         });
-        (senses, stir)
+        (viewer_input, stir)
     }
 }

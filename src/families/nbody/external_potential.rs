@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::particles::Vec3;
+use crate::geometry::Vec3;
 use crate::{Error, Result};
 
 /// A fixed potential, which pulls on every body and never moves. Models at rest at its position
 /// start in balance with it.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Well {
+pub struct ExternalPotential {
     /// Its shape.
     pub model: Shape,
     /// Its total mass; for an NFW halo, the mass within `concentration` scale lengths.
@@ -47,7 +47,7 @@ fn halo_mass(x: f64) -> f64 {
     if x < 1e-4 { x * x * (0.5 - x * (2.0 / 3.0 - 0.75 * x)) } else { x.ln_1p() - x / (1.0 + x) }
 }
 
-impl Well {
+impl ExternalPotential {
     pub fn check(&self, key: &str) -> Result<()> {
         let is_disc = self.model == Shape::MiyamotoNagai;
         let faults = [
@@ -129,7 +129,7 @@ mod tests {
             (Shape::Nfw, None, 20.0),
             (Shape::MiyamotoNagai, Some(0.3), 1e5),
         ] {
-            let well = Well {
+            let external = ExternalPotential {
                 model,
                 mass: 7.0,
                 radius: Some(2.0),
@@ -140,10 +140,10 @@ mod tests {
             let at = Vec3::new(0.3, 1.1, -0.8);
             let slope = Vec3::from_fn(|axis, _| {
                 let step = Vec3::ith(axis, 1e-5);
-                (well.field_at(at + step).1 - well.field_at(at - step).1) / 2e-5
+                (external.field_at(at + step).1 - external.field_at(at - step).1) / 2e-5
             });
-            assert!((well.field_at(at).0 + slope).norm() < 1e-8, "{model:?}");
-            assert!((well.mass_within(edge) - 7.0).abs() < 1e-6, "{model:?}");
+            assert!((external.field_at(at).0 + slope).norm() < 1e-8, "{model:?}");
+            assert!((external.mass_within(edge) - 7.0).abs() < 1e-6, "{model:?}");
         }
     }
 }

@@ -8,8 +8,8 @@ use super::encounters::Encounters;
 use super::models::Sampled;
 use super::pairs::{ClosePair, HardBinaries};
 use super::systems::{BoundSystem, Excursion};
+use crate::geometry::{Vec3, median_point};
 use crate::numeric::quantile;
-use crate::particles::{Vec3, median_point};
 use crate::solver::Family;
 use crate::text::rounded;
 
@@ -22,7 +22,7 @@ const USUAL_CROSSINGS: f64 = 100.0;
 /// Only the last three fields depend on what is drawn, and only drawing may use them.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Survey {
+pub struct Statistics {
     /// The middle of the bodies, escapers aside.
     pub centre: [f64; 3],
     pub mass: f64,
@@ -160,7 +160,7 @@ impl Weighted<'_> {
     }
 }
 
-impl Survey {
+impl Statistics {
     /// Leaves out what depends on the softening.
     pub fn of(nbody: &Nbody, sample: &[Sampled], systems: &[BoundSystem]) -> Self {
         let g = nbody.g();
@@ -268,7 +268,7 @@ impl Survey {
         let excursions = systems.iter().map(|system| {
             let speed = (system.velocity - Vec3::from(self.frame_velocity)).norm();
             let path = speed * USUAL_CROSSINGS * system.radius / system.dispersion(nbody.g());
-            let hosts = nbody.potential.iter().map(|well| well.position);
+            let hosts = nbody.potential.iter().map(|external| external.position);
             let heavy =
                 nbody.bodies.iter().filter(|group| group.model.is_none() && group.file.is_none());
             let hosts = hosts
@@ -307,11 +307,11 @@ impl Survey {
                     if r > 0.0 { (g * other.mass / r + passing) / (r * r) } else { 0.0 }
                 },
             );
-            let wells = nbody.potential.iter().map(|well| {
-                let r = (me.position - Vec3::from(well.position)).norm();
-                if r > 0.0 { g * well.mass_within(r) / r.powi(3) } else { 0.0 }
+            let external_potential = nbody.potential.iter().map(|external| {
+                let r = (me.position - Vec3::from(external.position)).norm();
+                if r > 0.0 { g * external.mass_within(r) / r.powi(3) } else { 0.0 }
             });
-            pulls.chain(wells).sum::<f64>().sqrt()
+            pulls.chain(external_potential).sum::<f64>().sqrt()
         });
         let fraction = if is_few { 1.0 } else { 0.98 };
         // A small, dense system may hold none of the probes.

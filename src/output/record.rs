@@ -6,16 +6,16 @@ use serde::{Deserialize, Serialize};
 
 use super::Schedule;
 use super::contents::Contents;
-use super::log::Tally;
+use super::log::LogPosition;
 use crate::scene::bundle::INPUTS;
 use crate::simulation::Checkpoint;
 use crate::solver::Measures;
 use crate::{Error, Result, Scene};
 
 #[derive(Serialize, Deserialize)]
-pub struct Ledger {
+pub struct RunRecord {
     pub schedule: Schedule,
-    pub(super) logs: Vec<Tally>,
+    pub(super) logs: Vec<LogPosition>,
     /// The diagnostics at time 0.
     pub(super) first: Measures,
     /// The diagnostics just after the physics was last changed, if it has been.
@@ -28,7 +28,7 @@ pub struct Ledger {
     pub(super) inputs: Vec<PathBuf>,
 }
 
-impl Ledger {
+impl RunRecord {
     pub fn of(checkpoint: &Checkpoint) -> Result<Self> {
         serde_json::from_value(checkpoint.run().clone()).map_err(|_| {
             Error::input(

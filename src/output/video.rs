@@ -141,7 +141,7 @@ impl Encoder {
     }
 }
 
-pub struct Film {
+pub struct Video {
     path: PathBuf,
     medium: Medium,
     size: [u32; 2],
@@ -150,7 +150,7 @@ pub struct Film {
     encoder: Option<Encoder>,
 }
 
-impl Film {
+impl Video {
     /// Fails now if the file could not be written later.
     pub fn begin(path: &Path, medium: Medium, size: [u32; 2], fps: f64) -> Result<Self> {
         let start = || {

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::parts::Regions;
 use super::rays::{Rays, merged};
 use super::{Sph, filling, walls};
-use crate::particles::{Cuboid, Vec3};
+use crate::geometry::{Cuboid, Vec3};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Census {
+pub struct GeometrySummary {
     pub fluid: usize,
     pub walls: usize,
     /// Of one fluid particle at rest.
@@ -55,18 +55,18 @@ impl Sph {
             return Err(Error::at_key("sph.fluid", "the obstacles leave no room for any liquid"));
         }
         let volume: f64 = fillings.iter().map(|filling| filling.lattice.volume()).sum();
-        (self.census.fluid, self.census.volume) = (fluid, volume / fluid as f64);
-        self.census.paddle_depth = self.paddle.map(|_| filling::depth_at_low_x(self, &fillings));
+        (self.summary.fluid, self.summary.volume) = (fluid, volume / fluid as f64);
+        self.summary.paddle_depth = self.paddle.map(|_| filling::depth_at_low_x(self, &fillings));
         // The paddle's stroke decides how long the walls are.
         self.validate_paddle()?;
-        self.census.walls = walls::count(self);
+        self.summary.walls = walls::count(self);
         let solids = walls::solids(self, self.spacing());
         let spans = self.gauge.iter().map(|gauge| {
             gauge.height.map_or(Vec::new(), |foot| {
                 solid_spans(self, &solids, foot.into(), 0.01 * self.spacing())
             })
         });
-        self.census.solid_spans = spans.collect();
+        self.summary.solid_spans = spans.collect();
         Ok(())
     }
 }

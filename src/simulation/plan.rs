@@ -1,12 +1,12 @@
 //! What a scene would need on a device, known before any of it is allocated.
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
-use crate::solver::{Setting, Solver};
+use crate::solver::{Solver, SolverContext};
 use crate::text::{bytes, grouped, rounded};
 use crate::{Device, Error, Result, Scene};
 
 /// A solver and its buffers, declared but not yet on a device.
-pub struct Blueprint {
+pub struct SolverPlan {
     pub(super) solver: Box<dyn Solver>,
     pub layout: Layout,
     pub(super) fault: Buffer<u32>,
@@ -14,12 +14,12 @@ pub struct Blueprint {
     pub warnings: Vec<String>,
 }
 
-impl Blueprint {
+impl SolverPlan {
     pub fn new(scene: &Scene, tuning: Tuning) -> Self {
         let mut layout = Layout::default();
         let fault = layout.scratch("fault", 1);
         let setting =
-            Setting { seed: scene.seed(), time: scene.time(), tuning, fault: fault.clone() };
+            SolverContext { seed: scene.seed(), time: scene.time(), tuning, fault: fault.clone() };
         Self {
             solver: scene.family().solver(&setting, &mut layout),
             layout,

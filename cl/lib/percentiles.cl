@@ -2,7 +2,7 @@
 
 // Each item ranks one coordinate of one sample. Those that come a hundredth of the way in from
 // either end are written to `ends`: the four low ones, then the four high. Hidden points are NaN.
-kernel void canvas_survey(global const float *samples, uint count, global float *ends) {
+kernel void sample_percentiles(global const float *samples, uint count, global float *ends) {
     const uint me = get_global_id(0), column = me % 4;
     if (me >= 4 * count) return;
     const float mine = samples[me];
