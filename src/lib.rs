@@ -12,6 +12,9 @@
 //! # Ok::<(), motes::Error>(())
 //! ```
 
+// The core has some items that only the viewer uses. A build with the viewer finds any that nothing uses.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
+
 // Each module imports only from those in the groups above it.
 mod error;
 mod numeric;
@@ -32,12 +35,15 @@ mod scene;
 
 mod simulation;
 
+#[cfg(feature = "viewer")]
 mod graphics;
 mod output;
 
+#[cfg(feature = "viewer")]
 mod render;
 
 mod doctor;
+#[cfg(feature = "viewer")]
 mod viewer;
 
 mod cli;

@@ -1,7 +1,7 @@
 //! `iter bench`
 
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let mut cases = Vec::new();
     let outcome = devices.iter().try_for_each(|device| {
-        let compute = Rc::new(Compute::tuned(device, Tuning::chosen(device, args.variant)?)?);
+        let compute = Arc::new(Compute::tuned(device, Tuning::chosen(device, args.variant)?)?);
         scenes.iter().try_for_each(|scene| {
             let case = measure(&flags::fit(scene, compute.tuning)?, &compute, &args)?;
             if args.json {
@@ -113,7 +113,7 @@ fn timed(work: impl FnOnce() -> Result<()>) -> Result<f64> {
 }
 
 /// Builds the kernels and wakes the device. Returns a number of steps that is worth timing.
-fn warm_up(scene: &Scene, compute: &Rc<Compute>, steps: u64) -> Result<u64> {
+fn warm_up(scene: &Scene, compute: &Arc<Compute>, steps: u64) -> Result<u64> {
     if steps == 0 {
         return Ok(10);
     }
@@ -125,7 +125,7 @@ fn warm_up(scene: &Scene, compute: &Rc<Compute>, steps: u64) -> Result<u64> {
     Ok(((TIMED / step) as u64).clamp(3, 1000))
 }
 
-fn measure(scene: &Scene, compute: &Rc<Compute>, args: &Args) -> Result<Case> {
+fn measure(scene: &Scene, compute: &Arc<Compute>, args: &Args) -> Result<Case> {
     let usual_steps = warm_up(scene, compute, args.warmup)?;
     let mut simulation = Simulation::on(scene, compute.clone())?;
     warn(simulation.scene().warnings());

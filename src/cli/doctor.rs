@@ -1,12 +1,11 @@
 //! `iter doctor`
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::flags::DeviceFlag;
 use super::terminal::print;
 use crate::compute::{Compute, Tuning, Variant};
-use crate::doctor::{CHECKS, TestBench, drivers, sharing};
-use crate::graphics::Offscreen;
+use crate::doctor::{CHECKS, TestBench, drivers};
 use crate::{Device, Error, Result};
 
 #[derive(clap::Args)]
@@ -24,9 +23,24 @@ pub struct Args {
     variant: Option<Variant>,
 }
 
+/// Checks that a device's points reach OpenGL. The flag asks for small sizes.
+type SharingCheck = Box<dyn Fn(&Device, bool) -> Result<String>>;
+
+/// Opens an OpenGL context to check sharing with, or says why there can be none.
+#[cfg(feature = "viewer")]
+fn open_sharing_check() -> Result<SharingCheck> {
+    let window = crate::graphics::Offscreen::open()?;
+    Ok(Box::new(move |device, quick| crate::doctor::sharing::check(&window, device, quick)))
+}
+
+#[cfg(not(feature = "viewer"))]
+fn open_sharing_check() -> Result<SharingCheck> {
+    Err(Error::input(super::no_viewer::EXPLANATION))
+}
+
 pub fn run(args: Args) -> Result<()> {
     // The window comes before any OpenCL call, since some drivers look for OpenGL as they load.
-    let window = Offscreen::open();
+    let sharing = open_sharing_check();
     drivers::missing(&Device::all().unwrap_or_default()).iter().try_for_each(print)?;
     let mut devices = args.device.chosen()?.map_or_else(Device::all, |device| Ok(vec![device]))?;
     let runs_it =
@@ -52,7 +66,7 @@ pub fn run(args: Args) -> Result<()> {
         for &variant in if args.all_variants { runnable } else { &only } {
             match Compute::tuned(device, Tuning::chosen(device, Some(variant))?) {
                 Ok(compute) => {
-                    let bench = TestBench { on: Rc::new(compute), quick: args.quick };
+                    let bench = TestBench { on: Arc::new(compute), quick: args.quick };
                     for (name, check) in CHECKS {
                         report(&format!("{name} ({})", variant.name()), check(&bench))?;
                     }
@@ -60,8 +74,8 @@ pub fn run(args: Args) -> Result<()> {
                 Err(error) => report("opening the device", Err(error))?,
             }
         }
-        match &window {
-            Ok(window) => report("buffer sharing", sharing::check(&window.gl, device, args.quick))?,
+        match &sharing {
+            Ok(check) => report("buffer sharing", check(device, args.quick))?,
             Err(why) => print(format!("  -     {:28}  not checked: {why}", "buffer sharing"))?,
         }
     }

@@ -7,19 +7,25 @@ mod devices;
 mod doctor;
 mod flags;
 mod new;
+#[cfg(not(feature = "viewer"))]
+mod no_viewer;
 mod plot;
 mod progress;
+#[cfg(feature = "viewer")]
 mod render;
 mod resume;
 mod run;
 mod scenes;
 mod signals;
 mod terminal;
+#[cfg(feature = "viewer")]
 mod view;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+#[cfg(not(feature = "viewer"))]
+use {no_viewer as render, no_viewer as view};
 
 /// A fast particle simulator: gravity, water, flocks, fountains and your own kernels, on any OpenCL device.
 ///

@@ -1,7 +1,7 @@
 //! `iter resume`
 
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::flags::{Changes, DeviceFlag, Length, Periods};
 use super::progress::{Saving, drive};
@@ -107,7 +107,7 @@ pub fn run(args: Args) -> Result<()> {
         let (before, now) = (checkpoint.device_name(), &device.name);
         note(format!("the run was on {before}; on {now} its rounding will differ"));
     }
-    let mut simulation = checkpoint.restore(&saved, Rc::new(Compute::new(&device)?))?;
+    let mut simulation = checkpoint.restore(&saved, Arc::new(Compute::new(&device)?))?;
     change(&mut simulation, &scene, &changes)?;
     signals::defer();
     let recorder = Recorder::resume(folder, written, record, &simulation, &changes, end)?;

@@ -3,14 +3,14 @@
 //! Declaring costs nothing, so a solver's memory is known, and can be refused, before any of it
 //! exists.
 
-use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ptr;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use opencl3::memory::{CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::{CL_BLOCKING, cl_mem};
+use parking_lot::Mutex;
 
 use super::Compute;
 use super::status::{During, Held};
@@ -21,20 +21,20 @@ pub(super) type Memory = opencl3::memory::Buffer<u8>;
 struct Slot {
     name: String,
     bytes: usize,
-    memory: RefCell<Option<Held<Memory>>>,
+    memory: Mutex<Option<Held<Memory>>>,
 }
 
 /// An array on the device. Clones are the same array.
 #[derive(Clone)]
 pub struct Buffer<T> {
-    slot: Rc<Slot>,
+    slot: Arc<Slot>,
     element: PhantomData<T>,
 }
 
 impl<T: Pod> Buffer<T> {
     pub(super) fn new(name: &str, len: usize, memory: Option<Memory>) -> Self {
-        let memory = RefCell::new(memory.map(Held::new));
-        let slot = Rc::new(Slot { name: name.into(), bytes: len * size_of::<T>(), memory });
+        let memory = Mutex::new(memory.map(Held::new));
+        let slot = Arc::new(Slot { name: name.into(), bytes: len * size_of::<T>(), memory });
         Self { slot, element: PhantomData }
     }
 
@@ -49,7 +49,9 @@ impl<T: Pod> Buffer<T> {
     /// Exchanges the contents of two buffers of one size, without copying.
     pub fn swap(&self, other: &Self) {
         assert_eq!(self.len(), other.len());
-        self.slot.memory.swap(&other.slot.memory);
+        let mine = self.slot.memory.lock().take();
+        let its = std::mem::replace(&mut *other.slot.memory.lock(), mine);
+        *self.slot.memory.lock() = its;
     }
 
     /// The same memory, as elements of another type.
@@ -58,7 +60,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     pub(super) fn handle(&self) -> Result<cl_mem> {
-        let memory = self.slot.memory.borrow();
+        let memory = self.slot.memory.lock();
         let missing = || Error::device(format!("the buffer `{}` was never allocated", self.name()));
         memory.as_ref().map(|memory| memory.get()).ok_or_else(missing)
     }
@@ -137,12 +139,13 @@ impl Layout {
             // SAFETY: no host pointer is passed.
             let memory =
                 unsafe { Memory::create(&on.context, CL_MEM_READ_WRITE, bytes, ptr::null_mut()) };
-            let mut memory = memory.during("allocating memory")?;
+            let mut memory = Held::new(memory.during("allocating memory")?);
             // Drivers allocate on first use, so filling also brings a shortage to light now.
             // SAFETY: the range is the whole buffer, and the pattern is copied during the call.
             unsafe { on.queue().enqueue_fill_buffer(&mut memory, &[0; 4], 0, bytes, &[]) }
+                .map(Held::new)
                 .during("allocating memory")?;
-            buffer.slot.memory.replace(Some(Held::new(memory)));
+            *buffer.slot.memory.lock() = Some(memory);
         }
         on.finish()
     }
@@ -152,8 +155,7 @@ impl Compute {
     /// Copies `data` over the whole of `buffer`.
     pub fn write<T: Pod>(&self, buffer: &Buffer<T>, data: &[T]) -> Result<()> {
         assert_eq!(data.len(), buffer.len(), "writing `{}`", buffer.name());
-        if let Some(memory) = buffer.slot.memory.borrow_mut().as_mut().filter(|_| !data.is_empty())
-        {
+        if let Some(memory) = buffer.slot.memory.lock().as_mut().filter(|_| !data.is_empty()) {
             let bytes = bytemuck::cast_slice(data);
             // SAFETY: the write blocks, so `data` outlives it, and the sizes are equal.
             unsafe { self.queue().enqueue_write_buffer(memory, CL_BLOCKING, 0, bytes, &[]) }
@@ -166,7 +168,7 @@ impl Compute {
     /// Waits for the work submitted so far, and copies `buffer` to the host.
     pub fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
         let mut data = vec![T::zeroed(); buffer.len()];
-        if let Some(memory) = buffer.slot.memory.borrow().as_ref().filter(|_| !data.is_empty()) {
+        if let Some(memory) = buffer.slot.memory.lock().as_ref().filter(|_| !data.is_empty()) {
             let bytes = bytemuck::cast_slice_mut(&mut data);
             // SAFETY: the read blocks, so `data` outlives it, and the sizes are equal.
             unsafe { self.queue().enqueue_read_buffer(memory, CL_BLOCKING, 0, bytes, &[]) }

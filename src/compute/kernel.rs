@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::ptr;
 
 use bytemuck::Pod;
+use parking_lot::Mutex;
 
 use super::status::{During, Held};
 use super::{Buffer, Compute, DeviceKind, Program};
@@ -58,7 +59,8 @@ impl Arg for Packed {
 }
 
 pub struct Kernel {
-    pub(super) handle: Held<opencl3::kernel::Kernel>,
+    /// Locked from setting its arguments until it is launched.
+    pub(super) handle: Mutex<Held<opencl3::kernel::Kernel>>,
     pub(super) arguments: usize,
     /// The largest work-group, which can be below the device's.
     pub(super) max_group: usize,
@@ -73,7 +75,7 @@ impl Compute {
         work: Work,
         args: &[&dyn Arg],
     ) -> Result<()> {
-        let mut programs = self.programs.borrow_mut();
+        let mut programs = self.programs.lock();
         let built = match programs.get_mut(program) {
             Some(built) => built,
             None => programs.entry(program.clone()).insert_entry(self.build(program)?).into_mut(),
@@ -104,7 +106,7 @@ impl Compute {
         Ok(Kernel {
             arguments: handle.num_args().during(&action)? as usize,
             max_group: handle.get_work_group_size(self.device.handle.id()).during(&action)?,
-            handle,
+            handle: Mutex::new(handle),
         })
     }
 
@@ -132,11 +134,12 @@ impl Compute {
         if size.contains(&0) {
             return Ok(());
         }
+        let handle = kernel.handle.lock();
         for (index, arg) in (0..).zip(args) {
-            arg.bind(&kernel.handle, index).map_err(|error| failed(error.to_string()))?;
+            arg.bind(&handle, index).map_err(|error| failed(error.to_string()))?;
         }
         let (handle, axes, group) =
-            (kernel.handle.get(), size.len() as u32, group.map_or(ptr::null(), <[_]>::as_ptr));
+            (handle.get(), size.len() as u32, group.map_or(ptr::null(), <[_]>::as_ptr));
         // SAFETY: every argument is set, and the sizes are read during the call. That Motes'
         // kernels stay inside their buffers is tested under Oclgrind. A user's must be trusted.
         let event = unsafe {
@@ -151,7 +154,7 @@ impl Compute {
         };
         let event =
             Held::new(event.during("launching").map_err(|error| failed(error.to_string()))?);
-        if let Some(launches) = self.launches.borrow_mut().as_mut() {
+        if let Some(launches) = self.launches.lock().as_mut() {
             launches.push((name.into(), event));
         }
         Ok(())

@@ -19,9 +19,9 @@ impl Compute {
     /// queue, so other work pays nothing for it.
     pub fn profile(&self, work: impl FnOnce() -> Result<()>) -> Result<Vec<KernelTime>> {
         self.replace_queue(CL_QUEUE_PROFILING_ENABLE)?;
-        self.launches.replace(Some(Vec::new()));
+        *self.launches.lock() = Some(Vec::new());
         let outcome = work().and_then(|()| self.finish());
-        let launches = self.launches.take().unwrap_or_default();
+        let launches = self.launches.lock().take().unwrap_or_default();
         outcome?;
 
         let mut times: Vec<KernelTime> = Vec::new();

@@ -1,6 +1,10 @@
 //! Programs from the files under `cl/`, built once for each context.
 
 use std::collections::HashMap;
+use std::ffi::CString;
+use std::ptr;
+
+use opencl3::error_codes::ClError;
 
 use super::Compute;
 use super::kernel::Kernel;
@@ -59,11 +63,14 @@ impl Compute {
         let id = self.device.handle.id();
         // The text goes to the driver as a C string.
         let text = source.text.replace('\0', " ");
-        let mut built = Held::new(
+        let built = Held::new(
             opencl3::program::Program::create_from_source(&self.context, &text)
                 .during("creating a program")?,
         );
-        Ok(match built.build(&[id], &format!("{OPTIONS}{options}")) {
+        let options = CString::new(format!("{OPTIONS}{options}")).expect("no option holds a NUL");
+        let outcome =
+            cl3::program::build_program(built.get(), &[id], &options, None, ptr::null_mut());
+        Ok(match outcome.map_err(ClError) {
             Ok(()) => Ok(built),
             Err(error) => Err(built
                 .get_build_log(id)

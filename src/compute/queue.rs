@@ -1,10 +1,8 @@
 //! A device opened for work: its context, its in-order queue and its built programs.
 
-use std::cell::{Ref, RefCell};
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::ptr;
-use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -13,6 +11,8 @@ use opencl3::context::Context;
 use opencl3::error_codes::ClError;
 use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::types::{cl_command_queue_properties, cl_context_properties, cl_event, cl_int};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::program::Built;
 use super::status::{During, Held};
@@ -24,12 +24,12 @@ type Launch = (String, Held<Event>);
 
 /// An open device. Work runs in the order in which it is submitted.
 pub struct Compute {
-    pub(super) programs: RefCell<HashMap<Program, Built>>,
-    pub(super) last_user_program: RefCell<Option<Rc<UserProgram>>>,
+    pub(super) programs: Mutex<HashMap<Program, Built>>,
+    pub(super) last_user_program: Mutex<Option<Arc<UserProgram>>>,
     /// Each launch since profiling began, while it is on.
-    pub(super) launches: RefCell<Option<Vec<Launch>>>,
-    queue: RefCell<Held<CommandQueue>>,
-    pub(super) context: Rc<Held<Context>>,
+    pub(super) launches: Mutex<Option<Vec<Launch>>>,
+    queue: Mutex<Held<CommandQueue>>,
+    pub(super) context: Arc<Held<Context>>,
     pub device: Device,
     pub tuning: Tuning,
 }
@@ -52,38 +52,34 @@ impl Compute {
         let context =
             Context::from_devices(&[device.handle.id()], properties, None, ptr::null_mut())
                 .during(&format!("opening {}", device.name))?;
+        Self::on_context(Arc::new(Held::new(context)), device, tuning)
+    }
+
+    /// A second queue on the same context, whose work does not wait behind this one's.
+    pub fn beside(&self) -> Result<Self> {
+        Self::on_context(self.context.clone(), &self.device, self.tuning)
+    }
+
+    fn on_context(context: Arc<Held<Context>>, device: &Device, tuning: Tuning) -> Result<Self> {
         Ok(Self {
-            programs: RefCell::default(),
-            last_user_program: RefCell::default(),
-            launches: RefCell::default(),
-            queue: RefCell::new(new_queue(&context, 0)?),
-            context: Rc::new(Held::new(context)),
+            programs: Mutex::default(),
+            last_user_program: Mutex::default(),
+            launches: Mutex::default(),
+            queue: Mutex::new(new_queue(&context, 0)?),
+            context,
             device: device.clone(),
             tuning,
         })
     }
 
-    /// A second queue on the same context, whose work does not wait behind this one's.
-    pub fn beside(&self) -> Result<Self> {
-        Ok(Self {
-            programs: RefCell::default(),
-            last_user_program: RefCell::default(),
-            launches: RefCell::default(),
-            queue: RefCell::new(new_queue(&self.context, 0)?),
-            context: self.context.clone(),
-            device: self.device.clone(),
-            tuning: self.tuning,
-        })
-    }
-
-    pub(super) fn queue(&self) -> Ref<'_, Held<CommandQueue>> {
-        self.queue.borrow()
+    pub(super) fn queue(&self) -> MutexGuard<'_, Held<CommandQueue>> {
+        self.queue.lock()
     }
 
     /// Finishes the work on this queue, and carries on with one that has other properties.
     pub(super) fn replace_queue(&self, properties: cl_command_queue_properties) -> Result<()> {
         self.finish()?;
-        self.queue.replace(new_queue(&self.context, properties)?);
+        *self.queue.lock() = new_queue(&self.context, properties)?;
         Ok(())
     }
 

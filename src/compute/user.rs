@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::ptr;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use opencl3::error_codes::ClError;
 use opencl3::kernel::{
@@ -95,41 +95,41 @@ fn definitions(code: &str) -> HashMap<&str, usize> {
 
 impl Compute {
     /// Builds `main` and what it includes. The last program is kept, so asking again costs nothing.
-    pub fn build_user(&self, main: &str, sources: &Sources) -> Result<Rc<UserProgram>> {
+    pub fn build_user(&self, main: &str, sources: &Sources) -> Result<Arc<UserProgram>> {
         let source = Joined::of_user(main, sources, self.tuning);
         if let Some(last) =
-            self.last_user_program.borrow().as_ref().filter(|last| last.text == source.text)
+            self.last_user_program.lock().as_ref().filter(|last| last.text == source.text)
         {
             return Ok(last.clone());
         }
         let program = self.compile(&source, " -cl-kernel-arg-info")?.map_err(|log| {
             crate::Error::input(format!("{main} did not build for {}:\n{log}", self.device.name))
         })?;
-        let names = program.kernel_names().split(';').filter(|name| !name.is_empty());
+        let names = program.get_kernel_names().during("listing a program's kernels")?;
+        let names = names.split(';').filter(|name| !name.is_empty());
         let mut kernels =
             names.map(|name| self.describe(&program, name)).collect::<Result<Vec<_>>>()?;
         let code = without_comments(&source.text);
         let places = definitions(&code);
         kernels.sort_by_key(|kernel| places.get(&*kernel.name).copied().unwrap_or(usize::MAX));
-        let built = Rc::new(UserProgram { kernels, text: source.text, _program: program });
-        self.last_user_program.replace(Some(built.clone()));
+        let built = Arc::new(UserProgram { kernels, text: source.text, _program: program });
+        *self.last_user_program.lock() = Some(built.clone());
         Ok(built)
     }
 
     fn describe(&self, program: &opencl3::program::Program, name: &str) -> Result<UserKernel> {
         let (kernel, action) = (self.find_kernel(program, name)?, "asking what a kernel takes");
-        let device = &self.device.handle;
+        let (device, handle) = (&self.device.handle, kernel.handle.lock());
         let most_constant = device.max_constant_buffer_size().during(action)?;
         let parameter = |index: u32| {
-            let space = kernel.handle.get_arg_address_qualifier(index)?;
-            let declared = kernel.handle.get_arg_type_name(index)?.replace("unsigned ", "u");
+            let space = handle.get_arg_address_qualifier(index)?;
+            let declared = handle.get_arg_type_name(index)?.replace("unsigned ", "u");
             Ok(Parameter {
-                name: kernel.handle.get_arg_name(index)?,
+                name: handle.get_arg_name(index)?,
                 type_name: declared.trim_end_matches(['*', ' ']).into(),
                 is_pointer: declared.ends_with('*'),
                 is_read_only: space == CL_KERNEL_ARG_ADDRESS_CONSTANT
-                    || kernel.handle.get_arg_type_qualifier(index)?
-                        & u64::from(CL_KERNEL_ARG_TYPE_CONST)
+                    || handle.get_arg_type_qualifier(index)? & u64::from(CL_KERNEL_ARG_TYPE_CONST)
                         != 0,
                 is_local: space == CL_KERNEL_ARG_ADDRESS_LOCAL,
                 most_bytes: (space == CL_KERNEL_ARG_ADDRESS_CONSTANT).then_some(most_constant),
@@ -140,11 +140,12 @@ impl Compute {
             .collect::<Result<_, ClError>>()
             .during(action)?;
         let required =
-            kernel.handle.get_compile_work_group_size(self.device.handle.id()).during(action)?;
+            handle.get_compile_work_group_size(self.device.handle.id()).during(action)?;
         let required_group = required.try_into().ok().filter(|group| *group != [0; 3]);
-        let own_local = kernel.handle.get_local_mem_size(device.id()).during(action)?;
+        let own_local = handle.get_local_mem_size(device.id()).during(action)?;
         let spare_local = device.local_mem_size().during(action)?.saturating_sub(own_local);
         let longest_group = device.max_work_item_sizes().during(action)?;
+        drop(handle);
         Ok(UserKernel {
             kernel,
             name: name.into(),

@@ -7,9 +7,10 @@ mod flocks;
 mod fountains;
 mod gravity;
 mod primitives;
+#[cfg(feature = "viewer")]
 pub mod sharing;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::compute::Compute;
 use crate::text::brief;
@@ -17,7 +18,7 @@ use crate::{Error, Result};
 
 /// An open device to check, and how hard.
 pub struct TestBench {
-    pub on: Rc<Compute>,
+    pub on: Arc<Compute>,
     /// Leave out the larger sizes, for simulated devices.
     pub quick: bool,
 }
@@ -93,7 +94,7 @@ mod tests {
     fn run_all(tuning: impl Fn(&Device) -> Tuning, quick: bool) {
         let device = Device::best().unwrap();
         let bench =
-            TestBench { on: Rc::new(Compute::tuned(&device, tuning(&device)).unwrap()), quick };
+            TestBench { on: Arc::new(Compute::tuned(&device, tuning(&device)).unwrap()), quick };
         let failures = CHECKS
             .iter()
             .filter_map(|(name, check)| Some(format!("{name}: {}", check(&bench).err()?)));

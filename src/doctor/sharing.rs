@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use super::families::{hold_painting, small_scenes};
 use super::{WorstError, require};
-use crate::graphics::{Devices, Gl, Interop};
+use crate::graphics::{Devices, Interop, Offscreen};
 use crate::render::{Camera, Passes, Quality, SimulationView};
 use crate::{Device, Overrides, Result, Scene, Simulation};
 
 /// Steps each family as the viewer does, and reads OpenGL's buffers back. They must hold the
 /// particles and, where the device can share, the same bytes either way.
-pub fn check(gl: &Gl, device: &Device, quick: bool) -> Result<String> {
+pub fn check(Offscreen { gl, .. }: &Offscreen, device: &Device, quick: bool) -> Result<String> {
     let devices = |interop| Devices::new(gl, Some(device.clone()), interop).map(Passes::new);
     let (best, copying) = (devices(Interop::Auto)?, devices(Interop::Copy)?);
     let mut worst = WorstError::default();

@@ -1,6 +1,7 @@
 //! Choosing a device for a window, and finding out whether the two can share buffers.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use glium::CapabilitiesSource;
 use glium::backend::Context;
@@ -22,7 +23,7 @@ pub enum Interop {
 
 /// An open device and the OpenGL context that draws for it.
 pub struct Devices {
-    pub compute: Rc<Compute>,
+    pub compute: Arc<Compute>,
     /// Why buffers are copied, or `None` where they are shared.
     pub copying: Option<String>,
     /// How to do better, on a machine with two GPUs.
@@ -67,7 +68,7 @@ impl Devices {
             Err(why) => (Compute::new(&device)?, Some(why)),
         };
         Ok(Self {
-            compute: Rc::new(compute),
+            compute: Arc::new(compute),
             copying,
             advice,
             largest_point: window.largest_point,

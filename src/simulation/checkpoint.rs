@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -124,7 +124,7 @@ impl Checkpoint {
     }
 
     /// Puts the state on a device. `scene` is this checkpoint's own.
-    pub fn restore(self, scene: &Scene, compute: Rc<Compute>) -> Result<Simulation> {
+    pub fn restore(self, scene: &Scene, compute: Arc<Compute>) -> Result<Simulation> {
         let mut simulation = Simulation::allocated(scene, compute)?;
         let Simulation { parts, compute, clock, .. } = &mut simulation;
         let mut arrays = self.opened.arrays();
@@ -161,6 +161,6 @@ impl Simulation {
     pub fn restore(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let checkpoint = Checkpoint::open(path.as_ref())?;
         let scene = checkpoint.scene(&Overrides::default())?;
-        checkpoint.restore(&scene, Rc::new(Compute::new(device)?))
+        checkpoint.restore(&scene, Arc::new(Compute::new(device)?))
     }
 }

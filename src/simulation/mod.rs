@@ -4,7 +4,7 @@ mod checkpoint;
 mod plan;
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use checkpoint::{Checkpoint, Saved};
@@ -79,16 +79,16 @@ pub struct Simulation {
     scene: Scene,
     /// The diagnostics and the sub-intervals after which they were found, since they can be costly.
     measured: RefCell<Option<(u64, Measures)>>,
-    compute: Rc<Compute>,
+    compute: Arc<Compute>,
 }
 
 impl Simulation {
     /// Puts `scene` on `device`, at time 0.
     pub fn new(scene: &Scene, device: &Device) -> Result<Self> {
-        Self::on(scene, Rc::new(Compute::new(device)?))
+        Self::on(scene, Arc::new(Compute::new(device)?))
     }
 
-    pub(crate) fn on(scene: &Scene, compute: Rc<Compute>) -> Result<Self> {
+    pub(crate) fn on(scene: &Scene, compute: Arc<Compute>) -> Result<Self> {
         let mut simulation = Self::allocated(scene, compute)?;
         simulation.parts.solver.start(&simulation.compute)?;
         simulation.wait()?;
@@ -96,7 +96,7 @@ impl Simulation {
     }
 
     /// A simulation whose state has yet to be filled.
-    fn allocated(scene: &Scene, compute: Rc<Compute>) -> Result<Self> {
+    fn allocated(scene: &Scene, compute: Arc<Compute>) -> Result<Self> {
         let mut scene = scene.fitted(compute.tuning)?;
         let parts = SolverPlan::built(&scene, &compute)?;
         scene.add_warnings(parts.warnings.clone());
@@ -175,7 +175,7 @@ impl Simulation {
         &self.scene
     }
 
-    pub(crate) fn compute(&self) -> &Rc<Compute> {
+    pub(crate) fn compute(&self) -> &Arc<Compute> {
         &self.compute
     }
 
@@ -312,7 +312,7 @@ mod tests {
 
     #[test]
     fn a_live_change_keeps_the_state_and_acts_from_then_on() {
-        let on = Rc::new(Compute::new(&Device::best().unwrap()).unwrap());
+        let on = Arc::new(Compute::new(&Device::best().unwrap()).unwrap());
         let cases = [
             ("fountain", "fountain.drag", 2.0),
             ("plummer", "nbody.softening", 0.3),

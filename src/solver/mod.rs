@@ -162,7 +162,7 @@ pub struct SolverContext {
 }
 
 /// A family's particles on a device. It owns its state, in whatever order and units suit it.
-pub trait Solver {
+pub trait Solver: Send {
     /// Builds and checks kernels that the user wrote. It comes before any buffer exists.
     fn compile(&mut self, _on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
         Ok(())

@@ -13,6 +13,8 @@ mod folders;
 mod fountains;
 mod geometry;
 mod gravity;
+mod library;
+#[cfg(feature = "viewer")]
 mod pictures;
 mod reference;
 mod resuming;
@@ -24,13 +26,13 @@ mod stored;
 mod support;
 mod surviving;
 
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", feature = "viewer"))]
 mod desktop;
 #[cfg(target_os = "linux")]
 mod oclgrind;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", feature = "viewer"))]
 mod panel;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod processors;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", feature = "viewer"))]
 mod window;

@@ -1,7 +1,7 @@
 //! Launching a custom scene's passes.
 
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::binding::{Bound, BuiltIn, Launch};
 use super::files::initial;
@@ -24,7 +24,7 @@ pub struct CustomSolver {
     nexts: Vec<Option<Buffer<u8>>>,
     grid: Option<Grid>,
     report: Report,
-    compiled: Option<(Rc<UserProgram>, Vec<Launch>)>,
+    compiled: Option<(Arc<UserProgram>, Vec<Launch>)>,
     viewer_input: ViewerInput,
     /// The sub-interval that comes next.
     now: Tick,
