@@ -15,3 +15,33 @@ pub fn entry_at(table: &[f64], place: f64) -> f64 {
     let below = (place as usize).min(table.len() - 2);
     table[below] + (table[below + 1] - table[below]) * (place - below as f64).clamp(0.0, 1.0)
 }
+
+/// Shares out `total` in proportion to `weights`, exactly, and with at least one for each.
+pub fn apportion(total: usize, weights: &[usize]) -> Option<Vec<usize>> {
+    let mut weight_left: u128 = weights.iter().map(|&weight| weight as u128).sum();
+    let mut left = total;
+    if total < weights.len() || weight_left == 0 {
+        return None;
+    }
+    let shares = weights.iter().enumerate().map(|(index, &weight)| {
+        let fair = (left as u128 * weight as u128 + weight_left / 2) / weight_left.max(1);
+        let share = (fair as usize).clamp(1, left - (weights.len() - 1 - index));
+        weight_left -= weight as u128;
+        left -= share;
+        share
+    });
+    Some(shares.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_are_proportional_exact_and_never_empty() {
+        assert_eq!(apportion(1000, &[30, 10, 60]), Some(vec![300, 100, 600]));
+        assert_eq!(apportion(10, &[1, 1, 1]).unwrap().iter().sum::<usize>(), 10);
+        assert_eq!(apportion(3, &[1000, 1, 1]), Some(vec![1, 1, 1]));
+        assert_eq!(apportion(2, &[1, 1, 1]), None);
+    }
+}

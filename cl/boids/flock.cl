@@ -1,5 +1,6 @@
 // What the flocking kernels share. Positions are relative to the middle of the domain.
-// position.w holds the bits of the boid's id, and velocity.w how many it last lined up with.
+// position.w holds the bits of the boid's id, and velocity.w how many it last lined up with. For a
+// predator, they hold how far away it frightens boids and how strongly.
 #include "lib/grid.cl"
 #include "lib/lanes.cl"
 
@@ -11,46 +12,47 @@
 #define WALLS 1
 
 typedef struct {
-    float4 half_size;  // w: the distance at which walls and obstacles begin to repel
-    float radius2, personal2, orientation2;
+    float3 half_size;
+    float wall_margin;  // the distance at which walls and obstacles begin to repel
+    float radius2, personal2, inverse_personal2, orientation2;
     float view;  // c |c|, where c is the cosine of half the field of view
     float separation, alignment, cohesion, max_acceleration;
     float min_speed, max_speed, dt, noise;
     float turn;   // the most radians in a sub-interval
     float scale;  // speed^2 / radius
-    uint count, unused;
+    uint count;
 } Rules;
 
-typedef struct {
-    float4 position;  // w: how far away it frightens
-    float4 velocity;  // w: how strongly
-} Predator;
 
 // In a wide periodic box all of a run is in one image, so it is enough to move p there. In a NARROW
 // one each pair finds its own.
-#define NEAREST(d, axis) (NARROW ? GRID_NEAREST(d, &grid, axis) : (d))
-
 static inline float3 image_near(const Grid *grid, float3 p, float3 other) {
     return BOUNDARY == PERIODIC && !NARROW ? p + grid->period.xyz * GRID_PERIODS(other - p, grid, xyz) : p;
 }
 
 // Added to squared distances, so that they can be divided by.
-#define TINY (1e-12f * rules.radius2)
+static inline float tiny2(const Rules *rules) { return 1e-12f * rules->radius2; }
 
-// Runs the statements up to END_NEIGHBOURS for the boids j within the radius of p, its own included.
-// They can use the offset dx, dy, dz, its square r2, and `near`, which is 0 in lanes that hold no
-// such boid and otherwise 1.
-#define FOR_EACH_NEIGHBOUR(j, p)                                                            \
-    FOR_EACH_RUN(run, &grid, starts, p) {                                                   \
-        const float3 from = image_near(&grid, p, sorted_position[run.x].xyz);               \
-        _Pragma("unroll 2") for (uint j = run.x; j < run.y; j += LANES) {                   \
-            LOAD(sorted_position, j, its_x, its_y, its_z, its_id);                          \
-            const Lanes dx = NEAREST(its_x - from.x, x), dz = NEAREST(its_z - from.z, z);   \
-            const Lanes dy = FLAT ? (Lanes)(0.0f) : NEAREST(its_y - from.y, y);             \
-            const Lanes r2 = dx * dx + TINY + dy * dy + dz * dz;                            \
-            if (WORTH_TAKING(r2 < rules.radius2)) {                                         \
-                const Lanes near = IN_RUN(j, r2 < rules.radius2) ? (Lanes)(1.0f) : (Lanes)(0.0f);
-#define END_NEIGHBOURS }}}
+// Where the candidates that are being taken lie, from a boid.
+typedef struct {
+    Lanes3 offset;
+    Lanes r2;
+    Lanes near;  // 1 in lanes that hold a boid within the radius, and otherwise 0
+} Separation;
+
+// Finds the separation of the candidates from j on, in a run that stops at `end`, and says whether they
+// need taking. A boid is among its own candidates.
+ALWAYS_INLINE bool find_separation(Separation *found, const Grid *grid, const Rules *rules, float3 from,
+                                   global const float4 *sorted_position, uint j, uint end) {
+    Lanes3 d = lanes_minus(lanes_load(sorted_position, j).vector, from);
+    if (NARROW) d = lanes_nearest_image(grid, d);
+    if (FLAT) d.y = 0.0f;
+    const Lanes r2 = d.x * d.x + tiny2(rules) + d.y * d.y + d.z * d.z;
+    if (lanes_can_skip(r2 < rules->radius2)) return false;
+    found->offset = d, found->r2 = r2;
+    found->near = lanes_within(r2 < rules->radius2, j, end) ? (Lanes)(1.0f) : (Lanes)(0.0f);
+    return true;
+}
 
 static inline float3 unit_or(float3 v, float3 otherwise) {
     return dot3(v, v) > 1e-30f ? v * rsqrt(dot3(v, v)) : otherwise;
@@ -75,7 +77,7 @@ static inline void confine(const Grid *grid, const Rules *rules, float3 *p, floa
 #if BOUNDARY == PERIODIC
     *p = grid_offset(grid, (float3)(0.0f), *p);
 #elif BOUNDARY == WALLS
-    const float3 wall = rules->half_size.xyz;
+    const float3 wall = rules->half_size;
     *v = select(*v, -sign(*p) * fabs(*v), fabs(*p) > wall);
     *p = clamp(*p, -wall, wall);
 #endif

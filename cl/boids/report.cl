@@ -5,11 +5,12 @@
 
 // The predators' points come after the boids'.
 kernel void boids_paint(CANVAS_ARGUMENTS, global const float4 *position, global const float4 *velocity,
-                        global const Predator *predators, float predator_size) {
+                        global const float4 *predator_position, global const float4 *predator_velocity,
+                        float predator_size) {
     const uint i = get_global_id(0), boids = painting.count - PREDATORS;
     if (i >= painting.count) return;
     if (i >= boids) {
-        paint(CANVAS, i, predators[i - boids].position.xyz, predators[i - boids].velocity.xyz, 0.0f, predator_size, 1.0f);
+        paint(CANVAS, i, predator_position[i - boids].xyz, predator_velocity[i - boids].xyz, 0.0f, predator_size, 1.0f);
         tint(marks, i, (float3)(0.9f, 0.15f, 0.1f));
         return;
     }
@@ -27,9 +28,14 @@ kernel void boids_count(const Grid grid, global const uint *starts, const Rules 
     if (i >= rules.count) return;
     const float3 p = sorted_position[i].xyz;
     Lanes count = 0.0f;
-    FOR_EACH_NEIGHBOUR(j, p)
-        count += near;
-    END_NEIGHBOURS
+    FOR_EACH_RUN(run, &grid, starts, p) {
+        const float3 from = image_near(&grid, p, sorted_position[run.x].xyz);
+#pragma unroll 2
+        for (uint j = run.x; j < run.y; j += LANES) {
+            Separation to;
+            if (find_separation(&to, &grid, &rules, from, sorted_position, j, run.y)) count += to.near;
+        }
+    }
     neighbours[i] = total(count) - 1.0f;
 }
 

@@ -1,6 +1,6 @@
 // How one particle flies: through gravity and moving air, and off obstacles.
 #include "lib/noise.cl"
-#include "lib/solids.cl"
+#include "lib/colliders.cl"
 
 typedef struct {
     float4 gravity;  // w: drag, per second
@@ -13,11 +13,11 @@ typedef struct {
 typedef struct {
     float4 position;  // w: the core's radius there
     float4 axis;      // w: what the radius gains for each unit along the axis
-    float swirl, inflow, updraft, unused;
+    float swirl, inflow, updraft;
 } Vortex;
 
 // The world, its vortices and its obstacles as a kernel's arguments, and the same passed on.
-#define ENVIRONMENT_ARGUMENTS const Environment environment, global const Vortex *vortices, global const Solid *obstacles
+#define ENVIRONMENT_ARGUMENTS const Environment environment, global const Vortex *vortices, global const Collider *obstacles
 #define ENVIRONMENT environment, vortices, obstacles
 
 // The swirl is Scully's: it rises linearly in the core, peaks at its edge, and falls as 1 / r.
@@ -53,5 +53,5 @@ static inline void fly(ENVIRONMENT_ARGUMENTS, float3 *p, float3 *v, float t, flo
     const float3 before = *p, g = environment.gravity.xyz + environment.gravity.w * air_at(ENVIRONMENT, before + 0.5f * t * *v);
     *p += *v * step.y + g * step.z;
     *v = *v * step.x + g * step.y;
-    for (int k = 0; k < OBSTACLES; k++) solid_bounce(obstacles + k, before, p, v);
+    for (int k = 0; k < OBSTACLES; k++) collider_bounce(obstacles + k, before, p, v);
 }

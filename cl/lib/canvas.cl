@@ -7,7 +7,6 @@ typedef struct {
     uint count;
     uint by_id;  // whether a particle must have the same point in every picture
     uint sample_shift;
-    uint2 unused;
 } PaintParameters;
 
 // The leading arguments of every painting kernel, and the same passed on.

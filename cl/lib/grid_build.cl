@@ -1,9 +1,11 @@
 // The two ends of building a neighbour grid. The sort runs between them.
 #include "lib/grid.cl"
+#include "lib/population.cl"
 
-kernel void grid_keys(const Grid grid, global const float4 *position, uint count, global uint *keys) {
+kernel void grid_keys(const Grid grid, global const float4 *position, global const Population *population,
+                      uint capacity, global uint *keys) {
     const uint i = get_global_id(0);
-    if (i < count) keys[i] = grid_key(&grid, position[i].xyz);
+    if (i < capacity) keys[i] = i < population->live ? grid_key(&grid, position[i].xyz) : grid.cells.w;
 }
 
 // Where each cell's particles start. Searching costs the same however they are spread.

@@ -2,7 +2,7 @@
 #include "lib/noise.cl"
 
 typedef struct {
-    float4 x, y, w;  // rows of the matrix that takes a point to pixels, before the division by w
+    float4 rows[3];  // x, y and w of the matrix that takes a point to pixels, before the division by w
     uint2 size;
     float units;     // of light in a white point at the usual distance
     float distance;  // the usual one
@@ -15,11 +15,11 @@ kernel void splat_add(global const float4 *points, global const uchar8 *marks, u
     const uint i = get_global_id(0);
     if (i >= count) return;
     const float4 point = points[i];
-    const float depth = project(projection.w, point.xyz);
+    const float depth = project(projection.rows[2], point.xyz);
     if (!(point.w > 0.0f && depth > 0.0f)) return;
     // A fixed jitter of each point stands in for a filter, and a fixed dither for rounding.
     const float3 chance = 0.5f * noise_vector(noise_hash(i));
-    const float x = project(projection.x, point.xyz) / depth + chance.x, y = project(projection.y, point.xyz) / depth + chance.y;
+    const float x = project(projection.rows[0], point.xyz) / depth + chance.x, y = project(projection.rows[1], point.xyz) / depth + chance.y;
     if (!(x >= 0.0f && y >= 0.0f && x < projection.size.x && y < projection.size.y)) return;
 
     const float4 color = convert_float4(marks[i].lo) * (1.0f / 255.0f);

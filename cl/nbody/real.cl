@@ -29,6 +29,7 @@ typedef float4 Real4;
 #endif
 
 static inline Real inner(Real3 a, Real3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static inline Real larger(Real a, Real b) { return a > b ? a : b; }
 static inline bool is_finite(Real3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < INFINITY; }
 
 // Lets a work-group see what its items wrote to global memory.

@@ -1,14 +1,14 @@
 // What is read from the bodies: points, sums and Lagrangian radii.
 #include "lib/canvas.cl"
 #include "lib/reduce.cl"
-#include "nbody/wells.cl"
+#include "nbody/forces/external.cl"
 
-kernel void nbody_paint(CANVAS_ARGUMENTS, global const Real4 *bodies, global const Real4 *velocity,
+kernel void nbody_paint(CANVAS_ARGUMENTS, global const Real4 *position_mass, global const Real4 *velocity,
                         global const float *sizes, float4 centre, float4 frame_velocity) {
     const uint i = get_global_id(0);
     if (i >= painting.count) return;
     const float4 v = convert_float4(velocity[i]) + frame_velocity;
-    const float3 p = convert_float3(bodies[i].xyz);
+    const float3 p = convert_float3(position_mass[i].xyz);
     const float value = painting.quantity == 0 ? length(v.xyz) : painting.quantity == 1 ? v.w : length(p - centre.xyz);
     paint(CANVAS, i, p, v.xyz, value, sizes[(uint)v.w], 1.0f);
 }
@@ -19,21 +19,21 @@ static inline Accumulator compensated_add_real(Accumulator sum, Real term) {
 
 #define SUMS 17
 
-GROUP_KERNEL void nbody_measure(global const Real4 *bodies, global const Real4 *velocity, global const Real4 *field,
-                                global const Real4 *wells, uint count, global Accumulator *partials) {
+GROUP_KERNEL void nbody_measure(global const Real4 *position_mass, global const Real4 *velocity, global const Real4 *field,
+                                global const ExternalPotential *potentials, uint count, global Accumulator *partials) {
     local Accumulator scratch[GROUP];
     Accumulator sums[SUMS];
     for (int c = 0; c < SUMS; c++) sums[c] = NO_SUM;
     FOR_MY_SHARE(i, count) {
-        const Real m = bodies[i].w;
-        const Real3 x = bodies[i].xyz, v = velocity[i].xyz, p = m * v, l = cross(x, p);
-        // Each pair's energy is shared between two bodies, and a well's belongs to one.
-        const Real4 outside = wells_field(wells, x);
+        const Real m = position_mass[i].w;
+        const Real3 x = position_mass[i].xyz, v = velocity[i].xyz, p = m * v, l = cross(x, p);
+        // Each pair's energy is shared between two bodies, and that in a fixed potential belongs to one.
+        const Real4 outside = external_field(potentials, x);
         const Real own = field[i].w - outside.w;
         // Weighting by the depth of the potential finds the crowd's middle, and ignores escapers.
         const Real weight = m * (own * own + 1e-30f);
         const Real terms[SUMS] = {inner(p, v) / 2, m * (own / 2 + outside.w), p.x, p.y, p.z, l.x, l.y, l.z,
-                                  m * (own / 2 + wells_virial(wells, x)), m, weight * x.x, weight * x.y, weight * x.z, weight,
+                                  m * (own / 2 + external_virial(potentials, x)), m, weight * x.x, weight * x.y, weight * x.z, weight,
                                   m * x.x, m * x.y, m * x.z};
         for (int c = 0; c < SUMS; c++) sums[c] = compensated_add_real(sums[c], terms[c]);
     }
@@ -43,14 +43,14 @@ GROUP_KERNEL void nbody_measure(global const Real4 *bodies, global const Real4 *
 #define RADII 5
 
 // The mass within each of the first five squared radii.
-GROUP_KERNEL void nbody_enclosed(global const Real4 *bodies, uint count, float4 centre, float8 radii2,
+GROUP_KERNEL void nbody_enclosed(global const Real4 *position_mass, uint count, float4 centre, float8 radii2,
                                  global Accumulator *partials) {
     local Accumulator scratch[GROUP];
     const float limits[RADII] = {radii2.s0, radii2.s1, radii2.s2, radii2.s3, radii2.s4};
     Accumulator sums[RADII] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM};
     FOR_MY_SHARE(i, count) {
-        const float3 d = convert_float3(bodies[i].xyz) - centre.xyz;
-        for (int c = 0; c < RADII; c++) sums[c] = compensated_add(sums[c], dot3(d, d) <= limits[c] ? (float)bodies[i].w : 0.0f);
+        const float3 d = convert_float3(position_mass[i].xyz) - centre.xyz;
+        for (int c = 0; c < RADII; c++) sums[c] = compensated_add(sums[c], dot3(d, d) <= limits[c] ? (float)position_mass[i].w : 0.0f);
     }
     for (int c = 0; c < RADII; c++) reduce_put(partials, c, sums[c], false, scratch);
 }

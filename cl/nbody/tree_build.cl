@@ -37,22 +37,14 @@ static inline ulong hilbert_key(uint3 cell) {
     return key;
 }
 
-kernel void tree_keys(global const Real4 *bodies, uint count, global ulong *keys) {
+kernel void tree_keys(global const Real4 *position_mass, uint count, global ulong *keys) {
     const uint i = get_global_id(0);
-    if (i < count) keys[i] = hilbert_key(cell_of(convert_float3(bodies[i].xyz)));
+    if (i < count) keys[i] = hilbert_key(cell_of(convert_float3(position_mass[i].xyz)));
 }
 
-// A body may have an error of `tolerance` times its last acceleration from each node. `inverse_tolerance` is
-// that to the power -2/5; it is 0 where there is no acceleration yet.
-kernel void tree_gather(global const uint *order, uint count, global const Real4 *bodies, global const Real4 *field,
-                        float tolerance, global float4 *sorted, global float *inverse_tolerance) {
+kernel void tree_gather(global const uint *order, uint count, global const Real4 *position_mass, global float4 *sorted) {
     const uint i = get_global_id(0);
-    if (i >= count) return;
-    sorted[i] = convert_float4(bodies[order[i]]);
-    const float3 a = fabs(convert_float3(field[order[i]].xyz));
-    // Scaled, since an escaper's acceleration squared would underflow.
-    const float most = at_least(at_least(a.x, a.y), at_least(a.z, 1e-36f));
-    inverse_tolerance[i] = tolerance > 0.0f ? native_powr(at_least(tolerance * most * length(a / most), 1e-37f), -0.4f) : 0.0f;
+    if (i < count) sorted[i] = convert_float4(position_mass[order[i]]);
 }
 
 // One leaf starts in each run of LEAF bodies, where the keys differ most. So the number of leaves is

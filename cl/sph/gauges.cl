@@ -1,66 +1,81 @@
 // Reading the water at points, and its force on a solid.
 #include "lib/reduce.cl"
-#include "sph/neighbours.cl"
+#include "sph/pairs.cl"
 
-// For each place: the fractions of the kernel that are water and wall, and the pressure.
+typedef struct {
+    float water_fraction, wall_fraction;  // of the kernel
+    float pressure;
+} Reading;
+
 kernel void sph_probe(const Grid grid, global const uint *starts, global const uint *wall_starts, const Water water,
-                      global const Timer *timer, global const float4 *point, global const float4 *motion,
-                      global const float4 *wall, global const float4 *places, uint count, global float4 *readings) {
+                      global const Timer *timer, global const float4 *position_pressure, global const float4 *velocity_volume,
+                      global const float4 *wall_position_volume, global const float4 *places, uint count,
+                      global Reading *readings) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     const float3 p = places[i].xyz;
-    float3 flow;
-    const float2 fluid = fluid_at(grid, starts, water, point, motion, p, weight_now(&water, timer), &flow);
-    Lanes solid = 0.0f;
-    // In `wall`, the fourth number is the volume.
-    FOR_EACH_NEIGHBOUR(j, wall_starts, wall, p)
-        solid += WENDLAND(t) * its_pressure;
-    END_NEIGHBOURS
-    readings[i] = (float4)(fluid.x, total(solid) * water.peak, fluid.y, 0.0f);
+    const FluidSample fluid = sample_fluid(&grid, starts, &water, position_pressure, velocity_volume, p, weight_now(&water, timer));
+    Lanes wall_fraction = 0.0f;
+    FOR_EACH_BATCH(j, run, &grid, wall_starts, p) {
+        Separation to;
+        if (!find_separation(&to, &grid, &water, p, wall_position_volume, j, run.y)) continue;
+        const Lanes volume = lanes_load(wall_position_volume, j).scalar;
+        wall_fraction += WENDLAND(to.t) * volume;
+    }
+    readings[i].water_fraction = fluid.fraction;
+    readings[i].wall_fraction = total(wall_fraction) * water.peak;
+    readings[i].pressure = fluid.pressure;
+}
+
+static inline void add_vector(Accumulator *sums, float3 v) {
+    sums[0] = compensated_add(sums[0], v.x), sums[1] = compensated_add(sums[1], v.y), sums[2] = compensated_add(sums[2], v.z);
 }
 
 // The reaction to every push that the wall particles tagged `wanted` give, for each unit of a fluid
 // particle's mass.
-GROUP_KERNEL void sph_load(const Grid grid, global const uint *starts, const Water water, global const float4 *point,
-                           global const float4 *motion, global const float4 *wall_point,
-                           global const float4 *wall_motion, global const uint *tag, uint walls, uint wanted,
-                           global Accumulator *partials) {
+GROUP_KERNEL void sph_load(const Grid grid, global const uint *starts, const Water water,
+                           global const float4 *position_pressure, global const float4 *velocity_volume,
+                           global const float4 *wall_position_pressure, global const float4 *wall_velocity_volume,
+                           global const uint *wall_tag, uint wall_count, uint wanted, global Accumulator *partials) {
     local Accumulator scratch[GROUP];
     Accumulator sums[3] = {NO_SUM, NO_SUM, NO_SUM};
-    FOR_MY_SHARE(i, walls) {
-        if (tag[i] != wanted) continue;
-        const float4 me = wall_point[i], v = wall_motion[i];
-        Lanes force_x = 0.0f, force_y = 0.0f, force_z = 0.0f;
-        FOR_EACH_NEIGHBOUR(j, starts, point, me.xyz)
-            LOAD(motion, j, vx, vy, vz, its_volume);
-            PUSH(force_, t * t * t * its_volume, me.w + its_pressure, NO_SLIP, vx - v.x, vy - v.y, vz - v.z);
-        END_NEIGHBOURS
-        const float3 force = 5.0f * water.peak / (water.h * water.h) * v.w * TOTAL3(force_);
-        sums[0] = compensated_add(sums[0], force.x), sums[1] = compensated_add(sums[1], force.y), sums[2] = compensated_add(sums[2], force.z);
+    FOR_MY_SHARE(i, wall_count) {
+        if (wall_tag[i] != wanted) continue;
+        const float3 p = wall_position_pressure[i].xyz, v = wall_velocity_volume[i].xyz;
+        const float pressure = pressure_in(wall_position_pressure[i]);
+        Lanes3 force = lanes_zero();
+        FOR_EACH_BATCH(j, run, &grid, starts, p) {
+            Separation to;
+            if (!find_separation(&to, &grid, &water, p, position_pressure, j, run.y)) continue;
+            const Neighbour fluid = load_neighbour(position_pressure, velocity_volume, j);
+            add_pair_force(&force, &water, to, wendland_slope(to.t) * fluid.volume, pressure + fluid.pressure,
+                           lanes_minus(fluid.velocity, v), NO_SLIP);
+        }
+        add_vector(sums, gradient_scale(&water) * volume_in(wall_velocity_volume[i]) * total3(force));
     }
     for (int axis = 0; axis < 3; axis++) reduce_put(partials, axis, sums[axis], false, scratch);
 }
 
-// The velocity that the contact rule in forces.cl took from the fluid, for the wall particles tagged
-// `wanted`. Where a particle touches two solids, they share it by their weights in its kernel.
+// The velocity that `stop_at_walls` took from the fluid, for the wall particles tagged `wanted`. Where
+// a particle touches two solids, they share it by their weights in its kernel.
 GROUP_KERNEL void sph_impact(const Grid grid, global const uint *wall_starts, const Water water,
-                             global const float4 *position, global const float4 *stopped,
-                             global const float4 *wall_point, global const float4 *wall_motion,
-                             global const uint *tag, uint wanted, global Accumulator *partials) {
+                             global const Population *population, global const float4 *position_id,
+                             global const float4 *stopped, global const float4 *wall_position_pressure,
+                             global const float4 *wall_velocity_volume, global const uint *wall_tag, uint wanted,
+                             global Accumulator *partials) {
     local Accumulator scratch[GROUP];
     Accumulator sums[3] = {NO_SUM, NO_SUM, NO_SUM};
-    FOR_MY_SHARE(i, water.count) {
-        const float3 p = position[i].xyz, taken = stopped[i].xyz;
-        if (dot3(taken, taken) == 0.0f || is_lost(position[i])) continue;
+    FOR_MY_SHARE(i, population->live) {
+        const float3 p = position_id[i].xyz, lost_velocity = stopped[i].xyz;
+        if (dot3(lost_velocity, lost_velocity) == 0.0f) continue;
         float own = 0.0f, all = FLT_MIN;
         FOR_EACH_CANDIDATE(j, &grid, wall_starts, p) {
-            const float3 d = grid_offset(&grid, p, wall_point[j].xyz);
+            const float3 d = grid_offset(&grid, p, wall_position_pressure[j].xyz);
             const float t = at_least(1.0f - sqrt(dot3(d, d)) * water.inverse_reach, 0.0f);
-            const float weight = WENDLAND(t) * fabs(wall_motion[j].w);
-            all += weight, own += tag[j] == wanted ? weight : 0.0f;
+            const float weight = WENDLAND(t) * fabs(volume_in(wall_velocity_volume[j]));
+            all += weight, own += wall_tag[j] == wanted ? weight : 0.0f;
         }
-        const float3 share = taken * (own / all);
-        sums[0] = compensated_add(sums[0], share.x), sums[1] = compensated_add(sums[1], share.y), sums[2] = compensated_add(sums[2], share.z);
+        add_vector(sums, lost_velocity * (own / all));
     }
     for (int axis = 0; axis < 3; axis++) reduce_put(partials, axis, sums[axis], false, scratch);
 }

@@ -1,131 +1,118 @@
 // Moving the water on: velocity Verlet, with the forces found once a sub-interval from predicted
 // velocities and densities.
 //
-// The state is `position` (w: the bits of the id), `velocity` (w: the strain) and `rate`, which is
-// the time derivative of `velocity`.
-#include "lib/canvas.cl"
+// The state is `position_id`, `velocity_strain`, and `rates`, which is the time derivative of the last.
 #include "lib/reduce.cl"
 #include "sph/water.cl"
 
-GROUP_KERNEL void sph_extremes(global const float4 *position, global const float4 *velocity,
-                               global const float4 *rate, uint count, global Accumulator *partials) {
+// The number of particles that are not lost, and their largest squared speed and acceleration.
+GROUP_KERNEL void sph_extremes(global const Population *population, global const float4 *position_id,
+                               global const float4 *velocity_strain, global const float4 *rates, global Accumulator *partials) {
     local Accumulator scratch[GROUP];
-    uint alive = 0;
+    const uint live = population->live;
+    uint present = 0;
     float speed2 = 0.0f, acceleration2 = 0.0f;
-    FOR_MY_SHARE(i, count) {
-        alive += !is_lost(position[i]);
-        speed2 = at_least(dot3(velocity[i].xyz, velocity[i].xyz), speed2);
-        acceleration2 = at_least(dot3(rate[i].xyz, rate[i].xyz), acceleration2);
+    FOR_MY_SHARE(i, live) {
+        present += !is_lost(position_id[i].xyz);
+        speed2 = at_least(dot3(velocity_strain[i].xyz, velocity_strain[i].xyz), speed2);
+        acceleration2 = at_least(dot3(rates[i].xyz, rates[i].xyz), acceleration2);
     }
-    reduce_put(partials, 0, (Accumulator)(alive, 0.0f), false, scratch);
+    reduce_put(partials, 0, (Accumulator)(present, 0.0f), false, scratch);
     reduce_put(partials, 1, (Accumulator)(speed2, 0.0f), true, scratch);
     reduce_put(partials, 2, (Accumulator)(acceleration2, 0.0f), true, scratch);
 }
 
 // What moves the walls. Each `turn` is the phase that one tick adds, in 2^-64 of a cycle.
 typedef struct {
-    float4 shaking;  // the greatest acceleration
+    float3 shaking;  // the greatest acceleration
     ulong shake_turn, shake_end, paddle_turn;
     float paddle_amplitude, paddle_frequency;
-} Drive;
+} WallMotion;
 
 static inline float half_turns(ulong ticks, ulong turn) { return (int)(ticks * turn >> 32) * 0x1p-31f; }
 
-// The paddle eases in as 1 - exp(-2 t / period), so that it starts from rest.
-static inline float3 paddle_at(const Drive *drive, ulong ticks) {
-    const float w = drive->paddle_frequency, k = w / M_PI_F, phase = half_turns(ticks, drive->paddle_turn);
-    const float fading = exp(-(float)ticks * (float)drive->paddle_turn * 0x1p-63f), s = sinpi(phase), c = cospi(phase);
-    return drive->paddle_amplitude * (float3)((1.0f - fading) * s, (1.0f - fading) * w * c + k * fading * s,
-                                              -(1.0f - fading) * w * w * s + k * fading * (2.0f * w * c - k * s));
+// Sets the walls' motion at the timer's time. The paddle eases in as 1 - exp(-2 t / period), so that it
+// starts from rest.
+static inline void move_walls(global Timer *timer, const WallMotion *motion) {
+    const ulong ticks = timer->ticks;
+    const float w = motion->paddle_frequency, k = w / M_PI_F, phase = half_turns(ticks, motion->paddle_turn);
+    const float fading = exp(-(float)ticks * (float)motion->paddle_turn * 0x1p-63f), s = sinpi(phase), c = cospi(phase);
+    timer->paddle_displacement = motion->paddle_amplitude * ((1.0f - fading) * s);
+    timer->paddle_speed = motion->paddle_amplitude * ((1.0f - fading) * w * c + k * fading * s);
+    timer->paddle_acceleration = motion->paddle_amplitude * (-(1.0f - fading) * w * w * s + k * fading * (2.0f * w * c - k * s));
+    timer->shaking = motion->shaking * (ticks < motion->shake_end ? sinpi(half_turns(ticks, motion->shake_turn)) : 0.0f);
+}
+
+kernel void sph_move_walls(const WallMotion motion, global Timer *timer) {
+    if (get_global_id(0) == 0) move_walls(timer, &motion);
 }
 
 // Chooses the next sub-interval and moves the clock by it. `cfl` is 0 where it does not adapt.
-kernel void sph_tick(global const Accumulator *extremes, const Water water, const Drive drive, float longest, float cfl, ulong end,
-                     global Timer *timer) {
+kernel void sph_tick(global const Accumulator *extremes, const Water water, const WallMotion motion, float longest, float cfl,
+                     ulong end, global Timer *timer) {
     if (get_global_id(0) > 0) return;
     float part = 1.0f;
     if (cfl > 0.0f) {
-        const float by_sound = cfl * water.h / (water.gravity.w + sqrt(extremes[1].x));
-        const float by_force = 0.25f * sqrt(water.h / sqrt(at_least(extremes[2].x, FLT_MIN)));
+        const float speed = sqrt(extremes[1].x), acceleration = sqrt(at_least(extremes[2].x, FLT_MIN));
+        const float by_sound = cfl * water.h / (water.sound_speed + speed), by_force = 0.25f * sqrt(water.h / acceleration);
         part = at_most(at_least(at_most(by_sound, by_force) / longest, 1.0f / LONGEST), 1.0f);
     }
     const ulong ticks = min((ulong)(part * LONGEST), end - timer->ticks);
     timer->ticks += ticks;
     timer->updates += (long)extremes[0].x + (long)extremes[0].y;
-    timer->paddle = (float4)(paddle_at(&drive, timer->ticks), ticks * (1.0f / LONGEST) * longest);
-    timer->shaking = drive.shaking * (timer->ticks < drive.shake_end ? sinpi(half_turns(timer->ticks, drive.shake_turn)) : 0.0f);
+    timer->dt = ticks * (1.0f / LONGEST) * longest;
+    move_walls(timer, &motion);
 }
 
-kernel void sph_drift(const Grid grid, const Water water, global const Timer *timer, global float4 *position,
-                      global float4 *velocity, global const float4 *rate) {
+// The first half of the kick, and the drift.
+kernel void sph_drift(const Grid grid, const Water water, global const Timer *timer, global const Population *population,
+                      global float4 *position_id, global float4 *velocity_strain, global const float4 *rates) {
     const uint i = get_global_id(0);
-    if (i >= water.count || is_lost(position[i])) return;
-    const float4 midway = velocity[i] + 0.5f * dt_of(timer) * rate[i];
-    float3 p = grid_offset(&grid, (float3)(0.0f), position[i].xyz + dt_of(timer) * midway.xyz);
-    const float3 beyond = fmax(water.tank_low.xyz - p, p - water.tank_high.xyz);
-    if (at_least(at_least(beyond.x, beyond.y), beyond.z) > water.tank_low.w)
-        p = (float3)(GRID_NOWHERE, p.z > water.tank_high.w ? SPILLED : LEAKED, 0.0f);
-    velocity[i] = midway;
-    position[i] = (float4)(p, position[i].w);
+    if (i >= population->live || is_lost(position_id[i].xyz)) return;
+    const float4 midway = velocity_strain[i] + 0.5f * timer->dt * rates[i];
+    float3 p = grid_offset(&grid, (float3)(0.0f), position_id[i].xyz + timer->dt * midway.xyz);
+    const float3 beyond = fmax(water.tank_low - p, p - water.tank_high);
+    if (at_least(at_least(beyond.x, beyond.y), beyond.z) > water.loss_margin)
+        p = place_of_the_lost(p.z > water.spill_height ? SPILLED : LEAKED);
+    velocity_strain[i] = midway;
+    position_id[i] = with_id(p, id_in(position_id[i]));
 }
 
 // Puts the particles in the grid's order, and predicts their state this part of a sub-interval ahead.
 // The strain is predicted twice as far. Otherwise the shortest sound waves grow, and can burst a
 // droplet; this way they are damped, and flow that keeps its volume is not.
 kernel void sph_gather(global const uint *order, const Water water, global const Timer *timer, float ahead,
-                       global const float4 *position, global const float4 *velocity, global const float4 *rate,
-                       global float4 *point, global float4 *motion, global float4 *midway, global uint *id) {
+                       global const Population *population, global const float4 *position_id,
+                       global const float4 *velocity_strain, global const float4 *rates, global float4 *position_pressure,
+                       global float4 *velocity_volume, global float4 *midway, global uint *id) {
     const uint i = get_global_id(0);
-    if (i >= water.count) return;
+    if (i >= population->live) return;
     const uint from = order[i];
-    const float4 predicted = velocity[from] + ahead * dt_of(timer) * rate[from] * (float4)(1.0f, 1.0f, 1.0f, 2.0f);
-    point[i] = (float4)(position[from].xyz, pressure_of(predicted.w, water.gravity.w));
-    motion[i] = (float4)(predicted.xyz, 1.0f / (1.0f + predicted.w));
-    midway[i] = velocity[from];
-    id[i] = as_uint(position[from].w);
+    const float4 predicted = velocity_strain[from] + ahead * timer->dt * rates[from] * (float4)(1.0f, 1.0f, 1.0f, 2.0f);
+    position_pressure[i] = (float4)(position_id[from].xyz, tait_pressure(strain_in(predicted), water.sound_speed));
+    velocity_volume[i] = (float4)(predicted.xyz, 1.0f / (1.0f + strain_in(predicted)));
+    midway[i] = velocity_strain[from];
+    id[i] = id_in(position_id[from]);
 }
 
-kernel void sph_place_walls(global const Timer *timer, global const float4 *home, global const uint *home_tag,
-                            uint count, global float4 *placed) {
+// Flags the particles to keep, and adds the others to the counts of the SPILLED and the LEAKED.
+kernel void sph_flag_lost(global const Population *population, global const float4 *position_id, global uint *keep,
+                          global uint *losses) {
     const uint i = get_global_id(0);
-    if (i < count) placed[i] = home[i] + (float4)(home_tag[i] == PADDLE_TAG ? timer->paddle.x : 0.0f, 0.0f, 0.0f, 0.0f);
+    if (i >= population->live) return;
+    keep[i] = !is_lost(position_id[i].xyz);
+    if (!keep[i]) atomic_inc(losses + fate_at(position_id[i].xyz));
 }
 
-kernel void sph_gather_walls(global const uint *order, uint count, global const float4 *placed,
-                             global const uint *home_tag, global float4 *wall, global uint *tag) {
+// Moves the paddle's particles from where they are at rest.
+kernel void sph_place_walls(global const Timer *timer, global const float4 *at_rest, global const uint *tag, uint count,
+                            global float4 *placed) {
     const uint i = get_global_id(0);
-    if (i < count) wall[i] = placed[order[i]], tag[i] = home_tag[order[i]];
+    if (i < count) placed[i] = at_rest[i] + (float4)(tag[i] == PADDLE_TAG ? timer->paddle_displacement : 0.0f, 0.0f, 0.0f, 0.0f);
 }
 
-kernel void sph_paint(CANVAS_ARGUMENTS, const Water water, global const float4 *position,
-                      global const float4 *velocity) {
+kernel void sph_gather_walls(global const uint *order, uint count, global const float4 *placed, global const uint *tag,
+                             global float4 *sorted_position_volume, global uint *sorted_tag) {
     const uint i = get_global_id(0);
-    if (i >= painting.count) return;
-    const float4 v = velocity[i];
-    const float value = painting.quantity == 0   ? sqrt(dot3(v.xyz, v.xyz))
-                        : painting.quantity == 1 ? pressure_of(v.w, water.gravity.w)
-                                              : 1.0f + v.w;
-    const uint point = painting.by_id ? as_uint(position[i].w) : i;
-    if (is_lost(position[i])) hide(CANVAS, point);
-    else paint(CANVAS, point, position[i].xyz, v.xyz, value, 1.0f, 1.0f);
-}
-
-GROUP_KERNEL void sph_measure(const Water water, global const float4 *position, global const float4 *velocity,
-                              global Accumulator *partials) {
-    local Accumulator scratch[GROUP];
-    Accumulator sums[5] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM}, strain = NO_SUM;
-    FOR_MY_SHARE(i, water.count) {
-        const float4 p = position[i], v = velocity[i];
-        const float s = v.w, c = water.gravity.w;
-        // The integral of p / rho^2 along Tait's equation, for each unit of mass.
-        const float stored = c * c * s * s / (1.0f + s) *
-                             (0.5f + s * (5.0f / 6 + s * (5.0f / 6 + s * (0.5f + s * (1.0f / 6 + s * (1.0f / 42))))));
-        const float terms[5] = {0.5f * dot3(v.xyz, v.xyz),
-                                is_lost(p) ? 0.0f : -dot3(water.gravity.xyz * water.bounded.xyz, p.xyz - water.tank_low.xyz), stored,
-                                is_lost(p) && p.y == SPILLED, is_lost(p) && p.y == LEAKED};
-        for (int k = 0; k < 5; k++) sums[k] = compensated_add(sums[k], terms[k]);
-        strain = running_max(strain, fabs(s));
-    }
-    for (int k = 0; k < 5; k++) reduce_put(partials, k, sums[k], false, scratch);
-    reduce_put(partials, 5, strain, true, scratch);
+    if (i < count) sorted_position_volume[i] = placed[order[i]], sorted_tag[i] = tag[order[i]];
 }

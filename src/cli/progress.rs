@@ -118,11 +118,7 @@ impl Run {
                     .chain(measures.iter().map(|(name, value)| (name.as_str(), brief(*value)))),
             )?;
         }
-        let arrays = simulation.arrays()?.into_iter();
-        let spoilt = arrays.filter(|(_, array)| array.values.iter().any(|value| value.is_nan()));
-        warnings.extend(spoilt.map(|(name, _)| {
-            format!("the buffer `{name}` holds NaN. To make that a blow-up, list it in custom.sums")
-        }));
+        warnings.extend(simulation.solver().warnings(simulation.compute())?);
         warn(&warnings);
         if goal.is_met(clock) {
             return Ok(());

@@ -103,11 +103,8 @@ pub fn run(args: Args) -> Result<()> {
 
     let former = checkpoint.find_device(Device::all()?);
     let device = args.device.chosen()?.or(former).map_or_else(Device::best, Ok)?;
-    if device.name != checkpoint.device_name() {
-        let (before, now) = (checkpoint.device_name(), &device.name);
-        note(format!("the run was on {before}; on {now} its rounding will differ"));
-    }
     let mut simulation = checkpoint.restore(&saved, Arc::new(Compute::new(&device)?))?;
+    simulation.notes().for_each(note);
     change(&mut simulation, &scene, &changes)?;
     signals::defer();
     let recorder = Recorder::resume(folder, written, record, &simulation, &changes, end)?;

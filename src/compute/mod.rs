@@ -10,6 +10,7 @@ mod queue;
 mod sharing;
 mod source;
 mod status;
+pub(crate) mod structs;
 mod tuning;
 mod user;
 
@@ -23,5 +24,6 @@ pub(crate) use program::Program;
 pub(crate) use queue::{Compute, Marker};
 pub(crate) use sharing::GlHandles;
 pub(crate) use source::{Sources, included, relative};
+pub(crate) use structs::kernel_structs;
 pub(crate) use tuning::{Tuning, Variant};
 pub(crate) use user::{Local, Parameter, UserKernel, UserProgram};

@@ -10,6 +10,8 @@ mod primitives;
 #[cfg(feature = "viewer")]
 pub mod sharing;
 
+mod store;
+
 use std::sync::Arc;
 
 use crate::compute::Compute;
@@ -32,6 +34,7 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("sort", primitives::sort),
     ("reduction", primitives::reduce),
     ("neighbour grid", primitives::grid),
+    ("particle store", store::check),
     ("fountain", fountains::check),
     ("direct sum", gravity::direct),
     ("double precision", gravity::direct_double),

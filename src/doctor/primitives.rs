@@ -5,9 +5,9 @@ use bytemuck::Pod;
 use super::{TestBench, WorstError, require};
 use crate::Result;
 use crate::compute::{Program, Value, Work};
-use crate::geometry::{Cuboid, Float4, Vec3, float4, xyz};
+use crate::geometry::{Cuboid, Domain, Float4, Vec3, float4, xyz};
 use crate::primitives::random::{self, Draws};
-use crate::primitives::{Cells, Grid, Reduce, Search, Sort};
+use crate::primitives::{Cells, Grid, ParticleStore, Reduce, Search, Sort};
 
 /// Nothing, one, either side of a work-group, and enough for many work-groups with a ragged end.
 fn sizes(bench: &TestBench) -> &'static [usize] {
@@ -106,15 +106,19 @@ pub fn reduce(bench: &TestBench) -> Result<String> {
 
 pub fn grid(bench: &TestBench) -> Result<String> {
     let domain = Cuboid { min: [-2.0, 1.0, 0.0], max: [2.0, 4.0, 2.0] };
-    let plain = Search { domain, periodic: [false; 3], radius: 0.37, cuts: [8, 1, 1] };
-    let periodic = Search { periodic: [true; 3], ..plain };
+    let search = |bounds, periodic| Search {
+        domain: Domain { bounds, periodic },
+        radius: 0.37,
+        cuts: [8, 1, 1],
+    };
+    let (plain, periodic) = (search(domain, [false; 3]), search(domain, [true; 3]));
     let even: fn(Vec3, usize) -> Vec3 = |at, _| at;
     let many = if bench.quick { 130 } else { 1500 };
     let mut cases = vec![
         ("a periodic box", periodic, even, many),
         (
             "fine rows",
-            Search { cuts: [4, 2, 2], periodic: [true, false, true], ..plain },
+            Search { cuts: [4, 2, 2], ..search(domain, [true, false, true]) },
             even,
             many,
         ),
@@ -122,7 +126,7 @@ pub fn grid(bench: &TestBench) -> Result<String> {
         ("a radius beyond the box", Search { radius: 9.0, ..periodic }, even, 60),
         (
             "a flat box",
-            Search { domain: domain.seen_in(2), ..periodic },
+            search(domain.seen_in(2), [true; 3]),
             |at, _| Vec3::new(at.x, 0.0, at.z),
             many,
         ),
@@ -158,7 +162,9 @@ fn grid_is_exact(
             layout.scratch::<[u32; 2]>("found", count),
         )
     })?;
-    grid.build(on, &position)?;
+    let store = on.allocate(|layout| ParticleStore::declare(layout, on.tuning, count))?;
+    store.fill_up(on)?;
+    grid.build(on, &position, &store.population)?;
     let (length, radius2) = (Value(count as u32), Value(search.radius.powi(2) as f32));
     on.launch(
         &probes(),
@@ -166,12 +172,16 @@ fn grid_is_exact(
         Work::Items(count),
         &[&grid.cells, &grid.starts, grid.order(), &position, &length, &radius2, &found],
     )?;
-    let size = search.domain.size();
+    let size = search.domain.bounds.size();
     let expected = points.iter().map(|&me| {
         let is_near = |other: Float4| {
             let d = (xyz(other) - xyz(me)).abs();
             let nearest = |axis: usize| {
-                if search.periodic[axis] { d[axis].min(size[axis] - d[axis]) } else { d[axis] }
+                if search.domain.periodic[axis] {
+                    d[axis].min(size[axis] - d[axis])
+                } else {
+                    d[axis]
+                }
             };
             Vec3::from_fn(|axis, _| nearest(axis)).norm() < search.radius
         };

@@ -2,9 +2,9 @@
 //! reference that `doctor` and the tests hold the solver to.
 
 pub mod boids;
+mod colliders;
 pub mod custom;
 pub mod fountain;
 pub mod nbody;
 mod shapes;
-mod solids;
 pub mod sph;

@@ -1,12 +1,10 @@
-//! The shapes that every family's scenes share.
-
-use std::sync::Arc;
+//! The keys with which every family's scenes describe a solid.
 
 use nalgebra::Rotation3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Cuboid, Mesh, Vec3};
+use crate::geometry::{Cuboid, Pose, Shape, Solid, Vec3};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -37,7 +35,7 @@ pub struct Cylinder {
 /// One shape, and where it goes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Shape {
+pub struct ShapeKeys {
     /// A box.
     #[serde(rename = "box")]
     pub cuboid: Option<Cuboid>,
@@ -56,69 +54,42 @@ pub struct Shape {
     pub position: [f64; 3],
 }
 
-/// What a `Shape` names, before it is put in its place.
-#[derive(Clone, Copy)]
-pub enum Primitive {
-    Cuboid(Cuboid),
-    Ball(Ball),
-    Cylinder(Cylinder),
-}
-
-impl Primitive {
-    pub fn mesh(self) -> Mesh {
-        match self {
-            Self::Cuboid(cuboid) => Mesh::cuboid(&cuboid),
-            Self::Ball(ball) => Mesh::sphere(ball.center.into(), ball.radius),
-            Self::Cylinder(Cylinder { start, end, radius }) => {
-                Mesh::cylinder(start.into(), end.into(), radius)
-            }
-        }
-    }
-}
-
-impl Shape {
-    /// The one form that is given, or none if the family's own kind is given in its place. `own` is
-    /// that kind's key, and whether it is there. In 2-D a box gets some depth to slice through.
-    pub fn form(&self, own: (&str, bool), dimensions: u32, key: &str) -> Result<Option<Primitive>> {
-        match (self.cuboid, self.sphere, self.cylinder, own.1) {
-            (Some(cuboid), None, None, false) => {
+impl ShapeKeys {
+    /// The solid that the keys describe. Each family offers one more kind of shape: `own` is its key,
+    /// and that shape if it was given. A 2-D scene slices a solid through its middle in y.
+    pub fn solid(&self, own: (&str, Option<Shape>), dimensions: u32, key: &str) -> Result<Solid> {
+        let shape = match (self.cuboid, self.sphere, self.cylinder, own.1) {
+            (Some(cuboid), None, None, None) => {
                 cuboid.require_volume(dimensions, &format!("{key}.box"))?;
                 let depth = if dimensions == 2 { cuboid.size().norm() } else { 0.0 };
-                Ok(Some(Primitive::Cuboid(cuboid.seen_in(dimensions).grown(Vec3::y() * depth))))
+                Shape::Cuboid(cuboid.seen_in(dimensions).grown(Vec3::y() * depth))
             }
-            (None, Some(ball), None, false) => Ok(Some(Primitive::Ball(ball))),
-            (None, None, Some(Cylinder { start, end, .. }), false) if start == end => {
-                Err(Error::at_key(format!("{key}.cylinder"), "a cylinder's two ends must differ"))
+            (None, Some(Ball { center, radius }), None, None) => {
+                Shape::Ball { centre: center.into(), radius }
             }
-            (None, None, Some(cylinder), false) => Ok(Some(Primitive::Cylinder(cylinder))),
-            (None, None, None, true) => Ok(None),
-            _ => Err(Error::at_key(
-                key,
-                format!("give exactly one of `box`, `sphere`, `cylinder` and `{}`", own.0),
-            )),
-        }
+            (None, None, Some(Cylinder { start, end, .. }), None) if start == end => {
+                let why = "a cylinder's two ends must differ";
+                return Err(Error::at_key(format!("{key}.cylinder"), why));
+            }
+            (None, None, Some(Cylinder { start, end, radius }), None) => {
+                Shape::Cylinder { start: start.into(), end: end.into(), radius }
+            }
+            (None, None, None, Some(shape)) => shape,
+            _ => {
+                let why =
+                    format!("give exactly one of `box`, `sphere`, `cylinder` and `{}`", own.0);
+                return Err(Error::at_key(key, why));
+            }
+        };
+        let [roll, pitch, yaw] = self.rotation.map(f64::to_radians);
+        let rotation = Rotation3::from_euler_angles(roll, pitch, yaw);
+        let pose = Pose { scale: self.scale(), rotation, translation: self.position.into() };
+        let solid = Solid { shape, pose };
+        Ok(if dimensions == 2 { solid.shifted(-Vec3::y() * solid.centre().y) } else { solid })
     }
 
     pub fn scale(&self) -> f64 {
         self.scale.unwrap_or(1.0)
-    }
-
-    pub fn turn(&self) -> Rotation3<f64> {
-        let [roll, pitch, yaw] = self.rotation.map(f64::to_radians);
-        Rotation3::from_euler_angles(roll, pitch, yaw)
-    }
-
-    /// Where a point of the form ends up.
-    pub fn place(&self, point: Vec3) -> Vec3 {
-        self.turn() * (point * self.scale()) + Vec3::from(self.position)
-    }
-
-    /// A mesh in the shape's place. A 2-D scene takes the slice through its middle in y.
-    pub fn placed(&self, mesh: Mesh, dimensions: u32) -> Arc<Mesh> {
-        let (turn, scale, position) = (self.turn(), self.scale(), Vec3::from(self.position));
-        let mesh = mesh.mapped(|p| turn * (p * scale) + position);
-        let offset = if dimensions == 2 { mesh.bounds().centre().y } else { 0.0 };
-        Arc::new(mesh.mapped(|p| p - Vec3::y() * offset))
     }
 }
 

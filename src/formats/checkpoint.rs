@@ -8,6 +8,8 @@
 //! | 4 | The CRC-32 of the header |
 //! | | The header, which lists the arrays with their lengths and CRC-32s |
 //! | | The arrays, one after another |
+//!
+//! Every format so far has this container. They differ in what the header's `content` holds.
 
 use std::io::{self, Read, Write};
 
@@ -16,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub const MAGIC: &[u8] = b"MOTESCKP";
 /// Raised whenever an older Motes could misread a new checkpoint.
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 const PREAMBLE: usize = 24;
 
 #[derive(Serialize, Deserialize)]
@@ -32,9 +34,11 @@ struct Entry {
     crc32: u32,
 }
 
-pub type Arrays = Vec<(String, Vec<u8>)>;
-
-pub fn write(out: &mut impl Write, content: &impl Serialize, arrays: &Arrays) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    content: &impl Serialize,
+    arrays: &[(String, &[u8])],
+) -> io::Result<()> {
     let entries = arrays.iter().map(|(name, data)| Entry {
         name: name.clone(),
         bytes: data.len() as u64,
@@ -51,11 +55,12 @@ pub fn write(out: &mut impl Write, content: &impl Serialize, arrays: &Arrays) ->
 
 /// A checkpoint whose header has been read and checked, and whose arrays have not.
 pub struct Opened<R> {
+    pub version: u32,
     source: R,
     entries: Vec<Entry>,
 }
 
-fn damaged(why: impl std::fmt::Display) -> String {
+pub fn damaged(why: impl std::fmt::Display) -> String {
     format!("this checkpoint is damaged: {why}")
 }
 
@@ -86,9 +91,9 @@ pub fn open<T: DeserializeOwned, R: Read>(
     let word = |index: usize| u32::from_le_bytes(preamble.as_chunks().0[index]);
     let (version, length, crc32) =
         (word(2), u64::from(word(3)) | u64::from(word(4)) << 32, word(5));
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(format!(
-            "this checkpoint has format {version}, and this Motes reads format {VERSION}. \
+            "this checkpoint has format {version}, and this Motes reads up to format {VERSION}. \
              It is damaged, or from a newer Motes: upgrade to open it"
         ));
     }
@@ -102,13 +107,13 @@ pub fn open<T: DeserializeOwned, R: Read>(
     if claimed != rest {
         return Err(damaged(format!("it should hold {claimed} bytes of state, and holds {rest}")));
     }
-    Ok((content, Opened { source, entries: arrays }))
+    Ok((content, Opened { version, source, entries: arrays }))
 }
 
 impl<R: Read> Opened<R> {
     /// Reads and checks the arrays, one at a time.
     pub fn arrays(self) -> impl Iterator<Item = Result<(String, Vec<u8>), String>> {
-        let Self { mut source, entries } = self;
+        let Self { mut source, entries, .. } = self;
         entries.into_iter().map(move |Entry { name, bytes, crc32 }| {
             read_checked(&mut source, &format!("`{name}`"), bytes, crc32).map(|data| (name, data))
         })

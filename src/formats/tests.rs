@@ -62,8 +62,14 @@ fn decode(kind: &str, bytes: &[u8]) -> Result<Particles, String> {
     }
 }
 
-fn open_checkpoint(bytes: &[u8]) -> Result<(f64, checkpoint::Arrays), String> {
+type Arrays = Vec<(String, Vec<u8>)>;
+
+fn open_checkpoint(bytes: &[u8]) -> Result<(f64, Arrays), String> {
     let (content, opened) = checkpoint::open(bytes, bytes.len() as u64)?;
+    // A header that claims an earlier format lacks that format's keys, and is refused for that.
+    if opened.version != checkpoint::VERSION {
+        return Err("the version has changed".into());
+    }
     Ok((content, opened.arrays().collect::<Result<_, _>>()?))
 }
 
@@ -124,8 +130,9 @@ proptest! {
 
     #[test]
     fn any_change_to_a_checkpoint_is_noticed(content in doubles(), data: [Vec<u8>; 2], at: Index, flip in 1..=255u8) {
-        let (arrays, mut bytes) = (["a", "b"].map(String::from).into_iter().zip(data).collect(), Vec::new());
-        checkpoint::write(&mut bytes, &content, &arrays).unwrap();
+        let (arrays, mut bytes): (Arrays, _) = (["a", "b"].map(String::from).into_iter().zip(data).collect(), Vec::new());
+        let borrowed: Vec<_> = arrays.iter().map(|(name, data)| (name.clone(), &data[..])).collect();
+        checkpoint::write(&mut bytes, &content, &borrowed).unwrap();
         prop_assert_eq!(open_checkpoint(&bytes), Ok((content, arrays)));
         prop_assert!(open_checkpoint(&bytes[..at.index(bytes.len())]).is_err());
         *at.get_mut(&mut bytes) ^= flip;

@@ -1,4 +1,4 @@
-//! Regions of space that scenes name.
+//! Boxes whose faces are parallel to the axes.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -93,25 +93,6 @@ impl Cuboid {
     /// Its volume, or its area if it is flat.
     pub fn volume(&self) -> f64 {
         self.size().iter().filter(|&&side| side > 0.0).product()
-    }
-
-    /// The shifts by whole periods, 0 first, that bring parts of this box into a `domain` with these
-    /// `periodic` axes. A box that is as long as the domain is not carried round it.
-    pub fn periodic_images(&self, domain: &Self, periodic: [bool; 3]) -> Vec<Vec3> {
-        let mut shifts = vec![Vec3::zeros()];
-        for axis in (0..3).filter(|&axis| periodic[axis] && self.size()[axis] < domain.size()[axis])
-        {
-            let period = domain.size()[axis];
-            let overhangs = [domain.min[axis] - self.min[axis], self.max[axis] - domain.max[axis]];
-            for (overhang, shift) in overhangs.into_iter().zip([period, -period]) {
-                if overhang > 1e-9 * period {
-                    shifts.extend(
-                        shifts.clone().iter().map(|earlier| earlier + Vec3::ith(axis, shift)),
-                    );
-                }
-            }
-        }
-        shifts
     }
 
     pub fn contains(&self, point: Vec3) -> bool {

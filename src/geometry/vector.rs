@@ -14,6 +14,14 @@ pub fn float4(xyz: impl Into<Vec3>, w: f32) -> Float4 {
     [xyz.x as f32, xyz.y as f32, xyz.z as f32, w]
 }
 
+/// A `float3` as kernels hold it, which takes the room of a `float4`.
+pub type Float3 = [f32; 4];
+
+/// Packs a vector for a kernel.
+pub fn float3(xyz: impl Into<Vec3>) -> Float3 {
+    float4(xyz, 0.0)
+}
+
 /// The vector in a `float4`.
 pub fn xyz(packed: Float4) -> Vec3 {
     Vec3::new(packed[0].into(), packed[1].into(), packed[2].into())

@@ -12,10 +12,13 @@ const YEAR: f64 = 31_557_600.0;
 /// The powers of length, mass and time.
 pub type Dimension = [i32; 3];
 
+pub const NUMBER: Dimension = [0, 0, 0];
 pub const LENGTH: Dimension = [1, 0, 0];
 pub const MASS: Dimension = [0, 1, 0];
 pub const TIME: Dimension = [0, 0, 1];
 pub const SPEED: Dimension = [1, 0, -1];
+pub const ACCELERATION: Dimension = [1, 0, -2];
+pub const DENSITY: Dimension = [-3, 1, 0];
 
 /// Spellings, and the size in SI.
 const UNITS: &[(&[&str], f64, Dimension)] = &[

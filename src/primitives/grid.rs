@@ -1,11 +1,9 @@
 //! The neighbour grid. `cl/lib/grid.cl` describes it and searches it.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::Sort;
+use super::{Population, Sort};
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
-use crate::geometry::{Cuboid, Float4, Vec3, float4};
+use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
+use crate::geometry::{Domain, Float4, Vec3, float4};
 
 /// `grid_limit` must leave room for a whole table on either side.
 const MOST_CELLS_ALONG_AN_AXIS: f64 = (1 << 17) as f64;
@@ -17,25 +15,23 @@ pub const PADDING: usize = 7;
 #[derive(Clone, Copy, Debug)]
 pub struct Search {
     /// Where most particles are. Those outside it are still found.
-    pub domain: Cuboid,
-    /// The axes along which the domain repeats.
-    pub periodic: [bool; 3],
+    pub domain: Domain,
     pub radius: f64,
     /// Cells across one radius. More along x trim each row closer to its chord. Two along y and z
     /// pay where particles have a hundred neighbours.
     pub cuts: [u32; 3],
 }
 
-/// `Grid` in `cl/lib/grid.cl`.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Cells {
-    origin: Float4,
-    density: Float4,
-    width: Float4,
-    period: Float4,
-    inverse_period: Float4,
-    cells: [u32; 4],
+kernel_structs! {
+    /// How a domain is cut into cells.
+    pub struct Cells as Grid in "lib/grid.cl" {
+        origin: Float4,
+        density: Float4,
+        width: Float4,
+        period: Float4,
+        inverse_period: Float4,
+        cells: [u32; 4],
+    }
 }
 
 impl Cells {
@@ -43,7 +39,7 @@ impl Cells {
     pub fn new(search: Search, particles: usize) -> Self {
         // A hair wider, so that rounding never drops a pair that the caller's own test accepts.
         let radius = search.radius * 1.0001;
-        let size = search.domain.size();
+        let size = search.domain.bounds.size();
         let cuts = Vec3::from(search.cuts.map(f64::from));
         let budget = (8 * particles).clamp(1 << 10, 1 << 28) as f64;
         let mut cells = (size.component_mul(&cuts) / radius)
@@ -54,10 +50,10 @@ impl Cells {
             cells[finest] = (cells[finest] * 0.8).floor();
         }
         let width = size.zip_map(&cells, |size, n| if size > 0.0 { size / n } else { radius });
-        let period = Vec3::from_fn(|axis, _| if search.periodic[axis] { size[axis] } else { 0.0 });
+        let period = search.domain.periods();
         let inverse = |length: f64| if length > 0.0 { 1.0 / length } else { 0.0 };
         Self {
-            origin: float4(search.domain.low(), radius as f32),
+            origin: float4(search.domain.bounds.low(), radius as f32),
             density: float4(width.map(inverse), 0.0),
             width: float4(width, search.radius.powi(2) as f32),
             period: float4(period, 0.0),
@@ -102,12 +98,23 @@ impl Grid {
         &self.sort.order
     }
 
-    /// Sorts the particles at `position`. Those at `GRID_NOWHERE` go last, and into no cell.
-    pub fn build(&self, on: &Compute, position: &Buffer<Float4>) -> Result<()> {
+    /// Sorts the living particles at `position`. Those at `GRID_NOWHERE` follow them and are in no
+    /// cell, and the store's unused places come last.
+    pub fn build(
+        &self,
+        on: &Compute,
+        position: &Buffer<Float4>,
+        population: &Buffer<Population>,
+    ) -> Result<()> {
         let Self { cells, starts, sort, program } = self;
         let count = &Value(sort.keys.len() as u32);
         let particles = Work::Items(sort.keys.len());
-        on.launch(program, "grid_keys", particles, &[cells, position, count, &sort.keys])?;
+        on.launch(
+            program,
+            "grid_keys",
+            particles,
+            &[cells, position, population, count, &sort.keys],
+        )?;
         sort.run(on, cells.0.count())?;
         on.launch(
             program,

@@ -55,11 +55,13 @@ impl Scenery {
         let (look, frame) = (&resolved_view.look, resolved_view.coloring.frame);
         // A flat scene shows its solids' silhouettes, just behind its particles.
         let place = |p: Vec3| if look.flat { Vec3::new(p.x, look.radius, p.z) } else { p };
-        let corners = look.solids.iter().flat_map(|mesh| &mesh.triangles).flat_map(|triangle| {
-            let [a, b, c] = triangle.map(|corner| frame.enter(place(corner)));
-            let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vec3::y());
-            [a, b, c].map(|at| Corner { position: at.cast().into(), normal: normal.cast().into() })
-        });
+        let corners =
+            look.solids.iter().flat_map(|solid| solid.surface().triangles).flat_map(|triangle| {
+                let [a, b, c] = triangle.map(|corner| frame.enter(place(corner)));
+                let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vec3::y());
+                [a, b, c]
+                    .map(|at| Corner { position: at.cast().into(), normal: normal.cast().into() })
+            });
         let middle = look.floor.map(|z| frame.enter(look.bounds.centre().xy().push(z)));
         let edges =
             look.outlines.iter().flat_map(|outline| resolved_view.enter(outline).edges().flatten());

@@ -2,23 +2,22 @@
 
 use std::f64::consts::PI;
 
-use bytemuck::{Pod, Zeroable};
 use glium::Surface;
 
 use super::passes::{BlendMode, DrawContext, float, nearest};
 use super::renderer::GLOW;
 use crate::Result;
-use crate::compute::{Buffer, Compute, Program, Value, Work};
+use crate::compute::{Buffer, Compute, Program, Value, Work, kernel_structs};
 use crate::geometry::Float4;
 use crate::graphics::{Devices, Pixels, PointSet, with_acquired};
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Projection {
-    rows: [Float4; 3],
-    size: [u32; 2],
-    units: f32,
-    distance: f32,
+kernel_structs! {
+    struct Projection in "lib/splat.cl" {
+        rows: [Float4; 3],
+        size: [u32; 2],
+        units: f32,
+        distance: f32,
+    }
 }
 
 pub struct Splatter {

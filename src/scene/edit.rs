@@ -64,7 +64,13 @@ mod tests {
                 assert_eq!(again.to_toml().unwrap(), scene.to_toml().unwrap(), "{name}");
                 // A checkpoint's scene is made as a retuned one is, and must look the same too.
                 let solids = |scene: &Scene| -> Vec<_> {
-                    scene.family().look().solids.iter().map(|mesh| mesh.triangles.clone()).collect()
+                    scene
+                        .family()
+                        .look()
+                        .solids
+                        .iter()
+                        .map(|solid| solid.surface().triangles)
+                        .collect()
                 };
                 assert!(solids(&again) == solids(&scene), "{name}");
             }

@@ -75,7 +75,7 @@ impl Scene {
         let mut written = source.parse()?;
         written
             .family_mut()
-            .restore(input_summary)
+            .restore_input_summary(input_summary)
             .map_err(|cause| Error::input(format!("{name}: {cause}")))?;
         let scene = Self::resolve(source, written, None, Vec::new())?;
         if overrides.changes_only_the_view() { Ok(scene) } else { scene.validated() }

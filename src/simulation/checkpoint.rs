@@ -1,43 +1,26 @@
-//! Saving a simulation, and bringing it back exactly.
+//! Saving a simulation, and bringing it back.
 
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Simulation;
+use super::header::{Arrays, ExactLabel, Header};
+use super::migration;
+use super::stepping::Simulation;
 use crate::compute::Compute;
-use crate::formats::checkpoint::{self, Arrays, Opened};
+use crate::formats::checkpoint::{self, damaged};
 use crate::formats::write_whole;
 use crate::solver::Clock;
-use crate::{Device, Error, Overrides, Result, Scene};
-
-/// State that the first release did not keep. It starts at zero in a checkpoint that lacks it.
-const LATER_STATE: [&str; 1] = ["contact"];
-
-#[derive(Serialize, Deserialize)]
-struct Content {
-    name: String,
-    /// The resolved scene, as TOML.
-    scene: String,
-    input_summary: Value,
-    clock: Clock,
-    /// The device that ran it last.
-    device: String,
-    /// Its index, which tells it from others of the same name.
-    #[serde(default)]
-    device_index: Option<usize>,
-    /// Where the run's output stands. Null if the library saved it.
-    run: Value,
-}
+use crate::{Device, Error, ErrorKind, Overrides, Result, Scene};
 
 /// A simulation's whole state, copied to the host so that it can be written while stepping goes on.
 pub struct Saved {
-    content: Content,
-    arrays: Arrays,
+    header: Header,
+    /// The exact part: the solver's state buffers.
+    buffers: Vec<(String, Vec<u8>)>,
 }
 
 impl Saved {
@@ -45,8 +28,8 @@ impl Saved {
     /// never replaces a good one.
     pub fn of(simulation: &Simulation, text: String, run: Value) -> Result<Self> {
         simulation.require_sound()?;
-        let Simulation { parts, clock, scene, compute, .. } = simulation;
-        let content = Content {
+        let Simulation { plan, clock, scene, compute, .. } = simulation;
+        let header = Header {
             name: scene.name().into(),
             scene: text,
             input_summary: scene.family().input_summary(),
@@ -54,34 +37,40 @@ impl Saved {
             device: compute.device.name.clone(),
             device_index: Some(compute.device.index),
             run,
+            state: plan.solver.state(compute)?,
+            exact: Some(simulation.exact_label()),
         };
-        let arrays = parts
+        let buffers = plan
             .layout
             .saved()
             .iter()
-            .map(|buffer| Ok((buffer.name().into(), compute.read(buffer)?)));
-        Ok(Self { content, arrays: arrays.collect::<Result<_>>()? })
+            .map(|buffer| Ok((format!("exact/{}", buffer.name()), compute.read(buffer)?)));
+        Ok(Self { header, buffers: buffers.collect::<Result<_>>()? })
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        write_whole(path, |out| checkpoint::write(out, &self.content, &self.arrays))
+        let buffers = self.buffers.iter().map(|(name, bytes)| (name.clone(), &bytes[..]));
+        let arrays: Vec<_> = self.header.columns().chain(buffers).collect();
+        write_whole(path, |out| checkpoint::write(out, &self.header, &arrays))
     }
 }
 
 /// A checkpoint file whose state has yet to be read.
 pub struct Checkpoint {
     path: PathBuf,
-    content: Content,
-    opened: Opened<BufReader<File>>,
+    header: Header,
+    arrays: Arrays,
 }
 
 impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
         let size = file.metadata().map_err(|cause| Error::reading(path, cause))?.len();
-        let (content, opened) = checkpoint::open(BufReader::new(file), size)
-            .map_err(|why| Error::reading(path, why))?;
-        Ok(Self { path: path.into(), content, opened })
+        let opened = checkpoint::open(BufReader::new(file), size).and_then(|(content, opened)| {
+            migration::upgrade(opened.version, content, Box::new(opened.arrays()))
+        });
+        let (header, arrays) = opened.map_err(|why| Error::reading(path, why))?;
+        Ok(Self { path: path.into(), header, arrays })
     }
 
     pub fn scene(&self, overrides: &Overrides) -> Result<Scene> {
@@ -90,7 +79,7 @@ impl Checkpoint {
                 "a checkpoint opens with only its `view.` keys changed. Change live keys in the viewer's panel, or with `motes resume --set`",
             ));
         }
-        let (Content { name, scene, input_summary, .. }, path) = (&self.content, &self.path);
+        let (Header { name, scene, input_summary, .. }, path) = (&self.header, &self.path);
         let whole = std::path::absolute(path).map_err(|cause| Error::reading(path, cause))?;
         Scene::restore(
             name,
@@ -102,50 +91,75 @@ impl Checkpoint {
     }
 
     pub fn scene_text(&self) -> &str {
-        &self.content.scene
+        &self.header.scene
     }
 
     pub fn clock(&self) -> Clock {
-        self.content.clock
-    }
-
-    pub fn device_name(&self) -> &str {
-        &self.content.device
+        self.header.clock
     }
 
     /// The device that ran it last, or else another of the same name.
     pub fn find_device(&self, devices: Vec<Device>) -> Option<Device> {
-        let alike = devices.into_iter().filter(|device| device.name == self.content.device);
-        alike.min_by_key(|device| Some(device.index) != self.content.device_index)
+        let alike = devices.into_iter().filter(|device| device.name == self.header.device);
+        alike.min_by_key(|device| Some(device.index) != self.header.device_index)
     }
 
     pub fn run(&self) -> &Value {
-        &self.content.run
+        &self.header.run
     }
 
-    /// Puts the state on a device. `scene` is this checkpoint's own.
-    pub fn restore(self, scene: &Scene, compute: Arc<Compute>) -> Result<Simulation> {
+    /// Puts the state on a device: the exact part if it fits, and otherwise the portable state.
+    /// `scene` is this checkpoint's own.
+    pub fn restore(mut self, scene: &Scene, compute: Arc<Compute>) -> Result<Simulation> {
         let mut simulation = Simulation::allocated(scene, compute)?;
-        let Simulation { parts, compute, clock, .. } = &mut simulation;
-        let mut arrays = self.opened.arrays();
-        for buffer in parts.layout.saved() {
-            let array = arrays.next().transpose().map_err(|why| Error::reading(&self.path, why))?;
-            match array {
-                Some((name, data)) if name == buffer.name() && data.len() == buffer.len() => {
-                    compute.write(buffer, &data)?
-                }
-                None if LATER_STATE.contains(&buffer.name()) => {}
-                _ => {
-                    return Err(Error::reading(
-                        &self.path,
-                        format!("its `{}` does not fit its scene", buffer.name()),
-                    ));
-                }
-            }
+        let misfit = self.misfit(&simulation.exact_label(), &simulation.compute.device);
+        let Simulation { plan, compute, clock, notes, .. } = &mut simulation;
+        let Header { mut state, clock: saved_clock, device: former, .. } = self.header;
+        let unreadable = |why: String| Error::reading(&self.path, why);
+        let mut next_array = || {
+            let array = self.arrays.next().unwrap_or_else(|| Err(damaged("an array is missing")));
+            array.map(|(_, bytes)| bytes).map_err(unreadable)
+        };
+        // The part that is not used is read too, so that a damaged file is always refused.
+        for column in state.0.values_mut().flat_map(|table| &mut table.columns) {
+            column.bytes = Some(next_array()?).filter(|_| misfit.is_some()).unwrap_or_default();
         }
-        *clock = self.content.clock;
-        parts.solver.resume(compute, *clock)?;
+        *clock = saved_clock;
+        if let Some(why) = misfit {
+            self.arrays.try_for_each(|array| array.map(drop)).map_err(unreadable)?;
+            plan.solver.load(compute, state, *clock).map_err(|error| match error.kind() {
+                ErrorKind::Input => unreadable(error.to_string()),
+                _ => error,
+            })?;
+            notes.push(format!("{why}, so the run continues from its portable state, and its rounding may differ from here on"));
+        } else {
+            for buffer in plan.layout.saved() {
+                let bytes = Some(next_array()?).filter(|bytes| bytes.len() == buffer.len());
+                compute.write(
+                    buffer,
+                    &bytes.ok_or_else(|| unreadable(damaged("an array has the wrong size")))?,
+                )?;
+            }
+            let now = &compute.device.name;
+            notes
+                .extend((*now != former).then(|| {
+                    format!("the run was on {former}; on {now} its rounding will differ")
+                }));
+        }
+        plan.solver.resume(compute, *clock)?;
         Ok(simulation)
+    }
+
+    /// Why the exact part cannot be used by a solver on `device` that has this `label`, if it cannot.
+    fn misfit(&self, label: &ExactLabel, device: &Device) -> Option<String> {
+        match &self.header.exact {
+            Some(own) if own == label => None,
+            Some(own) if own.variant != label.variant => Some(format!(
+                "the run was on {}, and {} is another kind of device",
+                self.header.device, device.name
+            )),
+            _ => Some("the checkpoint has no exact state for this version of the solver".into()),
+        }
     }
 }
 
@@ -156,11 +170,22 @@ impl Simulation {
         Saved::of(self, self.scene.to_toml()?, Value::Null)?.write(path.as_ref())
     }
 
-    /// Carries on from a checkpoint. On the device that wrote it, the same bits follow as if it had
-    /// never stopped.
+    /// Carries on from a checkpoint. On the device and with the version that wrote it, the same bits
+    /// follow as if it had never stopped. Otherwise it continues to within rounding, and
+    /// [`notes`](Self::notes) says so.
     pub fn restore(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let checkpoint = Checkpoint::open(path.as_ref())?;
         let scene = checkpoint.scene(&Overrides::default())?;
         checkpoint.restore(&scene, Arc::new(Compute::new(device)?))
+    }
+
+    fn exact_label(&self) -> ExactLabel {
+        let buffers =
+            self.plan.layout.saved().iter().map(|buffer| (buffer.name().into(), buffer.len()));
+        ExactLabel {
+            version: self.plan.solver.exact_version(),
+            variant: self.compute.tuning.variant.name().into(),
+            buffers: buffers.collect(),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! What a scene would need on a device, known before any of it is allocated.
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
+use crate::particles::Scale;
 use crate::solver::{Solver, SolverContext};
 use crate::text::{bytes, grouped, rounded};
 use crate::{Device, Error, Result, Scene};
@@ -9,6 +10,8 @@ use crate::{Device, Error, Result, Scene};
 pub struct SolverPlan {
     pub(super) solver: Box<dyn Solver>,
     pub layout: Layout,
+    /// The solver's units at time 0.
+    pub(super) scale: Scale,
     pub(super) fault: Buffer<u32>,
     /// What the device, or building the user's kernels on it, gives reason to doubt.
     pub warnings: Vec<String>,
@@ -18,34 +21,30 @@ impl SolverPlan {
     pub fn new(scene: &Scene, tuning: Tuning) -> Self {
         let mut layout = Layout::default();
         let fault = layout.scratch("fault", 1);
-        let setting =
+        let context =
             SolverContext { seed: scene.seed(), time: scene.time(), tuning, fault: fault.clone() };
-        Self {
-            solver: scene.family().solver(&setting, &mut layout),
-            layout,
-            fault,
-            warnings: Vec::new(),
-        }
+        let solver = scene.family().solver(&context, &mut layout);
+        Self { scale: solver.motion().scale, solver, layout, fault, warnings: Vec::new() }
     }
 
     /// Finds what faults can be found without allocating anything, with `extra` more bytes for each
     /// particle.
     pub fn checked(scene: &Scene, on: &Compute, extra: u64) -> Result<Self> {
-        let mut parts = Self::new(scene, on.tuning);
-        parts.require_room(scene, &on.device, extra)?;
-        parts.solver.compile(on, &mut parts.warnings).map_err(|error| scene.locate(error))?;
+        let mut plan = Self::new(scene, on.tuning);
+        plan.require_room(scene, &on.device, extra)?;
+        plan.solver.compile(on, &mut plan.warnings).map_err(|error| scene.locate(error))?;
         if on.device.cuts_loops_short() {
-            parts.warnings.push("llvmpipe ends a kernel's loops after 65,535 turns, so a large scene can be wrong on it; install PoCL, or choose another device with --device".into());
+            plan.warnings.push("llvmpipe ends a kernel's loops after 65,535 turns, so a large scene can be wrong on it; install PoCL, or choose another device with --device".into());
         }
-        Ok(parts)
+        Ok(plan)
     }
 
     /// Allocates the buffers, and leaves only the state to be filled.
     pub(super) fn built(scene: &Scene, on: &Compute) -> Result<Self> {
-        let mut parts = Self::checked(scene, on, 0)?;
-        parts.layout.allocate(on)?;
-        parts.solver.prepare(on)?;
-        Ok(parts)
+        let mut plan = Self::checked(scene, on, 0)?;
+        plan.layout.allocate(on)?;
+        plan.solver.prepare(on)?;
+        Ok(plan)
     }
 
     /// Refuses a scene that is too large for `device`, with `extra` more bytes for each particle.

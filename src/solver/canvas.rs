@@ -1,15 +1,13 @@
 //! How a family's particles become points, without the family knowing who draws them.
 
-use bytemuck::{Pod, Zeroable};
-
 use crate::Result;
-use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
 use crate::geometry::{Cuboid, Float4, Frame, float4, xyz};
 
 /// sRGB and brightness, then the heading, then a number that changes when a particle is reborn.
 pub type Mark = [u8; 8];
 
-/// The most points that a survey looks at.
+/// The most points from which a painting's extent is estimated.
 const SAMPLES: usize = 1024;
 
 /// Where a solver writes its points, in one layout for all families.
@@ -35,18 +33,17 @@ pub struct Coloring {
     pub by_id: bool,
 }
 
-/// `PaintParameters` in `cl/lib/canvas.cl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct PaintParameters {
-    placement: Float4,
-    gain: f32,
-    bias: f32,
-    quantity: u32,
-    count: u32,
-    by_id: u32,
-    sample_shift: u32,
-    unused: [u32; 2],
+kernel_structs! {
+    struct PaintParameters in "lib/canvas.cl" {
+        placement: Float4,
+        gain: f32,
+        bias: f32,
+        quantity: u32,
+        count: u32,
+        by_id: u32,
+        sample_shift: u32,
+        _padding: [u32; 2],
+    }
 }
 
 /// The small buffers that every painting of a scene uses.
@@ -80,7 +77,7 @@ impl PaintBuffers {
         on.write(&self.samples, &[[f32::NAN; 4]; SAMPLES])
     }
 
-    /// Surveys the last painting, which had this `range`.
+    /// The extent of the last painting, which had this `range`.
     pub fn extent(&self, on: &Compute, [from, to]: [f64; 2]) -> Result<Extent> {
         let (program, count) = (Program::new("lib/percentiles.cl"), Value(SAMPLES as u32));
         let work = Work::Items(4 * SAMPLES);
@@ -121,7 +118,7 @@ impl Canvas<'_> {
             count: count as u32,
             by_id: by_id.into(),
             sample_shift: most.div_ceil(SAMPLES).next_power_of_two().ilog2(),
-            unused: [0; 2],
+            _padding: [0; 2],
         });
         let PaintBuffers { palette, samples, .. } = self.paint_buffers;
         let leading: [&dyn Arg; 5] = [self.points, self.marks, palette, samples, &brush];

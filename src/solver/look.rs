@@ -1,12 +1,10 @@
 //! What a family suggests for whatever its scene's `[view]` leaves open.
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Palette;
-use crate::geometry::{Cuboid, Mesh};
+use crate::geometry::{Cuboid, Solid};
 
 /// How points are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -93,7 +91,7 @@ pub struct Look {
     pub flat: bool,
     /// Tanks and domains.
     pub outlines: Vec<Cuboid>,
-    pub solids: Vec<Arc<Mesh>>,
+    pub solids: Vec<Solid>,
     /// The z of the ground.
     pub floor: Option<f64>,
     pub backdrop: Backdrop,

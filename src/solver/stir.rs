@@ -1,16 +1,29 @@
 //! Pushing any family's particles with the mouse.
 
 use crate::Result;
-use crate::compute::{Buffer, Compute, Program, Value, Work};
-use crate::geometry::{Float4, Frame, Vec3, float4};
+use crate::compute::{Buffer, Compute, Program, Value, Work, kernel_structs};
+use crate::geometry::{Float3, Float4, Vec3, float3};
+use crate::particles::Scale;
+
+kernel_structs! {
+    struct MouseForce in "lib/stir.cl" {
+        eye: Float3,
+        ray: Float3,
+        drag: Float3,
+        free: Float3,
+        reach: f32,
+        strength: f32,
+        pull: f32,
+        _padding: f32,
+    }
+}
 
 /// A solver's positions and velocities, as vectors of four, and the units that they are in.
 pub struct Motion {
     pub position: Buffer<u8>,
     pub velocity: Buffer<u8>,
     pub is_double: bool,
-    pub frame: Frame,
-    pub speed: f64,
+    pub scale: Scale,
 }
 
 /// What a scene can know of whoever is watching it, in its own units.
@@ -25,7 +38,7 @@ pub struct ViewerInput {
     pub is_dragging: bool,
 }
 
-/// A hand that reaches along a line of sight. It is in the scene's units.
+/// A push by the mouse on the particles near a line of sight. It is in the scene's units.
 #[derive(Clone, Copy, Debug)]
 pub struct Stir {
     pub eye: Vec3,
@@ -41,29 +54,32 @@ pub struct Stir {
     pub free: Vec3,
 }
 
-/// The part of the way to the hand's velocity that one step takes a particle.
-const GRIP: f32 = 0.25;
+/// The part of the way to the mouse's velocity that one step takes a particle.
+const STRENGTH: f32 = 0.25;
 
 impl Motion {
-    /// In single precision, with the scene's own unit of speed.
-    pub fn single(position: &Buffer<Float4>, velocity: &Buffer<Float4>, frame: Frame) -> Self {
-        let (position, velocity) = (position.cast(), velocity.cast());
-        Self { position, velocity, is_double: false, frame, speed: 1.0 }
+    pub fn single(position: &Buffer<Float4>, velocity: &Buffer<Float4>, scale: Scale) -> Self {
+        Self { position: position.cast(), velocity: velocity.cast(), is_double: false, scale }
     }
 
     pub fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
         let count = self.position.len() / if self.is_double { 32 } else { 16 };
-        let hand = Value([
-            float4(self.frame.enter(stir.eye), stir.reach as f32),
-            float4(stir.ray, GRIP),
-            float4(stir.drag / self.speed, (stir.pull / self.speed) as f32),
-            float4(stir.free, 0.0),
-        ]);
+        let speed = self.scale.speed();
+        let mouse = Value(MouseForce {
+            eye: float3(self.scale.frame.enter(stir.eye)),
+            ray: float3(stir.ray),
+            drag: float3(stir.drag / speed),
+            free: float3(stir.free),
+            reach: stir.reach as f32,
+            strength: STRENGTH,
+            pull: (stir.pull / speed) as f32,
+            _padding: 0.0,
+        });
         on.launch(
             &Program::new("lib/stir.cl").with("DOUBLE", self.is_double),
             "stir",
             Work::Items(count),
-            &[&self.position, &self.velocity, &Value(count as u32), &hand],
+            &[&self.position, &self.velocity, &Value(count as u32), &mouse],
         )
     }
 }

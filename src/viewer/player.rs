@@ -116,7 +116,7 @@ impl Player {
             None => Simulation::on(&scene, on.clone())?,
         };
         self.scene = simulation.scene().clone();
-        self.notes = scene.assumptions().map(String::from).collect();
+        self.notes = scene.assumptions().chain(simulation.notes()).map(String::from).collect();
         self.warnings = self.scene.warnings().to_vec();
         self.view = Some(SimulationView::new(&self.passes, simulation, self.quality)?);
         (self.start, self.edits, self.checkpoint) = (scene, Overrides::default(), checkpoint);

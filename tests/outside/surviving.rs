@@ -116,6 +116,8 @@ fn a_damaged_or_newer_checkpoint_is_refused_and_nothing_is_touched() {
     for (bytes, word) in [
         (changed(good.len() - 9), "checksum"),
         (changed(100), "checksum"),
+        (changed(good.len() / 2), "checksum"),
+        ([&good[..8], &[1], &good[9..]].concat(), "damaged"),
         (changed(8), "newer Motes"),
         (good[..good.len() / 2].to_vec(), "damaged"),
         (Vec::new(), "not a Motes checkpoint"),

@@ -14,10 +14,14 @@ pub use table::Boids;
 use table::{Boundary, Model, Noise};
 
 use crate::compute::Layout;
-use crate::geometry::{Cuboid, Vec3};
+use crate::families::colliders::Collider;
+use crate::geometry::{Cuboid, Domain, Vec3};
 use crate::particles::Particle;
 use crate::primitives::random::Draws;
-use crate::solver::{Family, Look, Palette, Quantity, Solver, SolverContext, Style, Time};
+use crate::solver::{
+    Appearance, Dynamics, InputFiles, Look, Palette, Quantity, Reporting, Solver, SolverContext,
+    Style, Time,
+};
 use crate::text::{brief, rounded};
 use crate::{Error, Particles, Result, formats};
 
@@ -67,23 +71,15 @@ impl Boids {
         2.0 * self.radius
     }
 
-    /// The shortest vector that is `offset` but for whole periods of the domain.
-    fn nearest_image(&self, offset: Vec3) -> Vec3 {
-        offset.zip_map(&self.domain.size(), |d, period| match self.boundary {
-            Boundary::Periodic if period > 0.0 => d - period * (d / period).round_ties_even(),
-            _ => d,
-        })
-    }
-
-    /// The domain's volume, or its area in 2-D.
-    fn volume(&self) -> f64 {
-        self.domain.size().iter().filter(|&&side| side > 0.0).product()
+    /// The box, with its periodic axes.
+    fn space(&self) -> Domain {
+        Domain { bounds: self.domain, periodic: [self.boundary == Boundary::Periodic; 3] }
     }
 
     /// The mean number within `radius` of a boid, if they were spread uniformly.
     fn even_neighbours(&self) -> f64 {
         let ball = if self.dimensions == 2 { PI } else { 4.0 * PI / 3.0 };
-        ball * self.radius.powi(self.dimensions as i32) * self.count() as f64 / self.volume()
+        ball * self.radius.powi(self.dimensions as i32) * self.count() as f64 / self.domain.volume()
     }
 
     /// A place in the domain that is outside every obstacle, unless a thousand tries find none.
@@ -92,7 +88,7 @@ impl Boids {
             let along = Vec3::from_fn(|_, _| draws.uniform());
             self.domain.low() + self.domain.size().component_mul(&along)
         });
-        places.find(|&place| self.solids.iter().all(|solid| solid.surface(place).1 > 0.0))
+        places.find(|&place| self.colliders.iter().all(|collider| collider.surface(place).1 > 0.0))
     }
 
     fn initial(&self, seed: u64, id: usize) -> Particle {
@@ -192,22 +188,9 @@ impl Boids {
     }
 }
 
-impl Family for Boids {
+impl Dynamics for Boids {
     fn name(&self) -> &'static str {
         "boids"
-    }
-
-    fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
-        if let Some(file) = &mut self.file {
-            *file = folder.join(&file);
-            let request = formats::Request { columns: &self.columns, ..Default::default() };
-            self.listed = Some(Arc::new(formats::read(file, request, notes)?));
-        }
-        Ok(())
-    }
-
-    fn files(&self) -> Vec<&Path> {
-        self.file.as_deref().into_iter().collect()
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {
@@ -234,16 +217,14 @@ impl Family for Boids {
         let solids = self.obstacle.iter().enumerate();
         let solids = solids
             .map(|(k, barrier)| barrier.solid(self.dimensions, &format!("boids.obstacle.{k}")));
-        self.solids = solids.collect::<Result<_>>()?;
+        let mut solids: Vec<_> = solids.collect::<Result<_>>()?;
+        // Boids on one side of a periodic face must meet what is just across it.
+        let images = solids
+            .iter()
+            .flat_map(|solid| solid.periodic_images(&self.space(), self.wall_margin()));
+        solids.extend(images.collect::<Vec<_>>());
+        self.colliders = solids.into_iter().map(Collider::new).collect();
         self.check_rules()?;
-        if self.boundary == Boundary::Periodic {
-            // Boids on one side of a face must meet, and see, what is just across it.
-            let images = self
-                .solids
-                .iter()
-                .flat_map(|solid| solid.periodic_images(&self.domain, self.wall_margin()));
-            self.solids.extend(images.collect::<Vec<_>>());
-        }
         time.dt.get_or_insert(match self.model {
             Model::Vicsek => 1.0,
             Model::Reynolds => rounded(0.05 * self.radius / self.speed, 2),
@@ -262,12 +243,62 @@ impl Family for Boids {
         Ok(())
     }
 
-    fn gauging(&self) -> Option<Option<f64>> {
-        (!self.predator.is_empty()).then_some(None)
-    }
-
     fn count(&self) -> usize {
         self.count.unwrap_or(DEFAULT_COUNT)
+    }
+
+    fn domain(&self) -> Option<Domain> {
+        Some(self.space())
+    }
+
+    fn solver(&self, context: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
+        Box::new(solver::BoidsSolver::declare(self, context, layout))
+    }
+}
+
+impl InputFiles for Boids {
+    fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+        if let Some(file) = &mut self.file {
+            *file = folder.join(&file);
+            let request = formats::Request { columns: &self.columns, ..Default::default() };
+            self.listed = Some(Arc::new(formats::read(file, request, notes)?));
+        }
+        Ok(())
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        self.file.as_deref().into_iter().collect()
+    }
+}
+
+impl Appearance for Boids {
+    fn look(&self) -> Look {
+        let spacing =
+            (self.domain.volume() / self.count() as f64).powf(1.0 / f64::from(self.dimensions));
+        let crowd = 4.0 * self.even_neighbours().max(2.0);
+        let quantities = vec![
+            Quantity::new("heading", "degrees", [-180.0, 180.0], Palette::Wheel),
+            Quantity::new("speed", "", [0.0, self.speed_limits()[1]], Palette::Viridis),
+            Quantity::new("followed", "", [0.0, crowd], Palette::Plasma),
+        ];
+        let solids = self.colliders.iter().enumerate().filter_map(|(index, collider)| {
+            let is_in_sight = || collider.solid.bounds()?.intersection(&self.domain);
+            // The periodic images come after the obstacles themselves.
+            collider
+                .shown(&self.domain)
+                .filter(|_| index < self.obstacle.len() || is_in_sight().is_some())
+        });
+        let shortest_side = Domain { periodic: [true; 3], ..self.space() }.shortest_period();
+        Look {
+            style: Style::Darts,
+            radius: (0.3 * spacing).min(0.015 * self.domain.size().norm()),
+            flat: self.dimensions == 2,
+            outlines: if self.boundary == Boundary::Open { vec![] } else { vec![self.domain] },
+            solids: solids.collect(),
+            floor: self.colliders.iter().find_map(Collider::floor),
+            leap: shortest_side / 2.0,
+            ..Look::glowing(self.domain, self.count() + self.predator.len(), quantities)
+        }
     }
 
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
@@ -276,7 +307,9 @@ impl Family for Boids {
         // Fewer than this make a poor flock.
         ((1.2e6 * cores as f64 / cost) as usize).max(5000)
     }
+}
 
+impl Reporting for Boids {
     fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
         let sides = self.domain.size();
         let sides: Vec<_> = sides.iter().filter(|&&side| side > 0.0).map(|&s| brief(s)).collect();
@@ -286,28 +319,7 @@ impl Family for Boids {
         ]
     }
 
-    fn look(&self) -> Look {
-        let spacing = (self.volume() / self.count() as f64).powf(1.0 / f64::from(self.dimensions));
-        let crowd = 4.0 * self.even_neighbours().max(2.0);
-        let quantities = vec![
-            Quantity::new("heading", "degrees", [-180.0, 180.0], Palette::Wheel),
-            Quantity::new("speed", "", [0.0, self.speed_limits()[1]], Palette::Viridis),
-            Quantity::new("followed", "", [0.0, crowd], Palette::Plasma),
-        ];
-        let sides = self.domain.size().data.0[0].into_iter().filter(|&side| side > 0.0);
-        Look {
-            style: Style::Darts,
-            radius: (0.3 * spacing).min(0.015 * self.domain.size().norm()),
-            flat: self.dimensions == 2,
-            outlines: if self.boundary == Boundary::Open { vec![] } else { vec![self.domain] },
-            solids: self.solids.iter().filter_map(|solid| solid.shown(&self.domain)).collect(),
-            floor: self.solids.iter().find_map(|solid| solid.floor()),
-            leap: sides.fold(f64::INFINITY, f64::min) / 2.0,
-            ..Look::glowing(self.domain, self.count() + self.predator.len(), quantities)
-        }
-    }
-
-    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
-        Box::new(solver::BoidsSolver::declare(self, setting, layout))
+    fn gauging(&self) -> Option<Option<f64>> {
+        (!self.predator.is_empty()).then_some(None)
     }
 }

@@ -68,7 +68,7 @@ pub fn advance(boids: &Boids, flock: &Particles, now: &Moment) -> Vec<Option<Par
 /// The mean number within the radius.
 pub fn mean_neighbours(boids: &Boids, flock: &Particles) -> f64 {
     let is_near = |a: Particle, b: Particle| {
-        boids.nearest_image(a.position - b.position).norm() < boids.radius
+        boids.space().nearest_image(a.position - b.position).norm() < boids.radius
     };
     let pairs = flock.iter().map(|a| flock.iter().filter(|&b| is_near(a, b)).count() - 1);
     pairs.sum::<usize>() as f64 / flock.len() as f64
@@ -77,7 +77,7 @@ pub fn mean_neighbours(boids: &Boids, flock: &Particles) -> f64 {
 fn neighbours(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec<Neighbour>> {
     let (me, mut found) = (flock.get(id), Vec::new());
     for other in (0..flock.len()).filter(|&other| other != id).map(|other| flock.get(other)) {
-        let offset = boids.nearest_image(other.position - me.position);
+        let offset = boids.space().nearest_image(other.position - me.position);
         let edges = boids.zones().into_iter().chain([boids.radius]);
         if edges
             .into_iter()
@@ -147,19 +147,21 @@ fn external_steering(boids: &Boids, position: Vec3, predators: &[Vec3]) -> Vec3 
         sum[axis] -= avoid(wall[axis] - p[axis].abs(), boids.wall_margin().min(wall[axis]))
             * p[axis].signum();
     }
-    for (outwards, gap) in boids.solids.iter().map(|solid| solid.surface(position)) {
+    for (outwards, gap) in boids.colliders.iter().map(|solid| solid.surface(position)) {
         sum += outwards * avoid(gap, boids.wall_margin());
     }
     for attractor in &boids.attractor {
-        let d =
-            boids.nearest_image(Vec3::from(attractor.position) - position).component_mul(&plane);
+        let d = boids
+            .space()
+            .nearest_image(Vec3::from(attractor.position) - position)
+            .component_mul(&plane);
         sum += d.normalize()
             * attractor.strength
             * weights.scale
             * (1.0 - attractor.radius / d.norm()).max(0.0);
     }
     for (hunter, at) in boids.predators().zip(predators) {
-        let d = boids.nearest_image(position - at);
+        let d = boids.space().nearest_image(position - at);
         sum += d.normalize() * hunter.fear * (1.0 - d.norm() / hunter.radius).max(0.0);
     }
     sum.component_mul(&plane)
@@ -167,9 +169,9 @@ fn external_steering(boids: &Boids, position: Vec3, predators: &[Vec3]) -> Vec3 
 
 fn fly(boids: &Boids, start: Particle, dt: f64) -> Particle {
     let mut boid = Particle { position: start.position + start.velocity * dt, ..start };
-    boids.solids.iter().for_each(|solid| solid.bounce(start.position, &mut boid));
+    boids.colliders.iter().for_each(|solid| solid.bounce(start.position, &mut boid));
     let (centre, wall, mut v) = (boids.domain.centre(), boids.domain.size() / 2.0, boid.velocity);
-    let mut p = boids.nearest_image(boid.position - centre);
+    let mut p = boids.space().nearest_image(boid.position - centre);
     for axis in walled(boids) {
         if p[axis].abs() > wall[axis] {
             v[axis] = -v[axis].copysign(p[axis]);

@@ -2,61 +2,79 @@
 
 use std::f64::consts::{PI, TAU};
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::{Boids, Boundary, MOST_PREDATORS, Noise};
-use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
-use crate::families::solids::PackedSolid;
-use crate::geometry::{Float4, Frame, Vec3, float4, xyz};
-use crate::particles::Particle;
-use crate::primitives::{Cells, Grid, PADDING, Reduce, Search, random};
+use crate::compute::{Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
+use crate::families::colliders::PackedCollider;
+use crate::geometry::{Domain, Float3, Float4, Vec3, float3, float4};
+use crate::particles::units::{ACCELERATION, LENGTH, NUMBER};
+use crate::particles::{
+    PARTICLES, POSITION, Particle, Record, Scalar::Float, Scale, State, Table, TypedColumn,
+};
+use crate::primitives::{Cells, Grid, PADDING, ParticleStore, Reduce, Search, random};
 use crate::solver::{
-    Canvas, Clock, Family, Measures, Motion, Painter, Solver, SolverContext, Stride, Tick, measures,
+    Canvas, Clock, Dynamics, Interactive, Measures, Motion, Observables, Painter, Solver,
+    SolverContext, Stride, Tick, measures,
 };
 use crate::{Particles, Result};
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Rules {
-    half_size: Float4,
-    radius2: f32,
-    zones2: [f32; 2],
-    view: f32,
-    separation: f32,
-    alignment: f32,
-    cohesion: f32,
-    max_acceleration: f32,
-    speed_limits: [f32; 2],
-    dt: f32,
-    noise: f32,
-    turn: f32,
-    scale: f32,
-    count: u32,
-    unused: u32,
-}
+const PREDATORS: &str = "predators";
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Pursuit {
-    speed: [f32; MOST_PREDATORS],
-    turn: [f32; MOST_PREDATORS],
-    prey: [u32; MOST_PREDATORS],
+kernel_structs! {
+    struct Rules in "boids/flock.cl" {
+        half_size: Float3,
+        wall_margin: f32,
+        radius2: f32,
+        personal2: f32,
+        inverse_personal2: f32,
+        orientation2: f32,
+        view: f32,
+        separation: f32,
+        alignment: f32,
+        cohesion: f32,
+        max_acceleration: f32,
+        min_speed: f32,
+        max_speed: f32,
+        dt: f32,
+        noise: f32,
+        turn: f32,
+        scale: f32,
+        count: u32,
+        _padding: [u32; 3],
+    }
+
+    struct Attractor in "boids/steer.cl" {
+        position: Float3,
+        radius: f32,
+        strength: f32,
+        _padding: [f32; 2],
+    }
+
+    struct Pursuit in "boids/steer.cl" {
+        speed: [f32; MOST_PREDATORS],
+        turn: [f32; MOST_PREDATORS],
+        prey: [u32; MOST_PREDATORS],
+    }
 }
 
 pub struct BoidsSolver {
     boids: Boids,
-    setting: SolverContext,
-    frame: Frame,
+    context: SolverContext,
+    scale: Scale,
+    flock: ParticleStore,
     position: Buffer<Float4>,
     velocity: Buffer<Float4>,
     sorted_position: Buffer<Float4>,
     sorted_velocity: Buffer<Float4>,
     neighbours: Buffer<f32>,
     grid: Grid,
-    obstacles: Buffer<PackedSolid>,
-    attractors: Buffer<[Float4; 2]>,
-    predators: Buffer<[Float4; 2]>,
+    obstacles: Buffer<PackedCollider>,
+    attractors: Buffer<Attractor>,
+    predators: ParticleStore,
+    predator_position: Buffer<Float4>,
+    predator_velocity: Buffer<Float4>,
     centre: Reduce,
     sums: Reduce,
     steer: Program,
@@ -64,12 +82,15 @@ pub struct BoidsSolver {
 }
 
 impl BoidsSolver {
-    pub fn declare(boids: &Boids, setting: &SolverContext, layout: &mut Layout) -> Self {
+    pub fn declare(boids: &Boids, context: &SolverContext, layout: &mut Layout) -> Self {
         let count = boids.count();
-        let frame = Frame::about(boids.domain.centre());
+        let scale = Scale::about(boids.domain.centre());
+        let mut flock = ParticleStore::declare(layout, context.tuning, count);
+        let mut predators = ParticleStore::declare(layout, context.tuning, boids.predator.len());
+        let (position, velocity) =
+            (Record::default().position(Float), Record::default().velocity(Float));
         let search = Search {
-            domain: boids.domain.shifted(-frame.origin),
-            periodic: [boids.boundary == Boundary::Periodic; 3],
+            domain: Domain { bounds: boids.domain.shifted(-scale.frame.origin), ..boids.space() },
             radius: boids.radius,
             cuts: [4, 1, 1],
         };
@@ -81,25 +102,40 @@ impl BoidsSolver {
                 .with("VECTORIAL", boids.noise_kind == Noise::Vectorial)
                 .with("NARROW", cells.is_narrow())
                 .with("FLAT", boids.dimensions == 2)
-                .with("OBSTACLES", boids.solids.len() as u32)
+                .with("OBSTACLES", boids.colliders.len() as u32)
                 .with("ATTRACTORS", boids.attractor.len() as u32)
                 .with("PREDATORS", boids.predator.len() as u32)
         };
         Self {
             boids: boids.clone(),
-            setting: setting.clone(),
-            frame,
-            position: layout.state("position", count),
-            velocity: layout.state("velocity", count),
+            context: context.clone(),
+            scale,
+            position: flock.field(layout, "position", position.clone().id()),
+            velocity: flock.field(
+                layout,
+                "velocity",
+                velocity.clone().number("followed", Float, NUMBER),
+            ),
+            flock,
             sorted_position: layout.scratch("sorted_position", count + PADDING),
             sorted_velocity: layout.scratch("sorted_velocity", count + PADDING),
             neighbours: layout.scratch("neighbours", count),
-            grid: Grid::declare(layout, setting.tuning, cells, count),
-            obstacles: layout.scratch("obstacles", boids.solids.len()),
+            grid: Grid::declare(layout, context.tuning, cells, count),
+            obstacles: layout.scratch("obstacles", boids.colliders.len()),
             attractors: layout.scratch("attractors", boids.attractor.len()),
-            predators: layout.state("predators", boids.predator.len()),
-            centre: Reduce::declare(layout, setting.tuning, count, 6, 0),
-            sums: Reduce::declare(layout, setting.tuning, count, 8, 0),
+            predator_position: predators.field(
+                layout,
+                "predator_position",
+                position.number("radius", Float, LENGTH),
+            ),
+            predator_velocity: predators.field(
+                layout,
+                "predator_velocity",
+                velocity.number("fear", Float, ACCELERATION),
+            ),
+            predators,
+            centre: Reduce::declare(layout, context.tuning, count, 6, 0),
+            sums: Reduce::declare(layout, context.tuning, count, 8, 0),
             steer: program("boids/steer.cl"),
             report: program("boids/report.cl"),
         }
@@ -108,23 +144,29 @@ impl BoidsSolver {
     fn rules(&self, dt: f64) -> Value<Rules> {
         let (boids, weights) = (&self.boids, self.boids.weights());
         let cosine = (boids.field_of_view / 2.0).to_radians().cos();
+        let [personal2, orientation2] = boids.zones().map(|zone| zone.powi(2) as f32);
+        let [min_speed, max_speed] = boids.speed_limits().map(|speed| speed as f32);
         Value(Rules {
-            half_size: float4(boids.domain.size() / 2.0, boids.wall_margin() as f32),
+            half_size: float3(boids.domain.size() / 2.0),
+            wall_margin: boids.wall_margin() as f32,
             radius2: boids.radius.powi(2) as f32,
-            zones2: boids.zones().map(|zone| zone.powi(2) as f32),
+            personal2,
+            inverse_personal2: personal2.recip(),
+            orientation2,
             // Below -1, so that rounding cannot hide a boid from one that sees all round.
             view: if boids.field_of_view < 360.0 { (cosine * cosine.abs()) as f32 } else { -2.0 },
             separation: weights.separation as f32,
             alignment: weights.alignment as f32,
             cohesion: weights.cohesion as f32,
-            speed_limits: boids.speed_limits().map(|speed| speed as f32),
+            min_speed,
+            max_speed,
             max_acceleration: weights.limit as f32,
             dt: dt as f32,
             noise: boids.noise as f32,
             turn: (boids.turn_rate.to_radians() * dt).min(PI) as f32,
             scale: weights.scale as f32,
             count: self.position.len() as u32,
-            unused: 0,
+            _padding: [0; 3],
         })
     }
 
@@ -135,7 +177,7 @@ impl BoidsSolver {
     /// Fills the sorted copies of the state, which itself is left alone.
     fn sort(&self, on: &Compute) -> Result<()> {
         let Self { position, velocity, sorted_position, sorted_velocity, grid, .. } = self;
-        grid.build(on, position)?;
+        grid.build(on, position, &self.flock.population)?;
         let count = Value(position.len() as u32);
         on.launch(
             &self.steer,
@@ -159,15 +201,45 @@ impl BoidsSolver {
         for (k, hunter) in self.boids.predators().enumerate() {
             pursuit.speed[k] = hunter.speed as f32;
             pursuit.turn[k] = (hunter.speed * dt / hunter.radius).min(PI) as f32;
-            pursuit.prey[k] = hunter.prey(k, time, self.setting.seed, self.position.len());
+            pursuit.prey[k] = hunter.prey(k, time, self.context.seed, self.position.len());
         }
-        let Self { grid, obstacles, position, predators, .. } = self;
+        let Self { grid, obstacles, position, predator_position, predator_velocity, .. } = self;
         on.launch(
             &self.steer,
             "boids_pursue",
             self.everyone(),
-            &[&grid.cells, &self.rules(dt), &Value(pursuit), obstacles, position, predators],
+            &[
+                &grid.cells,
+                &self.rules(dt),
+                &Value(pursuit),
+                obstacles,
+                position,
+                predator_position,
+                predator_velocity,
+            ],
         )
+    }
+
+    /// The flock and its predators at time 0.
+    fn initial_state(&self) -> State {
+        let (boids, seed, middle) = (&self.boids, self.context.seed, self.scale.frame.origin);
+        let offset = |position: Vec3| boids.space().nearest_image(position - middle);
+        let folded = |position: Vec3| position + (offset(position) - (position - middle));
+        let flock = (0..self.flock.capacity()).into_par_iter().map(|id| boids.initial(seed, id));
+        let flock: Vec<_> =
+            flock.map(|boid| Particle { position: folded(boid.position), ..boid }).collect();
+        let mut flock = Table::of(flock.len(), |id| flock[id]);
+        flock.set(TypedColumn::real("followed", NUMBER, flock.len(), |_| 0.0));
+
+        let each: Vec<_> = boids.predators().collect();
+        let mut predators = Table::of(each.len(), |k| {
+            let position = each[k].position.into();
+            let inwards = (-offset(position)).try_normalize(0.0).unwrap_or(Vec3::x());
+            Particle { position: folded(position), velocity: inwards * each[k].speed, mass: 1.0 }
+        });
+        predators.set(TypedColumn::real("radius", LENGTH, each.len(), |k| each[k].radius));
+        predators.set(TypedColumn::real("fear", ACCELERATION, each.len(), |k| each[k].fear));
+        State::of([(PARTICLES, flock), (PREDATORS, predators)])
     }
 
     /// The mean position. In a periodic domain it is the circular mean along each axis.
@@ -190,48 +262,51 @@ impl BoidsSolver {
 }
 
 impl Solver for BoidsSolver {
+    fn exact_version(&self) -> u32 {
+        1
+    }
+
     fn prepare(&mut self, on: &Compute) -> Result<()> {
-        let (boids, frame) = (&self.boids, self.frame);
+        let (boids, frame) = (&self.boids, self.scale.frame);
         let attractors = boids.attractor.iter().map(|attractor| {
             let mut position = frame.enter(attractor.position.into());
             position.y *= f64::from(boids.dimensions == 3);
             let strength = (attractor.strength * boids.weights().scale) as f32;
-            [float4(position, attractor.radius as f32), [strength; 4]]
+            Attractor {
+                position: float3(position),
+                radius: attractor.radius as f32,
+                strength,
+                _padding: [0.0; 2],
+            }
         });
         on.write(&self.attractors, &attractors.collect::<Vec<_>>())?;
         on.write(
             &self.obstacles,
-            &boids.solids.iter().map(|solid| solid.packed(frame)).collect::<Vec<_>>(),
+            &boids.colliders.iter().map(|solid| solid.packed(frame)).collect::<Vec<_>>(),
         )
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
-        let (boids, seed, frame) = (&self.boids, self.setting.seed, self.frame);
-        let (position, velocity): (Vec<_>, Vec<_>) = (0..self.position.len())
-            .into_par_iter()
-            .map(|id| {
-                let boid = boids.initial(seed, id);
-                let position = boids.nearest_image(frame.enter(boid.position));
-                (float4(position, f32::from_bits(id as u32)), float4(boid.velocity, 0.0))
-            })
-            .unzip();
-        let predators = boids.predators().map(|hunter| {
-            let position = boids.nearest_image(frame.enter(hunter.position.into()));
-            let inwards = (-position).try_normalize(0.0).unwrap_or(Vec3::x());
-            [
-                float4(position, hunter.radius as f32),
-                float4(inwards * hunter.speed, hunter.fear as f32),
-            ]
-        });
-        on.write(&self.predators, &predators.collect::<Vec<_>>())?;
-        on.write(&self.position, &position)?;
-        on.write(&self.velocity, &velocity)
+        self.load(on, self.initial_state(), Clock::default())
+    }
+
+    fn state(&self, on: &Compute) -> Result<State> {
+        let Self { flock, predators, scale, .. } = self;
+        Ok(State::of([
+            (PARTICLES, flock.read(on, scale)?),
+            (PREDATORS, predators.read(on, scale)?),
+        ]))
+    }
+
+    fn load(&mut self, on: &Compute, state: State, _clock: Clock) -> Result<()> {
+        self.flock.write(on, state.table(PARTICLES)?, &self.scale)?;
+        self.predators.write(on, state.table(PREDATORS)?, &self.scale)
     }
 
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
         let Self { position, velocity, sorted_position, sorted_velocity, grid, .. } = &*self;
         for Tick { number, time, dt } in
-            clock.ticks(position.len(), self.setting.time.fixed_dt(), stride)
+            clock.ticks(position.len(), self.context.time.fixed_dt(), stride)
         {
             self.sort(on)?;
             on.launch(
@@ -242,15 +317,16 @@ impl Solver for BoidsSolver {
                     &grid.cells,
                     &grid.starts,
                     &self.rules(dt),
-                    &Value([self.setting.seed, number].map(random::key)),
+                    &Value([self.context.seed, number].map(random::key)),
                     &self.obstacles,
                     &self.attractors,
-                    &self.predators,
+                    &self.predator_position,
+                    &self.predator_velocity,
                     sorted_position,
                     sorted_velocity,
                     position,
                     velocity,
-                    &self.setting.fault,
+                    &self.context.fault,
                 ],
             )?;
             if !self.boids.predator.is_empty() {
@@ -259,41 +335,12 @@ impl Solver for BoidsSolver {
         }
         Ok(())
     }
+}
 
-    fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
-        let Self { position, velocity, predators, frame, .. } = self;
-        let by = Painter { program: &self.report, kernel: "boids_paint", frame: *frame, unit: 1.0 };
-        let size = Value((position.len() as f32).cbrt().max(12.0) / 6.0);
-        canvas.paint(
-            on,
-            by,
-            position.len() + predators.len(),
-            &[position, velocity, predators, &size],
-        )
-    }
-
-    fn motion(&self) -> Motion {
-        Motion::single(&self.position, &self.velocity, self.frame)
-    }
-
-    fn gauges(&self, on: &Compute) -> Result<Measures> {
-        let places = on.read(&self.predators)?.into_iter().map(|[p, _]| self.frame.leave(xyz(p)));
-        let columns = places.enumerate().flat_map(|(k, p)| {
-            [("x", p.x), ("y", p.y), ("z", p.z)]
-                .map(|(axis, value)| (format!("predator{k}_{axis}"), value))
-        });
-        Ok(columns.collect())
-    }
-
+impl Observables for BoidsSolver {
     fn particles(&self, on: &Compute) -> Result<Particles> {
-        let mut boids = vec![Particle::default(); self.position.len()];
-        for (p, v) in on.read(&self.position)?.into_iter().zip(on.read(&self.velocity)?) {
-            let position = self.frame.leave(xyz(p));
-            boids[p[3].to_bits() as usize] = Particle { position, velocity: xyz(v), mass: 1.0 };
-        }
-        let mut particles = Particles::default();
-        (0..).zip(boids).for_each(|(id, boid)| particles.push(id, boid, &[]));
-        Ok(particles)
+        let flock = self.flock.read(on, &self.scale)?;
+        flock.particles(&flock.rows_by_id(), &[""; 0])
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
@@ -327,5 +374,36 @@ impl Solver for BoidsSolver {
             ("mean_speed", means[6]),
             ("mean_neighbours", means[7]),
         ]))
+    }
+
+    fn gauges(&self, on: &Compute) -> Result<Measures> {
+        let predators = self.predators.read(on, &self.scale)?;
+        let places = predators.particles(&predators.rows_by_id(), &[""; 0])?.position;
+        let columns = places.into_iter().enumerate().flat_map(|(k, place)| {
+            POSITION
+                .into_iter()
+                .zip(place)
+                .map(move |(axis, value)| (format!("predator{k}_{axis}"), value))
+        });
+        Ok(columns.collect())
+    }
+}
+
+impl Interactive for BoidsSolver {
+    fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
+        let Self { position, velocity, predator_position, predator_velocity, scale, .. } = self;
+        let by =
+            Painter { program: &self.report, kernel: "boids_paint", frame: scale.frame, unit: 1.0 };
+        let size = Value((position.len() as f32).cbrt().max(12.0) / 6.0);
+        canvas.paint(
+            on,
+            by,
+            position.len() + predator_position.len(),
+            &[position, velocity, predator_position, predator_velocity, &size],
+        )
+    }
+
+    fn motion(&self) -> Motion {
+        Motion::single(&self.position, &self.velocity, self.scale)
     }
 }

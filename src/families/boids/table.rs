@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::others::{Attractor, Predator};
 use crate::Particles;
-use crate::families::solids::{Barrier, Solid};
+use crate::families::colliders::{Barrier, Collider};
 use crate::geometry::Cuboid;
 
 /// Agents that steer by their neighbours. Any consistent units will do.
@@ -89,7 +89,7 @@ pub struct Boids {
     #[serde(skip)]
     pub(super) listed: Option<Arc<Particles>>,
     #[serde(skip)]
-    pub(super) solids: Vec<Solid>,
+    pub(super) colliders: Vec<Collider>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -152,7 +152,7 @@ impl Default for Boids {
             attractor: Vec::new(),
             predator: Vec::new(),
             listed: None,
-            solids: Vec::new(),
+            colliders: Vec::new(),
         }
     }
 }

@@ -2,44 +2,13 @@
 
 use toml::Value;
 
+use super::built_ins::{BUILT_INS, BuiltIn};
 use super::element::Element;
-use super::plan::{Planned, lengths, numbers};
+use super::plan::{Plan, Planned, lengths, numbers};
 use super::table::{Custom, Pass, When};
 use crate::compute::{Parameter, UserKernel, UserProgram};
 use crate::text::{bytes, choices};
 use crate::{Error, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BuiltIn {
-    Dt,
-    Time,
-    Interval,
-    Count,
-    Seed,
-    /// The grid's cells along an axis.
-    Cells(usize),
-    BoxMin,
-    BoxMax,
-    Camera,
-    Target,
-    Mouse,
-}
-
-pub const BUILT_INS: [(&str, BuiltIn); 13] = [
-    ("dt", BuiltIn::Dt),
-    ("time", BuiltIn::Time),
-    ("interval", BuiltIn::Interval),
-    ("count", BuiltIn::Count),
-    ("seed", BuiltIn::Seed),
-    ("width", BuiltIn::Cells(0)),
-    ("height", BuiltIn::Cells(1)),
-    ("depth", BuiltIn::Cells(2)),
-    ("box_min", BuiltIn::BoxMin),
-    ("box_max", BuiltIn::BoxMax),
-    ("camera", BuiltIn::Camera),
-    ("target", BuiltIn::Target),
-    ("mouse", BuiltIn::Mouse),
-];
 
 /// What `NEIGHBOURS` in `cl/iter/neighbours.cl` declares.
 const NEIGHBOURS: [&str; 3] = ["neighbour_grid", "neighbour_starts", "neighbour_order"];
@@ -68,22 +37,6 @@ pub struct Launch {
     pub names: Vec<String>,
 }
 
-impl BuiltIn {
-    /// What type it needs, unless `element` will do.
-    fn objection(self, element: Element) -> Option<&'static str> {
-        match self {
-            Self::Dt | Self::Time => {
-                (element.is_whole() || element.lanes > 1).then_some("a float or a double")
-            }
-            Self::Interval | Self::Count | Self::Seed | Self::Cells(_) => (element.bytes() < 4
-                || element.lanes > 1)
-                .then_some("an int, a uint or another scalar that is as wide"),
-            _ => (element.is_whole() || !(3..=4).contains(&element.lanes))
-                .then_some("a float3 or a float4"),
-        }
-    }
-}
-
 fn constant(values: &[f64], argument: &Parameter, element: Element) -> Result<Bound, String> {
     if values.len() != element.lanes && (values.len(), element.lanes) != (3, 4) {
         return Err(format!(
@@ -95,7 +48,7 @@ fn constant(values: &[f64], argument: &Parameter, element: Element) -> Result<Bo
     let hint = if element.is_whole() { " (step = 1 keeps a slider to whole numbers)" } else { "" };
     values
         .iter()
-        .try_for_each(|&value| element.admit(value))
+        .try_for_each(|&value| element.scalar.admit(value))
         .map_err(|why| format!("cannot be given its value: {why}{hint}"))?;
     let mut bytes = Vec::new();
     element.encode(values.iter().copied(), &mut bytes);
@@ -105,10 +58,10 @@ fn constant(values: &[f64], argument: &Parameter, element: Element) -> Result<Bo
 impl Custom {
     /// Each buffer's name and meaning, the `_next` of double ones included.
     fn buffer_names(&self) -> impl Iterator<Item = (String, usize, bool)> {
-        self.plan.buffers.iter().enumerate().flat_map(|(index, buffer)| {
-            let next = buffer.is_double.then(|| (format!("{}_next", buffer.name), index, true));
-            [(buffer.name.clone(), index, false)].into_iter().chain(next)
-        })
+        let Plan { buffers, .. } = &self.plan;
+        self.plan
+            .arrays()
+            .map(|(index, is_next)| (buffers[index].argument(is_next), index, is_next))
     }
 
     fn on_offer(&self, name: &str) -> String {
@@ -161,8 +114,8 @@ impl Custom {
                     "is `constant`, which this device limits to {most}, and `{name}` takes {size}: declare it `global const`"
                 ));
             }
-            let Element { scalar, lanes, .. } = buffer.element;
-            let held = if lanes > 1 { format!("{scalar}{lanes}") } else { scalar.into() };
+            let (scalar, lanes) = (buffer.element.scalar.name(), buffer.element.lanes);
+            let held = if lanes > 1 { format!("{scalar}{lanes}") } else { scalar };
             return match (*is_pointer && element == Some(buffer.element), buffer.len()) {
                 (false, _) => Err(format!(
                     "is a {type_name}{}, but the buffer `{name}` holds {held}: declare it as `global {held} *`",

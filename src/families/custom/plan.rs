@@ -4,19 +4,15 @@ use std::sync::Arc;
 
 use toml::Value;
 
-use super::binding::BUILT_INS;
 use super::element::Element;
-use super::table::{Custom, Declared};
 use crate::formats::Array;
-use crate::particles::MAX_PARTICLES;
+use crate::particles::units::NUMBER;
+use crate::particles::{MAX_PARTICLES, PARTICLES, POSITION, Record, Scalar, VELOCITY};
 use crate::text::{choices, parse_count};
 use crate::{Error, Result};
 
 /// The buffers that every scene has, in the order in which `Plan::buffers` starts.
 pub const COMMON: [&str; 3] = ["position", "velocity", "color"];
-
-/// Names that output files use.
-const TAKEN: [&str; 8] = ["id", "x", "y", "z", "vx", "vy", "vz", "mass"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -43,7 +39,37 @@ impl Planned {
     }
 
     pub fn is_scalar(&self) -> bool {
-        self.element.scalar == "float" && self.element.lanes == 1
+        self.element.scalar == Scalar::Float && self.element.lanes == 1
+    }
+
+    /// What its components are called in the portable state. As in output files, the first three of
+    /// `position` and of `velocity` have the names that they do in every family.
+    pub fn record(&self) -> Record {
+        let Element { scalar, lanes } = self.element;
+        let mut names = self.element.columns(&self.name);
+        if let Some(usual) =
+            [POSITION, VELOCITY].into_iter().zip(COMMON).find(|(_, name)| *name == self.name)
+        {
+            names.splice(..3, usual.0.map(String::from));
+        }
+        let record = names
+            .iter()
+            .fold(Record::default(), |record, name| record.number(name, scalar, NUMBER));
+        if lanes == 3 { record.padding(scalar) } else { record }
+    }
+
+    /// What kernels call this buffer or, if `is_next`, its `_next`.
+    pub fn argument(&self, is_next: bool) -> String {
+        if is_next { format!("{}_next", self.name) } else { self.name.clone() }
+    }
+
+    /// The portable state's table for the same.
+    pub fn table(&self, is_next: bool) -> String {
+        if self.is_per_particle && !is_next {
+            PARTICLES.into()
+        } else {
+            format!("buffer {}", self.argument(is_next))
+        }
     }
 }
 
@@ -79,7 +105,8 @@ pub fn lengths(value: &Value) -> Option<Vec<usize>> {
     ((1..=3).contains(&lengths.len()) && total <= MAX_PARTICLES).then_some(lengths)
 }
 
-fn parameter(name: &str, given: &Value) -> Result<Parameter> {
+/// One entry of `[custom.parameters]`.
+pub fn parameter(name: &str, given: &Value) -> Result<Parameter> {
     const FIELDS: [&str; 5] = ["value", "min", "max", "step", "description"];
     let key = format!("custom.parameters.{name}");
     if let Some(field) = given
@@ -109,124 +136,14 @@ fn parameter(name: &str, given: &Value) -> Result<Parameter> {
     Ok(Parameter { name: name.into(), numbers: values, schema })
 }
 
-impl Custom {
-    pub(super) fn particles(&self) -> usize {
-        self.count.unwrap_or(0)
-    }
-
-    /// The lengths that a buffer's or a pass's `size` stands for.
-    pub(super) fn sized(&self, size: &Value, key: &str) -> Result<Vec<usize>> {
-        let refuse = |why: &str| Error::at_key(key, why);
-        match size.as_str() {
-            Some("particles") => Ok(vec![self.particles()]),
-            Some("grid") => self.grid.clone().ok_or_else(|| refuse("this scene has no grid; give one, such as custom.grid = [256, 256]")),
-            _ => lengths(size).ok_or_else(|| refuse("a size is \"particles\", \"grid\", a length, or a list of two or three, with at most 1,000,000,000 elements in all")),
-        }
-    }
-
-    /// A buffer's `size`, given or not.
-    pub(super) fn size_of(&self, name: &str, declared: &Declared) -> Value {
-        let has_particles = self.count.map_or(self.grid.is_none(), |count| count > 0);
-        let usual = if has_particles || COMMON.contains(&name) { "particles" } else { "grid" };
-        declared.size.clone().unwrap_or(usual.into())
-    }
-
-    fn planned(&self, name: &str, declared: &Declared) -> Result<Planned> {
-        let key = |field: &str| format!("custom.buffers.{name}.{field}");
-        let element = Element::parse(&declared.element).ok_or_else(|| {
-            Error::at_key(
-                key("type"),
-                format!("there is no type \"{}\". {}", declared.element, Element::ON_OFFER),
-            )
-        })?;
-        let size = self.size_of(name, declared);
-        let is_per_particle = size.as_str() == Some("particles");
-        if COMMON.contains(&name) && (declared.element != "float4" || !is_per_particle) {
-            return Err(Error::at_key(
-                key("type"),
-                format!("`{name}` is built in, as one float4 for each particle"),
-            ));
-        }
-        let value = match declared.value.as_ref().map(numbers) {
-            None => vec![f64::from(name == "color"); element.lanes],
-            Some(Some(one)) if one.len() == 1 => one.repeat(element.lanes),
-            Some(Some(each)) if each.len() == element.lanes => each,
-            Some(_) => {
-                return Err(Error::at_key(
-                    key("value"),
-                    format!("give one number, or one for each component of a {}", declared.element),
-                ));
-            }
-        };
-        value
-            .iter()
-            .try_for_each(|&number| element.admit(number))
-            .map_err(|why| Error::at_key(key("value"), why))?;
-        let (size, loaded) = (self.sized(&size, &key("size"))?, declared.loaded.clone());
-        let mut planned = Planned {
-            name: name.into(),
-            element,
-            size,
-            is_per_particle,
-            is_double: declared.double,
-            value,
-            loaded,
-        };
-        if let Some((file, loaded)) = declared.file.as_ref().zip(declared.loaded.as_ref()) {
-            let fitted = super::files::fitted(loaded, &planned, file);
-            planned.loaded =
-                Some(fitted.map_err(|why| {
-                    Error::at_key(key("file"), format!("{}: {why}", file.display()))
-                })?);
-        }
-        Ok(planned)
-    }
-
-    /// Refuses a name that a kernel could not use, or that something else has.
-    fn require_free(&self, name: &str, table: &str) -> Result<()> {
-        let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let is_next = name
-            .strip_suffix("_next")
-            .and_then(|name| self.buffers.get(name))
-            .is_some_and(|buffer| buffer.double);
-        let is_taken = match table {
-            "buffers" => TAKEN.contains(&name),
-            _ => COMMON.contains(&name) || self.buffers.contains_key(name),
-        };
-        let why = match () {
-            () if !is_name => "a name is made of letters, digits and _, as in OpenCL C",
-            () if is_taken || is_next || BUILT_INS.iter().any(|(known, _)| *known == name) => {
-                "this name is taken, by a built-in, a buffer or an output column"
-            }
-            () => return Ok(()),
-        };
-        Err(Error::at_key(format!("custom.{table}.{name}"), format!("`{name}`: {why}")))
-    }
-
-    pub(super) fn make_plan(&self) -> Result<Plan> {
-        self.buffers.keys().try_for_each(|name| self.require_free(name, "buffers"))?;
-        self.parameters.keys().try_for_each(|name| self.require_free(name, "parameters"))?;
-        let (usual, own) = (
-            Declared::default(),
-            self.buffers.keys().map(String::as_str).filter(|name| !COMMON.contains(name)),
-        );
-        let buffers = COMMON
-            .into_iter()
-            .chain(own)
-            .map(|name| self.planned(name, self.buffers.get(name).unwrap_or(&usual)));
-        Ok(Plan {
-            buffers: buffers.collect::<Result<_>>()?,
-            parameters: self
-                .parameters
-                .iter()
-                .map(|(name, given)| parameter(name, given))
-                .collect::<Result<_>>()?,
+impl Plan {
+    /// Each buffer's place among `buffers`, and again with `true` if it has a `_next`.
+    pub fn arrays(&self) -> impl Iterator<Item = (usize, bool)> {
+        self.buffers.iter().enumerate().flat_map(|(index, buffer)| {
+            [(index, false)].into_iter().chain(buffer.is_double.then_some((index, true)))
         })
     }
-}
 
-impl Plan {
     /// The place among `buffers` of the one that the scene's `key` names.
     pub fn find(&self, name: &str, key: &str) -> Result<usize> {
         self.buffers.iter().position(|buffer| buffer.name == name).ok_or_else(|| {

@@ -1,14 +1,13 @@
 //! What is read from a custom scene's buffers: the host for `cl/custom/report.cl`, and exports.
 
-use super::Shade;
-use super::plan::COMMON;
+use super::coloring::Shade;
 use super::table::{Custom, Up};
+use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value};
 use crate::formats::Array;
-use crate::geometry::{Float4, Frame, Vec3, xyz};
+use crate::geometry::{Frame, Vec3};
 use crate::primitives::Reduce;
-use crate::solver::{Canvas, Family, Measures, Painter, SolverContext};
-use crate::{Column, Particles, Result};
+use crate::solver::{Canvas, Measures, Painter, SolverContext};
 
 pub struct Report {
     sum: Reduce,
@@ -17,10 +16,10 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn declare(custom: &Custom, setting: &SolverContext, layout: &mut Layout) -> Self {
+    pub fn declare(custom: &Custom, context: &SolverContext, layout: &mut Layout) -> Self {
         Self {
-            sum: Reduce::declare(layout, setting.tuning, custom.count(), 1, 0),
-            fault: setting.fault.clone(),
+            sum: Reduce::declare(layout, context.tuning, custom.items(), 1, 0),
+            fault: context.fault.clone(),
             program: Program::new("custom/report.cl").with("Y_IS_UP", custom.up == Up::Y),
         }
     }
@@ -106,38 +105,6 @@ impl Report {
         }
         Ok(measures)
     }
-}
-
-/// The particles, with a column for each component of the scene's own buffers that they have.
-pub fn particles(on: &Compute, custom: &Custom, buffers: &[Buffer<u8>]) -> Result<Particles> {
-    let vectors = |index: usize| {
-        Ok::<_, crate::Error>(
-            on.read(&buffers[index].cast::<Float4>())?.into_iter().map(|v| xyz(v).into()).collect(),
-        )
-    };
-    let mut columns = Vec::new();
-    for (planned, buffer) in custom
-        .plan
-        .buffers
-        .iter()
-        .zip(buffers)
-        .skip(COMMON.len())
-        .filter(|(planned, _)| planned.is_per_particle)
-    {
-        let (bytes, names) = (on.read(buffer)?, planned.element.columns(&planned.name));
-        columns.extend(names.into_iter().enumerate().map(|(lane, name)| Column {
-            name,
-            values: planned.element.lane(&bytes, lane).collect(),
-        }));
-    }
-    let count = custom.particles();
-    Ok(Particles {
-        id: (0..count as u32).collect(),
-        position: vectors(0)?,
-        velocity: vectors(1)?,
-        mass: vec![1.0; count],
-        columns,
-    })
 }
 
 /// The buffers that do not belong to the particles.

@@ -3,25 +3,28 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::binding::{Bound, BuiltIn, Launch};
-use super::files::initial;
+use super::binding::{Bound, Launch};
+use super::built_ins::BuiltIn;
+use super::contents::initial;
+use super::plan::COMMON;
 use super::report::Report;
+use super::storage::{Storage, scale};
 use super::table::{Custom, Up, When};
-use crate::compute::{Arg, Buffer, Compute, Layout, Local, Packed, UserProgram};
+use crate::compute::{Arg, Compute, Layout, Local, Packed, UserProgram};
 use crate::formats::Array;
-use crate::geometry::{Cuboid, Frame, Vec3};
+use crate::geometry::{Cuboid, Domain, Vec3};
+use crate::particles::{PARTICLES, State};
 use crate::primitives::{Cells, Grid, Search};
 use crate::solver::{
-    Canvas, Clock, Family, Measures, Motion, Solver, SolverContext, Stir, Stride, Tick, ViewerInput,
+    Canvas, Clock, Interactive, Measures, Motion, Observables, Solver, SolverContext, Stir, Stride,
+    Tick, ViewerInput,
 };
 use crate::{Particles, Result};
 
 pub struct CustomSolver {
     custom: Custom,
-    setting: SolverContext,
-    /// As in `Plan::buffers`, with the `_next` of those that have one.
-    buffers: Vec<Buffer<u8>>,
-    nexts: Vec<Option<Buffer<u8>>>,
+    context: SolverContext,
+    storage: Storage,
     grid: Option<Grid>,
     report: Report,
     compiled: Option<(Arc<UserProgram>, Vec<Launch>)>,
@@ -33,43 +36,30 @@ pub struct CustomSolver {
 }
 
 impl CustomSolver {
-    pub fn declare(custom: &Custom, setting: &SolverContext, layout: &mut Layout) -> Self {
-        let mut declare = |name: &str, buffer: &super::Planned| {
-            layout.state(name, buffer.len() * buffer.element.bytes())
-        };
-        let (buffers, nexts) = (custom.plan.buffers.iter())
-            .map(|buffer| {
-                (
-                    declare(&buffer.name, buffer),
-                    buffer.is_double.then(|| declare(&format!("{}_next", buffer.name), buffer)),
-                )
-            })
-            .unzip();
-        let grid = custom.neighbours.zip(custom.known_bounds()).map(|(neighbours, domain)| {
+    pub fn declare(custom: &Custom, context: &SolverContext, layout: &mut Layout) -> Self {
+        let grid = custom.neighbours.zip(custom.known_bounds()).map(|(neighbours, bounds)| {
             let search = Search {
-                domain,
-                periodic: neighbours.periodic,
+                domain: Domain { bounds, periodic: neighbours.periodic },
                 radius: neighbours.radius,
                 cuts: [4, 1, 1],
             };
             Grid::declare(
                 layout,
-                setting.tuning,
+                context.tuning,
                 Cells::new(search, custom.particles()),
                 custom.particles(),
             )
         });
         Self {
             custom: custom.clone(),
-            setting: setting.clone(),
-            buffers,
-            nexts,
+            context: context.clone(),
+            storage: Storage::declare(custom, context.tuning, layout),
             grid,
-            report: Report::declare(custom, setting, layout),
+            report: Report::declare(custom, context, layout),
             compiled: None,
             viewer_input: ViewerInput::default(),
             is_framed: Cell::new(false),
-            now: Tick { number: 0, time: 0.0, dt: setting.time.fixed_dt() },
+            now: Tick { number: 0, time: 0.0, dt: context.time.fixed_dt() },
         }
     }
 
@@ -81,9 +71,9 @@ impl CustomSolver {
             BuiltIn::Dt => [tick.dt; 4],
             BuiltIn::Time => [tick.time; 4],
             BuiltIn::Interval => [tick.number as f64; 4],
-            BuiltIn::Count => [custom.count() as f64; 4],
+            BuiltIn::Count => [custom.items() as f64; 4],
             BuiltIn::Seed => {
-                [f64::from(self.setting.seed as u32 ^ (self.setting.seed >> 32) as u32); 4]
+                [f64::from(self.context.seed as u32 ^ (self.context.seed >> 32) as u32); 4]
             }
             BuiltIn::Cells(axis) => {
                 [custom
@@ -112,15 +102,19 @@ impl CustomSolver {
             .as_ref()
             .filter(|_| launch.arguments.iter().any(|bound| matches!(bound, Bound::Neighbours(_))))
         {
-            grid.build(on, &self.buffers[0].cast())?;
+            grid.build(
+                on,
+                &self.storage.buffers[0].cast(),
+                &self.storage.stores[PARTICLES].population,
+            )?;
         }
         let argument = |bound: &Bound| -> Box<dyn Arg> {
             match (bound, &self.grid) {
                 (&Bound::Buffer(index, is_next), _) => Box::new(
-                    self.nexts[index]
+                    self.storage.nexts[index]
                         .as_ref()
                         .filter(|_| is_next)
-                        .unwrap_or(&self.buffers[index])
+                        .unwrap_or(&self.storage.buffers[index])
                         .clone(),
                 ),
                 (Bound::Constant(bytes), _) => Box::new(Packed(bytes.clone())),
@@ -144,7 +138,9 @@ impl CustomSolver {
             launch.group.as_deref(),
             &arguments,
         )?;
-        for (index, (buffer, next)) in self.buffers.iter().zip(&self.nexts).enumerate() {
+        for (index, (buffer, next)) in
+            self.storage.buffers.iter().zip(&self.storage.nexts).enumerate()
+        {
             let is_taken = launch
                 .arguments
                 .iter()
@@ -178,13 +174,26 @@ impl Solver for CustomSolver {
         Ok(())
     }
 
+    fn exact_version(&self) -> u32 {
+        1
+    }
+
+    fn state(&self, on: &Compute) -> Result<State> {
+        self.storage.read(on)
+    }
+
+    fn load(&mut self, on: &Compute, state: State, _clock: Clock) -> Result<()> {
+        self.storage.write(on, &state)
+    }
+
     fn start(&mut self, on: &Compute) -> Result<()> {
-        for (planned, buffer) in self.custom.plan.buffers.iter().zip(&self.buffers) {
+        self.storage.stores.values().try_for_each(|store| store.fill_up(on))?;
+        for (planned, buffer) in self.custom.plan.buffers.iter().zip(&self.storage.buffers) {
             initial(planned).iter().try_for_each(|bytes| on.write(buffer, bytes))?;
         }
         // Both halves of a double buffer start alike, so that cells which a pass skips hold still.
         let mirror = || {
-            self.nexts.iter().zip(&self.buffers).try_for_each(|(next, buffer)| {
+            self.storage.nexts.iter().zip(&self.storage.buffers).try_for_each(|(next, buffer)| {
                 next.iter().try_for_each(|next| on.write(next, &on.read(buffer)?))
             })
         };
@@ -200,7 +209,7 @@ impl Solver for CustomSolver {
     }
 
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
-        for tick in clock.ticks(self.custom.count(), self.setting.time.fixed_dt(), stride) {
+        for tick in clock.ticks(self.custom.items(), self.context.time.fixed_dt(), stride) {
             self.run(on, When::Substep, tick)?;
         }
         self.resume(on, *clock)?;
@@ -216,24 +225,55 @@ impl Solver for CustomSolver {
             .and_then(|path| path.split('.').next())
             .is_some_and(|name| !takes(When::Substep, name) && !takes(When::Frame, name))
     }
+}
 
-    fn set_viewer_input(&mut self, viewer_input: ViewerInput) {
-        if std::mem::replace(&mut self.viewer_input, viewer_input) != viewer_input {
-            self.is_framed.set(false);
-        }
+impl Observables for CustomSolver {
+    fn particles(&self, on: &Compute) -> Result<Particles> {
+        self.frame(on)?;
+        let own = self
+            .custom
+            .plan
+            .buffers
+            .iter()
+            .skip(COMMON.len())
+            .filter(|buffer| buffer.is_per_particle);
+        let names: Vec<_> = own.flat_map(|buffer| buffer.element.columns(&buffer.name)).collect();
+        let table = self.storage.stores[PARTICLES].read(on, &scale())?;
+        table.particles(&table.rows_by_id(), &names)
     }
 
+    fn warnings(&self, on: &Compute) -> Result<Vec<String>> {
+        let spoilt = self
+            .arrays(on)?
+            .into_iter()
+            .filter(|(_, array)| array.values.iter().any(|value| value.is_nan()));
+        let advice = "To make that a blow-up, list it in custom.sums";
+        Ok(spoilt.map(|(name, _)| format!("the buffer `{name}` holds NaN. {advice}")).collect())
+    }
+
+    fn detects_blow_ups(&self) -> bool {
+        false
+    }
+
+    fn arrays(&self, on: &Compute) -> Result<Vec<(String, Array)>> {
+        self.frame(on)?;
+        super::report::arrays(on, &self.custom, &self.storage.buffers)
+    }
+
+    fn measures(&self, on: &Compute) -> Result<Measures> {
+        self.frame(on)?;
+        self.report.measures(on, &self.custom, &self.storage.buffers)
+    }
+}
+
+impl Interactive for CustomSolver {
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
         self.frame(on)?;
-        self.report.paint(on, &self.custom, &self.buffers, canvas)
+        self.report.paint(on, &self.custom, &self.storage.buffers, canvas)
     }
 
     fn motion(&self) -> Motion {
-        Motion::single(
-            &self.buffers[0].cast(),
-            &self.buffers[1].cast(),
-            Frame::about(Vec3::zeros()),
-        )
+        Motion::single(&self.storage.buffers[0].cast(), &self.storage.buffers[1].cast(), scale())
     }
 
     fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
@@ -246,22 +286,9 @@ impl Solver for CustomSolver {
         )
     }
 
-    fn particles(&self, on: &Compute) -> Result<Particles> {
-        self.frame(on)?;
-        super::report::particles(on, &self.custom, &self.buffers)
-    }
-
-    fn detects_blow_ups(&self) -> bool {
-        false
-    }
-
-    fn arrays(&self, on: &Compute) -> Result<Vec<(String, Array)>> {
-        self.frame(on)?;
-        super::report::arrays(on, &self.custom, &self.buffers)
-    }
-
-    fn measures(&self, on: &Compute) -> Result<Measures> {
-        self.frame(on)?;
-        self.report.measures(on, &self.custom, &self.buffers)
+    fn set_viewer_input(&mut self, viewer_input: ViewerInput) {
+        if std::mem::replace(&mut self.viewer_input, viewer_input) != viewer_input {
+            self.is_framed.set(false);
+        }
     }
 }

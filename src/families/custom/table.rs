@@ -11,7 +11,7 @@ use toml::Value;
 use super::plan::Plan;
 use crate::compute::Sources;
 use crate::formats::Array;
-use crate::geometry::Cuboid;
+use crate::geometry::{Cuboid, Vec3};
 
 /// A value that can take several forms, which the family checks for itself.
 fn free(_: &mut SchemaGenerator) -> Schema {
@@ -169,5 +169,17 @@ impl Pass {
             () if begins(&["frame", "draw", "paint", "render"]) => When::Frame,
             () => When::Substep,
         })
+    }
+}
+
+impl Up {
+    /// From the kernels' axes to those that are drawn.
+    pub fn drawn(self, v: Vec3) -> Vec3 {
+        if self == Self::Y { Vec3::new(v.x, -v.z, v.y) } else { v }
+    }
+
+    /// And back.
+    pub fn own(self, v: Vec3) -> Vec3 {
+        if self == Self::Y { Vec3::new(v.x, v.z, -v.y) } else { v }
     }
 }

@@ -8,14 +8,18 @@ use emitter::Emitter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::colliders::{Barrier, Collider};
 use super::shapes::direction;
-use super::solids::{Barrier, Solid};
 use crate::compute::Layout;
 use crate::formats::Physics;
 use crate::geometry::{Cuboid, Frame, Vec3};
+use crate::numeric::apportion;
 use crate::numeric::quantile;
 use crate::particles::units::System;
-use crate::solver::{Family, Look, Palette, Quantity, Solver, SolverContext, Time, apportion};
+use crate::solver::{
+    Appearance, Dynamics, InputFiles, Look, Palette, Quantity, Reporting, Solver, SolverContext,
+    Time,
+};
 use crate::{Error, Result};
 
 /// Particles that leave emitters, fly through gravity and air, and are born again. SI units.
@@ -40,7 +44,7 @@ pub struct Fountain {
     /// What particles bounce off. `plane = {}` is a floor at z = 0.
     pub obstacle: Vec<Obstacle>,
     #[serde(skip)]
-    solids: Vec<Solid>,
+    colliders: Vec<Collider>,
 }
 
 impl Default for Fountain {
@@ -53,7 +57,7 @@ impl Default for Fountain {
             emitter: vec![Emitter::default()],
             vortex: Vec::new(),
             obstacle: Vec::new(),
-            solids: Vec::new(),
+            colliders: Vec::new(),
         }
     }
 }
@@ -175,7 +179,7 @@ impl Fountain {
     }
 }
 
-impl Family for Fountain {
+impl Dynamics for Fountain {
     fn name(&self) -> &'static str {
         "fountain"
     }
@@ -199,19 +203,20 @@ impl Family for Fountain {
             return Err(Error::at_key("fountain.emitter", "a fountain needs an emitter"));
         };
         let dt = *time.dt.get_or_insert(f64::min(1.0 / 60.0, shortest / 10.0));
-        self.solids.clear();
+        self.colliders.clear();
         for (k, obstacle) in self.obstacle.iter().enumerate() {
-            let mut solid = obstacle.barrier.solid(3, &format!("fountain.obstacle.{k}"))?;
-            (solid.restitution, solid.friction) = (obstacle.restitution, obstacle.friction);
-            self.solids.push(solid);
+            let mut collider =
+                Collider::new(obstacle.barrier.solid(3, &format!("fountain.obstacle.{k}"))?);
+            (collider.restitution, collider.friction) = (obstacle.restitution, obstacle.friction);
+            self.colliders.push(collider);
         }
         for (k, vortex) in self.vortex.iter().enumerate() {
             direction(vortex.axis, format!("fountain.vortex.{k}.axis"))?;
         }
         for (k, emitter) in self.emitter.iter().enumerate() {
             emitter.check(&format!("fountain.emitter.{k}"), dt)?;
-            let is_inside = |solid: &Solid| solid.surface(emitter.position.into()).1 < -1e-9;
-            if let Some(obstacle) = self.solids.iter().position(is_inside) {
+            let is_inside = |solid: &Collider| solid.surface(emitter.position.into()).1 < -1e-9;
+            if let Some(obstacle) = self.colliders.iter().position(is_inside) {
                 let why = format!("this emitter is inside obstacle {obstacle}");
                 return Err(Error::at_key(format!("fountain.emitter.{k}.position"), why));
             }
@@ -238,20 +243,14 @@ impl Family for Fountain {
         self.emitter.iter().map(|emitter| emitter.count).sum()
     }
 
-    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
-        // Drawing costs most, since a machine without a GPU also draws in software.
-        let eddies = if self.has_eddies() { time.substeps as usize } else { 0 };
-        60_000 * cores / (4 + eddies)
+    fn solver(&self, context: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
+        Box::new(solver::FountainSolver::declare(self, context, layout))
     }
+}
 
-    fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
-        let rate: f64 = self.emitter.iter().map(|e| e.count as f64 / e.cycle()).sum();
-        vec![
-            ("emitters", self.emitter.len().to_string()),
-            ("births", format!("{} a second", crate::text::brief(rate))),
-        ]
-    }
+impl InputFiles for Fountain {}
 
+impl Appearance for Fountain {
     fn look(&self) -> Look {
         // Fly a few hundred particles on the host, to see where they go.
         let mut sample = Self { turbulence: Turbulence::default(), ..self.clone() };
@@ -271,13 +270,25 @@ impl Family for Fountain {
             Quantity::new("speed", "m/s", [0.0, fastest], Palette::Ember),
         ]);
         Look {
-            solids: self.solids.iter().filter_map(|solid| solid.shown(&bounds)).collect(),
-            floor: self.solids.iter().find_map(Solid::floor),
+            solids: self.colliders.iter().filter_map(|solid| solid.shown(&bounds)).collect(),
+            floor: self.colliders.iter().find_map(Collider::floor),
             ..Look::glowing(bounds, self.count(), quantities.collect())
         }
     }
 
-    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
-        Box::new(solver::FountainSolver::declare(self, setting, layout))
+    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
+        // Drawing costs most, since a machine without a GPU also draws in software.
+        let eddies = if self.has_eddies() { time.substeps as usize } else { 0 };
+        60_000 * cores / (4 + eddies)
+    }
+}
+
+impl Reporting for Fountain {
+    fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
+        let rate: f64 = self.emitter.iter().map(|e| e.count as f64 / e.cycle()).sum();
+        vec![
+            ("emitters", self.emitter.len().to_string()),
+            ("births", format!("{} a second", crate::text::brief(rate))),
+        ]
     }
 }

@@ -1,57 +1,64 @@
 //! The host for the kernels in `cl/fountain`.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::emitter::{MOST_STOPS, PHASES, parse_color};
 use super::{Emitter, Fountain};
-use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
-use crate::families::solids::PackedSolid;
-use crate::geometry::{Float4, Frame, Vec3, float4, perpendiculars, xyz};
-use crate::particles::Particle;
-use crate::primitives::{Reduce, random};
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
+use crate::families::colliders::PackedCollider;
+use crate::geometry::{Float4, Vec3, float4, perpendiculars};
+use crate::particles::Scalar::{Float, Uint};
+use crate::particles::units::NUMBER;
+use crate::particles::{PARTICLES, Record, Scale, State};
+use crate::primitives::{ParticleStore, Reduce, random};
 use crate::solver::{
-    Canvas, Clock, Family, Measures, Motion, Painter, Solver, SolverContext, Stride, measures,
+    Canvas, Clock, Dynamics, Interactive, Measures, Motion, Observables, Painter, Solver,
+    SolverContext, Stride, measures,
 };
-use crate::{Particles, Result};
+use crate::{Column, Particles, Result};
 
 /// `GONE` in the kernels.
 const GONE: u32 = 1 << 31;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct World {
-    gravity: Float4,
-    wind: Float4,
-    phase: [f32; 2],
-    inverse_eddy: f32,
-    seed: u32,
-}
+kernel_structs! {
+    struct Environment in "fountain/flight.cl" {
+        gravity: Float4,
+        wind: Float4,
+        phase: [f32; 2],
+        inverse_eddy: f32,
+        seed: u32,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Source {
-    position: Float4,
-    direction: Float4,
-    across: Float4,
-    along: Float4,
-    scatter: Float4,
-    seed: [u32; 2],
-    first: u32,
-    count: u32,
-    cycle: f32,
-    lifetime_variation: f32,
-    shape: u32,
-    bursts: u32,
-}
+    struct Vortex in "fountain/flight.cl" {
+        position: Float4,
+        axis: Float4,
+        swirl: f32,
+        inflow: f32,
+        updraft: f32,
+        _padding: f32,
+    }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct ParticleStyle {
-    colors: [Float4; MOST_STOPS],
-    sizes: [f32; MOST_STOPS],
-    last_stops: [f32; 2],
-    fade: f32,
-    hue_variation: f32,
+    struct Source as Emitter in "fountain/fountain.cl" {
+        position: Float4,
+        direction: Float4,
+        across: Float4,
+        along: Float4,
+        scatter: Float4,
+        seed: [u32; 2],
+        first: u32,
+        count: u32,
+        cycle: f32,
+        lifetime_variation: f32,
+        shape: u32,
+        bursts: u32,
+    }
+
+    struct ParticleStyle in "fountain/fountain.cl" {
+        colors: [Float4; MOST_STOPS],
+        sizes: [f32; MOST_STOPS],
+        last_color: f32,
+        last_size: f32,
+        fade: f32,
+        hue_variation: f32,
+    }
 }
 
 impl ParticleStyle {
@@ -61,7 +68,8 @@ impl ParticleStyle {
         Self {
             colors: std::array::from_fn(|k| float4(color(k), 0.0)),
             sizes: std::array::from_fn(|k| sizes.get(k).map_or(0.0, |&size| size as f32)),
-            last_stops: [colors.len(), sizes.len()].map(|stops| stops as f32 - 1.0),
+            last_color: colors.len() as f32 - 1.0,
+            last_size: sizes.len() as f32 - 1.0,
             fade: *fade as f32,
             hue_variation: (hue_variation / 180.0) as f32,
         }
@@ -70,33 +78,45 @@ impl ParticleStyle {
 
 pub struct FountainSolver {
     fountain: Fountain,
-    setting: SolverContext,
-    frame: Frame,
+    context: SolverContext,
+    scale: Scale,
+    /// One place for each slot, whether its particle is alive or waiting to be born again.
+    slots: ParticleStore,
     position: Buffer<Float4>,
     velocity: Buffer<Float4>,
-    vortices: Buffer<[Float4; 3]>,
-    obstacles: Buffer<PackedSolid>,
-    looks: Buffer<ParticleStyle>,
+    vortices: Buffer<Vortex>,
+    obstacles: Buffer<PackedCollider>,
+    styles: Buffer<ParticleStyle>,
     reduce: Reduce,
     program: Program,
 }
 
 impl FountainSolver {
-    pub fn declare(fountain: &Fountain, setting: &SolverContext, layout: &mut Layout) -> Self {
+    pub fn declare(fountain: &Fountain, context: &SolverContext, layout: &mut Layout) -> Self {
         let count = fountain.count();
+        let mut slots = ParticleStore::declare(layout, context.tuning, count);
         Self {
             fountain: fountain.clone(),
-            setting: setting.clone(),
-            frame: fountain.frame(),
-            position: layout.state("position", count),
-            velocity: layout.state("velocity", count),
+            context: context.clone(),
+            scale: Scale::about(fountain.frame().origin),
+            position: slots.field(
+                layout,
+                "position",
+                Record::default().position(Float).number("phase", Uint, NUMBER),
+            ),
+            velocity: slots.field(
+                layout,
+                "velocity",
+                Record::default().velocity(Float).number("life", Uint, NUMBER),
+            ),
+            slots,
             vortices: layout.scratch("vortices", fountain.vortex.len()),
-            obstacles: layout.scratch("obstacles", fountain.solids.len()),
-            looks: layout.scratch("looks", fountain.emitter.len()),
-            reduce: Reduce::declare(layout, setting.tuning, count, 2, 1),
+            obstacles: layout.scratch("obstacles", fountain.colliders.len()),
+            styles: layout.scratch("looks", fountain.emitter.len()),
+            reduce: Reduce::declare(layout, context.tuning, count, 2, 1),
             program: Program::new("fountain/fountain.cl")
                 .with("VORTICES", fountain.vortex.len() as u32)
-                .with("OBSTACLES", fountain.solids.len() as u32)
+                .with("OBSTACLES", fountain.colliders.len() as u32)
                 .with("TURBULENT", fountain.turbulence.speed > 0.0),
         }
     }
@@ -108,14 +128,14 @@ impl FountainSolver {
             let (across, along) = perpendiculars(direction);
             let source = Source {
                 position: float4(
-                    self.frame.enter(emitter.position.into()),
+                    self.scale.frame.enter(emitter.position.into()),
                     emitter.lifetime as f32,
                 ),
                 direction: float4(direction, emitter.speed as f32),
                 across: float4(across, (1.0 - emitter.spread.to_radians().cos()) as f32),
                 along: float4(along, emitter.speed_variation as f32),
                 scatter: float4(emitter.scatter, emitter.radius as f32),
-                seed: random::key(self.setting.seed),
+                seed: random::key(self.context.seed),
                 first: first as u32,
                 count: emitter.count as u32,
                 cycle: emitter.cycle() as f32,
@@ -136,13 +156,13 @@ impl FountainSolver {
         time: f64,
         own: [&dyn Arg; 2],
     ) -> Result<()> {
-        let Self { position, velocity, vortices, obstacles, fountain, setting, .. } = self;
-        let world = &Value(World {
+        let Self { position, velocity, vortices, obstacles, fountain, context, .. } = self;
+        let environment = &Value(Environment {
             gravity: float4(fountain.gravity, fountain.drag as f32),
             wind: float4(fountain.wind, fountain.turbulence.speed as f32),
             phase: fountain.turbulence.phase(time).map(|x| x as f32),
             inverse_eddy: fountain.turbulence.size.recip() as f32,
-            seed: setting.seed as u32,
+            seed: context.seed as u32,
         });
         on.launch(
             &self.program,
@@ -151,45 +171,60 @@ impl FountainSolver {
             &[
                 position,
                 velocity,
-                world,
+                environment,
                 vortices,
                 obstacles,
                 source,
                 own[0],
                 own[1],
-                &setting.fault,
+                &context.fault,
             ],
         )
     }
 }
 
 impl Solver for FountainSolver {
+    fn exact_version(&self) -> u32 {
+        1
+    }
+
     fn prepare(&mut self, on: &Compute) -> Result<()> {
-        let (Fountain { vortex, solids, emitter, .. }, frame) = (&self.fountain, self.frame);
-        let vortices = vortex.iter().map(|vortex| {
-            [
-                float4(frame.enter(vortex.position.into()), vortex.radius as f32),
-                float4(Vec3::from(vortex.axis).normalize(), vortex.flare as f32),
-                float4([vortex.speed, vortex.inflow, vortex.updraft], 0.0),
-            ]
+        let (Fountain { vortex, colliders, emitter, .. }, frame) =
+            (&self.fountain, self.scale.frame);
+        let vortices = vortex.iter().map(|vortex| Vortex {
+            position: float4(frame.enter(vortex.position.into()), vortex.radius as f32),
+            axis: float4(Vec3::from(vortex.axis).normalize(), vortex.flare as f32),
+            swirl: vortex.speed as f32,
+            inflow: vortex.inflow as f32,
+            updraft: vortex.updraft as f32,
+            _padding: 0.0,
         });
         on.write(&self.vortices, &vortices.collect::<Vec<_>>())?;
         on.write(
             &self.obstacles,
-            &solids.iter().map(|solid| solid.packed(frame)).collect::<Vec<_>>(),
+            &colliders.iter().map(|solid| solid.packed(frame)).collect::<Vec<_>>(),
         )?;
-        on.write(&self.looks, &emitter.iter().map(ParticleStyle::of).collect::<Vec<_>>())
+        on.write(&self.styles, &emitter.iter().map(ParticleStyle::of).collect::<Vec<_>>())
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
+        self.slots.fill_up(on)?;
         self.sources().try_for_each(|(emitter, source)| {
             let (delay, warm_steps) = (emitter.delay_phase(), self.fountain.warm_steps(emitter));
             self.fly(on, "fountain_start", &source, 0.0, [&Value(delay), &Value(warm_steps)])
         })
     }
 
+    fn state(&self, on: &Compute) -> Result<State> {
+        Ok(State::of([(PARTICLES, self.slots.read(on, &self.scale)?)]))
+    }
+
+    fn load(&mut self, on: &Compute, state: State, _clock: Clock) -> Result<()> {
+        self.slots.write(on, state.table(PARTICLES)?, &self.scale)
+    }
+
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
-        let ticks: Vec<_> = clock.ticks(0, self.setting.time.fixed_dt(), stride).collect();
+        let ticks: Vec<_> = clock.ticks(0, self.context.time.fixed_dt(), stride).collect();
         for (emitter, tick) in
             self.fountain.emitter.iter().flat_map(|e| ticks.iter().map(move |t| (e, t)))
         {
@@ -205,46 +240,27 @@ impl Solver for FountainSolver {
         }
         Ok(())
     }
+}
 
-    fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
-        let Self { position, velocity, looks, program, frame, .. } = self;
-        let by_speed =
-            Value(u32::from(canvas.coloring.quantity > self.fountain.has_colors().into()));
-        (0u32..).zip(self.sources()).try_for_each(|(index, (emitter, source))| {
-            let by = Painter { program, kernel: "fountain_paint", frame: *frame, unit: 1.0 };
-            canvas.paint(
-                on,
-                by,
-                emitter.count,
-                &[position, velocity, &source, looks, &Value(index), &by_speed],
-            )
-        })
-    }
-
-    fn motion(&self) -> Motion {
-        Motion::single(&self.position, &self.velocity, self.frame)
-    }
-
+impl Observables for FountainSolver {
     fn particles(&self, on: &Compute) -> Result<Particles> {
-        let (position, velocity) = (on.read(&self.position)?, on.read(&self.velocity)?);
-        let mut particles = Particles::with_columns(&["age", "emitter"]);
+        let slots = self.slots.read(on, &self.scale)?;
+        let (phases, lives) = (slots.column("phase")?, slots.column("life")?);
+        let (mut alive, mut ages, mut emitters) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (first, emitter)) in self.fountain.slots().enumerate() {
             for slot in first..first + emitter.count {
-                let (p, v) = (position[slot], velocity[slot]);
-                let (phase, life) = (p[3].to_bits(), v[3].to_bits());
+                let life = lives.get(slot) as u32;
                 if life < GONE {
-                    let drop = Particle {
-                        position: self.frame.leave(xyz(p)),
-                        velocity: xyz(v),
-                        mass: 1.0,
-                    };
-                    let age = f64::from(phase) / PHASES
-                        * emitter.span(slot as u32, life, self.setting.seed)[1];
-                    particles.push(slot as u32, drop, &[age, index as f64]);
+                    let [_, cycle] = emitter.span(slot as u32, life, self.context.seed);
+                    alive.push(slot as u32);
+                    ages.push(phases.get(slot) / PHASES * cycle);
+                    emitters.push(index as f64);
                 }
             }
         }
-        Ok(particles)
+        let columns = [("age", ages), ("emitter", emitters)]
+            .map(|(name, values)| Column { name: name.into(), values });
+        Ok(Particles { columns: columns.into(), ..slots.particles(&alive, &[""; 0])? })
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
@@ -257,7 +273,28 @@ impl Solver for FountainSolver {
             &[position, velocity, &count, &reduce.partials],
         )?;
         let [alive, speed, top] = reduce.read(on)?;
-        let top = self.frame.origin.z + if alive > 0.0 { top } else { 0.0 };
+        let top = self.scale.frame.origin.z + if alive > 0.0 { top } else { 0.0 };
         Ok(measures([("alive", alive), ("mean_speed", speed / alive.max(1.0)), ("top", top)]))
+    }
+}
+
+impl Interactive for FountainSolver {
+    fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
+        let Self { position, velocity, styles, program, scale, .. } = self;
+        let by_speed =
+            Value(u32::from(canvas.coloring.quantity > self.fountain.has_colors().into()));
+        (0u32..).zip(self.sources()).try_for_each(|(index, (emitter, source))| {
+            let by = Painter { program, kernel: "fountain_paint", frame: scale.frame, unit: 1.0 };
+            canvas.paint(
+                on,
+                by,
+                emitter.count,
+                &[position, velocity, &source, styles, &Value(index), &by_speed],
+            )
+        })
+    }
+
+    fn motion(&self) -> Motion {
+        Motion::single(&self.position, &self.velocity, self.scale)
     }
 }

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::models::Orbit;
+use super::orbit::Orbit;
 use crate::formats::{self, Physics, Request};
 use crate::geometry::{Cuboid, Vec3};
 use crate::{Error, Particles, Result};
+
+/// Up to this many bodies are taken to be planets or stars, not samples of a smooth system.
+pub const FEW: usize = 64;
 
 /// A file of bodies, a model, or with neither a single body. Groups with the same `position` and
 /// `velocity` are parts of one system, and models start in balance with all of it.

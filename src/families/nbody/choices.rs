@@ -1,14 +1,16 @@
 //! The fixed rules for whatever a scene leaves to Motes.
 
+use super::bodies::FEW;
 use super::encounters::{Encounter, Encounters};
 use super::models::Sampled;
 use super::pairs::ListedBodies;
-use super::solver::Scale;
-use super::statistics::{FEW, Statistics};
+use super::scale::device_scale;
+use super::statistics::Statistics;
+use super::systems;
+use super::table::{IntegratorChoice, Method, Nbody, Precision, word};
 use super::validation::BLURRED;
-use super::{Integrator, Method, Nbody, Precision, systems, word};
 use crate::compute::{Tuning, Variant};
-use crate::solver::{Family, Time};
+use crate::solver::Time;
 use crate::text::{brief, rounded};
 use crate::{Error, Result};
 
@@ -16,12 +18,9 @@ use crate::{Error, Result};
 const MOST_PAIRS_FOR_HERMITE: usize = 1 << 16;
 /// The most times that a default step is shortened for the sake of pericentres.
 const MOST_SHORTENING: f64 = 100.0;
-/// In single precision, a bound system this many of its radii from the origin gains about a
-/// thousandth of its energy in 100,000 sub-intervals. The gain grows as the square.
-const FARTHEST_IN_RADII: f64 = 1000.0;
 
 impl Nbody {
-    /// Surveys the bodies, and chooses the softening, the integrator and the time step from that.
+    /// Measures the bodies, and chooses the softening, the integrator and the time step from that.
     pub(super) fn choose_stepping(
         &mut self,
         sample: &[Sampled],
@@ -29,30 +28,31 @@ impl Nbody {
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let (systems, mut chosen) = (systems::find(sample, self.g()), Vec::new());
-        self.statistics = Statistics::of(self, sample, &systems);
+        self.statistics = Statistics::of(self.initial(), sample, &systems);
         let is_softening_chosen = self.softening.is_none();
         if is_softening_chosen {
             self.softening = Some(self.statistics.softening());
             chosen.push(format!("softening {}", brief(self.softening())));
         }
-        self.statistics.quickest = self.statistics.time_scale(self, sample, &systems);
+        self.statistics.quickest = self.statistics.time_scale(self.initial(), sample, &systems);
         if !self.statistics.quickest.is_normal() {
             return Err(Error::at_key(
                 "nbody.bodies",
                 "these sizes and masses are beyond double precision; use other units",
             ));
         }
-        self.statistics.encounters = Encounters::foresee(self, sample);
-        self.statistics.excursion = self.statistics.excursion(self, &systems);
+        self.statistics.encounters =
+            Encounters::foresee(self.initial(), sample, self.statistics.is_granular);
+        self.statistics.excursion = self.statistics.excursion(self.initial(), &systems);
         let dispersions = systems.iter().map(|system| system.dispersion(self.g()));
         self.find_close_pairs(dispersions.reduce(f64::max), is_softening_chosen);
 
         let integrator = self.suitable_integrator(time.dt.is_some());
-        if self.integrator.unwrap_or(Integrator::Leapfrog) != integrator {
+        if self.integrator.unwrap_or(IntegratorChoice::Leapfrog) != integrator {
             chosen.insert(0, format!("the {} integrator", word(integrator)));
         }
         self.integrator = Some(integrator);
-        let is_hermite = integrator == Integrator::Hermite;
+        let is_hermite = integrator == IntegratorChoice::Hermite;
         if is_hermite && self.solver == Method::Tree {
             return Err(Error::at_key(
                 "nbody.solver",
@@ -81,22 +81,18 @@ impl Nbody {
     /// Looks for listed bodies that are very close. A softening that the scene gives may be meant
     /// to dissolve binaries, so those are reported only where it spares them.
     fn find_close_pairs(&mut self, dispersion: Option<f64>, is_softening_chosen: bool) {
-        let (listed, statistics) = (ListedBodies::of(self), self.statistics);
+        let (listed, statistics) = (ListedBodies::of(self.initial()), self.statistics);
         // The softening can be lowered later, in the viewer or on resuming.
         let softening = if self.softening_hides_rounding() { 0.0 } else { self.softening() };
         self.statistics.closest_pair =
-            listed.closest(Scale::of(self).frame.origin, softening, BLURRED);
+            listed.closest(device_scale(self).frame.origin, softening, BLURRED);
         if !statistics.is_granular {
-            let overall = (0.4 * self.g() * statistics.mass / statistics.typical_radius).sqrt();
+            let overall =
+                systems::virial_dispersion(self.g(), statistics.mass, statistics.typical_radius);
             let found = listed.hard_binaries(self.g(), dispersion.unwrap_or(overall));
             self.statistics.hard_binaries = found
                 .filter(|found| is_softening_chosen || self.softening() <= 0.1 * found.separation);
         }
-    }
-
-    /// Whether many bodies have too little softening to stand for a smooth system.
-    pub(super) fn is_collisional(&self) -> bool {
-        !self.statistics.is_granular && self.softening() < self.statistics.negligible_softening
     }
 
     /// The usual sub-interval, or a shorter one if that would not follow the pericentres well.
@@ -110,7 +106,7 @@ impl Nbody {
     }
 
     /// A scene that gives its sub-interval and no integrator means a fixed step, and is only warned.
-    fn suitable_integrator(&self, is_dt_given: bool) -> Integrator {
+    fn suitable_integrator(&self, is_dt_given: bool) -> IntegratorChoice {
         let statistics = &self.statistics;
         let is_missed = |passage: Encounter| {
             statistics.dt() > 3.0 * statistics.step_part() * passage.duration(self.softening())
@@ -119,36 +115,27 @@ impl Nbody {
         let has_encounters =
             statistics.is_granular && briefest.into_iter().chain(crossing).any(is_missed);
         let suits_hermite = match self.integrator {
-            Some(Integrator::Auto) if statistics.is_granular => true,
-            Some(Integrator::Auto) | None => {
+            Some(IntegratorChoice::Auto) if statistics.is_granular => true,
+            Some(IntegratorChoice::Auto) | None => {
                 !is_dt_given && (has_encounters || self.is_collisional())
             }
             Some(given) => return given,
         };
-        let is_affordable = self.count() * statistics.massive <= MOST_PAIRS_FOR_HERMITE
+        let is_affordable = self.initial().count() * statistics.massive <= MOST_PAIRS_FOR_HERMITE
             && self.solver != Method::Tree;
-        if suits_hermite && is_affordable { Integrator::Hermite } else { Integrator::Leapfrog }
-    }
-
-    /// Whether rounding each step's positions to single precision would heat a bound system.
-    pub(super) fn single_rounds_away_structure(&self) -> bool {
-        self.statistics.excursion.is_some_and(|far| far.distance > FARTHEST_IN_RADII * far.radius)
-    }
-
-    /// In double precision the tree rounds only its own copy of the positions. That does not add
-    /// up, so it is harmless while it is far below the softening.
-    pub(super) fn tree_rounds_away_structure(&self) -> bool {
-        let blur = self.softening().max(0.1 * self.statistics.smooth_softening);
-        let rounding =
-            self.statistics.excursion.map_or(0.0, |far| far.distance * f64::from(f32::EPSILON));
-        rounding > 0.1 * blur
+        if suits_hermite && is_affordable {
+            IntegratorChoice::Hermite
+        } else {
+            IntegratorChoice::Leapfrog
+        }
     }
 
     /// Chooses the precision and the solver, which also depend on the device.
     pub(super) fn choose_arithmetic(&mut self, tuning: Tuning, warnings: &mut Vec<String>) {
-        let is_hermite = self.integrator() == Integrator::Hermite;
+        let is_hermite = self.integrator() == IntegratorChoice::Hermite;
         let is_listed = self.bodies.iter().all(|group| group.model.is_none());
-        let is_few = is_hermite || is_listed && self.count() <= FEW && self.solver != Method::Tree;
+        let is_few =
+            is_hermite || is_listed && self.initial().count() <= FEW && self.solver != Method::Tree;
         let wants_exact_forces = match self.precision {
             Precision::Auto => is_few,
             precision => is_hermite || precision == Precision::Double,

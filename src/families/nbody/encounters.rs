@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Nbody;
+use super::bodies::FEW;
+use super::initial::InitialConditions;
 use super::models::Sampled;
-use super::statistics::FEW;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
 
@@ -67,10 +67,13 @@ pub struct Encounters {
 }
 
 /// The pericentre of a body in the fixed potentials, taken as spherical about the strongest.
-fn pericentre_in_potentials(nbody: &Nbody, body: Particle) -> Option<(f64, Encounter)> {
-    let rates = nbody.potential.iter().map(|external| {
+fn pericentre_in_potentials(
+    initial: InitialConditions,
+    body: Particle,
+) -> Option<(f64, Encounter)> {
+    let rates = initial.potential.iter().map(|external| {
         let r = (body.position - Vec3::from(external.position)).norm();
-        (nbody.g() * external.mass_within(r) / r.powi(3), external)
+        (initial.g * external.mass_within(r) / r.powi(3), external)
     });
     let (rate2, external) =
         rates.filter(|(rate2, _)| rate2.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -78,8 +81,8 @@ fn pericentre_in_potentials(nbody: &Nbody, body: Particle) -> Option<(f64, Encou
     let offset = body.position - centre;
     let potential = |part: f64| -> f64 {
         let fields =
-            nbody.potential.iter().map(|external| external.field_at(centre + offset * part).1);
-        nbody.g() * fields.sum::<f64>()
+            initial.potential.iter().map(|external| external.field_at(centre + offset * part).1);
+        initial.g * fields.sum::<f64>()
     };
     let energy = velocity.norm_squared() / 2.0 + potential(1.0);
     let across2 = offset.cross(&velocity).norm_squared() / offset.norm_squared();
@@ -122,14 +125,14 @@ fn inner_system(body: Particle, heavier: &[Particle], nearest: usize) -> (usize,
 }
 
 impl Orbit {
-    fn of(nbody: &Nbody, body: Particle, heavier: &[Particle]) -> Option<Self> {
-        let (g, position) = (nbody.g(), body.position);
+    fn of(initial: InitialConditions, body: Particle, heavier: &[Particle]) -> Option<Self> {
+        let (g, position) = (initial.g, body.position);
         let rates = heavier.iter().enumerate().map(|(index, other)| {
             (g * (other.mass + body.mass) / (other.position - body.position).norm().powi(3), index)
         });
         let nearest =
             rates.filter(|(rate2, _)| rate2.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0));
-        let in_potentials = pericentre_in_potentials(nbody, body)
+        let in_potentials = pericentre_in_potentials(initial, body)
             .filter(|(rate2, _)| nearest.is_none_or(|(other, _)| *rate2 > other));
         if let Some((rate2, pericentre)) = in_potentials {
             let (range, hill_radius) =
@@ -174,16 +177,17 @@ impl Orbit {
 
 impl Encounters {
     /// Where the mass is not in a few bodies, only passages through the fixed potentials count.
-    pub fn foresee(nbody: &Nbody, sample: &[Sampled]) -> Self {
-        let (g, total, softening) = (nbody.g(), nbody.statistics.mass, nbody.softening());
+    pub fn foresee(initial: InitialConditions, sample: &[Sampled], is_granular: bool) -> Self {
+        let InitialConditions { g, softening, .. } = initial;
+        let total: f64 = sample.iter().map(|each| each.body.mass).sum();
         let mut bodies: Vec<_> = sample.iter().map(|each| each.body).collect();
         bodies.sort_by(|a, b| b.mass.total_cmp(&a.mass));
-        let perturbs = |body: &&Particle| {
-            nbody.statistics.is_granular && body.mass > LIGHTEST_PERTURBER * total
-        };
+        let perturbs = |body: &&Particle| is_granular && body.mass > LIGHTEST_PERTURBER * total;
         let perturbers = &bodies[..bodies.iter().take(FEW).take_while(perturbs).count()];
         let orbits: Vec<_> = (bodies.iter().enumerate())
-            .map(|(rank, &body)| Orbit::of(nbody, body, &perturbers[..rank.min(perturbers.len())]))
+            .map(|(rank, &body)| {
+                Orbit::of(initial, body, &perturbers[..rank.min(perturbers.len())])
+            })
             .collect();
 
         let mut found = Self::default();
@@ -210,8 +214,7 @@ impl Encounters {
         passages.sort_by(by_duration);
         found.brief = passages.get(passages.len() / 100).copied();
         // A sample of a smooth system always has a few orbits through its middle.
-        found.briefest =
-            if nbody.statistics.is_granular { passages.first().copied() } else { found.brief };
+        found.briefest = if is_granular { passages.first().copied() } else { found.brief };
         found
     }
 }

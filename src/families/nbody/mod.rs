@@ -1,182 +1,53 @@
 //! Bodies that attract one another.
 
 mod bodies;
+mod body_arrays;
 mod choices;
 mod encounters;
 mod external_potential;
+mod forces;
+mod initial;
+mod integrators;
 mod models;
+mod orbit;
 mod pairs;
+mod real;
 pub mod reference;
+mod report;
+mod scale;
 mod solver;
 mod statistics;
 mod systems;
+mod table;
+mod tree;
 mod validation;
 
 use std::path::Path;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+pub use table::Nbody;
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
 use crate::geometry::{Cuboid, Vec3};
-use crate::particles::units::{self, System};
+use crate::numeric::apportion;
+use crate::particles::units;
 use crate::solver::{
-    Family, Look, Measures, Palette, Quantity, Solver, SolverContext, Time, apportion, measure,
-    measures,
+    Appearance, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting, Solver,
+    SolverContext, Time, measure, measures,
 };
 use crate::text::brief;
 use crate::{Error, Result};
 use bodies::Bodies;
-use external_potential::ExternalPotential;
 use solver::NbodySolver;
 use statistics::Statistics;
-
-/// Bodies under their own gravity.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Nbody {
-    /// The units of every number in the scene and its files, which set G. The default is "nbody".
-    pub units: Option<Units>,
-    /// The gravitational constant, for units of your own.
-    #[serde(rename = "G")]
-    #[schemars(extend("exclusiveMinimum" = 0))]
-    pub g: Option<f64>,
-    /// Plummer's softening length. The default is 0 for a few bodies, and otherwise follows from
-    /// their number and spread.
-    #[schemars(extend("live" = true))]
-    #[schemars(range(min = 0), extend("unit" = "length"))]
-    pub softening: Option<f64>,
-    /// How forces are summed.
-    pub solver: Method,
-    /// The tree's typical relative error in a body's acceleration.
-    #[schemars(extend("live" = true))]
-    #[schemars(range(min = 1e-6, max = 0.01))]
-    pub accuracy: f64,
-    /// The arithmetic.
-    pub precision: Precision,
-    /// How time is stepped. The default is leapfrog. Without `time.dt`, it is Hermite for a few bodies
-    /// whose orbits are too eccentric for leapfrog or cross one another.
-    pub integrator: Option<Integrator>,
-    /// Hermite's accuracy: a sub-interval is this to the power 1/4 of the shortest time in which
-    /// any pair orbits or passes.
-    #[schemars(extend("live" = true))]
-    #[schemars(range(min = 1e-16, max = 0.01))]
-    pub tolerance: f64,
-    /// Fixed external potentials.
-    pub potential: Vec<ExternalPotential>,
-    /// Groups of bodies: each is a file, a model or a single body.
-    pub bodies: Vec<Bodies>,
-    #[serde(skip)]
-    statistics: Statistics,
-    /// Whether the scene comes from a checkpoint, with every choice made and no files read.
-    #[serde(skip)]
-    is_restored: bool,
-}
-
-impl Default for Nbody {
-    fn default() -> Self {
-        Self {
-            units: None,
-            g: None,
-            softening: None,
-            solver: Method::Auto,
-            accuracy: 2e-4,
-            precision: Precision::Auto,
-            integrator: None,
-            tolerance: 1e-10,
-            potential: Vec::new(),
-            bodies: Vec::new(),
-            statistics: Statistics::default(),
-            is_restored: false,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Units {
-    /// G = 1.
-    Nbody,
-    /// Astronomical units, Julian years and solar masses.
-    AuYrMsun,
-    /// Kiloparsecs, millions of years and solar masses.
-    KpcMyrMsun,
-    /// Metres, seconds and kilograms.
-    Si,
-}
-
-impl Units {
-    fn system(self) -> Option<System> {
-        match self {
-            Self::Nbody => None,
-            Self::AuYrMsun => Some(System::AU_YR_MSUN),
-            Self::KpcMyrMsun => Some(System::KPC_MYR_MSUN),
-            Self::Si => Some(System::SI),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    /// The faster for the count and the device; direct where double precision is asked for.
-    Auto,
-    /// Every pair.
-    Direct,
-    /// A Barnes-Hut tree, whose forces are single precision.
-    Tree,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Precision {
-    /// Double for Hermite, a few listed bodies or a small system on a large orbit, if the device has
-    /// it; otherwise single.
-    Auto,
-    /// 32-bit floats, in recentred and rescaled units.
-    Single,
-    /// 64-bit floats.
-    Double,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Integrator {
-    /// Hermite for a few bodies, and otherwise leapfrog. A bare particle file gets this.
-    Auto,
-    /// Second order and symplectic, with a fixed sub-interval.
-    Leapfrog,
-    /// Fourth order, with a sub-interval that adapts up to `time.dt`.
-    Hermite,
-}
-
-/// The word that a scene has for a choice.
-fn word(choice: impl std::fmt::Debug) -> String {
-    format!("{choice:?}").to_lowercase()
-}
+use table::{IntegratorChoice, Method, Precision, Units, word};
 
 impl Nbody {
-    pub fn g(&self) -> f64 {
-        self.g.or(self.units.and_then(Units::system).map(System::g)).unwrap_or(1.0)
-    }
-
-    pub fn softening(&self) -> f64 {
-        self.softening.expect("resolving a scene sets the softening")
-    }
-
-    pub fn integrator(&self) -> Integrator {
-        self.integrator.expect("resolving a scene sets the integrator")
-    }
-
-    /// The energy and the kinetic energy. Bodies with no fixed potential are taken in the frame of
-    /// their centre of mass, since their common motion is no part of their structure.
+    /// The energy and the kinetic energy, less that of the bodies' common motion.
     fn internal_energies(&self, measures: &Measures) -> [f64; 2] {
         let momentum = ["x", "y", "z"].map(|axis| measure(measures, &format!("momentum_{axis}")));
-        let has_own_frame = self.potential.is_empty() && self.statistics.mass > 0.0;
-        let bulk = Vec3::from(momentum).norm_squared() / (2.0 * self.statistics.mass);
-        ["energy", "kinetic"]
-            .map(|name| measure(measures, name) - if has_own_frame { bulk } else { 0.0 })
+        let bulk = report::bulk_energy(self, momentum.into());
+        ["energy", "kinetic"].map(|name| measure(measures, name) - bulk)
     }
 
     /// Checks the groups and the potentials, and turns each orbit into a position and a velocity.
@@ -203,7 +74,7 @@ impl Nbody {
     }
 }
 
-impl Family for Nbody {
+impl Dynamics for Nbody {
     fn name(&self) -> &'static str {
         "nbody"
     }
@@ -212,24 +83,6 @@ impl Family for Nbody {
         let (system, softening) =
             (self.units.and_then(Units::system), self.softening.unwrap_or(0.0));
         Physics { system, g: Some(self.g()), softening }
-    }
-
-    fn input_summary(&self) -> serde_json::Value {
-        serde_json::json!(self.statistics)
-    }
-
-    fn restore(&mut self, input_summary: serde_json::Value) -> serde_json::Result<()> {
-        (self.statistics, self.is_restored) = (serde_json::from_value(input_summary)?, true);
-        Ok(())
-    }
-
-    fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
-        let physics = self.physics();
-        self.bodies.iter_mut().try_for_each(|group| group.read_file(folder, physics, notes))
-    }
-
-    fn files(&self) -> Vec<&Path> {
-        self.bodies.iter().filter_map(|group| group.file.as_deref()).collect()
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {
@@ -262,7 +115,7 @@ impl Family for Nbody {
             return Err(Error::at_key("nbody.bodies", why));
         }
         self.resolve_parts()?;
-        let sample = models::sample(self, seed);
+        let sample = models::sample(self.initial(), seed);
         self.choose_stepping(&sample, time, notes)
     }
 
@@ -280,37 +133,47 @@ impl Family for Nbody {
     }
 
     fn count(&self) -> usize {
-        self.bodies.iter().map(Bodies::count).sum()
+        self.initial().count()
     }
 
     fn usual_dt(&self, time: &Time) -> f64 {
-        let adapted = (self.integrator() == Integrator::Hermite)
+        let adapted = (self.integrator() == IntegratorChoice::Hermite)
             .then(|| self.tolerance.powf(0.25) * self.statistics.quickest);
         time.fixed_dt().min(adapted.unwrap_or(f64::INFINITY))
     }
 
-    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
-        // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
-        let budget = 5e7 * cores as f64 / f64::from(time.substeps);
-        let by_direct =
-            (budget * self.count() as f64 / self.statistics.massive.max(1) as f64).sqrt();
-        let by_tree = if self.solver == Method::Direct { 0.0 } else { budget / 8000.0 };
-        (by_direct.max(by_tree) as usize).min(20_000 * cores)
+    fn solver(&self, context: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
+        match self.precision {
+            Precision::Double => Box::new(NbodySolver::<f64>::declare(self, context, layout)),
+            _ => Box::new(NbodySolver::<f32>::declare(self, context, layout)),
+        }
+    }
+}
+
+impl InputFiles for Nbody {
+    fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+        let physics = self.physics();
+        self.bodies.iter_mut().try_for_each(|group| group.read_file(folder, physics, notes))
     }
 
-    fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
-        vec![
-            ("groups", self.bodies.len().to_string()),
-            ("solver", word(self.solver)),
-            ("precision", word(self.precision)),
-            ("integrator", word(self.integrator())),
-            ("G", brief(self.g())),
-            ("softening", brief(self.softening())),
-            ("total mass", brief(self.statistics.mass)),
-            ("half-mass radius", brief(self.statistics.half_mass_radius)),
-        ]
+    fn files(&self) -> Vec<&Path> {
+        self.bodies.iter().filter_map(|group| group.file.as_deref()).collect()
     }
 
+    fn input_summary(&self) -> serde_json::Value {
+        serde_json::json!(self.statistics)
+    }
+
+    fn restore_input_summary(
+        &mut self,
+        input_summary: serde_json::Value,
+    ) -> serde_json::Result<()> {
+        (self.statistics, self.is_restored) = (serde_json::from_value(input_summary)?, true);
+        Ok(())
+    }
+}
+
+impl Appearance for Nbody {
     fn look(&self) -> Look {
         let Statistics { centre, visible_centre, visible_radius, speeds, .. } = self.statistics;
         let centre = visible_centre.unwrap_or(centre);
@@ -324,6 +187,30 @@ impl Family for Nbody {
         ];
         let bounds = Cuboid::around(centre.into(), visible_radius / 3f64.sqrt());
         Look { points: self.count(), ..Look::glowing(bounds, shown.sum(), quantities) }
+    }
+
+    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
+        // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
+        let budget = 5e7 * cores as f64 / f64::from(time.substeps);
+        let by_direct =
+            (budget * self.count() as f64 / self.statistics.massive.max(1) as f64).sqrt();
+        let by_tree = if self.solver == Method::Direct { 0.0 } else { budget / 8000.0 };
+        (by_direct.max(by_tree) as usize).min(20_000 * cores)
+    }
+}
+
+impl Reporting for Nbody {
+    fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
+        vec![
+            ("groups", self.bodies.len().to_string()),
+            ("solver", word(self.solver)),
+            ("precision", word(self.precision)),
+            ("integrator", word(self.integrator())),
+            ("G", brief(self.g())),
+            ("softening", brief(self.softening())),
+            ("total mass", brief(self.statistics.mass)),
+            ("half-mass radius", brief(self.statistics.half_mass_radius)),
+        ]
     }
 
     fn review(&self, first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
@@ -347,19 +234,12 @@ impl Family for Nbody {
 
     fn blow_up_advice(&self) -> &'static str {
         match self.integrator() {
-            Integrator::Hermite => {
+            IntegratorChoice::Hermite => {
                 "raise nbody.softening if bodies collide, or lower nbody.tolerance"
             }
             _ => {
                 "shorten the sub-interval with --dt, raise nbody.softening, or set nbody.integrator=hermite"
             }
-        }
-    }
-
-    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
-        match self.precision {
-            Precision::Double => Box::new(NbodySolver::<f64>::declare(self, setting, layout)),
-            _ => Box::new(NbodySolver::<f32>::declare(self, setting, layout)),
         }
     }
 }

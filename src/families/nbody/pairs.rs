@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Nbody;
 use super::encounters::Encounter;
+use super::initial::InitialConditions;
 use super::models::members;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
@@ -43,11 +43,11 @@ impl ClosePair {
 }
 
 impl ListedBodies {
-    pub fn of(nbody: &Nbody) -> Self {
+    pub fn of(initial: InitialConditions) -> Self {
         let (mut bodies, mut first) = (Vec::new(), 0);
-        for (index, group) in nbody.bodies.iter().enumerate() {
+        for (index, group) in initial.bodies.iter().enumerate() {
             if group.model.is_none() {
-                bodies.extend(members(nbody, index, 0, usize::MAX).into_iter().zip(first..));
+                bodies.extend(members(initial, index, 0, usize::MAX).into_iter().zip(first..));
             }
             first += group.count();
         }

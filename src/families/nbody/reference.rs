@@ -1,6 +1,6 @@
 //! Gravity in plain double precision, pair by pair.
 
-use super::Nbody;
+use super::table::Nbody;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
 

@@ -2,19 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Nbody;
-use super::bodies::Bodies;
+use super::bodies::{Bodies, FEW};
 use super::encounters::Encounters;
+use super::initial::InitialConditions;
 use super::models::Sampled;
 use super::pairs::{ClosePair, HardBinaries};
 use super::systems::{BoundSystem, Excursion};
 use crate::geometry::{Vec3, median_point};
 use crate::numeric::quantile;
-use crate::solver::Family;
 use crate::text::rounded;
-
-/// Up to this many bodies are taken to be planets or stars, not samples of a smooth system.
-pub const FEW: usize = 64;
 
 /// The crossing times that a run is taken to last, in judging how far a moving system gets.
 const USUAL_CROSSINGS: f64 = 100.0;
@@ -162,8 +158,8 @@ impl Weighted<'_> {
 
 impl Statistics {
     /// Leaves out what depends on the softening.
-    pub fn of(nbody: &Nbody, sample: &[Sampled], systems: &[BoundSystem]) -> Self {
-        let g = nbody.g();
+    pub fn of(initial: InitialConditions, sample: &[Sampled], systems: &[BoundSystem]) -> Self {
+        let g = initial.g;
         let mass: f64 = sample.iter().map(|each| each.body.mass).sum();
         let all = Weighted { sample, weight: |each| each.stands_for, mass };
         let shown = Weighted { weight: |each| each.shown, ..all };
@@ -185,7 +181,7 @@ impl Statistics {
         };
         let bulk: Vec3 = sample.iter().map(|each| each.body.velocity * share(each)).sum();
         let [_, internal] = all.speeds(|_| bulk, orbital);
-        let is_isolated = nbody.potential.is_empty();
+        let is_isolated = initial.potential.is_empty();
         // Bodies that circle a fixed potential in every direction have no frame of their own.
         let own_frame = if is_isolated || bulk.norm() > internal { bulk } else { Vec3::zeros() };
         // Few bits, so that taking it away and adding it back rounds nothing.
@@ -212,7 +208,7 @@ impl Statistics {
         let binding_energy = systems.iter().map(|system| system.binding_energy(g)).sum();
 
         // The sample may have missed an escaper.
-        let listed = nbody.bodies.iter().flat_map(|group| {
+        let listed = initial.bodies.iter().flat_map(|group| {
             let offset = Vec3::from(group.position) - centre;
             group
                 .listed
@@ -220,7 +216,7 @@ impl Statistics {
                 .flat_map(|listed| &listed.position)
                 .map(move |&p| (Vec3::from(p) + offset).norm())
         });
-        let massive = nbody.bodies.iter().map(Bodies::massive).sum();
+        let massive = initial.bodies.iter().map(Bodies::massive).sum();
         let is_granular = massive <= FEW || is_granular(sample) && clusters.is_empty();
         Self {
             centre: centre.into(),
@@ -264,13 +260,17 @@ impl Statistics {
     }
 
     /// The bound system that gets the most of its own radii from the origin.
-    pub fn excursion(&self, nbody: &Nbody, systems: &[BoundSystem]) -> Option<Excursion> {
+    pub fn excursion(
+        &self,
+        initial: InitialConditions,
+        systems: &[BoundSystem],
+    ) -> Option<Excursion> {
         let excursions = systems.iter().map(|system| {
             let speed = (system.velocity - Vec3::from(self.frame_velocity)).norm();
-            let path = speed * USUAL_CROSSINGS * system.radius / system.dispersion(nbody.g());
-            let hosts = nbody.potential.iter().map(|external| external.position);
+            let path = speed * USUAL_CROSSINGS * system.radius / system.dispersion(initial.g);
+            let hosts = initial.potential.iter().map(|external| external.position);
             let heavy =
-                nbody.bodies.iter().filter(|group| group.model.is_none() && group.file.is_none());
+                initial.bodies.iter().filter(|group| group.model.is_none() && group.file.is_none());
             let hosts = hosts
                 .chain(heavy.filter(|body| body.mass() > system.mass).map(|body| body.position));
             let orbits = hosts.map(|host| 2.0 * (system.centre - Vec3::from(host)).norm());
@@ -282,9 +282,14 @@ impl Statistics {
     }
 
     /// Finds `quickest`, once the softening is known.
-    pub fn time_scale(&self, nbody: &Nbody, sample: &[Sampled], systems: &[BoundSystem]) -> f64 {
-        let (count, g, is_few) = (nbody.count(), nbody.g(), self.is_granular);
-        let softening = match nbody.softening() {
+    pub fn time_scale(
+        &self,
+        initial: InitialConditions,
+        sample: &[Sampled],
+        systems: &[BoundSystem],
+    ) -> f64 {
+        let (count, g, is_few) = (initial.count(), initial.g, self.is_granular);
+        let softening = match initial.softening {
             softening if softening > self.negligible_softening => softening,
             _ => self.softening(),
         };
@@ -307,7 +312,7 @@ impl Statistics {
                     if r > 0.0 { (g * other.mass / r + passing) / (r * r) } else { 0.0 }
                 },
             );
-            let external_potential = nbody.potential.iter().map(|external| {
+            let external_potential = initial.potential.iter().map(|external| {
                 let r = (me.position - Vec3::from(external.position)).norm();
                 if r > 0.0 { g * external.mass_within(r) / r.powi(3) } else { 0.0 }
             });

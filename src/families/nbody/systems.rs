@@ -32,6 +32,11 @@ pub struct Excursion {
     pub distance: f64,
 }
 
+/// The usual speed of a system's members about its centre, by the virial theorem.
+pub fn virial_dispersion(g: f64, mass: f64, median_radius: f64) -> f64 {
+    (0.4 * g * mass / median_radius).sqrt()
+}
+
 impl BoundSystem {
     /// The system of these `members`, if they are bound and the nearest other body is far enough.
     fn of(members: &[Sampled], gap: f64, g: f64) -> Option<Self> {
@@ -48,9 +53,8 @@ impl BoundSystem {
         is_bound.then(|| Self { members: members.to_vec(), centre, velocity, mass, radius })
     }
 
-    /// The speed of its members about its centre, by the virial theorem.
     pub fn dispersion(&self, g: f64) -> f64 {
-        (0.4 * g * self.mass / self.radius).sqrt()
+        virial_dispersion(g, self.mass, self.radius)
     }
 
     pub fn surrounds(&self, point: Vec3) -> bool {

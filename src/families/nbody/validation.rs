@@ -1,10 +1,10 @@
 //! Refusing, or warning of, settings that would get the bodies wrong.
 
 use super::pairs::HardBinaries;
-use super::solver::Scale;
-use super::{Integrator, Method, Nbody, Precision};
+use super::scale::device_scale;
+use super::table::{IntegratorChoice, Method, Nbody, Precision};
 use crate::geometry::Vec3;
-use crate::solver::{Family, Time};
+use crate::solver::Time;
 use crate::text::{brief, rounded};
 use crate::{Error, Result};
 
@@ -14,14 +14,36 @@ const UNRESOLVED: f64 = 1e-6;
 pub const BLURRED: f64 = 1e-4;
 /// The most that the farthest body's distance may be of a typical one's, in single precision.
 const WIDEST: f64 = 1e15;
+/// In single precision, a bound system this many of its radii from the origin gains about a
+/// thousandth of its energy in 100,000 sub-intervals. The gain grows as the square.
+const FARTHEST_IN_RADII: f64 = 1000.0;
 
 const EXACTLY: &str = "set nbody.precision=double and nbody.solver=direct";
 const FOLLOW_ENCOUNTERS: &str = "set nbody.integrator=hermite, which is slow for many bodies";
 
 impl Nbody {
+    /// Whether many bodies have too little softening to stand for a smooth system.
+    pub(super) fn is_collisional(&self) -> bool {
+        !self.statistics.is_granular && self.softening() < self.statistics.negligible_softening
+    }
+
+    /// Whether rounding each step's positions to single precision would heat a bound system.
+    pub(super) fn single_rounds_away_structure(&self) -> bool {
+        self.statistics.excursion.is_some_and(|far| far.distance > FARTHEST_IN_RADII * far.radius)
+    }
+
+    /// In double precision the tree rounds only its own copy of the positions. That does not add
+    /// up, so it is harmless while it is far below the softening.
+    pub(super) fn tree_rounds_away_structure(&self) -> bool {
+        let blur = self.softening().max(0.1 * self.statistics.smooth_softening);
+        let rounding =
+            self.statistics.excursion.map_or(0.0, |far| far.distance * f64::from(f32::EPSILON));
+        rounding > 0.1 * blur
+    }
+
     /// Whether the softening is so large that no pair can be too close for single precision.
     pub(super) fn softening_hides_rounding(&self) -> bool {
-        let offset = Vec3::from(self.statistics.centre) - Scale::of(self).frame.origin;
+        let offset = Vec3::from(self.statistics.centre) - device_scale(self).frame.origin;
         self.softening() > BLURRED * (self.statistics.typical_radius + offset.amax())
     }
 
@@ -38,7 +60,7 @@ impl Nbody {
         }
         warnings
             .extend(statistics.hard_binaries.and_then(|found| self.harm_to_binaries(found, dt)));
-        if self.integrator() == Integrator::Hermite {
+        if self.integrator() == IntegratorChoice::Hermite {
             return Ok(());
         }
         let too_long = |what: &str, better: f64| {
@@ -61,7 +83,7 @@ impl Nbody {
         warnings.extend(if let Some(passage) = pericentre.filter(|passage| dt > longest * passage.duration(softening)) {
             let what = format!("an orbit that comes within {} of its centre", brief(passage.distance));
             Some(too_long(&what, part * passage.duration(softening)))
-        } else if dt > statistics.quickest && statistics.massive < self.count() {
+        } else if dt > statistics.quickest && statistics.massive < self.initial().count() {
             // Tracers have no energy whose drift could show it afterwards.
             Some(too_long("the quickest orbits", statistics.dt()))
         } else if let Some(passage) = crossing.filter(|passage| dt > passage.duration(softening)) {
@@ -82,7 +104,7 @@ impl Nbody {
         let HardBinaries { count, ids: [a, b], separation, pericentre } = found;
         let harm = if self.softening() > 0.1 * separation {
             format!("the softening of {} weakens or unbinds the pair", brief(self.softening()))
-        } else if self.integrator() == Integrator::Leapfrog
+        } else if self.integrator() == IntegratorChoice::Leapfrog
             && dt > 0.3 * pericentre.duration(self.softening())
         {
             format!("the time step of {} is too long for the pair's orbit", brief(dt))

@@ -1,7 +1,7 @@
 //! The quantities that follow from a tank's parameters.
 
-use super::{Sph, Walls};
-use crate::geometry::{Cuboid, Vec3};
+use super::Sph;
+use crate::geometry::{Cuboid, Domain, Vec3};
 use crate::text::rounded;
 
 /// The friction coefficient of a turbulent flow over a smooth wall, at about its least.
@@ -15,6 +15,11 @@ impl Sph {
     /// The smoothing length.
     pub(super) fn h(&self) -> f64 {
         self.smoothing * self.spacing()
+    }
+
+    /// The tank, with its periodic axes.
+    pub(super) fn space(&self) -> Domain {
+        Domain { bounds: self.tank, periodic: self.periodic }
     }
 
     /// Where particles may be: the tank, and the air above an open one.
@@ -40,13 +45,9 @@ impl Sph {
         Vec3::from_fn(|axis, _| if self.periodic[axis] { 0.0 } else { self.gravity[axis] })
     }
 
-    /// The depth of the water at the paddle. The first release's checkpoints do not hold it, and
-    /// their paddles go on as they did, by the deepest liquid on the floor.
+    /// The depth of the water at the paddle.
     pub(super) fn depth(&self) -> f64 {
-        let grounded = self.summary.fluids.iter().filter(|fluid| fluid.min[2] <= self.tank.min[2]);
-        self.summary
-            .paddle_depth
-            .unwrap_or_else(|| grounded.map(|fluid| fluid.size().z).fold(0.0, f64::max))
+        self.summary.paddle_depth
     }
 
     pub(super) fn paddle_amplitude(&self) -> f64 {
@@ -54,7 +55,7 @@ impl Sph {
     }
 
     /// Waves are damped at the rate gain × (x - start)² beyond start. This gives the start and gain.
-    pub(super) fn beach(&self) -> (f64, f64) {
+    pub(super) fn damping_zone(&self) -> (f64, f64) {
         let Some(paddle) = self.paddle else { return (self.tank.max[0], 0.0) };
         let usual = paddle.wavelength(self.depth(), -self.gravity[2]).min(self.tank.size().x / 2.0);
         let length = paddle.damping.unwrap_or(usual);
@@ -65,17 +66,16 @@ impl Sph {
     }
 
     /// The gravity along periodic axes, and the width of the channel that it drives a flow through.
-    fn channel(&self) -> (f64, f64) {
+    pub(super) fn channel(&self) -> (f64, f64) {
         let walled = (0..3).filter(|&axis| !self.periodic[axis]);
         let gap = walled.map(|axis| self.tank.size()[axis]).fold(0.0, f64::max);
         ((Vec3::from(self.gravity) - self.weight()).norm(), gap)
     }
 
-    /// The speed at which viscosity holds that flow. It is endless if no wall drags on it.
-    pub(super) fn laminar_speed(&self) -> f64 {
+    /// The speed at which viscosity holds that flow between walls that drag on it, by Poiseuille's law.
+    pub(super) fn laminar_speed(&self) -> Option<f64> {
         let (drive, gap) = self.channel();
-        let is_held = gap > 0.0 && self.walls == Walls::NoSlip;
-        if is_held { drive * gap * gap / (8.0 * self.viscosity) } else { f64::INFINITY }
+        (self.viscosity > 0.0 && gap > 0.0).then(|| drive * gap * gap / (8.0 * self.viscosity))
     }
 
     /// The speed of a fall across the liquid's whole height, on top of its speed at the start; or of
@@ -92,9 +92,8 @@ impl Sph {
         });
         // Long before a fast flow reached its laminar speed, it would turn turbulent.
         let (drive, gap) = self.channel();
-        let laminar =
-            if self.viscosity > 0.0 { drive * gap * gap / (8.0 * self.viscosity) } else { 0.0 };
-        let channel = laminar.min((drive * gap / TURBULENT_FRICTION).sqrt());
+        let channel =
+            self.laminar_speed().unwrap_or(0.0).min((drive * gap / TURBULENT_FRICTION).sqrt());
         let shaken = self.shake.map_or(0.0, |shake| {
             std::f64::consts::TAU / shake.period * Vec3::from(shake.amplitude).norm()
         });

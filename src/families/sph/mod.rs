@@ -15,18 +15,17 @@ mod validation;
 mod walls;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Layout;
 use crate::formats::Physics;
-use crate::geometry::{Cuboid, Mesh, Triangle, Vec3};
+use crate::geometry::{Cuboid, Domain, Mesh, Solid, Triangle};
 use crate::particles::units::System;
 use crate::solver::{
-    Backdrop, Family, Look, Measures, Palette, Quantity, Solver, SolverContext, Style, Time,
-    measure,
+    Appearance, Backdrop, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting,
+    Solver, SolverContext, Style, Time, measure,
 };
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
@@ -92,14 +91,14 @@ pub struct Sph {
     pub obstacle: Vec<Obstacle>,
     /// Instruments, whose readings a run writes to `gauges.csv`.
     pub gauge: Vec<Gauge>,
-    /// Empty in a scene that comes from a checkpoint, which has its census already.
+    /// Empty in a scene that comes from a checkpoint, which has its summary already.
     #[serde(skip)]
     plan: Plan,
     #[serde(skip)]
     summary: GeometrySummary,
     /// Each obstacle, as it is drawn.
     #[serde(skip)]
-    surfaces: Vec<Arc<Mesh>>,
+    solids: Vec<Solid>,
     /// What is wrong with the shapes.
     #[serde(skip)]
     shape_warnings: Vec<String>,
@@ -139,7 +138,7 @@ impl Default for Sph {
             fluid: Vec::new(),
             obstacle: Vec::new(),
             summary: GeometrySummary::default(),
-            surfaces: Vec::new(),
+            solids: Vec::new(),
             shape_warnings: Vec::new(),
         }
     }
@@ -182,59 +181,27 @@ impl Sph {
         };
         (self.summary.fluids, self.summary.solids) =
             (bounds(&self.plan.fluids), bounds(&self.plan.solids));
-        self.surfaces = self.plan.solids.iter().map(parts::Region::surface).collect();
+        let obstacles = self.obstacle.iter().zip(&self.plan.solids);
+        self.solids = obstacles
+            .map(|(obstacle, region)| plan::drawn(self, &obstacle.shape, region))
+            .collect::<Result<_>>()?;
         Ok(())
     }
 
     /// Each obstacle, and its images across periodic faces.
-    fn shown_surfaces(&self) -> Vec<Arc<Mesh>> {
-        let images = self.surfaces.iter().flat_map(|surface| {
-            let shifts = surface.bounds().periodic_images(&self.tank, self.periodic).into_iter();
-            let shifted = |shift: Vec3| Arc::new(Mesh::clone(surface).mapped(|p| p + shift));
-            shifts.skip(1).map(shifted)
-        });
-        self.surfaces.iter().cloned().chain(images).collect()
+    fn shown_solids(&self) -> Vec<Solid> {
+        let images = self.solids.iter().flat_map(|solid| solid.periodic_images(&self.space(), 0.0));
+        self.solids.iter().cloned().chain(images).collect()
     }
 }
 
-impl Family for Sph {
+impl Dynamics for Sph {
     fn name(&self) -> &'static str {
         "sph"
     }
 
     fn physics(&self) -> Physics {
         Physics { system: Some(System::SI), ..Physics::default() }
-    }
-
-    fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
-        let fluids = self.fluid.iter_mut().map(|fluid| &mut fluid.shape);
-        fluids
-            .chain(self.obstacle.iter_mut().map(|solid| &mut solid.shape))
-            .try_for_each(|shape| shape.read_file(folder, notes))
-    }
-
-    fn files(&self) -> Vec<&Path> {
-        let paths = self.shapes().filter_map(|shape| shape.mesh.as_deref());
-        paths.collect()
-    }
-
-    fn input_summary(&self) -> serde_json::Value {
-        serde_json::json!(SavedShapes::of(self))
-    }
-
-    fn restore(&mut self, saved_shapes: serde_json::Value) -> serde_json::Result<()> {
-        serde_json::from_value::<SavedShapes>(saved_shapes)?.restore(self)
-    }
-
-    fn gauging(&self) -> Option<Option<f64>> {
-        (!self.gauge.is_empty()).then_some(self.gauge_interval)
-    }
-
-    fn solids(&self) -> Vec<Triangle> {
-        let mut triangles = Mesh::cuboid(&self.tank).triangles;
-        triangles.truncate(triangles.len() - if self.lid { 0 } else { 8 });
-        triangles.extend(self.shown_surfaces().iter().flat_map(|surface| &surface.triangles));
-        triangles
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {
@@ -281,13 +248,69 @@ impl Family for Sph {
         time.dt.unwrap_or((self.cfl * h / self.sound_speed()).min(0.08 * h * h / viscosity))
     }
 
+    fn domain(&self) -> Option<Domain> {
+        Some(self.space())
+    }
+
+    fn solver(&self, context: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
+        Box::new(solver::SphSolver::declare(self, context, layout))
+    }
+}
+
+impl InputFiles for Sph {
+    fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+        let fluids = self.fluid.iter_mut().map(|fluid| &mut fluid.shape);
+        fluids
+            .chain(self.obstacle.iter_mut().map(|solid| &mut solid.shape))
+            .try_for_each(|shape| shape.read_file(folder, notes))
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        let paths = self.shapes().filter_map(|shape| shape.mesh.as_deref());
+        paths.collect()
+    }
+
+    fn input_summary(&self) -> serde_json::Value {
+        serde_json::json!(SavedShapes::of(self))
+    }
+
+    fn restore_input_summary(&mut self, summary: serde_json::Value) -> serde_json::Result<()> {
+        serde_json::from_value::<SavedShapes>(summary)?.restore(self)
+    }
+}
+
+impl Appearance for Sph {
+    fn look(&self) -> Look {
+        let speed = self.expected_speed().max(0.01 * self.sound_speed());
+        let pressure = self.density * speed * speed / 2.0;
+        let densities = [self.density, self.density_at(pressure)];
+        let quantities = vec![
+            Quantity::new("speed", "m/s", [0.0, speed], Palette::Water),
+            Quantity::new("pressure", "Pa", [0.0, pressure], Palette::Viridis),
+            Quantity::new("density", "kg/m³", densities, Palette::Viridis),
+        ];
+        Look {
+            style: if self.dimensions == 2 { Style::Spheres } else { Style::Water },
+            radius: 0.62 * self.spacing(),
+            flat: self.dimensions == 2,
+            outlines: vec![self.tank],
+            solids: self.shown_solids(),
+            floor: (self.dimensions == 3).then_some(self.tank.min[2]),
+            backdrop: Backdrop::Studio,
+            leap: self.space().shortest_period() / 2.0,
+            ..Look::glowing(self.occupied(), self.count(), quantities)
+        }
+    }
+
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         let ball = if self.dimensions == 2 { 3.0 } else { 4.0 };
         let neighbours = ball * (2.0 * self.smoothing).powi(self.dimensions as i32);
         (1.5e6 * cores as f64 / ((30.0 + neighbours) * f64::from(time.substeps))).max(2300.0)
             as usize
     }
+}
 
+impl Reporting for Sph {
     fn facts(&self, time: &Time) -> Vec<(&'static str, String)> {
         let mut facts = vec![
             ("wall particles", grouped(self.summary.walls as u64)),
@@ -323,27 +346,15 @@ impl Family for Sph {
         facts
     }
 
-    fn look(&self) -> Look {
-        let speed = self.expected_speed().max(0.01 * self.sound_speed());
-        let pressure = self.density * speed * speed / 2.0;
-        let densities = [self.density, self.density_at(pressure)];
-        let quantities = vec![
-            Quantity::new("speed", "m/s", [0.0, speed], Palette::Water),
-            Quantity::new("pressure", "Pa", [0.0, pressure], Palette::Viridis),
-            Quantity::new("density", "kg/m³", densities, Palette::Viridis),
-        ];
-        let periods = (0..3).filter(|&axis| self.periodic[axis]).map(|axis| self.tank.size()[axis]);
-        Look {
-            style: if self.dimensions == 2 { Style::Spheres } else { Style::Water },
-            radius: 0.62 * self.spacing(),
-            flat: self.dimensions == 2,
-            outlines: vec![self.tank],
-            solids: self.shown_surfaces(),
-            floor: (self.dimensions == 3).then_some(self.tank.min[2]),
-            backdrop: Backdrop::Studio,
-            leap: periods.filter(|&period| period > 0.0).fold(f64::INFINITY, f64::min) / 2.0,
-            ..Look::glowing(self.occupied(), self.count(), quantities)
-        }
+    fn gauging(&self) -> Option<Option<f64>> {
+        (!self.gauge.is_empty()).then_some(self.gauge_interval)
+    }
+
+    fn solids(&self) -> Vec<Triangle> {
+        let mut triangles = Mesh::cuboid(&self.tank).triangles;
+        triangles.truncate(triangles.len() - if self.lid { 0 } else { 8 });
+        triangles.extend(self.shown_solids().iter().flat_map(|solid| solid.surface().triangles));
+        triangles
     }
 
     fn review(&self, _first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
@@ -362,9 +373,5 @@ impl Family for Sph {
 
     fn blow_up_advice(&self) -> &'static str {
         "leave time.dt unset so that it adapts, or raise sph.sound_speed"
-    }
-
-    fn solver(&self, setting: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
-        Box::new(solver::SphSolver::declare(self, setting, layout))
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::families::shapes::{Primitive, Shape};
-use crate::geometry::{BoxIndex, Cuboid, Mesh, Vec3};
+use crate::families::shapes::ShapeKeys;
+use crate::geometry::{BoxIndex, Cuboid, Mesh, Shape, Solid, Vec3};
 use crate::{Result, formats};
 
 /// A shape or a mesh.
@@ -18,12 +18,12 @@ pub struct Body {
     /// A closed STL or OBJ mesh. One in millimetres needs scale = 0.001.
     pub mesh: Option<PathBuf>,
     #[serde(flatten)]
-    shape: Shape,
+    shape: ShapeKeys,
     #[serde(skip)]
     loaded: Option<Arc<Mesh>>,
 }
 
-/// A shape in its place.
+/// A solid as lattices are cut by it.
 #[derive(Clone, Debug)]
 pub struct Region {
     pub bounds: Cuboid,
@@ -40,30 +40,32 @@ impl Body {
         Ok(())
     }
 
-    pub fn region(&self, dimensions: u32, key: &str) -> Result<Region> {
-        let shape = &self.shape;
-        let mesh = match shape.form(("mesh", self.loaded.is_some()), dimensions, key)? {
-            Some(Primitive::Cuboid(cuboid)) if shape.rotation == [0.0; 3] => {
-                let bounds = Cuboid::new(shape.place(cuboid.low()), shape.place(cuboid.high()));
-                return Ok(Region { bounds: bounds.seen_in(dimensions), mesh: None });
-            }
-            Some(form) => form.mesh(),
-            None => self.loaded.as_deref().cloned().unwrap_or_default(),
-        };
-        let mesh = shape.placed(mesh, dimensions);
-        Ok(Region { bounds: mesh.bounds().seen_in(dimensions), mesh: Some(mesh) })
+    pub fn solid(&self, dimensions: u32, key: &str) -> Result<Solid> {
+        self.shape.solid(("mesh", self.loaded.clone().map(Shape::Mesh)), dimensions, key)
     }
 }
 
 impl Region {
-    pub fn surface(&self) -> Arc<Mesh> {
-        self.mesh.clone().unwrap_or_else(|| Arc::new(Mesh::cuboid(&self.bounds)))
+    pub fn of(solid: &Solid, dimensions: u32) -> Self {
+        match solid.shape {
+            Shape::Cuboid(cuboid) if solid.pose.rotation.matrix().is_identity(0.0) => {
+                let bounds =
+                    Cuboid::new(solid.pose.apply(cuboid.low()), solid.pose.apply(cuboid.high()));
+                Self { bounds: bounds.seen_in(dimensions), mesh: None }
+            }
+            _ => {
+                let mesh = solid.surface();
+                Self { bounds: mesh.bounds().seen_in(dimensions), mesh: Some(mesh.into()) }
+            }
+        }
     }
 
     /// A surface for rays to hit, which the flat boxes of a 2-D scene lack.
     pub fn solid_surface(&self) -> Arc<Mesh> {
         let depth = if self.bounds.size().y == 0.0 { self.bounds.size().norm() } else { 0.0 };
-        Self { bounds: self.bounds.grown(Vec3::y() * depth), ..self.clone() }.surface()
+        self.mesh
+            .clone()
+            .unwrap_or_else(|| Mesh::cuboid(&self.bounds.grown(Vec3::y() * depth)).into())
     }
 }
 

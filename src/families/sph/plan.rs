@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Sph;
 use super::parts::{Body, Region, Regions};
-use crate::geometry::{Cuboid, Vec3};
+use crate::geometry::{Cuboid, Shape, Solid, Vec3};
 use crate::text::{brief, choices};
 use crate::{Error, Result};
 
@@ -48,7 +48,7 @@ impl Plan {
 pub fn wrapped(sph: &Sph, regions: impl IntoIterator<Item = (usize, Region)>) -> Regions {
     let (mut parts, mut images) = (Vec::new(), Vec::new());
     for (owner, Region { bounds, mesh }) in regions {
-        for shift in bounds.periodic_images(&sph.tank, sph.periodic) {
+        for shift in sph.space().image_shifts(&bounds) {
             let Some(bounds) = sph.within_tank(&bounds.shifted(shift)) else { continue };
             if shift == Vec3::zeros() {
                 parts.push((owner, Region { bounds, mesh: mesh.clone() }));
@@ -70,8 +70,17 @@ impl Sph {
     }
 }
 
+/// An obstacle as it is drawn, given its `region`. A box is cut to the tank.
+pub fn drawn(sph: &Sph, shape: &Body, region: &Region) -> Result<Solid> {
+    match region.mesh {
+        Some(_) => shape.solid(sph.dimensions, ""),
+        None => Ok(Solid::in_place(Shape::Cuboid(region.bounds))),
+    }
+}
+
+/// The part of a fluid or an obstacle that is in the tank. `key` is its path in the scene.
 pub fn place(sph: &Sph, shape: &Body, key: &str) -> Result<Region> {
-    let region = shape.region(sph.dimensions, key)?;
+    let region = Region::of(&shape.solid(sph.dimensions, key)?, sph.dimensions);
     let spans =
         format!("it spans {}, and the tank {}", describe(&region.bounds), describe(&sph.tank));
     let ratio = region.bounds.size().norm() / sph.tank.size().norm();
@@ -84,7 +93,7 @@ pub fn place(sph: &Sph, shape: &Body, key: &str) -> Result<Region> {
     let mut bounds = sph
         .within_tank(&region.bounds)
         .ok_or_else(|| Error::at_key(key, format!("this shape is outside the tank: {spans}")))?;
-    let shifts = region.bounds.periodic_images(&sph.tank, sph.periodic);
+    let shifts = sph.space().image_shifts(&region.bounds);
     for axis in (0..3).filter(|&axis| shifts.iter().any(|shift| shift[axis] != 0.0)) {
         (bounds.min[axis], bounds.max[axis]) = (region.bounds.min[axis], region.bounds.max[axis]);
     }

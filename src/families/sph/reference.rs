@@ -50,8 +50,8 @@ pub fn simulate(sph: &Sph, dt: f64, intervals: u32) -> Particles {
         fluid = if interval > 0 { kicked(&fluid, &rate) } else { fluid };
         let (step, middle) = (if interval > 0 { dt } else { 0.0 }, sph.tank.centre());
         fluid.iter_mut().for_each(|particle| {
-            particle.position =
-                middle + nearest(sph, particle.position + particle.velocity * step - middle)
+            particle.position = middle
+                + sph.space().nearest_image(particle.position + particle.velocity * step - middle)
         });
         let mut predicted = if interval > 0 { kicked(&fluid, &rate) } else { fluid.clone() };
         predicted
@@ -89,18 +89,6 @@ fn wendland(sph: &Sph, r: f64) -> (f64, f64) {
     (peak * rest.powi(4) * (2.0 * r / h + 1.0), -5.0 * peak * rest.powi(3) / (h * h))
 }
 
-/// The nearest periodic image of an offset.
-fn nearest(sph: &Sph, offset: Vec3) -> Vec3 {
-    let size = sph.tank.size();
-    Vec3::from_fn(|k, _| {
-        if sph.periodic[k] {
-            offset[k] - size[k] * (offset[k] / size[k]).round()
-        } else {
-            offset[k]
-        }
-    })
-}
-
 /// The paddle's displacement, velocity and acceleration, by differences.
 fn paddle_at(sph: &Sph, time: f64) -> [Vec3; 3] {
     let Some(paddle) = sph.paddle.filter(|_| time > 0.0) else { return [Vec3::zeros(); 3] };
@@ -127,7 +115,7 @@ fn extrapolate(
     let position = wall.position + shift;
     let (mut weight, mut pressure, mut flow) = (f64::MIN_POSITIVE, 0.0, Vec3::zeros());
     for other in fluid {
-        let x = nearest(sph, position - other.position);
+        let x = sph.space().nearest_image(position - other.position);
         let (w, _) = wendland(sph, x.norm());
         if w > 0.0 {
             weight += w;
@@ -163,14 +151,17 @@ fn rates(
         + Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { shaking[axis] });
     let walls = walls.iter().map(|wall| extrapolate(sph, fluid, wall, g, time));
     let all: Vec<_> = fluid.iter().map(|&particle| (particle, None)).chain(walls).collect();
-    let (h, c, (beach, gain)) = (sph.h(), sph.sound_speed(), sph.beach());
+    let (h, c, (beach, gain)) = (sph.h(), sph.sound_speed(), sph.damping_zone());
     let rate_of = |me: &FluidParticle| {
         let damping = gain * (me.position.x - beach).max(0.0).powi(2);
         let (mut acceleration, mut compression) =
             (Vec3::from(sph.gravity) + shaking - damping * me.velocity, 0.0);
         let mut contact = Contact::default();
         for (other, wall_velocity) in &all {
-            let (x, v) = (nearest(sph, me.position - other.position), me.velocity - other.velocity);
+            let (x, v) = (
+                sph.space().nearest_image(me.position - other.position),
+                me.velocity - other.velocity,
+            );
             if x.norm() >= 2.0 * h {
                 continue;
             }

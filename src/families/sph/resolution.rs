@@ -157,7 +157,7 @@ impl Sph {
                 let least = brief(least_thickness(self, spacing));
                 notes.push(format!("{key} is thickened to {least} m, since a thinner wall would leak at this spacing"));
             }
-            if solid.bounds.periodic_images(&self.tank, self.periodic).len() > 1 {
+            if self.space().image_shifts(&solid.bounds).len() > 1 {
                 notes.push(format!(
                     "{key} crosses a periodic face, and carries on from the opposite one"
                 ));

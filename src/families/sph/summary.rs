@@ -18,10 +18,8 @@ pub struct GeometrySummary {
     pub fluids: Vec<Cuboid>,
     pub solids: Vec<Cuboid>,
     /// Of the water at the paddle.
-    #[serde(default)]
-    pub paddle_depth: Option<f64>,
+    pub paddle_depth: f64,
     /// For each gauge, the ranges of z above it that are inside obstacles.
-    #[serde(default)]
     pub solid_spans: Vec<Vec<[f64; 2]>>,
 }
 
@@ -56,7 +54,8 @@ impl Sph {
         }
         let volume: f64 = fillings.iter().map(|filling| filling.lattice.volume()).sum();
         (self.summary.fluid, self.summary.volume) = (fluid, volume / fluid as f64);
-        self.summary.paddle_depth = self.paddle.map(|_| filling::depth_at_low_x(self, &fillings));
+        self.summary.paddle_depth =
+            self.paddle.map_or(0.0, |_| filling::depth_at_low_x(self, &fillings));
         // The paddle's stroke decides how long the walls are.
         self.validate_paddle()?;
         self.summary.walls = walls::count(self);

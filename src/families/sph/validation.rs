@@ -1,8 +1,8 @@
 //! Checks of a tank's motion, which must also pass when live keys change.
 
-use super::Sph;
-use crate::geometry::{Cuboid, Vec3};
-use crate::solver::{Family, Time};
+use super::{Sph, Walls};
+use crate::geometry::Cuboid;
+use crate::solver::{Dynamics, Time};
 use crate::text::brief;
 use crate::{Error, Result};
 
@@ -34,7 +34,7 @@ impl Sph {
 
     /// Gauges and structures that the zone at the far end shelters from the waves.
     pub(super) fn sheltered_by_damping(&self) -> Option<String> {
-        let (start, _) = Some(self.beach()).filter(|(_, gain)| *gain > 0.0)?;
+        let (start, _) = Some(self.damping_zone()).filter(|(_, gain)| *gain > 0.0)?;
         let gauges = self
             .gauge
             .iter()
@@ -85,9 +85,9 @@ impl Sph {
 
     /// Says when a flow that gravity drives along a periodic axis may become too fast.
     pub(super) fn acceleration_note(&self) -> Option<String> {
-        let (drive, limit) =
-            ((Vec3::from(self.gravity) - self.weight()).norm(), self.sound_speed() / 10.0);
-        (drive > 0.0 && self.laminar_speed() > 1.01 * limit).then(|| {
+        let ((drive, _), limit) = (self.channel(), self.sound_speed() / 10.0);
+        let held_at = self.laminar_speed().filter(|_| self.walls == Walls::NoSlip);
+        (drive > 0.0 && held_at.is_none_or(|speed| speed > 1.01 * limit)).then(|| {
             format!(
                 "gravity keeps speeding the flow along the periodic axis, and may take it past a tenth of the speed of sound within about {} s; for a longer run, raise sph.sound_speed",
                 brief(limit / drive)

@@ -1,19 +1,16 @@
 //! Making the members of a group.
 
 mod disc;
-mod orbit;
 mod sphere;
 
 use std::f64::consts::TAU;
 
 use nalgebra::Rotation3;
-pub use orbit::Orbit;
 use rayon::prelude::*;
 
-use super::Nbody;
-use super::bodies::{Bodies, Model};
+use super::bodies::{Bodies, FEW, Model};
 use super::external_potential::ExternalPotential;
-use super::statistics::FEW;
+use super::initial::InitialConditions;
 use crate::Particles;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
@@ -66,27 +63,27 @@ impl Part<'_> {
 }
 
 /// The other groups, and the fixed potentials, that are in one system with a group.
-fn companions(nbody: &Nbody, index: usize) -> Vec<Part<'_>> {
+fn companions(initial: InitialConditions<'_>, index: usize) -> Vec<Part<'_>> {
     let place = |group: &Bodies| (group.position, group.velocity);
-    let here = place(&nbody.bodies[index]);
-    let groups = nbody
+    let here = place(&initial.bodies[index]);
+    let groups = initial
         .bodies
         .iter()
         .enumerate()
         .filter(|&(other, group)| other != index && place(group) == here);
     let external_potential =
-        nbody.potential.iter().filter(|external| (external.position, [0.0; 3]) == here);
-    let groups = groups.filter_map(|(_, group)| Part::of(group, nbody.softening.unwrap_or(0.0)));
+        initial.potential.iter().filter(|external| (external.position, [0.0; 3]) == here);
+    let groups = groups.filter_map(|(_, group)| Part::of(group, initial.softening));
     groups.chain(external_potential.map(Part::ExternalPotential)).collect()
 }
 
 /// Up to `most` members of a group, evenly chosen, with the whole group's mass between them.
-pub fn members(nbody: &Nbody, index: usize, seed: u64, most: usize) -> Vec<Particle> {
-    let group = &nbody.bodies[index];
+pub fn members(initial: InitialConditions, index: usize, seed: u64, most: usize) -> Vec<Particle> {
+    let group = &initial.bodies[index];
     let count = group.count().min(most);
     let mut members = match (&group.listed, group.model) {
         (Some(listed), _) => chosen(listed, count, group.mass()),
-        (None, Some(_)) => drawn(nbody, index, seed, count),
+        (None, Some(_)) => drawn(initial, index, seed, count),
         (None, None) => vec![Particle { mass: group.mass(), ..Particle::default() }],
     };
     let [roll, pitch, yaw] = group.rotation.map(f64::to_radians);
@@ -128,10 +125,10 @@ fn chosen(listed: &Particles, count: usize, mass: f64) -> Vec<Particle> {
 /// Draws a position and a velocity.
 type Draw<'a> = Box<dyn Fn(&mut Draws) -> (Vec3, Vec3) + Sync + 'a>;
 
-fn drawn(nbody: &Nbody, index: usize, seed: u64, count: usize) -> Vec<Particle> {
-    let (group, g, companions) = (&nbody.bodies[index], nbody.g(), companions(nbody, index));
+fn drawn(initial: InitialConditions, index: usize, seed: u64, count: usize) -> Vec<Particle> {
+    let (group, g, companions) = (&initial.bodies[index], initial.g, companions(initial, index));
     let others = |r: f64| companions.iter().map(|part| part.mass_within(r)).sum::<f64>();
-    let draw: Draw = match Part::of(group, nbody.softening.unwrap_or(0.0)) {
+    let draw: Draw = match Part::of(group, initial.softening) {
         Some(Part::Sphere(sphere)) => Box::new(sphere.balanced(g, others)),
         Some(Part::Disc(disc)) => Box::new(disc.balanced(g, others)),
         Some(Part::Ball { radius, .. }) => Box::new(move |draws| {
@@ -172,9 +169,9 @@ pub struct Sampled {
 }
 
 /// A few thousand bodies of each group: enough to judge sizes and speeds, at any count.
-pub fn sample(nbody: &Nbody, seed: u64) -> Vec<Sampled> {
-    let groups = nbody.bodies.iter().enumerate().flat_map(|(index, group)| {
-        let members = members(nbody, index, seed, 4096);
+pub fn sample(initial: InitialConditions, seed: u64) -> Vec<Sampled> {
+    let groups = initial.bodies.iter().enumerate().flat_map(|(index, group)| {
+        let members = members(initial, index, seed, 4096);
         let (share, heavy) =
             (group.count() as f64 / members.len() as f64, group.mass() / FEW as f64);
         members.into_iter().map(move |body| {

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::{SphSolver, summing};
+use super::arrays::pair_program;
+use super::structs::Reading;
+use super::verlet::Verlet;
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
+use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::{Sph, plan, walls};
 use crate::geometry::{Float4, Frame, Vec3, float4};
 use crate::primitives::Reduce;
-use crate::solver::Measures;
+use crate::solver::{Measures, SolverContext};
 
 /// A point's kernel is inside a solid if walls fill more of it than this.
 const BURIED: f32 = 0.9;
@@ -20,13 +22,16 @@ pub struct Gauges {
     /// The distance between the points of a column.
     rise: f64,
     places: Buffer<Float4>,
-    readings: Buffer<Float4>,
+    readings: Buffer<Reading>,
+    /// The sub-interval, if the scene fixes it.
+    fixed_dt: Option<f64>,
+    program: Program,
     load: Reduce,
     impact: Reduce,
 }
 
 impl Gauges {
-    pub fn declare(sph: &Sph, layout: &mut Layout, tuning: Tuning) -> Self {
+    pub fn declare(sph: &Sph, context: &SolverContext, layout: &mut Layout) -> Self {
         let (rise, top) = (sph.spacing() / 2.0, sph.occupied().max[2] + 2.0 * sph.h());
         let (mut points, mut shares) = (Vec::new(), Vec::new());
         for gauge in &sph.gauge {
@@ -45,8 +50,10 @@ impl Gauges {
         Self {
             places: layout.scratch("gauges.places", points.len()),
             readings: layout.scratch("gauges.readings", points.len()),
-            load: Reduce::declare(layout, tuning, sph.summary.walls, 3, 0),
-            impact: Reduce::declare(layout, tuning, sph.summary.fluid, 3, 0),
+            fixed_dt: context.time.dt,
+            program: pair_program("sph/gauges.cl", sph),
+            load: Reduce::declare(layout, context.tuning, sph.summary.walls, 3, 0),
+            impact: Reduce::declare(layout, context.tuning, sph.summary.fluid, 3, 0),
             shares,
             points,
             rise,
@@ -60,73 +67,71 @@ impl Gauges {
         )
     }
 
-    /// The force on the wall particles of one obstacle, from the pressure and viscosity now and from
-    /// the particles that it stopped in the last sub-interval.
-    fn force_on(&self, on: &Compute, solver: &SphSolver, obstacle: usize) -> Result<Vec3> {
-        let SphSolver { sph, fluid, walls: sorted, tag, water, position, contact, .. } = solver;
-        let (program, cells) = (&summing("sph/gauges.cl", sph), &fluid.grid.cells);
-        let (wanted, count) = (&Value(walls::obstacle_tag(obstacle)), &solver.wall_count());
+    /// The force on one obstacle for each unit of a particle's mass: from the pressure and viscosity
+    /// now, and from the particles that it stopped in the last sub-interval.
+    fn force_on(&self, on: &Compute, verlet: &Verlet, obstacle: usize) -> Result<Vec3> {
+        let (Self { program, load, impact, .. }, Verlet { fluid, walls, water, .. }) =
+            (self, verlet);
+        let (grid, wanted) = (&fluid.sorted.grid, &Value(walls::obstacle_tag(obstacle)));
         on.launch(
             program,
             "sph_load",
-            self.load.work(),
+            load.work(),
             &[
-                cells,
-                &fluid.grid.starts,
+                &grid.cells,
+                &grid.starts,
                 water,
-                &fluid.point,
-                &fluid.motion,
-                &sorted.point,
-                &sorted.motion,
-                tag,
-                count,
+                &fluid.sorted.position_pressure,
+                &fluid.sorted.velocity_volume,
+                &walls.sorted.position_pressure,
+                &walls.sorted.velocity_volume,
+                &walls.sorted_tag,
+                &walls.count(),
                 wanted,
-                &self.load.partials,
+                &load.partials,
             ],
         )?;
         on.launch(
             program,
             "sph_impact",
-            self.impact.work(),
+            impact.work(),
             &[
-                cells,
-                &sorted.grid.starts,
+                &grid.cells,
+                &walls.sorted.grid.starts,
                 water,
-                position,
-                contact,
-                &sorted.point,
-                &sorted.motion,
-                tag,
+                &fluid.store.population,
+                &fluid.position_id,
+                &fluid.stopped,
+                &walls.sorted.position_pressure,
+                &walls.sorted.velocity_volume,
+                &walls.sorted_tag,
                 wanted,
-                &self.impact.partials,
+                &impact.partials,
             ],
         )?;
         // A sub-interval that is cut short to end on time stops as many particles as a whole one.
-        let last = f64::from(on.read(&solver.timer)?[0].dt);
-        let dt = solver.setting.time.dt.unwrap_or(last.max(solver.longest_dt() / 2.0));
-        Ok((Vec3::from(self.load.read::<3>(on)?) + Vec3::from(self.impact.read::<3>(on)?) / dt)
-            * sph.mass())
+        let last = f64::from(verlet.read_timer(on)?.dt);
+        let dt = self.fixed_dt.unwrap_or(last.max(verlet.longest_dt / 2.0));
+        Ok(Vec3::from(load.read::<3>(on)?) + Vec3::from(impact.read::<3>(on)?) / dt)
     }
 
-    /// The solver's sorted copies must be of its present state.
-    pub fn read(&self, on: &Compute, solver: &SphSolver) -> Result<Measures> {
-        let SphSolver { sph, fluid, walls, wall, water, timer, .. } = solver;
-        let (program, cells, starts) =
-            (&summing("sph/gauges.cl", sph), &fluid.grid.cells, &fluid.grid.starts);
-        let count = &Value(self.points.len() as u32);
+    /// The sorted copies must be of the present state, with no lost particles in it.
+    pub fn read(&self, on: &Compute, sph: &Sph, verlet: &Verlet) -> Result<Measures> {
+        let Verlet { fluid, walls, water, timer, .. } = verlet;
+        let (grid, count) = (&fluid.sorted.grid, &Value(self.points.len() as u32));
         on.launch(
-            program,
+            &self.program,
             "sph_probe",
             Work::Items(self.points.len()),
             &[
-                cells,
-                starts,
-                &walls.grid.starts,
+                &grid.cells,
+                &grid.starts,
+                &walls.sorted.grid.starts,
                 water,
                 timer,
-                &fluid.point,
-                &fluid.motion,
-                wall,
+                &fluid.sorted.position_pressure,
+                &fluid.sorted.velocity_volume,
+                &walls.sorted_position_volume,
                 &self.places,
                 count,
                 &self.readings,
@@ -134,7 +139,7 @@ impl Gauges {
         )?;
         let readings = on.read(&self.readings)?;
         // Next to a wall, the water's share is of the space that the wall leaves.
-        let wetness = |&[water, wall, ..]: &Float4| {
+        let wetness = |&Reading { water_fraction: water, wall_fraction: wall, .. }: &Reading| {
             if wall < BURIED { f64::from(water / (1.0 - wall)).min(1.0) } else { 0.0 }
         };
         let mut measures = Vec::new();
@@ -149,14 +154,16 @@ impl Gauges {
             let readings = &readings[share.clone()];
             let values =
                 match gauge.force.as_deref().and_then(|name| plan::obstacle_named(sph, name)) {
-                    Some(obstacle) => self.force_on(on, solver, obstacle)?.as_slice().into(),
+                    Some(obstacle) => {
+                        (self.force_on(on, verlet, obstacle)? * sph.mass()).as_slice().into()
+                    }
                     None if gauge.height.is_some() => {
                         let heights = self.points[share.clone()].iter().map(open_height);
                         vec![heights.zip(readings).map(|(height, at)| height * wetness(at)).sum()]
                     }
                     // Above the surface, the hydrostatic correction would read a suction that is not there.
                     None => vec![if wetness(&readings[0]) > 0.4 {
-                        sph.density * f64::from(readings[0][2])
+                        sph.density * f64::from(readings[0].pressure)
                     } else {
                         0.0
                     }],

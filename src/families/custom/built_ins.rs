@@ -1,0 +1,51 @@
+//! The values that any kernel can take without the scene declaring them.
+
+use super::element::Element;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BuiltIn {
+    Dt,
+    Time,
+    Interval,
+    Count,
+    Seed,
+    /// The grid's cells along an axis.
+    Cells(usize),
+    BoxMin,
+    BoxMax,
+    Camera,
+    Target,
+    Mouse,
+}
+
+pub const BUILT_INS: [(&str, BuiltIn); 13] = [
+    ("dt", BuiltIn::Dt),
+    ("time", BuiltIn::Time),
+    ("interval", BuiltIn::Interval),
+    ("count", BuiltIn::Count),
+    ("seed", BuiltIn::Seed),
+    ("width", BuiltIn::Cells(0)),
+    ("height", BuiltIn::Cells(1)),
+    ("depth", BuiltIn::Cells(2)),
+    ("box_min", BuiltIn::BoxMin),
+    ("box_max", BuiltIn::BoxMax),
+    ("camera", BuiltIn::Camera),
+    ("target", BuiltIn::Target),
+    ("mouse", BuiltIn::Mouse),
+];
+
+impl BuiltIn {
+    /// What type it needs, unless `element` will do.
+    pub fn objection(self, element: Element) -> Option<&'static str> {
+        match self {
+            Self::Dt | Self::Time => {
+                (element.is_whole() || element.lanes > 1).then_some("a float or a double")
+            }
+            Self::Interval | Self::Count | Self::Seed | Self::Cells(_) => (element.bytes() < 4
+                || element.lanes > 1)
+                .then_some("an int, a uint or another scalar that is as wide"),
+            _ => (element.is_whole() || !(3..=4).contains(&element.lanes))
+                .then_some("a float3 or a float4"),
+        }
+    }
+}

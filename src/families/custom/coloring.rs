@@ -1,0 +1,36 @@
+//! What a custom scene can be coloured by.
+
+use super::plan::Planned;
+use super::table::Custom;
+
+/// What a quantity's colours come from.
+#[derive(Clone, Copy)]
+pub enum Shade {
+    Own,
+    Speed,
+    /// A place in `Plan::buffers`.
+    Buffer(usize),
+}
+
+impl Custom {
+    /// What the scene can be coloured by. An image takes the palette, where there is one.
+    pub(super) fn shades(&self) -> Vec<Shade> {
+        let buffers = &self.plan.buffers;
+        let scalars = |like: &Planned| {
+            let size = like.size.clone();
+            (0..buffers.len())
+                .filter(move |&index| buffers[index].is_scalar() && buffers[index].size == size)
+        };
+        if let Some(image) = self.shown_image() {
+            return [image]
+                .into_iter()
+                .chain(scalars(&buffers[image]).filter(|&other| other != image))
+                .map(Shade::Buffer)
+                .collect();
+        }
+        [Shade::Own, Shade::Speed]
+            .into_iter()
+            .chain(scalars(&buffers[0]).map(Shade::Buffer))
+            .collect()
+    }
+}

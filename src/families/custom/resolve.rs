@@ -1,0 +1,161 @@
+//! Checking a custom table's declarations, and making its plan from them.
+
+use std::collections::HashSet;
+
+use super::built_ins::BUILT_INS;
+use super::contents::fitted;
+use super::element::Element;
+use super::plan::{COMMON, Plan, Planned, numbers, parameter};
+use super::table::{Custom, Declared};
+use crate::particles::Scalar;
+use crate::{Error, Result};
+
+/// Names that output files use.
+const TAKEN: [&str; 8] = ["id", "x", "y", "z", "vx", "vy", "vz", "mass"];
+
+impl Custom {
+    fn planned(&self, name: &str, declared: &Declared) -> Result<Planned> {
+        let key = |field: &str| format!("custom.buffers.{name}.{field}");
+        let element = Element::parse(&declared.element).ok_or_else(|| {
+            Error::at_key(
+                key("type"),
+                format!("there is no type \"{}\". {}", declared.element, Element::ON_OFFER),
+            )
+        })?;
+        let size = self.size_of(name, declared);
+        let is_per_particle = size.as_str() == Some("particles");
+        if COMMON.contains(&name) && (declared.element != "float4" || !is_per_particle) {
+            return Err(Error::at_key(
+                key("type"),
+                format!("`{name}` is built in, as one float4 for each particle"),
+            ));
+        }
+        let value = match declared.value.as_ref().map(numbers) {
+            None => vec![f64::from(name == "color"); element.lanes],
+            Some(Some(one)) if one.len() == 1 => one.repeat(element.lanes),
+            Some(Some(each)) if each.len() == element.lanes => each,
+            Some(_) => {
+                return Err(Error::at_key(
+                    key("value"),
+                    format!("give one number, or one for each component of a {}", declared.element),
+                ));
+            }
+        };
+        value
+            .iter()
+            .try_for_each(|&number| element.scalar.admit(number))
+            .map_err(|why| Error::at_key(key("value"), why))?;
+        let (size, loaded) = (self.sized(&size, &key("size"))?, declared.loaded.clone());
+        let mut planned = Planned {
+            name: name.into(),
+            element,
+            size,
+            is_per_particle,
+            is_double: declared.double,
+            value,
+            loaded,
+        };
+        if let Some((file, loaded)) = declared.file.as_ref().zip(declared.loaded.as_ref()) {
+            let fitted = fitted(loaded, &planned, file);
+            planned.loaded =
+                Some(fitted.map_err(|why| {
+                    Error::at_key(key("file"), format!("{}: {why}", file.display()))
+                })?);
+        }
+        Ok(planned)
+    }
+
+    /// Refuses a name that a kernel could not use, or that something else has.
+    fn require_free(&self, name: &str, table: &str) -> Result<()> {
+        let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_next = name
+            .strip_suffix("_next")
+            .and_then(|name| self.buffers.get(name))
+            .is_some_and(|buffer| buffer.double);
+        let is_taken = match table {
+            "buffers" => TAKEN.contains(&name),
+            _ => COMMON.contains(&name) || self.buffers.contains_key(name),
+        };
+        let why = match () {
+            () if !is_name => "a name is made of letters, digits and _, as in OpenCL C",
+            () if is_taken || is_next || BUILT_INS.iter().any(|(known, _)| *known == name) => {
+                "this name is taken, by a built-in, a buffer or an output column"
+            }
+            () => return Ok(()),
+        };
+        Err(Error::at_key(format!("custom.{table}.{name}"), format!("`{name}`: {why}")))
+    }
+
+    pub(super) fn make_plan(&self) -> Result<Plan> {
+        self.buffers.keys().try_for_each(|name| self.require_free(name, "buffers"))?;
+        self.parameters.keys().try_for_each(|name| self.require_free(name, "parameters"))?;
+        let (usual, own) = (
+            Declared::default(),
+            self.buffers.keys().map(String::as_str).filter(|name| !COMMON.contains(name)),
+        );
+        let buffers = COMMON
+            .into_iter()
+            .chain(own)
+            .map(|name| self.planned(name, self.buffers.get(name).unwrap_or(&usual)));
+        Ok(Plan {
+            buffers: buffers.collect::<Result<_>>()?,
+            parameters: self
+                .parameters
+                .iter()
+                .map(|(name, given)| parameter(name, given))
+                .collect::<Result<_>>()?,
+        })
+    }
+
+    pub(super) fn check_uses(&self) -> Result<()> {
+        if let Some(name) = &self.image {
+            let buffer = &self.plan.buffers[self.plan.find(name, "custom.image")?];
+            if buffer.size.len() < 2
+                || ![(Scalar::Float, 1), (Scalar::Float, 4), (Scalar::Uchar, 4)]
+                    .contains(&(buffer.element.scalar, buffer.element.lanes))
+            {
+                return Err(Error::at_key(
+                    "custom.image",
+                    format!("an image is a grid of float, float4 or uchar4, and `{name}` is not"),
+                ));
+            }
+        }
+        for (index, name) in self.sums.iter().enumerate() {
+            let key = format!("custom.sums.{index}");
+            if self.sums[..index].contains(name) {
+                return Err(Error::at_key(key, format!("`{name}` is listed twice")));
+            }
+            if self.plan.buffers[self.plan.find(name, &key)?].element.scalar != Scalar::Float {
+                return Err(Error::at_key(
+                    key,
+                    format!("only buffers of floats can be summed, and `{name}` is not one"),
+                ));
+            }
+        }
+        let mut columns: HashSet<_> = ["step", "mean_speed"].map(String::from).into();
+        columns.extend(self.image.iter().map(|name| format!("mean_{name}")));
+        for Planned { name, element, .. } in &self.plan.buffers {
+            if let Some(column) =
+                element.columns(name).into_iter().find(|column| columns.contains(column))
+            {
+                return Err(Error::at_key(
+                    format!("custom.buffers.{name}"),
+                    format!("output files already have a column `{column}`; rename this buffer"),
+                ));
+            }
+            columns.extend(element.columns(name));
+        }
+        if self.bounds.is_some_and(|bounds| bounds.size().min() < 0.0 || bounds.size().max() == 0.0)
+        {
+            return Err(Error::at_key("custom.bounds", "max must be above min"));
+        }
+        if self.neighbours.is_some() && (self.particles() == 0 || self.known_bounds().is_none()) {
+            return Err(Error::at_key(
+                "custom.neighbours",
+                "a search needs particles, and `bounds` to say where most of them are",
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! A custom scene's buffers on the device.
+
+use std::collections::BTreeMap;
+
+use super::plan::Planned;
+use super::table::Custom;
+use crate::Result;
+use crate::compute::{Buffer, Compute, Layout, Tuning};
+use crate::geometry::Vec3;
+use crate::particles::{Record, Scale, State};
+use crate::primitives::ParticleStore;
+
+/// Users' kernels work in the scene's own units.
+pub fn scale() -> Scale {
+    Scale::about(Vec3::zeros())
+}
+
+impl Custom {
+    /// Each array on the device: its name, its table in the portable state, and its elements.
+    pub(crate) fn arrays(&self) -> impl Iterator<Item = (String, String, Record)> {
+        self.plan.arrays().map(|(index, is_next)| {
+            let buffer = &self.plan.buffers[index];
+            (buffer.argument(is_next), buffer.table(is_next), buffer.record())
+        })
+    }
+}
+
+/// The particles share one store, and every other buffer has its own.
+pub struct Storage {
+    /// By the names of their tables in the portable state.
+    pub stores: BTreeMap<String, ParticleStore>,
+    /// As in `Plan::buffers`.
+    pub buffers: Vec<Buffer<u8>>,
+    /// The `_next` of each buffer that has one.
+    pub nexts: Vec<Option<Buffer<u8>>>,
+}
+
+impl Storage {
+    pub fn declare(custom: &Custom, tuning: Tuning, layout: &mut Layout) -> Self {
+        let mut stores = BTreeMap::new();
+        let mut declare = |buffer: &Planned, is_next: bool| {
+            let store = stores.entry(buffer.table(is_next));
+            let store =
+                store.or_insert_with(|| ParticleStore::declare(layout, tuning, buffer.len()));
+            store.field(layout, &buffer.argument(is_next), buffer.record())
+        };
+        let (buffers, nexts) = (custom.plan.buffers.iter())
+            .map(|buffer| (declare(buffer, false), buffer.is_double.then(|| declare(buffer, true))))
+            .unzip();
+        Self { stores, buffers, nexts }
+    }
+
+    pub fn read(&self, on: &Compute) -> Result<State> {
+        let tables =
+            self.stores.iter().map(|(name, store)| Ok((name.clone(), store.read(on, &scale())?)));
+        tables.collect::<Result<_>>().map(State)
+    }
+
+    pub fn write(&self, on: &Compute, state: &State) -> Result<()> {
+        self.stores
+            .iter()
+            .try_for_each(|(name, store)| store.write(on, state.table(name)?, &scale()))
+    }
+}

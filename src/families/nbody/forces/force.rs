@@ -1,0 +1,36 @@
+//! What every force implements.
+
+use crate::Result;
+use crate::compute::{Compute, Program};
+use crate::families::nbody::body_arrays::BodyArrays;
+
+/// Which part of the bodies' `field` to find.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FieldPart {
+    Acceleration,
+    Potential,
+}
+
+impl FieldPart {
+    /// The form of a force's kernels that finds this part.
+    pub fn of(self, program: Program) -> Program {
+        program.with("POTENTIAL", self == Self::Potential)
+    }
+}
+
+/// Something that accelerates the bodies. It knows nothing of time steps.
+pub trait Force<R>: Send {
+    /// Fills the buffers that follow from the scene alone.
+    fn prepare(&self, _on: &Compute) -> Result<()> {
+        Ok(())
+    }
+
+    /// Leaves rough accelerations in the field, if `apply` needs some and there are none yet.
+    fn estimate(&self, _on: &Compute, _bodies: &BodyArrays<R>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Submits its share of one part of the field. The bodies' own gravity comes first and replaces
+    /// what is there, which saves a pass to clear it. Every other force adds.
+    fn apply(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()>;
+}

@@ -1,0 +1,85 @@
+//! The forces on the bodies. Each is a file here, with its kernels in `cl/nbody/forces`.
+
+mod barnes_hut;
+mod direct;
+mod external;
+mod force;
+
+pub use direct::pairs_per_launch;
+pub use force::FieldPart;
+
+use super::body_arrays::BodyArrays;
+use super::real::Real;
+use super::table::{Method, Nbody};
+use crate::Result;
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, kernel_structs};
+use barnes_hut::BarnesHut;
+use direct::Direct;
+use external::{External, PackedPotential};
+use force::Force;
+
+kernel_structs! {
+    struct InlineForces<R> in "nbody/forces/inline.cl" {
+        g: R,
+        soft2: R,
+        sources: u32,
+        padding: u32,
+    }
+}
+
+/// All of a scene's forces together, which is all that an integrator knows of them.
+pub struct Forces<R> {
+    each: Vec<Box<dyn Force<R>>>,
+    /// Whether gravity is summed over every pair, as `cl/nbody/forces/inline.cl` sums it.
+    pub is_direct: bool,
+    inline: Value<InlineForces<R>>,
+    pub potentials: Buffer<PackedPotential<R>>,
+}
+
+impl<R: Real> Forces<R> {
+    pub fn declare(
+        nbody: &Nbody,
+        bodies: &BodyArrays<R>,
+        tuning: Tuning,
+        layout: &mut Layout,
+    ) -> Self {
+        let is_direct = nbody.solver != Method::Tree;
+        let gravity: Box<dyn Force<R>> = match is_direct {
+            true => Box::new(Direct::declare(layout, tuning, bodies)),
+            false => Box::new(BarnesHut::declare(layout, tuning, bodies.len(), nbody.accuracy)),
+        };
+        let external = External::declare(layout, &nbody.potential, bodies);
+        let (g, soft2, sources) = (R::of(bodies.g), bodies.soft2(), bodies.sources as u32);
+        Self {
+            potentials: external.potentials.clone(),
+            each: vec![gravity, Box::new(external)],
+            is_direct,
+            inline: Value(InlineForces { g, soft2, sources, padding: 0 }),
+        }
+    }
+
+    pub fn prepare(&self, on: &Compute) -> Result<()> {
+        self.each.iter().try_for_each(|force| force.prepare(on))
+    }
+
+    /// Submits the kernels that find one part of every body's field.
+    pub fn apply(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
+        self.each.iter().try_for_each(|force| force.apply(on, bodies, part))
+    }
+
+    /// Finds the accelerations of bodies that have none yet.
+    pub fn apply_afresh(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        self.each.iter().try_for_each(|force| force.estimate(on, bodies))?;
+        self.apply(on, bodies, FieldPart::Acceleration)
+    }
+
+    /// A file whose own kernels call the forces as functions.
+    pub fn inline_program(&self, bodies: &BodyArrays<R>, file: &'static str) -> Program {
+        external::program(bodies.program(file), &self.potentials, FieldPart::Acceleration)
+    }
+
+    /// What such a kernel takes as `FORCE_ARGUMENTS`.
+    pub fn inline_arguments(&self) -> [&dyn Arg; 2] {
+        [&self.inline, &self.potentials]
+    }
+}

@@ -1,0 +1,158 @@
+//! The `[nbody]` table.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::bodies::Bodies;
+use super::external_potential::ExternalPotential;
+use super::initial::InitialConditions;
+use super::statistics::Statistics;
+use crate::particles::units::System;
+
+/// Bodies under their own gravity.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Nbody {
+    /// The units of every number in the scene and its files, which set G. The default is "nbody".
+    pub units: Option<Units>,
+    /// The gravitational constant, for units of your own.
+    #[serde(rename = "G")]
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub g: Option<f64>,
+    /// Plummer's softening length. The default is 0 for a few bodies, and otherwise follows from
+    /// their number and spread.
+    #[schemars(extend("live" = true))]
+    #[schemars(range(min = 0), extend("unit" = "length"))]
+    pub softening: Option<f64>,
+    /// How forces are summed.
+    pub solver: Method,
+    /// The tree's typical relative error in a body's acceleration.
+    #[schemars(extend("live" = true))]
+    #[schemars(range(min = 1e-6, max = 0.01))]
+    pub accuracy: f64,
+    /// The arithmetic.
+    pub precision: Precision,
+    /// How time is stepped. The default is leapfrog. Without `time.dt`, it is Hermite for a few bodies
+    /// whose orbits are too eccentric for leapfrog or cross one another.
+    pub integrator: Option<IntegratorChoice>,
+    /// Hermite's accuracy: a sub-interval is this to the power 1/4 of the shortest time in which
+    /// any pair orbits or passes.
+    #[schemars(extend("live" = true))]
+    #[schemars(range(min = 1e-16, max = 0.01))]
+    pub tolerance: f64,
+    /// Fixed external potentials.
+    pub potential: Vec<ExternalPotential>,
+    /// Groups of bodies: each is a file, a model or a single body.
+    pub bodies: Vec<Bodies>,
+    #[serde(skip)]
+    pub(super) statistics: Statistics,
+    /// Whether the scene comes from a checkpoint, with every choice made and no files read.
+    #[serde(skip)]
+    pub(super) is_restored: bool,
+}
+
+impl Default for Nbody {
+    fn default() -> Self {
+        Self {
+            units: None,
+            g: None,
+            softening: None,
+            solver: Method::Auto,
+            accuracy: 2e-4,
+            precision: Precision::Auto,
+            integrator: None,
+            tolerance: 1e-10,
+            potential: Vec::new(),
+            bodies: Vec::new(),
+            statistics: Statistics::default(),
+            is_restored: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Units {
+    /// G = 1.
+    Nbody,
+    /// Astronomical units, Julian years and solar masses.
+    AuYrMsun,
+    /// Kiloparsecs, millions of years and solar masses.
+    KpcMyrMsun,
+    /// Metres, seconds and kilograms.
+    Si,
+}
+
+impl Units {
+    pub fn system(self) -> Option<System> {
+        match self {
+            Self::Nbody => None,
+            Self::AuYrMsun => Some(System::AU_YR_MSUN),
+            Self::KpcMyrMsun => Some(System::KPC_MYR_MSUN),
+            Self::Si => Some(System::SI),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// The faster for the count and the device; direct where double precision is asked for.
+    Auto,
+    /// Every pair.
+    Direct,
+    /// A Barnes-Hut tree, whose forces are single precision.
+    Tree,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Precision {
+    /// Double for Hermite, a few listed bodies or a small system on a large orbit, if the device has
+    /// it; otherwise single.
+    Auto,
+    /// 32-bit floats, in recentred and rescaled units.
+    Single,
+    /// 64-bit floats.
+    Double,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum IntegratorChoice {
+    /// Hermite for a few bodies, and otherwise leapfrog. A bare particle file gets this.
+    Auto,
+    /// Second order and symplectic, with a fixed sub-interval.
+    Leapfrog,
+    /// Fourth order, with a sub-interval that adapts up to `time.dt`.
+    Hermite,
+}
+
+/// The word that a scene has for a choice.
+pub fn word(choice: impl std::fmt::Debug) -> String {
+    format!("{choice:?}").to_lowercase()
+}
+
+impl Nbody {
+    pub fn g(&self) -> f64 {
+        self.g.or(self.units.and_then(Units::system).map(System::g)).unwrap_or(1.0)
+    }
+
+    pub fn softening(&self) -> f64 {
+        self.softening.expect("resolving a scene sets the softening")
+    }
+
+    pub fn integrator(&self) -> IntegratorChoice {
+        self.integrator.expect("resolving a scene sets the integrator")
+    }
+
+    pub(super) fn initial(&self) -> InitialConditions<'_> {
+        let (bodies, potential) = (&self.bodies, &self.potential);
+        InitialConditions {
+            bodies,
+            potential,
+            g: self.g(),
+            softening: self.softening.unwrap_or(0.0),
+        }
+    }
+}

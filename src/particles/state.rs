@@ -1,0 +1,195 @@
+//! The portable state: tables of named, typed columns in the scene's units.
+//!
+//! It does not depend on how a solver lays out its buffers, nor on the device.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::scalar::Scalar;
+use super::set::{Column, Particle, Particles};
+use super::units::{Dimension, LENGTH, MASS, NUMBER, SPEED};
+use crate::{Error, Result};
+
+/// The name of the table that every state has.
+pub const PARTICLES: &str = "particles";
+/// The names of the columns that every table of particles has.
+pub const POSITION: [&str; 3] = ["x", "y", "z"];
+pub const VELOCITY: [&str; 3] = ["vx", "vy", "vz"];
+
+/// One quantity of every row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TypedColumn {
+    pub name: String,
+    pub dimension: Dimension,
+    #[serde(rename = "type")]
+    pub scalar: Scalar,
+    /// Little-endian. A checkpoint holds these apart from its header.
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
+}
+
+impl TypedColumn {
+    pub fn new(
+        name: &str,
+        dimension: Dimension,
+        scalar: Scalar,
+        rows: usize,
+        value: impl Fn(usize) -> f64 + Sync,
+    ) -> Self {
+        let mut bytes = vec![0; rows * scalar.bytes()];
+        let cells = bytes.par_chunks_exact_mut(scalar.bytes()).with_min_len(ROWS_PER_TASK);
+        cells.enumerate().for_each(|(row, cell)| scalar.encode(value(row), cell));
+        Self { name: name.into(), dimension, scalar, bytes }
+    }
+
+    /// A column of real numbers, in single precision if that holds all of them exactly.
+    pub fn real(
+        name: &str,
+        dimension: Dimension,
+        rows: usize,
+        value: impl Fn(usize) -> f64 + Sync,
+    ) -> Self {
+        let values = each_row(rows).map(&value);
+        let scalar =
+            if values.all(|x| f64::from(x as f32) == x) { Scalar::Float } else { Scalar::Double };
+        Self::new(name, dimension, scalar, rows, value)
+    }
+
+    pub fn len(&self) -> usize {
+        self.bytes.len() / self.scalar.bytes()
+    }
+
+    /// The bytes of one row.
+    pub fn cell(&self, row: usize) -> &[u8] {
+        &self.bytes[row * self.scalar.bytes()..][..self.scalar.bytes()]
+    }
+
+    pub fn get(&self, row: usize) -> f64 {
+        self.scalar.decode(self.cell(row))
+    }
+}
+
+/// Fewer rows than this are not worth another thread.
+pub(super) const ROWS_PER_TASK: usize = 1 << 14;
+
+fn each_row(rows: usize) -> impl IndexedParallelIterator<Item = usize> {
+    (0..rows).into_par_iter().with_min_len(ROWS_PER_TASK)
+}
+
+/// Columns of one length. Rows are in any order; without a column `id`, a row's number is its id.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    /// The id that the next particle to be born takes.
+    pub next_id: u32,
+    pub columns: Vec<TypedColumn>,
+}
+
+impl Table {
+    /// The positions, velocities and masses of `count` particles, with ids from 0.
+    pub fn of(count: usize, particle: impl Fn(usize) -> Particle + Sync) -> Self {
+        let column = |name, dimension, part: &(dyn Fn(Particle) -> f64 + Sync)| {
+            TypedColumn::new(name, dimension, Scalar::Double, count, |row| part(particle(row)))
+        };
+        let position = [0, 1, 2].map(|k| column(POSITION[k], LENGTH, &|it| it.position[k]));
+        let velocity = [0, 1, 2].map(|k| column(VELOCITY[k], SPEED, &|it| it.velocity[k]));
+        let columns =
+            position.into_iter().chain(velocity).chain([column("mass", MASS, &|it| it.mass)]);
+        Self { next_id: count as u32, columns: columns.collect() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.columns.first().map_or(0, TypedColumn::len)
+    }
+
+    pub fn find(&self, name: &str) -> Option<&TypedColumn> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    pub fn column(&self, name: &str) -> Result<&TypedColumn> {
+        let found = self.find(name).filter(|column| column.len() == self.len());
+        found.ok_or_else(|| Error::input(format!("the state has no whole column `{name}`")))
+    }
+
+    /// Adds a column, in place of any with its name.
+    pub fn set(&mut self, column: TypedColumn) {
+        match self.columns.iter_mut().find(|known| known.name == column.name) {
+            Some(known) => *known = column,
+            None => self.columns.push(column),
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.columns.retain(|column| column.name != name);
+    }
+
+    /// The id of each row.
+    pub fn ids(&self) -> Vec<u32> {
+        let ids = self.find("id");
+        each_row(self.len()).map(|row| ids.map_or(row as u32, |ids| ids.get(row) as u32)).collect()
+    }
+
+    /// Every row's number, in the order of their ids.
+    pub fn rows_by_id(&self) -> Vec<u32> {
+        let mut pairs: Vec<_> = self.ids().into_iter().zip(0u32..).collect();
+        pairs.par_sort_unstable();
+        pairs.into_iter().map(|(_, row)| row).collect()
+    }
+
+    /// These rows in this order, each with its id.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        let columns = self.columns.par_iter().map(|column| {
+            let bytes = rows.iter().flat_map(|&row| column.cell(row as usize)).copied().collect();
+            TypedColumn { name: column.name.clone(), bytes, ..*column }
+        });
+        let (mut selected, ids) = (Self { columns: columns.collect(), ..*self }, self.ids());
+        let id = |place: usize| ids[rows[place] as usize].into();
+        selected.set(TypedColumn::new("id", NUMBER, Scalar::Uint, rows.len(), id));
+        selected
+    }
+
+    /// These rows as particles with the `own` columns. Where the table has no masses, they are 1.
+    pub fn particles(&self, rows: &[u32], own: &[impl AsRef<str>]) -> Result<Particles> {
+        let chosen = || rows.par_iter().with_min_len(ROWS_PER_TASK).map(|&row| row as usize);
+        let values = |column: &TypedColumn| chosen().map(|row| column.get(row)).collect();
+        let vectors = |[x, y, z]: [&str; 3]| -> Result<Vec<[f64; 3]>> {
+            let axes = [self.column(x)?, self.column(y)?, self.column(z)?];
+            Ok(chosen().map(|row| axes.map(|axis| axis.get(row))).collect())
+        };
+        let own = own
+            .iter()
+            .map(AsRef::as_ref)
+            .map(|name| Ok(Column { name: name.into(), values: values(self.column(name)?) }));
+        let ids = self.ids();
+        Ok(Particles {
+            id: chosen().map(|row| ids[row]).collect(),
+            position: vectors(POSITION)?,
+            velocity: vectors(VELOCITY)?,
+            mass: self.find("mass").map_or_else(|| vec![1.0; rows.len()], values),
+            columns: own.collect::<Result<_>>()?,
+        })
+    }
+}
+
+/// A solver's tables by name: its particles, and any others, such as walls or a grid's cells.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State(pub BTreeMap<String, Table>);
+
+impl State {
+    pub fn of<'a>(tables: impl IntoIterator<Item = (&'a str, Table)>) -> Self {
+        Self(tables.into_iter().map(|(name, table)| (name.into(), table)).collect())
+    }
+
+    pub fn table(&self, name: &str) -> Result<&Table> {
+        self.0.get(name).ok_or_else(|| missing_table(name))
+    }
+
+    pub fn table_mut(&mut self, name: &str) -> Result<&mut Table> {
+        self.0.get_mut(name).ok_or_else(|| missing_table(name))
+    }
+}
+
+fn missing_table(name: &str) -> Error {
+    Error::input(format!("the state has no table `{name}`"))
+}

@@ -1,0 +1,151 @@
+//! The traits of a family's table in a scene, one for each kind of caller.
+
+use std::path::Path;
+
+use super::clock::Time;
+use super::look::Look;
+use super::measures::Measures;
+use super::stepping::{Solver, SolverContext};
+use crate::Result;
+use crate::compute::{Layout, Tuning};
+use crate::formats::Physics;
+use crate::geometry::{Domain, Triangle};
+
+/// A family's table in a scene. Unless a method says otherwise, it is called only after `resolve`.
+pub trait Family: Dynamics + InputFiles + Appearance + Reporting {}
+
+impl<T: Dynamics + InputFiles + Appearance + Reporting> Family for T {}
+
+/// The physics: what a simulation needs.
+pub trait Dynamics {
+    /// The table's name.
+    fn name(&self) -> &'static str;
+
+    /// What the scene's numbers mean. This can be asked before `resolve`.
+    fn physics(&self) -> Physics {
+        Physics::default()
+    }
+
+    /// Changes the resolution to `count` particles, keeping the physics. It comes before `resolve`.
+    fn rescale(&mut self, count: usize) -> Result<()>;
+
+    /// Checks what one key alone cannot show, and fills in the values that were left to Motes.
+    fn resolve(&mut self, seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()>;
+
+    /// Refuses, or warns of, values that would give wrong results. It also runs when live keys
+    /// change, so it may use only the table and the summary of its input files.
+    fn validate(&self, _time: &Time, _warnings: &mut Vec<String>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Makes the choices that depend on the device, and checks them. A second call changes nothing.
+    fn fit(&mut self, _tuning: Tuning, _warnings: &mut Vec<String>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The number of particles at the start.
+    fn count(&self) -> usize;
+
+    /// The box whose periodic and flat axes the solver keeps its particles to, if there is one.
+    fn domain(&self) -> Option<Domain> {
+        None
+    }
+
+    /// The length of a sub-interval or, where it adapts, the most that it can be.
+    fn longest_dt(&self, time: &Time) -> f64 {
+        time.fixed_dt()
+    }
+
+    /// What a sub-interval is likely to be.
+    fn usual_dt(&self, time: &Time) -> f64 {
+        self.longest_dt(time)
+    }
+
+    /// Declares a solver and its buffers, without touching a device.
+    fn solver(&self, context: &SolverContext, layout: &mut Layout) -> Box<dyn Solver>;
+}
+
+/// The files that a table names: what loading and saving a scene need.
+pub trait InputFiles {
+    /// Reads the files, whose paths are relative to `folder`. It comes before `resolve`.
+    fn read_files(&mut self, _folder: &Path, _notes: &mut Vec<String>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Every file that was read.
+    fn files(&self) -> Vec<&Path> {
+        Vec::new()
+    }
+
+    /// Those of `files` that hold kernels, which can change without losing the state.
+    fn kernel_files(&self) -> Vec<&Path> {
+        Vec::new()
+    }
+
+    /// What `resolve` learnt from the files and the table does not show, for a checkpoint to hold.
+    fn input_summary(&self) -> serde_json::Value {
+        serde_json::Value::Null
+    }
+
+    /// Restores what was learnt from the input files, so that a run resumes without them. It takes
+    /// the place of `read_files`, and the table cannot then start a new run.
+    fn restore_input_summary(&mut self, _summary: serde_json::Value) -> serde_json::Result<()> {
+        Ok(())
+    }
+}
+
+/// The look: what the viewer and the renderer need.
+pub trait Appearance {
+    /// How the scene is drawn, where its `[view]` does not say.
+    fn look(&self) -> Look;
+
+    /// About how many particles these many CPU cores can step 30 times a second.
+    fn interactive_count(&self, cores: usize, time: &Time) -> usize;
+
+    /// Whether the viewer may call `rescale` without being asked to.
+    fn rescales_unasked(&self) -> bool {
+        true
+    }
+
+    /// The table's JSON Schema for the panel, where the scene itself declares its parameters.
+    fn declared(&self) -> Option<serde_json::Value> {
+        None
+    }
+}
+
+/// What the command line prints and writes about a scene.
+pub trait Reporting {
+    /// The word for what `count` counts.
+    fn counted(&self) -> &'static str {
+        "particles"
+    }
+
+    /// What the table resolved to, as labelled lines for `motes check`.
+    fn facts(&self, time: &Time) -> Vec<(&'static str, String)>;
+
+    /// Whether its solver has `arrays`.
+    fn has_arrays(&self) -> bool {
+        false
+    }
+
+    /// Whether the scene has gauges, and the time between their readings if it gives one.
+    fn gauging(&self) -> Option<Option<f64>> {
+        None
+    }
+
+    /// The surfaces that a run writes to `solids.stl`.
+    fn solids(&self) -> Vec<Triangle> {
+        Vec::new()
+    }
+
+    /// What a run's first and last measures say of its quality: figures for the summary, and
+    /// `warnings`.
+    fn review(&self, _first: &Measures, _last: &Measures, _warnings: &mut Vec<String>) -> Measures {
+        Vec::new()
+    }
+
+    /// What to change when the simulation blows up.
+    fn blow_up_advice(&self) -> &'static str {
+        "shorten the sub-interval with --dt, and look for extreme values in the scene"
+    }
+}

@@ -1,0 +1,130 @@
+//! The traits of a family's particles on a device, one for each kind of caller.
+
+use super::canvas::Canvas;
+use super::clock::{Clock, Stride, Time};
+use super::measures::Measures;
+use super::stir::{Motion, Stir, ViewerInput};
+use crate::compute::{Buffer, Compute, Tuning};
+use crate::formats::Array;
+use crate::particles::State;
+use crate::{Particles, Result};
+
+/// What a solver is given besides its family's table.
+#[derive(Clone)]
+pub struct SolverContext {
+    pub seed: u64,
+    pub time: Time,
+    pub tuning: Tuning,
+    /// The flag that `require` raises in kernels.
+    pub fault: Buffer<u32>,
+}
+
+/// A family's particles on a device, in whatever order and units suit it.
+///
+/// After `compile` and `prepare`, its state comes from `start`, from `load`, or from a copy of its
+/// state buffers. `resume` follows either of the last two.
+pub trait Solver: Observables + Interactive + Send {
+    /// The version of its state buffers. Raise it whenever their bytes come to mean something else,
+    /// so that older checkpoints continue from their portable state.
+    fn exact_version(&self) -> u32;
+
+    /// Builds and checks kernels that the user wrote. It comes before any buffer exists.
+    fn compile(&mut self, _on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fills the scratch buffers that follow from the scene alone.
+    fn prepare(&mut self, _on: &Compute) -> Result<()> {
+        Ok(())
+    }
+
+    /// Makes the scene's state at time 0.
+    fn start(&mut self, on: &Compute) -> Result<()>;
+
+    /// All that a run needs in order to continue, in the scene's units. Checkpoints hold it, so every
+    /// later version must be able to load it.
+    fn state(&self, on: &Compute) -> Result<State>;
+
+    /// The inverse of `state`, which was taken at `clock`.
+    fn load(&mut self, on: &Compute, state: State, clock: Clock) -> Result<()>;
+
+    /// Finds the accelerations and other rates that it carries between sub-intervals, for particles
+    /// that are new or have been changed.
+    fn refresh_rates(&mut self, _on: &Compute) -> Result<()> {
+        Ok(())
+    }
+
+    /// Rebuilds what follows from the state buffers, which are those of the time `clock`.
+    fn resume(&mut self, _on: &Compute, _clock: Clock) -> Result<()> {
+        Ok(())
+    }
+
+    /// Submits some of `stride`, one sub-interval at least, without waiting for the device.
+    fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()>;
+
+    /// Completes `clock` after `advance`, where only the device knows how far time has moved.
+    fn settle(&mut self, _on: &Compute, _clock: &mut Clock) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether a key that is declared to be live turns out to matter only at the start.
+    fn only_starts_with(&self, _key: &str) -> bool {
+        false
+    }
+}
+
+/// What can be read from a solver. Reading never changes the trajectory.
+pub trait Observables {
+    /// The living particles, with the columns of the family's output files.
+    fn particles(&self, on: &Compute) -> Result<Particles>;
+
+    /// Whether its kernels raise the fault flag as soon as a particle is not finite.
+    fn detects_blow_ups(&self) -> bool {
+        true
+    }
+
+    /// The grids and other arrays that are written beside the particles, by name.
+    fn arrays(&self, _on: &Compute) -> Result<Vec<(String, Array)>> {
+        Ok(Vec::new())
+    }
+
+    /// The columns of `diagnostics.csv`.
+    fn measures(&self, on: &Compute) -> Result<Measures>;
+
+    /// The readings of the scene's gauges.
+    fn gauges(&self, _on: &Compute) -> Result<Measures> {
+        Ok(Vec::new())
+    }
+
+    /// What looks wrong in the state, short of a blow-up, for the end of a run.
+    fn warnings(&self, _on: &Compute) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// How many pairs one sub-interval sums, in solvers that sum them all.
+    fn interactions(&self) -> Option<f64> {
+        None
+    }
+
+    /// In solvers that approximate the forces: their relative errors on a sample of particles.
+    fn force_errors(&self, _on: &Compute) -> Result<Option<Vec<f64>>> {
+        Ok(None)
+    }
+}
+
+/// What the viewer does with a solver.
+pub trait Interactive {
+    /// Submits the kernel that writes every particle's point and colour.
+    fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()>;
+
+    /// Where the positions and velocities are kept, and in what units.
+    fn motion(&self) -> Motion;
+
+    /// Submits a push by the mouse.
+    fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
+        self.motion().stir(on, stir)
+    }
+
+    /// Tells it where the camera and the mouse are.
+    fn set_viewer_input(&mut self, _input: ViewerInput) {}
+}
