@@ -1,6 +1,6 @@
 // Sums and maxima over particles, in a fixed order.
 //
-// A caller's GROUP_KERNEL folds its share of the particles into one Tally for each column, and
+// A caller's GROUP_KERNEL folds its share of the particles into one Accumulator for each column, and
 // hands each to `reduce_put`. The host then launches `reduce_finish`.
 
 // A number held as the sum of two floats, which carries about 48 bits without double precision.
@@ -28,7 +28,7 @@ static inline Accumulator accumulator_merge(Accumulator a, Accumulator b, bool i
     return is_max ? running_max(a, b.x) : compensated_merge(a, b);
 }
 
-// Folds the group's tallies into one, and stores it. Every item of the group must call this.
+// Folds the group's accumulators into one, and stores it. Every item of the group must call this.
 static inline void reduce_put(global Accumulator *partials, uint column, Accumulator mine, bool is_max,
                               local Accumulator *scratch) {
     const uint lane = get_local_id(0);

@@ -164,7 +164,7 @@ kernel void tree_nodes(global const ulong *keys, global const uint *starts, glob
         moments_add_run(&moments, multipoles + tier, to, end);
         first = from / FAN, end = to / FAN;
     }
-    // An empty lump's box is inside out. Testing for that in a branch crashes PoCL 6.0's compiler.
+    // The box of no bodies is inside out. Testing for that in a branch crashes PoCL 6.0's compiler.
     const float3 corner = fmax(fmax(moments.high - moments.centre.xyz, moments.centre.xyz - moments.low), 0.0f);
     const float trace = moments.diagonal.x + moments.diagonal.y + moments.diagonal.z;
     node.centre = moments.centre;

@@ -1,8 +1,5 @@
 //! `iter completions`
 
-use clap::CommandFactory;
-
-use super::Cli;
 use super::terminal::print;
 use crate::Result;
 
@@ -12,8 +9,8 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args, mut command: clap::Command) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "motes", &mut script);
+    clap_complete::generate(args.shell, &mut command, "motes", &mut script);
     print(String::from_utf8_lossy(&script))
 }

@@ -87,7 +87,7 @@ pub fn main() -> ExitCode {
         Command::Plot(args) => plot::run(args),
         Command::New(args) => new::run(args),
         Command::Schema => terminal::print(format_args!("{:#}", crate::scene::schema::published())),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, cli.clone()),
         Command::Bench(args) => bench::run(args),
         Command::Check(args) => check::run(args),
         Command::Scenes(args) => scenes::run(args),

@@ -2,7 +2,7 @@
 
 use super::terminal::{print_json, print_table};
 use crate::Result;
-use crate::scene::catalogue;
+use crate::scene::listing;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,7 +12,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let entries = catalogue::entries()?;
+    let entries = listing::entries()?;
     if args.json {
         return print_json(&entries);
     }

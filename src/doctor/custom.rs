@@ -1,7 +1,7 @@
 //! The kernels that serve users' own scenes and the viewer, against plain sums on the host.
 
+use super::bench::{TestBench, WorstError, require};
 use super::families::misses;
-use super::{TestBench, WorstError, require};
 use crate::geometry::Vec3;
 use crate::solver::{Canvas, PaintBuffers, Stir};
 use crate::{Overrides, Result, Scene, Simulation};
@@ -27,7 +27,7 @@ fn collisions(bench: &TestBench, worst: &mut WorstError) -> Result<Simulation> {
     worst.hold("energy", 1e-5, misses(&gas, &[("energy", stored + kinetic)])?).map(|()| gas)
 }
 
-/// A hand that looks along y at the middle of the box, and drags along x.
+/// The mouse points along y at the middle of the box, and drags along x.
 fn stirring(gas: &Simulation, worst: &mut WorstError) -> Result<()> {
     let before = gas.particles()?;
     let middle = before.iter().map(|disc| disc.position).sum::<Vec3>() / before.len() as f64;
@@ -77,7 +77,7 @@ fn image(bench: &TestBench, worst: &mut WorstError) -> Result<()> {
     require(field.map(|&heat| palette[255 * heat as usize]).eq(on.read(image)?), || {
         "the image is not the field".into()
     })?;
-    // The survey compares every pair of samples, which takes a simulated device too long.
+    // Finding the extent compares every pair of samples, which takes a simulated device too long.
     if !bench.quick {
         let [low, high] =
             paint_buffers.extent(on, resolved_view.coloring.range)?.range.unwrap_or([f64::NAN; 2]);

@@ -1,6 +1,6 @@
 //! The SPH and painting kernels against their host references.
 
-use super::{TestBench, WorstError, require};
+use super::bench::{TestBench, WorstError, require};
 use crate::families::sph;
 use crate::geometry::{Float4, xyz};
 use crate::particles::Particle;

@@ -1,8 +1,8 @@
 //! The boids' kernels against their host reference.
 
+use super::bench::{TestBench, WorstError, require};
 use super::families::{distance, misses};
-use super::{TestBench, WorstError, require};
-use crate::families::boids::reference::{self, Moment};
+use crate::families::boids::reference::{self, SubInterval};
 use crate::geometry::Vec3;
 use crate::{Result, Scene, Simulation};
 
@@ -48,8 +48,12 @@ pub fn check(bench: &TestBench) -> Result<String> {
         for interval in 0..if bench.quick { 1 } else { 3 } {
             let places: Vec<_> = simulation.gauges()?.into_iter().map(|(_, value)| value).collect();
             let predators = &places.chunks(3).map(Vec3::from_column_slice).collect::<Vec<_>>();
-            let now =
-                Moment { dt: scene.time().fixed_dt(), seed: scene.seed(), interval, predators };
+            let now = SubInterval {
+                dt: scene.time().fixed_dt(),
+                seed: scene.seed(),
+                interval,
+                predators,
+            };
             let exact = reference::advance(table, &simulation.particles()?, &now);
             simulation.step(1)?;
             let flock = simulation.particles()?;

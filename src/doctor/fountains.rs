@@ -1,7 +1,7 @@
 //! The fountain's kernels against their host reference.
 
+use super::bench::{TestBench, WorstError};
 use super::families::{distances, misses};
-use super::{TestBench, WorstError};
 use crate::families::fountain::reference;
 use crate::{Result, Scene, Simulation};
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{TestBench, WorstError};
+use super::bench::{TestBench, WorstError};
 use crate::compute::Variant;
 use crate::families::nbody::Nbody;
 use crate::families::nbody::reference::{self, field_at};
@@ -18,7 +18,7 @@ const CLUSTERS: &str = "G = 0.7\nsoftening = 0.05\nbodies = [
 ]";
 
 /// Tracers before and after the bodies with mass, in all three kinds of fixed potential.
-const WELLS: &str = "softening = 0.05\nbodies = [
+const POTENTIALS: &str = "softening = 0.05\nbodies = [
     { model = 'rings', count = 1, rotation = [20, 0, 0] },
     { model = 'plummer', count = 2, mass = 0.5, cutoff = 4 },
     { model = 'cold-sphere', count = 1, mass = 0, radius = 3 },
@@ -31,7 +31,7 @@ const WELLS: &str = "softening = 0.05\nbodies = [
 /// Inputs that break other codes. Listed bodies come first, so that they are always compared.
 const HARD: [(&str, &str); 8] = [
     ("two clusters", CLUSTERS),
-    ("tracers and fixed potentials", WELLS),
+    ("tracers and fixed potentials", POTENTIALS),
     (
         "a crowd at one point",
         "softening = 0.01\nbodies = [{ model = 'cold-sphere', radius = 1e-30, position = [1, 1, 1] }, { model = 'plummer' }]",
@@ -124,7 +124,7 @@ pub fn direct_double(bench: &TestBench) -> Result<String> {
     let counts: &[usize] =
         if bench.on.tuning.variant == Variant::Nvidia { &[70, 12_289, 100_003] } else { &[70] };
     for (table, &count) in
-        [CLUSTERS, WELLS].into_iter().flat_map(|table| counts.iter().map(move |n| (table, n)))
+        [CLUSTERS, POTENTIALS].into_iter().flat_map(|table| counts.iter().map(move |n| (table, n)))
     {
         let scene = scene_of(table, "solver = 'direct'\nprecision = 'double'", count)?;
         worst.hold(
@@ -170,7 +170,7 @@ fn precisions(bench: &TestBench) -> impl Iterator<Item = (&'static str, f64)> {
 }
 
 /// A few bodies share one launch, and more have a launch for each stage.
-const SYSTEMS: [(&str, usize); 3] = [(CLUSTERS, 70), (WELLS, 70), (WELLS, 9)];
+const SYSTEMS: [(&str, usize); 3] = [(CLUSTERS, 70), (POTENTIALS, 70), (POTENTIALS, 9)];
 
 pub fn leapfrog(bench: &TestBench) -> Result<String> {
     let mut worst = WorstError::default();

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{TestBench, WorstError, require};
+use super::bench::{TestBench, WorstError, require};
 use crate::Result;
 use crate::compute::{Program, Value, Work};
 use crate::geometry::{Cuboid, Domain, Float4, Vec3, float4, xyz};

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use super::bench::{WorstError, require};
 use super::families::{hold_painting, small_scenes};
-use super::{WorstError, require};
 use crate::graphics::{Devices, Interop, Offscreen};
 use crate::render::{Camera, Passes, Quality, SimulationView};
 use crate::{Device, Overrides, Result, Scene, Simulation};

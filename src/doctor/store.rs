@@ -1,6 +1,6 @@
 //! The particle store's compaction and appending, against the same done to a list on the host.
 
-use super::{TestBench, require};
+use super::bench::{TestBench, require};
 use crate::Result;
 use crate::compute::{Compute, Layout};
 use crate::geometry::Vec3;

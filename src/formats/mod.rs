@@ -8,6 +8,8 @@ pub mod mesh;
 mod numpy;
 pub mod picture;
 mod ply;
+mod reading;
+mod snapshot;
 pub mod table;
 mod tipsy;
 pub mod vtu;
@@ -17,30 +19,13 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use reading::naming;
+pub use reading::{Array, Physics, Request};
 use serde::{Deserialize, Serialize};
+pub use snapshot::Snapshot;
 pub use whole::{UNFINISHED, unfinished_beside, write_whole};
 
-use crate::particles::units::System;
 use crate::{Error, Particles, Result};
-
-/// What a file's numbers mean to the scene that reads or writes it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Physics {
-    pub system: Option<System>,
-    /// G, where the particles attract one another.
-    pub g: Option<f64>,
-    pub softening: f64,
-}
-
-/// What a reader is asked for.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Request<'a> {
-    pub physics: Physics,
-    /// If not, particles without a mass get 1.
-    pub needs_mass: bool,
-    /// What the scene says that the file's columns are, if it does.
-    pub columns: &'a [String],
-}
 
 /// Reads a particle file of any kind. `notes` gets anything that was assumed or passed over.
 pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Particles> {
@@ -71,16 +56,6 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Pa
     naming(path, particles, own_notes, notes)
 }
 
-/// Numbers along any number of axes, of which the last varies fastest.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Array {
-    /// The length along each axis.
-    pub shape: Vec<usize>,
-    /// All of them, as NumPy would order them.
-    pub values: Vec<f64>,
-}
-
 /// The largest file that `read_array` takes.
 const LARGEST_ARRAY: u64 = 4 << 30;
 
@@ -96,65 +71,9 @@ pub fn read_array(path: &Path, pick: &dyn table::Pick, notes: &mut Vec<String>) 
     naming(path, array, own_notes, notes)
 }
 
-/// Puts a file's name before what its reader said.
-fn naming<T>(
-    path: &Path,
-    read: Result<T, String>,
-    said: Vec<String>,
-    notes: &mut Vec<String>,
-) -> Result<T> {
-    notes.extend(said.into_iter().map(|note| format!("{}: {note}", path.display())));
-    read.map_err(|why| Error::input(format!("{}: {why}", path.display())))
-}
-
 /// The file beside `path` that belongs with it, if there is one.
 pub fn companion(path: &Path) -> Option<PathBuf> {
     Some(tipsy::parameter_file(path)).filter(|companion| companion.is_file())
-}
-
-/// A state to write.
-pub struct Snapshot {
-    pub particles: Particles,
-    /// Grids and the like, which only npz can hold.
-    pub arrays: Vec<(String, Array)>,
-    pub time: f64,
-    pub physics: Physics,
-}
-
-/// The names of the columns that every family has, after `id`.
-const COMMON: [&str; 7] = ["x", "y", "z", "vx", "vy", "vz", "mass"];
-
-impl Snapshot {
-    /// The name of each column after `id`.
-    fn names(&self) -> impl Iterator<Item = &str> {
-        COMMON.into_iter().chain(self.particles.columns.iter().map(|column| column.name.as_str()))
-    }
-
-    /// A particle's value in one of those columns.
-    fn value(&self, particle: usize, column: usize) -> f64 {
-        let particles = &self.particles;
-        match column {
-            0..3 => particles.position[particle][column],
-            3..6 => particles.velocity[particle][column - 3],
-            6 => particles.mass[particle],
-            _ => particles.columns[column - COMMON.len()].values[particle],
-        }
-    }
-
-    fn row(&self, particle: usize) -> impl Iterator<Item = f64> {
-        (0..COMMON.len() + self.particles.columns.len())
-            .map(move |column| self.value(particle, column))
-    }
-}
-
-/// For formats that hold single precision, which must not turn a large number into infinity.
-fn single(value: f64) -> std::io::Result<f32> {
-    let too_large = || {
-        std::io::Error::other(format!(
-            "{value:e} is too large for this format; use npz, vtu or csv"
-        ))
-    };
-    Some(value as f32).filter(|single| single.is_finite()).ok_or_else(too_large)
 }
 
 #[derive(

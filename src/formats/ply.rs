@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Snapshot, single};
+use super::snapshot::{Snapshot, single};
 
 /// Positions are single precision, which is all that splashsurf reads. The rest are double.
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {

@@ -10,6 +10,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
+use crate::particles::units::System;
 
 const REQUEST: Request = Request {
     physics: Physics { system: None, g: Some(1.0), softening: 0.0 },

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::columns::{Columns, reserve};
 use super::headings::FIELDS;
-use super::{Physics, Snapshot, single};
+use super::reading::Physics;
+use super::snapshot::{Snapshot, single};
 use crate::Particles;
 use crate::particles::units::{self, LENGTH, MASS, SPEED, System};
 use crate::text::{brief, grouped};

@@ -33,7 +33,7 @@ impl<T: Pod> InteropBuffer<T> {
             // storage only when it writes, which `deliver` never asks of a shared one.
             unsafe { on.wrap_gl_buffer(buffer.get_id(), len)? }
         } else {
-            on.allocate(|layout| layout.scratch("twin", len))?
+            on.allocate(|layout| layout.scratch("interop", len))?
         };
         Ok(Self { device, gl: buffer, is_shared })
     }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Folder;
 use super::contents::{DIAGNOSTICS, GAUGES};
 use super::schedule::next_row;
 use crate::formats::table;
@@ -67,12 +66,7 @@ pub struct Log {
 
 impl Log {
     /// Starts a log with its first row.
-    pub fn begin(
-        folder: &Folder,
-        kind: Kind,
-        period: f64,
-        simulation: &Simulation,
-    ) -> Result<Self> {
+    pub fn begin(folder: &Path, kind: Kind, period: f64, simulation: &Simulation) -> Result<Self> {
         let mut log = Self::resume(
             folder,
             LogPosition { kind, period, rows: 0, time: 0.0, values: Vec::new() },
@@ -82,7 +76,7 @@ impl Log {
     }
 
     /// Carries on a log, cut back to the rows that `position` counts, or as many of them as are left.
-    pub fn resume(folder: &Folder, mut position: LogPosition) -> Result<Self> {
+    pub fn resume(folder: &Path, mut position: LogPosition) -> Result<Self> {
         let path = folder.join(if position.kind == Kind::Gauges { GAUGES } else { DIAGNOSTICS });
         let mut reopen = || {
             let file = File::options().read(true).append(true).create(true).open(&path)?;

@@ -1,4 +1,4 @@
-//! What Motes writes: a run's folder, charts and films.
+//! What Motes writes: a run's folder, charts and videos.
 
 pub mod chart;
 mod contents;

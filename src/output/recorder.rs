@@ -61,7 +61,7 @@ impl Recorder {
             .map(|every| (Kind::Gauges, every.unwrap_or(schedule.log_every)));
         let logs = [(Kind::Diagnostics, schedule.log_every)].into_iter().chain(gauges);
         let logs = logs
-            .map(|(kind, period)| Log::begin(&folder, kind, period, simulation))
+            .map(|(kind, period)| Log::begin(folder.path(), kind, period, simulation))
             .collect::<Result<_>>()?;
         let record = RunRecord {
             first,
@@ -96,7 +96,7 @@ impl Recorder {
         // Snapshots that are newer than the checkpoint go, as its logs' rows do.
         let newer = (record.snapshots.len()..written.snapshots).rev().map(snapshot_stem);
         folder.remove(newer.flat_map(|stem| written.state(&stem)))?;
-        let logs = record.logs.iter().map(|position| Log::resume(&folder, position.clone()));
+        let logs = record.logs.iter().map(|position| Log::resume(folder.path(), position.clone()));
         let logs = logs.collect::<Result<_>>()?;
         let mut recorder = Self::new(folder, record, logs, scene.to_toml()?);
         recorder.stale = written.state(FINAL).map(|file| recorder.folder.join(file)).collect();

@@ -7,7 +7,7 @@ use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
 pub struct Reduce {
     /// For the caller's kernel to pass to `reduce_put`.
     pub partials: Buffer<[f32; 2]>,
-    /// One `Tally` for each column, after `finish`.
+    /// One `Accumulator` for each column, after `finish`.
     pub totals: Buffer<[f32; 2]>,
     chunks: usize,
     sums: usize,

@@ -35,6 +35,9 @@ pub type Own<'a> = [(&'static str, UniformValue<'a>)];
 /// shader, if it has one, shares its name.
 pub type Shaders = [&'static str; 3];
 
+/// The light at the middle of one white glowing sprite.
+pub const GLOW: f64 = 0.45;
+
 /// The macro under which sprites are squares, which have no limit to their size but cost more.
 const QUADS: &str = "QUADS";
 

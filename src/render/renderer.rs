@@ -11,7 +11,8 @@ use glium::vertex::EmptyVertexAttributes;
 use super::Quality;
 use super::captions::Captions;
 use super::passes::{
-    BlendMode, DepthMode, DrawContext, Sprite, float, line_uniforms, linear, parameters, texture,
+    BlendMode, DepthMode, DrawContext, GLOW, Sprite, float, line_uniforms, linear, parameters,
+    texture,
 };
 use super::scenery::Scenery;
 use super::splat::Splatter;
@@ -21,9 +22,6 @@ use super::water::Water;
 use crate::Result;
 use crate::graphics::{PointSet, failed};
 use crate::solver::Style;
-
-/// The light at the middle of one white glowing sprite.
-pub const GLOW: f64 = 0.45;
 
 /// What there is to draw.
 pub struct DrawList<'a> {

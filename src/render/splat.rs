@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use glium::Surface;
 
+use super::passes::GLOW;
 use super::passes::{BlendMode, DrawContext, float, nearest};
-use super::renderer::GLOW;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Program, Value, Work, kernel_structs};
 use crate::geometry::Float4;
@@ -47,7 +47,7 @@ impl Splatter {
         let rows = [to_pixels(0, width), to_pixels(1, height), matrix.row(3).into()];
         // Few enough that all the points in one pixel would not overflow it.
         let units = (f64::from(u32::MAX) / set.points.len() as f64 / 1.5).min(1024.0);
-        let lens = Value(Projection {
+        let projection = Value(Projection {
             rows: rows.map(|row| row.transpose().cast().into()),
             size: [width, height],
             units: units as f32,
@@ -58,7 +58,7 @@ impl Splatter {
             program,
             "splat_add",
             Work::Items(count),
-            &[&set.points, &set.marks, &Value(count as u32), &lens, sums],
+            &[&set.points, &set.marks, &Value(count as u32), &projection, sums],
         )?;
         with_acquired(context.gl(), on, pixels.buffer.shared().as_slice(), || {
             on.launch(

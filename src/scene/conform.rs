@@ -3,9 +3,9 @@
 use serde_json::Value as Schema;
 use toml::Value;
 
-use super::schema::{SCHEMA, keys, words};
+use super::schema::{SCHEMA, describe, keys, words};
 use crate::particles::units::{Dimension, Quantity, System, dimension_named};
-use crate::text::{choices, exact, parse_count};
+use crate::text::{choices, parse_count};
 use crate::{Error, Result};
 
 pub fn join(path: &str, key: impl std::fmt::Display) -> String {
@@ -108,41 +108,6 @@ fn is_in_range(number: f64, schema: &Schema) -> bool {
         && limit("minimum").is_none_or(|least| number >= least)
         && limit("exclusiveMinimum").is_none_or(|bound| number > bound)
         && limit("maximum").is_none_or(|most| number <= most)
-}
-
-/// What a key may be set to, in words.
-pub fn describe(schema: &Schema, path: &str) -> String {
-    let limit = |name: &str| schema[name].as_f64().filter(|&limit| limit < 1e18).map(exact);
-    let range = match (limit("minimum"), limit("exclusiveMinimum"), limit("maximum")) {
-        (Some(least), _, Some(most)) => format!(" from {least} to {most}"),
-        (Some(least), _, None) => format!(", {least} or more"),
-        (_, Some(bound), Some(most)) => format!(" above {bound}, up to {most}"),
-        (_, Some(bound), None) => format!(" above {bound}"),
-        _ => String::new(),
-    };
-    let allowed = words(schema);
-    match (schema["type"].as_str(), schema["maxItems"].as_u64()) {
-        (Some("integer"), _) => format!("a whole number{range}"),
-        (Some("number"), _) => format!("a number{range}"),
-        (Some("boolean"), _) => "true or false".into(),
-        (Some("array"), Some(length)) if schema["items"]["type"] == "boolean" => {
-            format!("a list of {length}, each true or false")
-        }
-        (Some("array"), Some(length)) => format!("a list of {length} numbers"),
-        (Some("array"), None) if schema["items"]["type"] != "object" => {
-            format!("a list in square brackets, each {}", describe(&schema["items"], path))
-        }
-        (Some("array"), None) => format!("a list of tables, each headed [[{path}]]"),
-        (Some("object"), _) if schema["properties"].is_null() => "a table of names".into(),
-        (Some("object"), _) => {
-            format!(
-                "a table of {}",
-                keys(schema).map(|(key, _)| key).collect::<Vec<_>>().join(", ")
-            )
-        }
-        _ if allowed.is_empty() => "text in quotes".into(),
-        _ => format!("one of \"{}\"", allowed.join("\", \"")),
-    }
 }
 
 pub fn unknown_key(table: &Schema, path: &str, key: &str) -> Error {

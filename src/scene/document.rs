@@ -10,6 +10,7 @@ use crate::families::fountain::Fountain;
 use crate::families::nbody::Nbody;
 use crate::families::sph::Sph;
 use crate::solver::{Family, Time};
+use crate::{Error, Result};
 
 /// The newest version of the scene format.
 pub const FORMAT: u32 = 1;
@@ -50,6 +51,13 @@ impl Default for Document {
             custom: None,
             view: View::default(),
         }
+    }
+}
+
+impl Document {
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(self)
+            .map_err(|cause| Error::input(format!("the scene cannot be saved: {cause}")))
     }
 }
 

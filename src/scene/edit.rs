@@ -1,20 +1,14 @@
 //! Changing the keys of a scene that is already loaded.
 
-use super::document::Document;
 use super::source::Source;
 use super::{Overrides, Scene, schema};
 use crate::{Error, Result};
-
-pub(super) fn to_toml(document: &Document) -> Result<String> {
-    toml::to_string(document)
-        .map_err(|cause| Error::input(format!("the scene cannot be saved: {cause}")))
-}
 
 impl Scene {
     /// The scene as a file, with its overrides and its count, and with what was left to Motes
     /// still left open.
     pub(crate) fn as_written(&self) -> Result<String> {
-        to_toml(&self.written)
+        self.written.to_toml()
     }
 
     /// The scene as if its file had these changes. Its files are read again.

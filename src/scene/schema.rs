@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use super::conform::describe;
 use super::document::Document;
 use crate::particles::units::dimension_named;
+use crate::text::exact;
 
 /// Every table is written out in place, so a key's schema is found by following its path.
 pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
@@ -93,6 +93,41 @@ pub fn live_keys(name: &str) -> Vec<String> {
 pub fn words(schema: &Value) -> Vec<&str> {
     let options = schema["oneOf"].as_array().into_iter().flatten();
     options.filter_map(|option| option["const"].as_str()).collect()
+}
+
+/// What a key may be set to, in words.
+pub fn describe(schema: &Value, path: &str) -> String {
+    let limit = |name: &str| schema[name].as_f64().filter(|&limit| limit < 1e18).map(exact);
+    let range = match (limit("minimum"), limit("exclusiveMinimum"), limit("maximum")) {
+        (Some(least), _, Some(most)) => format!(" from {least} to {most}"),
+        (Some(least), _, None) => format!(", {least} or more"),
+        (_, Some(bound), Some(most)) => format!(" above {bound}, up to {most}"),
+        (_, Some(bound), None) => format!(" above {bound}"),
+        _ => String::new(),
+    };
+    let allowed = words(schema);
+    match (schema["type"].as_str(), schema["maxItems"].as_u64()) {
+        (Some("integer"), _) => format!("a whole number{range}"),
+        (Some("number"), _) => format!("a number{range}"),
+        (Some("boolean"), _) => "true or false".into(),
+        (Some("array"), Some(length)) if schema["items"]["type"] == "boolean" => {
+            format!("a list of {length}, each true or false")
+        }
+        (Some("array"), Some(length)) => format!("a list of {length} numbers"),
+        (Some("array"), None) if schema["items"]["type"] != "object" => {
+            format!("a list in square brackets, each {}", describe(&schema["items"], path))
+        }
+        (Some("array"), None) => format!("a list of tables, each headed [[{path}]]"),
+        (Some("object"), _) if schema["properties"].is_null() => "a table of names".into(),
+        (Some("object"), _) => {
+            format!(
+                "a table of {}",
+                keys(schema).map(|(key, _)| key).collect::<Vec<_>>().join(", ")
+            )
+        }
+        _ if allowed.is_empty() => "text in quotes".into(),
+        _ => format!("one of \"{}\"", allowed.join("\", \"")),
+    }
 }
 
 /// A table of a scene, described for people.

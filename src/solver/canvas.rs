@@ -107,7 +107,7 @@ impl Canvas<'_> {
     pub fn paint(&self, on: &Compute, by: Painter, count: usize, own: &[&dyn Arg]) -> Result<()> {
         let Coloring { frame, quantity, range: [low, high], by_id } = self.coloring;
         let most = self.points.len().max(self.image.map_or(0, Buffer::len));
-        let brush = Value(PaintParameters {
+        let painting = Value(PaintParameters {
             placement: float4(
                 frame.enter(by.frame.origin),
                 (by.frame.length / frame.length) as f32,
@@ -121,7 +121,7 @@ impl Canvas<'_> {
             _padding: [0; 2],
         });
         let PaintBuffers { palette, samples, .. } = self.paint_buffers;
-        let leading: [&dyn Arg; 5] = [self.points, self.marks, palette, samples, &brush];
+        let leading: [&dyn Arg; 5] = [self.points, self.marks, palette, samples, &painting];
         on.launch(by.program, by.kernel, Work::Items(count), &[&leading, own].concat())
     }
 }

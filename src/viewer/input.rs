@@ -67,7 +67,7 @@ pub struct Input {
 
 impl Input {
     /// The button that is held with Ctrl.
-    pub fn grip(&self) -> Option<MouseButton> {
+    pub fn stirring_button(&self) -> Option<MouseButton> {
         self.held.filter(|_| self.has_control)
     }
 

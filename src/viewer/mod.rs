@@ -202,7 +202,7 @@ impl Viewer<'_> {
         else {
             return Ok(());
         };
-        let (viewer_input, stir) = self.mouse_force.reach(
+        let (viewer_input, stir) = self.mouse_force.measure_drag(
             &self.input,
             size,
             camera,

@@ -1,4 +1,4 @@
-//! The mouse's hold on the scene.
+//! Turning a drag with Ctrl held into a force on the particles.
 
 use nalgebra::Vector2;
 use winit::event::MouseButton;
@@ -21,7 +21,7 @@ pub struct MouseForce {
 impl MouseForce {
     /// What the scene can know of the camera and the mouse, and how the mouse stirs it over a step
     /// of this simulated `duration`.
-    pub fn reach(
+    pub fn measure_drag(
         &mut self,
         input: &Input,
         size: Vector2<f64>,
@@ -30,14 +30,16 @@ impl MouseForce {
         duration: f64,
     ) -> (ViewerInput, Option<Stir>) {
         let at = input.cursor.map_or(Vector2::zeros(), |cursor| (cursor - size / 2.0) / size.y);
-        let viewer_input = camera.viewer_input(resolved_view, at, input.grip().is_some());
-        let last = std::mem::replace(&mut self.last, input.grip().map(|_| viewer_input.mouse));
+        let viewer_input =
+            camera.viewer_input(resolved_view, at, input.stirring_button().is_some());
+        let last =
+            std::mem::replace(&mut self.last, input.stirring_button().map(|_| viewer_input.mouse));
         // The scene's own fast speed is the most that it can be trusted to bear.
         let speeds = resolved_view.look.quantities.iter().find(|quantity| quantity.name == "speed");
         let fast = speeds
             .and_then(|speeds| speeds.range)
             .map_or(0.02 * resolved_view.coloring.frame.length / duration, |[_, high]| high);
-        let stir = input.grip().map(|button| Stir {
+        let stir = input.stirring_button().map(|button| Stir {
             eye: viewer_input.eye,
             ray: (viewer_input.mouse - viewer_input.eye).normalize(),
             reach: REACH,

@@ -1,5 +1,6 @@
 //! Flocks.
 
+mod derived;
 mod others;
 pub mod reference;
 mod solver;
@@ -15,7 +16,7 @@ use table::{Boundary, Model, Noise};
 
 use crate::compute::Layout;
 use crate::families::colliders::Collider;
-use crate::geometry::{Cuboid, Domain, Vec3};
+use crate::geometry::{Cuboid, Domain};
 use crate::particles::Particle;
 use crate::primitives::random::Draws;
 use crate::solver::{
@@ -27,85 +28,11 @@ use crate::{Error, Particles, Result, formats};
 
 const DEFAULT_COUNT: usize = 10_000;
 
-/// The strengths as accelerations. Scenes give them in units of `speed` and `radius`, so that a
-/// flock behaves alike at any scale.
-struct SteeringWeights {
-    separation: f64,
-    alignment: f64,
-    cohesion: f64,
-    limit: f64,
-    /// speed² / radius
-    scale: f64,
-}
-
 impl Boids {
-    fn weights(&self) -> SteeringWeights {
-        let rate = self.speed / self.radius;
-        SteeringWeights {
-            separation: self.separation * self.speed * self.speed,
-            alignment: self.alignment * rate,
-            cohesion: self.cohesion * rate * rate,
-            limit: self.agility * self.speed * rate,
-            scale: self.speed * rate,
-        }
-    }
-
-    fn speed_limits(&self) -> [f64; 2] {
-        if self.model != Model::Reynolds {
-            return [self.speed; 2];
-        }
-        [self.min_speed.unwrap_or(0.5 * self.speed), self.max_speed.unwrap_or(1.5 * self.speed)]
-    }
-
-    /// Within the first distance a boid repels another, and within the second it is followed.
-    fn zones(&self) -> [f64; 2] {
-        if self.model != Model::Couzin {
-            return [self.personal_space * self.radius, self.radius];
-        }
-        let repulsion = self.repulsion_radius.unwrap_or(self.radius / 15.0);
-        [repulsion, self.orientation_radius.unwrap_or(repulsion.max(self.radius / 2.0))]
-    }
-
-    /// The distance at which walls and obstacles begin to repel.
-    fn wall_margin(&self) -> f64 {
-        2.0 * self.radius
-    }
-
-    /// The box, with its periodic axes.
-    fn space(&self) -> Domain {
-        Domain { bounds: self.domain, periodic: [self.boundary == Boundary::Periodic; 3] }
-    }
-
     /// The mean number within `radius` of a boid, if they were spread uniformly.
     fn even_neighbours(&self) -> f64 {
         let ball = if self.dimensions == 2 { PI } else { 4.0 * PI / 3.0 };
         ball * self.radius.powi(self.dimensions as i32) * self.count() as f64 / self.domain.volume()
-    }
-
-    /// A place in the domain that is outside every obstacle, unless a thousand tries find none.
-    fn open_place(&self, draws: &mut Draws) -> Option<Vec3> {
-        let mut places = (0..1000).map(|_| {
-            let along = Vec3::from_fn(|_, _| draws.uniform());
-            self.domain.low() + self.domain.size().component_mul(&along)
-        });
-        places.find(|&place| self.colliders.iter().all(|collider| collider.surface(place).1 > 0.0))
-    }
-
-    fn initial(&self, seed: u64, id: usize) -> Particle {
-        let mut draws = Draws::new(seed, 0, id);
-        let mut boid = self.listed.as_ref().map(|listed| listed.get(id)).unwrap_or_else(|| {
-            let position = self.open_place(&mut draws).unwrap_or(self.domain.low());
-            Particle { position, velocity: Vec3::zeros(), mass: 1.0 }
-        });
-        let plane = Vec3::new(1.0, f64::from(self.dimensions == 3), 1.0);
-        boid.position.component_mul_assign(&plane);
-        boid.velocity.component_mul_assign(&plane);
-        if boid.velocity == Vec3::zeros() {
-            boid.velocity = draws.direction().component_mul(&plane).normalize() * self.speed;
-        } else if self.model != Model::Reynolds {
-            boid.velocity.set_magnitude(self.speed);
-        }
-        boid
     }
 
     fn check_rules(&self) -> Result<()> {

@@ -75,39 +75,3 @@ impl ResolvedPredator {
         random::bits([index as u32, chase, 0, 2], seed)[0] % boids as u32
     }
 }
-
-impl super::Boids {
-    pub(super) fn predators(&self) -> impl Iterator<Item = ResolvedPredator> {
-        self.predator.iter().map(|predator| {
-            let speed = predator.speed.unwrap_or(2.0 * self.speed);
-            let radius = predator.radius.unwrap_or(4.0 * self.radius);
-            let mut position = predator.position.unwrap_or(self.domain.min);
-            position[1] *= f64::from(self.dimensions == 3);
-            let patience = predator.patience.unwrap_or(10.0 * radius / speed);
-            ResolvedPredator {
-                position,
-                speed,
-                radius,
-                fear: predator.fear * self.weights().scale,
-                patience,
-            }
-        })
-    }
-
-    /// Stretches everything about the domain's lowest corner, as `-n` stretches the domain.
-    pub(super) fn stretch_others(&mut self, stretch: f64) {
-        let corner = self.domain.min;
-        let moved = |point: [f64; 3]| {
-            std::array::from_fn(|axis| corner[axis] + (point[axis] - corner[axis]) * stretch)
-        };
-        for shape in self.obstacle.iter_mut().map(|obstacle| &mut obstacle.shape) {
-            (shape.position, shape.scale) = (moved(shape.position), Some(shape.scale() * stretch));
-        }
-        for Attractor { position, radius, .. } in &mut self.attractor {
-            (*position, *radius) = (moved(*position), *radius * stretch);
-        }
-        for Predator { position, radius, .. } in &mut self.predator {
-            (*position, *radius) = (position.map(moved), radius.map(|radius| radius * stretch));
-        }
-    }
-}

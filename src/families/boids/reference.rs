@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::{Boids, Boundary, Model, Noise};
+use super::table::{Boids, Boundary, Model, Noise};
 use crate::Particles;
 use crate::geometry::{Vec3, in_cone};
 use crate::particles::Particle;
@@ -12,7 +12,7 @@ use crate::primitives::random;
 const TOO_CLOSE_TO_CALL: f64 = 2e-5;
 
 /// The sub-interval to take, and where the predators are at its start.
-pub struct Moment<'a> {
+pub struct SubInterval<'a> {
     pub dt: f64,
     pub seed: u64,
     pub interval: u32,
@@ -27,7 +27,7 @@ struct Neighbour {
 }
 
 /// Each boid after one sub-interval, or `None` where a neighbour is too close to call.
-pub fn advance(boids: &Boids, flock: &Particles, now: &Moment) -> Vec<Option<Particle>> {
+pub fn advance(boids: &Boids, flock: &Particles, now: &SubInterval) -> Vec<Option<Particle>> {
     let moved = |id: usize| {
         let (me, others) = (flock.get(id), neighbours(boids, flock, id)?);
         let [u, w, ..] = random::uniform([id as u32, now.interval, 0, 1], now.seed);
@@ -123,10 +123,10 @@ fn couzin(boids: &Boids, me: Particle, others: &[Neighbour]) -> Option<Vec3> {
             _ => towards += unit(other.offset),
         }
     }
-    let weights = [away, along.map(unit).unwrap_or_default() + unit(towards), me.velocity];
+    let directions = [away, along.map(unit).unwrap_or_default() + unit(towards), me.velocity];
     let is_clear = |sum: &Vec3| sum.norm() == 0.0 || sum.norm() > 0.05;
-    let heading = weights.into_iter().find_map(|urge| urge.try_normalize(0.0));
-    heading.filter(|_| [away, towards, weights[1]].iter().all(is_clear))
+    let heading = directions.into_iter().find_map(|direction| direction.try_normalize(0.0));
+    heading.filter(|_| [away, towards, directions[1]].iter().all(is_clear))
 }
 
 fn turned(ahead: Vec3, wanted: Vec3, most: f64) -> Vec3 {
@@ -160,9 +160,9 @@ fn external_steering(boids: &Boids, position: Vec3, predators: &[Vec3]) -> Vec3 
             * weights.scale
             * (1.0 - attractor.radius / d.norm()).max(0.0);
     }
-    for (hunter, at) in boids.predators().zip(predators) {
+    for (predator, at) in boids.predators().zip(predators) {
         let d = boids.space().nearest_image(position - at);
-        sum += d.normalize() * hunter.fear * (1.0 - d.norm() / hunter.radius).max(0.0);
+        sum += d.normalize() * predator.fear * (1.0 - d.norm() / predator.radius).max(0.0);
     }
     sum.component_mul(&plane)
 }

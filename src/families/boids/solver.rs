@@ -5,7 +5,8 @@ use std::f64::consts::{PI, TAU};
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::{Boids, Boundary, MOST_PREDATORS, Noise};
+use super::others::MOST_PREDATORS;
+use super::table::{Boids, Boundary, Noise};
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
 use crate::families::colliders::PackedCollider;
 use crate::geometry::{Domain, Float3, Float4, Vec3, float3, float4};
@@ -198,10 +199,10 @@ impl BoidsSolver {
     /// Moves the predators across a sub-interval that starts at `time`.
     fn pursuit(&self, on: &Compute, time: f64, dt: f64) -> Result<()> {
         let mut pursuit = Pursuit::zeroed();
-        for (k, hunter) in self.boids.predators().enumerate() {
-            pursuit.speed[k] = hunter.speed as f32;
-            pursuit.turn[k] = (hunter.speed * dt / hunter.radius).min(PI) as f32;
-            pursuit.prey[k] = hunter.prey(k, time, self.context.seed, self.position.len());
+        for (k, predator) in self.boids.predators().enumerate() {
+            pursuit.speed[k] = predator.speed as f32;
+            pursuit.turn[k] = (predator.speed * dt / predator.radius).min(PI) as f32;
+            pursuit.prey[k] = predator.prey(k, time, self.context.seed, self.position.len());
         }
         let Self { grid, obstacles, position, predator_position, predator_velocity, .. } = self;
         on.launch(

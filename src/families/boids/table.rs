@@ -66,7 +66,7 @@ pub struct Boids {
     /// Reynolds: how strongly a boid makes for its neighbours' mean position.
     #[schemars(range(min = 0), extend("live" = true, "for" = ["reynolds"]))]
     pub cohesion: f64,
-    /// The limit on Reynolds' three urges together, in units of speed² / radius. Walls and obstacles
+    /// The limit on Reynolds' three rules together, in units of speed² / radius. Walls and obstacles
     /// repel with up to twice this.
     #[schemars(range(min = 0), extend("live" = true))]
     pub agility: f64,
@@ -84,7 +84,7 @@ pub struct Boids {
     pub obstacle: Vec<Barrier>,
     /// Points that draw the flock.
     pub attractor: Vec<Attractor>,
-    /// Up to eight hunters that the flock flees.
+    /// Up to eight predators that the flock flees.
     pub predator: Vec<Predator>,
     #[serde(skip)]
     pub(super) listed: Option<Arc<Particles>>,

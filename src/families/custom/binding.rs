@@ -4,7 +4,7 @@ use toml::Value;
 
 use super::built_ins::{BUILT_INS, BuiltIn};
 use super::element::Element;
-use super::plan::{Plan, Planned, lengths, numbers};
+use super::plan::{Plan, PlannedBuffer, lengths, numbers};
 use super::table::{Custom, Pass, When};
 use crate::compute::{Parameter, UserKernel, UserProgram};
 use crate::text::{bytes, choices};
@@ -162,7 +162,7 @@ impl Custom {
             });
         let (first, is_read_only) = buffers.next()?;
         let is_grid = Some(&first.size) == self.grid.as_ref();
-        let adds_to = |other: &Planned| {
+        let adds_to = |other: &PlannedBuffer| {
             !is_read_only && (first.is_per_particle || is_grid && !other.is_per_particle)
         };
         let (other, _) = buffers.find(|(other, is_read_only)| {

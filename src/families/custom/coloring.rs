@@ -1,11 +1,11 @@
 //! What a custom scene can be coloured by.
 
-use super::plan::Planned;
+use super::plan::PlannedBuffer;
 use super::table::Custom;
 
 /// What a quantity's colours come from.
 #[derive(Clone, Copy)]
-pub enum Shade {
+pub enum ColorSource {
     Own,
     Speed,
     /// A place in `Plan::buffers`.
@@ -14,9 +14,9 @@ pub enum Shade {
 
 impl Custom {
     /// What the scene can be coloured by. An image takes the palette, where there is one.
-    pub(super) fn shades(&self) -> Vec<Shade> {
+    pub(super) fn color_sources(&self) -> Vec<ColorSource> {
         let buffers = &self.plan.buffers;
-        let scalars = |like: &Planned| {
+        let scalars = |like: &PlannedBuffer| {
             let size = like.size.clone();
             (0..buffers.len())
                 .filter(move |&index| buffers[index].is_scalar() && buffers[index].size == size)
@@ -25,12 +25,12 @@ impl Custom {
             return [image]
                 .into_iter()
                 .chain(scalars(&buffers[image]).filter(|&other| other != image))
-                .map(Shade::Buffer)
+                .map(ColorSource::Buffer)
                 .collect();
         }
-        [Shade::Own, Shade::Speed]
+        [ColorSource::Own, ColorSource::Speed]
             .into_iter()
-            .chain(scalars(&buffers[0]).map(Shade::Buffer))
+            .chain(scalars(&buffers[0]).map(ColorSource::Buffer))
             .collect()
     }
 }

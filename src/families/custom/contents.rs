@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::plan::Planned;
+use super::plan::PlannedBuffer;
 use crate::formats::Array;
 
 pub fn is_png(path: &Path) -> bool {
@@ -11,7 +11,7 @@ pub fn is_png(path: &Path) -> bool {
 }
 
 /// A picture's pixels for a buffer of any size and type, with the bottom row first.
-fn resampled(picture: &Array, buffer: &Planned) -> Result<Array, String> {
+fn resampled(picture: &Array, buffer: &PlannedBuffer) -> Result<Array, String> {
     let (&[width, height], &[rows, across, _]) = (&buffer.size[..], &picture.shape[..]) else {
         return Err("a PNG fills only a buffer that is a 2-D grid".into());
     };
@@ -32,7 +32,11 @@ fn resampled(picture: &Array, buffer: &Planned) -> Result<Array, String> {
 }
 
 /// What a file holds, as rows of components for this buffer, or why it does not fit.
-pub fn fitted(array: &Arc<Array>, buffer: &Planned, file: &Path) -> Result<Arc<Array>, String> {
+pub fn fitted(
+    array: &Arc<Array>,
+    buffer: &PlannedBuffer,
+    file: &Path,
+) -> Result<Arc<Array>, String> {
     let array = if is_png(file) { Arc::new(resampled(array, buffer)?) } else { array.clone() };
     let (axes, lanes): (Vec<_>, _) =
         (buffer.size.iter().rev().copied().collect(), buffer.element.lanes);
@@ -58,8 +62,8 @@ pub fn fitted(array: &Arc<Array>, buffer: &Planned, file: &Path) -> Result<Arc<A
 }
 
 /// A buffer's first contents, unless they are all zero.
-pub fn initial(buffer: &Planned) -> Option<Vec<u8>> {
-    let (Planned { element, value, loaded, .. }, mut bytes) = (buffer, Vec::new());
+pub fn initial(buffer: &PlannedBuffer) -> Option<Vec<u8>> {
+    let (PlannedBuffer { element, value, loaded, .. }, mut bytes) = (buffer, Vec::new());
     match loaded {
         Some(array) => {
             for given in array.values.chunks((array.values.len() / buffer.len().max(1)).max(1)) {

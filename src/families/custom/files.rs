@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::columns::Wanted;
 use super::contents::is_png;
 use super::element::Element;
-use super::table::{Custom, Declared};
+use super::table::{BufferDeclaration, Custom};
 use crate::compute::{included, relative};
 use crate::formats::{self, built_in};
 use crate::{Error, Result};
@@ -76,7 +76,7 @@ impl Custom {
     }
 }
 
-impl Declared {
+impl BufferDeclaration {
     pub(super) fn read_file(
         &mut self,
         name: &str,

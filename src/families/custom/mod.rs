@@ -17,7 +17,7 @@ mod table;
 
 use std::path::Path;
 
-use coloring::Shade;
+use coloring::ColorSource;
 use plan::COMMON;
 use serde_json::json;
 pub use table::Custom;
@@ -42,7 +42,7 @@ impl Dynamics for Custom {
     fn rescale(&mut self, count: usize) -> Result<()> {
         let has_particles = self.count.map_or(self.grid.is_none(), |count| count > 0);
         let scaled = if has_particles { "particles" } else { "grid" };
-        let is_listed = |(name, buffer): (&String, &table::Declared)| {
+        let is_listed = |(name, buffer): (&String, &table::BufferDeclaration)| {
             buffer.file.as_deref().is_some_and(|file| !contents::is_png(file))
                 && self.size_of(name, buffer).as_str() == Some(scaled)
         };
@@ -163,10 +163,10 @@ impl Appearance for Custom {
             range: None,
             ..Quantity::new(name, "", [0.0; 2], palette)
         };
-        let quantities = self.shades().into_iter().map(|shade| match shade {
-            Shade::Own => Quantity::given(),
-            Shade::Speed => field("speed", Palette::Spray),
-            Shade::Buffer(index) => match &self.plan.buffers[index] {
+        let quantities = self.color_sources().into_iter().map(|color_source| match color_source {
+            ColorSource::Own => Quantity::given(),
+            ColorSource::Speed => field("speed", Palette::Spray),
+            ColorSource::Buffer(index) => match &self.plan.buffers[index] {
                 buffer if buffer.is_scalar() => field(&buffer.name, Palette::Viridis),
                 buffer => Quantity { name: buffer.name.clone(), ..Quantity::given() },
             },

@@ -16,12 +16,12 @@ pub const COMMON: [&str; 3] = ["position", "velocity", "color"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    pub buffers: Vec<Planned>,
+    pub buffers: Vec<PlannedBuffer>,
     pub parameters: Vec<Parameter>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Planned {
+pub struct PlannedBuffer {
     pub name: String,
     pub element: Element,
     /// Its length along each axis. The first varies fastest.
@@ -33,7 +33,7 @@ pub struct Planned {
     pub loaded: Option<Arc<Array>>,
 }
 
-impl Planned {
+impl PlannedBuffer {
     pub fn len(&self) -> usize {
         self.size.iter().product()
     }

@@ -1,6 +1,6 @@
 //! What is read from a custom scene's buffers: the host for `cl/custom/report.cl`, and exports.
 
-use super::coloring::Shade;
+use super::coloring::ColorSource;
 use super::table::{Custom, Up};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value};
@@ -37,10 +37,10 @@ impl Report {
             frame: Frame::about(Vec3::zeros()),
             unit: 1.0,
         };
-        let shade = custom.shades()[canvas.coloring.quantity];
-        let (source, values) = match shade {
-            Shade::Buffer(index) if canvas.image.is_none() => (2u32, index),
-            Shade::Speed => (1, 0),
+        let color_source = custom.color_sources()[canvas.coloring.quantity];
+        let (source, values) = match color_source {
+            ColorSource::Buffer(index) if canvas.image.is_none() => (2u32, index),
+            ColorSource::Speed => (1, 0),
             _ => (0, 0),
         };
         canvas.paint(
@@ -49,7 +49,9 @@ impl Report {
             custom.particles(),
             &[&buffers[0], &buffers[1], &buffers[2], &buffers[values], &Value(source), &self.fault],
         )?;
-        let (Shade::Buffer(index), Some(image)) = (shade, canvas.image) else { return Ok(()) };
+        let (ColorSource::Buffer(index), Some(image)) = (color_source, canvas.image) else {
+            return Ok(());
+        };
         // A 3-D grid shows its middle slice.
         let field = &custom.plan.buffers[index];
         let first = Value((field.size.get(2).map_or(0, |depth| depth / 2) * image.len()) as u32);

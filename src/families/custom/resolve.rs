@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::built_ins::BUILT_INS;
 use super::contents::fitted;
 use super::element::Element;
-use super::plan::{COMMON, Plan, Planned, numbers, parameter};
-use super::table::{Custom, Declared};
+use super::plan::{COMMON, Plan, PlannedBuffer, numbers, parameter};
+use super::table::{BufferDeclaration, Custom};
 use crate::particles::Scalar;
 use crate::{Error, Result};
 
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const TAKEN: [&str; 8] = ["id", "x", "y", "z", "vx", "vy", "vz", "mass"];
 
 impl Custom {
-    fn planned(&self, name: &str, declared: &Declared) -> Result<Planned> {
+    fn planned(&self, name: &str, declared: &BufferDeclaration) -> Result<PlannedBuffer> {
         let key = |field: &str| format!("custom.buffers.{name}.{field}");
         let element = Element::parse(&declared.element).ok_or_else(|| {
             Error::at_key(
@@ -46,7 +46,7 @@ impl Custom {
             .try_for_each(|&number| element.scalar.admit(number))
             .map_err(|why| Error::at_key(key("value"), why))?;
         let (size, loaded) = (self.sized(&size, &key("size"))?, declared.loaded.clone());
-        let mut planned = Planned {
+        let mut planned = PlannedBuffer {
             name: name.into(),
             element,
             size,
@@ -91,7 +91,7 @@ impl Custom {
         self.buffers.keys().try_for_each(|name| self.require_free(name, "buffers"))?;
         self.parameters.keys().try_for_each(|name| self.require_free(name, "parameters"))?;
         let (usual, own) = (
-            Declared::default(),
+            BufferDeclaration::default(),
             self.buffers.keys().map(String::as_str).filter(|name| !COMMON.contains(name)),
         );
         let buffers = COMMON
@@ -135,7 +135,7 @@ impl Custom {
         }
         let mut columns: HashSet<_> = ["step", "mean_speed"].map(String::from).into();
         columns.extend(self.image.iter().map(|name| format!("mean_{name}")));
-        for Planned { name, element, .. } in &self.plan.buffers {
+        for PlannedBuffer { name, element, .. } in &self.plan.buffers {
             if let Some(column) =
                 element.columns(name).into_iter().find(|column| columns.contains(column))
             {

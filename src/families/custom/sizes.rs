@@ -3,7 +3,7 @@
 use toml::Value;
 
 use super::plan::{COMMON, lengths};
-use super::table::{Custom, Declared, Up};
+use super::table::{BufferDeclaration, Custom, Up};
 use crate::geometry::Cuboid;
 use crate::{Error, Result};
 
@@ -23,7 +23,7 @@ impl Custom {
     }
 
     /// A buffer's `size`, given or not.
-    pub(super) fn size_of(&self, name: &str, declared: &Declared) -> Value {
+    pub(super) fn size_of(&self, name: &str, declared: &BufferDeclaration) -> Value {
         let has_particles = self.count.map_or(self.grid.is_none(), |count| count > 0);
         let usual = if has_particles || COMMON.contains(&name) { "particles" } else { "grid" };
         declared.size.clone().unwrap_or(usual.into())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::plan::Planned;
+use super::plan::PlannedBuffer;
 use super::table::Custom;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning};
@@ -38,7 +38,7 @@ pub struct Storage {
 impl Storage {
     pub fn declare(custom: &Custom, tuning: Tuning, layout: &mut Layout) -> Self {
         let mut stores = BTreeMap::new();
-        let mut declare = |buffer: &Planned, is_next: bool| {
+        let mut declare = |buffer: &PlannedBuffer, is_next: bool| {
             let store = stores.entry(buffer.table(is_next));
             let store =
                 store.or_insert_with(|| ParticleStore::declare(layout, tuning, buffer.len()));

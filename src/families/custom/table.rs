@@ -51,7 +51,7 @@ pub struct Custom {
     /// The search that kernels with NEIGHBOURS among their arguments get.
     pub neighbours: Option<Neighbours>,
     /// Arrays on the device, by name, beside the built-in `position`, `velocity` and `color`.
-    pub buffers: BTreeMap<String, Declared>,
+    pub buffers: BTreeMap<String, BufferDeclaration>,
     /// Kernels to launch, in order. By default every kernel is one, in the order of the source.
     pub pass: Vec<Pass>,
     #[serde(skip)]
@@ -88,7 +88,7 @@ pub struct Neighbours {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Declared {
+pub struct BufferDeclaration {
     /// An OpenCL type, such as "float", "uint" or "float4".
     #[serde(rename = "type")]
     pub element: String,
@@ -110,7 +110,7 @@ pub struct Declared {
     pub(super) loaded: Option<Arc<Array>>,
 }
 
-impl Default for Declared {
+impl Default for BufferDeclaration {
     fn default() -> Self {
         Self {
             element: "float4".into(),

@@ -2,8 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::emitter::{Nozzle, PHASES};
-use super::{Emitter, Fountain};
+use super::emitter::{Emitter, Nozzle, PHASES};
+use super::table::Fountain;
 use crate::Particles;
 use crate::geometry::{Vec3, in_cone, perpendiculars};
 use crate::particles::Particle;

@@ -1,7 +1,7 @@
 //! The host for the kernels in `cl/fountain`.
 
-use super::emitter::{MOST_STOPS, PHASES, parse_color};
-use super::{Emitter, Fountain};
+use super::emitter::{Emitter, MOST_STOPS, PHASES, parse_color};
+use super::table::Fountain;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
 use crate::families::colliders::PackedCollider;
 use crate::geometry::{Float4, Vec3, float4, perpendiculars};

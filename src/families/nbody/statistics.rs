@@ -201,9 +201,9 @@ impl Statistics {
         let [_, fast] = if is_whole || clusters.is_empty() {
             all.speeds(|_| own_frame, orbital)
         } else {
-            let home =
+            let system_of =
                 |each: &Sampled| systems.iter().find(|system| system.surrounds(each.body.position));
-            all.speeds(|each| home(each).map_or(own_frame, |system| system.velocity), 0.0)
+            all.speeds(|each| system_of(each).map_or(own_frame, |system| system.velocity), 0.0)
         };
         let binding_energy = systems.iter().map(|system| system.binding_energy(g)).sum();
 

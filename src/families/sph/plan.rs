@@ -5,17 +5,10 @@ use std::sync::Arc;
 
 use super::Sph;
 use super::parts::{Body, Region, Regions};
+use super::resolved::Plan;
 use crate::geometry::{Cuboid, Shape, Solid, Vec3};
 use crate::text::{brief, choices};
 use crate::{Error, Result};
-
-/// Each fluid and each obstacle, in the scene's order. Their bounds are cut to the tank, except where
-/// they carry on across a periodic face.
-#[derive(Clone, Debug, Default)]
-pub struct Plan {
-    pub fluids: Vec<Region>,
-    pub solids: Vec<Region>,
-}
 
 /// A box as its two corners.
 pub fn describe(bounds: &Cuboid) -> String {

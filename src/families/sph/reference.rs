@@ -18,7 +18,7 @@ struct FluidParticle {
     mass: f64,
 }
 
-/// The part of a parcel's kernel that walls fill, its gradient, and the walls' motion along that.
+/// The part of a particle's kernel that walls fill, its gradient, and the walls' motion along that.
 #[derive(Default)]
 struct Contact {
     depth: f64,
@@ -136,7 +136,7 @@ fn extrapolate(
     )
 }
 
-/// Each parcel's acceleration, and the rate of change of its density.
+/// Each particle's acceleration, and the rate of change of its density.
 fn rates(
     sph: &Sph,
     fluid: &[FluidParticle],

@@ -8,11 +8,11 @@ use serde::de::Error;
 use serde::{Deserialize, Serialize};
 
 use super::parts::Obstacle;
-use super::summary::GeometrySummary;
+use super::resolved::GeometrySummary;
 use super::{Sph, plan};
 use crate::geometry::{Mesh, Shape, Solid, Vec3};
 
-/// A finer obstacle is kept as its bounding box. Only pictures need it: its walls are in the state.
+/// A finer obstacle is kept as its bounding box. Only pictures need it: its wall particles are in the state.
 const MOST_TRIANGLES: usize = 100_000;
 
 #[derive(Serialize, Deserialize)]

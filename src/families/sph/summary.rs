@@ -1,27 +1,10 @@
-//! What a solver needs to know of a scene's shapes. A checkpoint holds it in their place.
-
-use serde::{Deserialize, Serialize};
+//! Counting a scene's particles, and the rest of its `GeometrySummary`.
 
 use super::parts::Regions;
 use super::rays::{Rays, merged};
 use super::{Sph, filling, walls};
 use crate::geometry::{Cuboid, Vec3};
 use crate::{Error, Result};
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct GeometrySummary {
-    pub fluid: usize,
-    pub walls: usize,
-    /// Of one fluid particle at rest.
-    pub volume: f64,
-    /// The bounds of each fluid and each obstacle.
-    pub fluids: Vec<Cuboid>,
-    pub solids: Vec<Cuboid>,
-    /// Of the water at the paddle.
-    pub paddle_depth: f64,
-    /// For each gauge, the ranges of z above it that are inside obstacles.
-    pub solid_spans: Vec<Vec<[f64; 2]>>,
-}
 
 /// The ranges of z in which the vertical through `point` is more than `margin` inside the solids'
 /// sides.

@@ -1,12 +1,11 @@
 //! Wavefront's OBJ. Only corners and faces matter, so normals and materials are not looked at.
 
-use super::{point, polygons};
+use super::text::{lines, point, polygons};
 use crate::geometry::Polygons;
 
 /// The statements of a file, with their lines. A backslash continues one, and `#` starts a comment.
 fn statements(text: &str) -> impl Iterator<Item = (usize, String)> {
-    let mut lines =
-        (1..).zip(super::lines(text).map(|line| line.split('#').next().unwrap_or("").trim()));
+    let mut lines = (1..).zip(lines(text).map(|line| line.split('#').next().unwrap_or("").trim()));
     std::iter::from_fn(move || {
         let (number, first) = lines.next()?;
         let mut statement = first.to_owned();

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use encoding_rs::UTF_8;
 
-use super::{lines, point, polygons};
+use super::text::{lines, point, polygons};
 use crate::geometry::{Polygons, Triangle, Vec3};
 
 /// Of a binary file: its header and count, and then a facet's normal, corners and attribute.

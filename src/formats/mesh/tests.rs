@@ -3,6 +3,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::geometry::Vec3;
 
 const CORNERS: &str = "v 0 0 0\nv 2 0 0\nv 0 3 0\nv 0 0 6\n";
 const FACES: &str = "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";

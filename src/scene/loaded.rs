@@ -1,0 +1,222 @@
+//! A scene that has been loaded, checked and resolved.
+
+use std::path::Path;
+
+use super::document::Document;
+use super::overrides::Overrides;
+use super::source::Source;
+use super::view::ResolvedView;
+use crate::compute::Tuning;
+use crate::particles::MAX_PARTICLES;
+use crate::solver::{Family, Time};
+use crate::text::grouped;
+use crate::{Error, Result};
+
+/// What to simulate: a family of particles with its parameters, checked and ready to run.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(super) source: Source,
+    /// As the user wrote it, with overrides and the contents of its files.
+    pub(super) written: Document,
+    /// The same, with every choice that was left to Motes made.
+    resolved: Document,
+    /// What reading the files turned up, and then what resolving did.
+    notes: [Vec<String>; 2],
+    /// What may make the results wrong.
+    warnings: Vec<String>,
+}
+
+impl Scene {
+    /// Loads a built-in scene by name, a `.toml` scene file, or a particle file.
+    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(name_or_path, &Overrides::default())
+    }
+
+    /// Loads a scene with some of its keys changed.
+    pub fn load_with(name_or_path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
+        Self::from_source(Source::open(name_or_path.as_ref())?, overrides)
+    }
+
+    /// Reads a scene from TOML text. Paths in it are relative to the working directory.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Self::from_source(Source::from_text("scene", text), &Overrides::default())
+    }
+
+    /// A checkpoint's scene, from its `to_toml` and its family's memo. No files are read, and its
+    /// paths are relative to `folder`. It is checked only if `overrides` change the physics, since a
+    /// run that has started must always open.
+    pub(crate) fn restore(
+        name: &str,
+        text: &str,
+        input_summary: serde_json::Value,
+        folder: &Path,
+        overrides: &Overrides,
+    ) -> Result<Self> {
+        let source = Source {
+            folder: folder.into(),
+            overridden: overrides.settings.clone(),
+            shown_as: None,
+            ..Source::from_text(name, text)
+        };
+        let mut written = source.parse()?;
+        written
+            .family_mut()
+            .restore_input_summary(input_summary)
+            .map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+        let scene = Self::resolve(source, written, None, Vec::new())?;
+        if overrides.changes_only_the_view() { Ok(scene) } else { scene.validated() }
+    }
+
+    pub(super) fn from_source(mut source: Source, overrides: &Overrides) -> Result<Self> {
+        source.overridden = overrides.settings.clone();
+        let mut written = source.parse()?;
+        let mut notes = Vec::new();
+        written.family_mut().read_files(&source.folder, &mut notes)?;
+        Self::resolve(source, written, overrides.count, notes)?.validated()
+    }
+
+    fn resolve(
+        source: Source,
+        mut written: Document,
+        count: Option<usize>,
+        file_notes: Vec<String>,
+    ) -> Result<Self> {
+        let mut notes = Vec::new();
+        let mut resolve = || {
+            if let Some(count) = count {
+                require_allowed(count)?;
+                written.family_mut().rescale(count)?;
+            }
+            let mut resolved = written.clone();
+            let mut time = resolved.time;
+            resolved.family_mut().resolve(written.seed, &mut time, &mut notes)?;
+            resolved.time = Time { substeps: time.substeps.max(1), ..time };
+            require_allowed(resolved.family().count())?;
+            resolved.view.resolve(resolved.family().look())?;
+            Ok(resolved)
+        };
+        let resolved = resolve().map_err(|error| source.locate(error))?;
+        Ok(Self { source, written, resolved, notes: [file_notes, notes], warnings: Vec::new() })
+    }
+
+    fn validated(mut self) -> Result<Self> {
+        let Self { source, resolved, warnings, .. } = &mut self;
+        resolved
+            .family()
+            .validate(&resolved.time, warnings)
+            .map_err(|error| source.locate(error))?;
+        Ok(self)
+    }
+
+    /// The same scene at another resolution, as `-n` gives it.
+    pub fn with_count(&self, count: usize) -> Result<Self> {
+        Self::resolve(
+            self.source.clone(),
+            self.written.clone(),
+            Some(count),
+            self.notes[0].clone(),
+        )?
+        .validated()
+    }
+
+    /// The scene with the choices made that depend on the device.
+    pub(crate) fn fitted(&self, tuning: Tuning) -> Result<Self> {
+        let (mut scene, mut warnings) = (self.clone(), Vec::new());
+        scene
+            .resolved
+            .family_mut()
+            .fit(tuning, &mut warnings)
+            .map_err(|error| self.locate(error))?;
+        scene.add_warnings(warnings);
+        Ok(scene)
+    }
+
+    pub(crate) fn add_warnings(&mut self, mut warnings: Vec<String>) {
+        warnings.retain(|warning| !self.warnings.contains(warning));
+        self.warnings.extend(warnings);
+    }
+
+    /// The built-in name, or the file's.
+    pub fn name(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The number of particles. Walls are not counted.
+    pub fn count(&self) -> usize {
+        self.family().count()
+    }
+
+    /// What was assumed, chosen or passed over while loading, and then the warnings, for the user
+    /// to read.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.assumptions().chain(self.warnings.iter().map(String::as_str))
+    }
+
+    /// The notes that are not warnings.
+    pub(crate) fn assumptions(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().flatten().map(String::as_str)
+    }
+
+    pub(crate) fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The scene as a file, with its overrides and with every choice made.
+    pub fn to_toml(&self) -> Result<String> {
+        self.resolved.to_toml()
+    }
+
+    pub(crate) fn family(&self) -> &dyn Family {
+        self.resolved.family()
+    }
+
+    pub(crate) fn time(&self) -> Time {
+        self.resolved.time
+    }
+
+    /// The simulated time in a step or, where it adapts, what that is likely to be.
+    pub(crate) fn usual_step(&self) -> f64 {
+        self.family().usual_dt(&self.time()) * f64::from(self.time().substeps)
+    }
+
+    /// The simulated time that a second of viewing is meant to show.
+    pub(crate) fn time_rate(&self) -> f64 {
+        self.resolved.view.time_rate.unwrap_or(self.resolved.view.pace * self.usual_step())
+    }
+
+    /// Adds to an error about a key the line that the key came from.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        self.source.locate(error)
+    }
+
+    /// As it was read, before any overrides.
+    pub(crate) fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// Whether this key was set from outside the scene's text.
+    pub(crate) fn is_overridden(&self, key: &str) -> bool {
+        self.source.overridden.iter().any(|(set, _)| set == key)
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.resolved.seed
+    }
+
+    pub(crate) fn document(&self) -> &Document {
+        &self.resolved
+    }
+
+    /// How the scene is shown.
+    pub(crate) fn resolved_view(&self) -> Result<ResolvedView> {
+        self.resolved.view.resolve(self.family().look())
+    }
+}
+
+fn require_allowed(count: usize) -> Result<()> {
+    if (1..=MAX_PARTICLES).contains(&count) {
+        return Ok(());
+    }
+    let (count, most) = (grouped(count as u64), grouped(MAX_PARTICLES as u64));
+    Err(Error::input(format!("a scene holds 1 to {most} particles, not {count}; change -n")))
+}
