@@ -75,29 +75,29 @@ static inline float3 wave_damping(const Water *water, Particle me) {
 // A thin sheet has no pressure to hold it off a wall. Walls fill half the kernel at their face, so a
 // particle that comes that near loses its motion into them. This gives the velocity that it loses.
 ALWAYS_INLINE float3 stop_at_walls(float3 *velocity, float3 *acceleration, const Sums *sums, float wall_fraction,
-                                   global const Timer *timer) {
+                                   float dt, bool only_rates) {
     const float contact = at_most(10.0f * (wall_fraction - 0.4f), 1.0f);
     if (!(contact > 0.0f)) return 0.0f;
     const float3 inwards = total3(sums->inwards), away = -contact * inwards / at_least(dot3(inwards, inwards), FLT_MIN);
-    // Where only the rates are being found again, within a run, the velocity has been through this already.
-    const bool is_refreshing = timer->dt == 0.0f && timer->ticks > 0;
-    const float closing = is_refreshing ? 0.0f : at_least(dot3(*velocity, inwards) - total(sums->wall_approach), 0.0f);
+    const float closing = only_rates ? 0.0f : at_least(dot3(*velocity, inwards) - total(sums->wall_approach), 0.0f);
     const float pressing = at_least(dot3(*acceleration, inwards), 0.0f);
     *velocity += away * closing;
     *acceleration += away * pressing;
     // The acceleration that is taken away would have acted for the next half sub-interval.
-    return -away * (closing + 0.5f * timer->dt * pressing);
+    return -away * (closing + 0.5f * dt * pressing);
 }
 
 // Finds each particle's acceleration and rate of strain, completes its sub-interval with them, and
 // writes it back to the store in the grid's order. `midway` is its velocity and strain half way through.
+// With `only_rates`, no time passes and the velocities stay as they are.
 kernel void sph_forces(const Grid grid, global const uint *restrict starts, global const uint *restrict wall_starts,
                        const Water water, global const Timer *restrict timer, global const Population *restrict population,
                        global const float4 *restrict position_pressure, global const float4 *restrict velocity_volume,
                        global const float4 *restrict wall_position_pressure, global const float4 *restrict wall_velocity_volume,
                        global const float4 *restrict midway, global const uint *restrict id,
                        global float4 *restrict position_id, global float4 *restrict velocity_strain,
-                       global float4 *restrict rates, global float4 *restrict stopped, global uint *fault) {
+                       global float4 *restrict rates, global float4 *restrict stopped, uint only_rates,
+                       global uint *fault) {
     const uint i = get_global_id(0);
     if (i >= population->live) return;
     const Particle me = {position_pressure[i].xyz, velocity_volume[i].xyz, pressure_in(position_pressure[i]), volume_in(velocity_volume[i])};
@@ -125,7 +125,7 @@ kernel void sph_forces(const Grid grid, global const uint *restrict starts, glob
     const float strain_rate = gradient * (total(sums.inflow) + water.diffusion * total(sums.diffusion)) / me.volume;
     float3 velocity = midway[i].xyz + half_dt * acceleration;
     const float strain = strain_in(midway[i]) + half_dt * strain_rate, wall_fraction = total(sums.wall_fraction) * water.peak;
-    const float3 lost_velocity = stop_at_walls(&velocity, &acceleration, &sums, wall_fraction, timer);
+    const float3 lost_velocity = stop_at_walls(&velocity, &acceleration, &sums, wall_fraction, timer->dt, only_rates);
     if (FORCE_GAUGES) stopped[i] = (float4)(lost_velocity, 0.0f);
 
     // A liquid that outruns its sound, or is squeezed by half, is no longer being simulated.

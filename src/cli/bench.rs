@@ -1,4 +1,4 @@
-//! `iter bench`
+//! `motes bench`
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! `iter check`
+//! `motes check`
 
 use super::flags::{SceneFlags, fit};
 use super::terminal::{note, print_facts, warn};

@@ -1,4 +1,4 @@
-//! `iter completions`
+//! `motes completions`
 
 use super::terminal::print;
 use crate::Result;

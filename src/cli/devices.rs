@@ -1,4 +1,4 @@
-//! `iter devices`
+//! `motes devices`
 
 use serde::Serialize;
 

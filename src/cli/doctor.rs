@@ -1,4 +1,4 @@
-//! `iter doctor`
+//! `motes doctor`
 
 use std::sync::Arc;
 

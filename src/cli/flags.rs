@@ -82,7 +82,7 @@ impl Changes {
 
 #[derive(clap::Args)]
 pub struct DeviceFlag {
-    /// An index from `iter devices`, gpu, cpu, or part of a name
+    /// An index from `motes devices`, gpu, cpu, or part of a name
     #[arg(long, env = "MOTES_DEVICE")]
     device: Option<String>,
 }

@@ -29,7 +29,7 @@ use {no_viewer as render, no_viewer as view};
 
 /// A fast particle simulator: gravity, water, flocks, fountains and your own kernels, on any OpenCL device.
 ///
-/// With no command, `iter [SCENE]` is `iter view [SCENE]`.
+/// With no command, `motes [SCENE]` is `motes view [SCENE]`.
 #[derive(Parser)]
 #[command(name = "motes", version, args_conflicts_with_subcommands = true)]
 struct Cli {
@@ -69,7 +69,7 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// Runs the `iter` command. It is public only so that the binary can call it.
+/// Runs the `motes` command. It is public only so that the binary can call it.
 pub fn main() -> ExitCode {
     let Cli { command, view } = Cli::parse();
     let cli = Cli::command();

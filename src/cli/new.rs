@@ -1,4 +1,4 @@
-//! `iter new`
+//! `motes new`
 
 use std::path::PathBuf;
 

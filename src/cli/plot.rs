@@ -1,4 +1,4 @@
-//! `iter plot`
+//! `motes plot`
 
 use std::path::PathBuf;
 

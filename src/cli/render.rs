@@ -1,4 +1,4 @@
-//! `iter render`
+//! `motes render`
 
 use std::path::PathBuf;
 
@@ -42,7 +42,7 @@ pub struct Args {
     /// Show the simulated time in a corner
     #[arg(long)]
     stamp: bool,
-    /// Also write the files of `iter run` to this folder
+    /// Also write the files of `motes run` to this folder
     #[arg(long = "run-dir", value_name = "DIR")]
     folder: Option<PathBuf>,
     #[command(flatten)]

@@ -1,4 +1,4 @@
-//! `iter resume`
+//! `motes resume`
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -38,7 +38,7 @@ pub struct Args {
     fixed: FixedFlags,
 }
 
-/// The flags of `iter run` that cannot apply here. They are taken so that they can be explained.
+/// The flags of `motes run` that cannot apply here. They are taken so that they can be explained.
 #[derive(clap::Args)]
 struct FixedFlags {
     #[arg(short = 'n', long, hide = true)]

@@ -1,4 +1,4 @@
-//! `iter run`
+//! `motes run`
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! `iter scenes`
+//! `motes scenes`
 
 use super::terminal::{print_json, print_table};
 use crate::Result;

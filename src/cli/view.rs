@@ -1,4 +1,4 @@
-//! `iter view`
+//! `motes view`
 
 use super::flags::{SceneFlags, size};
 use super::terminal::{note, print, tell};

@@ -52,7 +52,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// Every usable device, in the order of `iter devices`. Having none is an error.
+    /// Every usable device, in the order of `motes devices`. Having none is an error.
     pub fn all() -> Result<Vec<Self>> {
         // Asking once also keeps threads from racing through a driver's start-up.
         static FOUND: OnceLock<Result<Vec<Device>>> = OnceLock::new();

@@ -53,7 +53,7 @@ impl Joined {
         source
     }
 
-    /// A user's file. Motes' names come into it only if it includes something from `iter/`.
+    /// A user's file. Motes' names come into it only if it includes something from `motes/`.
     pub fn of_user(main: &str, sources: &Sources, tuning: Tuning) -> Self {
         let mut source = Self::default();
         source.add_user(main, sources, tuning);

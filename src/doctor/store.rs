@@ -92,7 +92,7 @@ pub fn hold_to_reference(
                 let count = count.min(capacity - rows.len());
                 let born: Vec<Row> = (0..count).map(|k| (7, draw(k))).collect();
                 let newborn = on.allocate(|layout| declare(on, layout, count + 3))?;
-                newborn.write(on, &table(&born, 0), &scale)?;
+                newborn.write_up_to_capacity(on, &table(&born, 0), &scale)?;
                 store.append(on, &newborn)?;
                 rows.extend((next_id..).zip(born).map(|(id, (_, value))| (id, value)));
                 next_id += count as u32;
@@ -161,7 +161,7 @@ mod tests {
             (&Compute::new(&Device::best().unwrap()).unwrap(), &Scale::about(Vec3::zeros()));
         let [store, newborn] =
             on.allocate(|layout| [3, 5].map(|capacity| declare(on, layout, capacity))).unwrap();
-        newborn.write(on, &table(&[(0, 0); 5], 5), scale).unwrap();
+        newborn.write_up_to_capacity(on, &table(&[(0, 0); 5], 5), scale).unwrap();
         store.append(on, &newborn).unwrap();
         assert!(
             store

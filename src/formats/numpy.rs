@@ -18,7 +18,7 @@ pub const MAGIC: &[u8] = b"\x93NUMPY";
 const LONGEST_HEADER: u64 = 1 << 16;
 
 /// One column's values among an array's bytes.
-struct Strand {
+struct StridedColumn {
     heading: String,
     array: usize,
     first: usize,
@@ -33,7 +33,7 @@ struct Arrays<'a> {
     /// The names of the arrays that hold nothing that is wanted.
     others: Vec<String>,
     bytes: Vec<Vec<u8>>,
-    strands: Vec<Strand>,
+    strided_columns: Vec<StridedColumn>,
     /// The number of particles, and the array that first gave it.
     rows: Option<(usize, String)>,
 }
@@ -98,8 +98,8 @@ impl Arrays<'_> {
             stated => stated.iter().map(String::as_str).collect(),
         };
         let lone_width = lone_columns.len();
-        let mut strand = |heading: &str, first, stride, dtype: &DType| {
-            self.strands.push(Strand {
+        let mut strided = |heading: &str, first, stride, dtype: &DType| {
+            self.strided_columns.push(StridedColumn {
                 heading: heading.into(),
                 array,
                 first,
@@ -113,19 +113,19 @@ impl Arrays<'_> {
                 for field in fields {
                     match (&field.dtype, components(&field.name)) {
                         (DType::Array(3, inner), Some(names)) => (0..3).for_each(|axis| {
-                            strand(
+                            strided(
                                 &names[axis],
                                 first + axis * inner.num_bytes().unwrap_or(0),
                                 item,
                                 inner,
                             );
                         }),
-                        _ => strand(&field.name, first, item, &field.dtype),
+                        _ => strided(&field.name, first, item, &field.dtype),
                     }
                     first += field.dtype.num_bytes().unwrap_or(0);
                 }
             }
-            (_, [_] | [_, 1]) if field_named(name).is_some() => strand(name, 0, item, &dtype),
+            (_, [_] | [_, 1]) if field_named(name).is_some() => strided(name, 0, item, &dtype),
             // `r` may be a radius as well as a position.
             (_, [] | [_] | [_, 1]) if !is_alone && field_named(name).is_none() => {
                 self.others.push(name.into());
@@ -150,7 +150,7 @@ impl Arrays<'_> {
                 names
                     .iter()
                     .enumerate()
-                    .for_each(|(k, name)| strand(name, k * across, down, &dtype));
+                    .for_each(|(k, name)| strided(name, k * across, down, &dtype));
             }
             _ => {
                 let wanted = if is_alone {
@@ -187,14 +187,15 @@ impl Arrays<'_> {
         if !self.stated.is_empty() {
             return Err("`columns` is for one plain array, and these have names; remove it, and name them like mass, pos and vel".into());
         }
-        let headings = self.strands.iter().map(|strand| strand.heading.clone());
+        let headings = self.strided_columns.iter().map(|strided| strided.heading.clone());
         let headings: Vec<_> = headings.chain(self.others).collect();
         let columns = Columns::named(&headings, request, notes)?;
         let rows = self.rows.map_or(0, |(rows, _)| rows);
         let mut particles = reserve(rows)?;
         for row in 0..rows {
             let value = |column: usize| {
-                let Strand { array, first, stride, ref dtype, .. } = self.strands[column];
+                let StridedColumn { array, first, stride, ref dtype, .. } =
+                    self.strided_columns[column];
                 decode(dtype, &self.bytes[array][first + row * stride..])
             };
             columns
@@ -265,7 +266,7 @@ pub fn read_npz(
             arrays.others.push(name);
         }
     }
-    if arrays.strands.is_empty() {
+    if arrays.strided_columns.is_empty() {
         return Err(format!(
             "its arrays are {:?}; name them {}, or mass, position and velocity",
             arrays.others,

@@ -12,4 +12,4 @@ pub(crate) use scalar::Scalar;
 pub(crate) use scale::Scale;
 pub use set::{Column, Particles};
 pub(crate) use set::{MAX_PARTICLES, Particle};
-pub(crate) use state::{PARTICLES, POSITION, State, Table, TypedColumn, VELOCITY};
+pub(crate) use state::{PARTICLES, POSITION, State, Table, TypedColumn, VELOCITY, residual_of};

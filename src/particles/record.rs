@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::scalar::Scalar;
 use super::scale::Scale;
-use super::state::{POSITION, ROWS_PER_TASK, Table, TypedColumn, VELOCITY};
+use super::state::{POSITION, ROWS_PER_TASK, Table, TypedColumn, VELOCITY, residual_of};
 use super::units::{Dimension, LENGTH, NUMBER, SPEED};
 use crate::Result;
 
@@ -86,10 +86,11 @@ impl Record {
         self.components.iter().any(|component| table.find(&component.name).is_some())
     }
 
-    /// The columns of an array of these records. Numbers that need no converting keep their bits.
+    /// The columns of an array of these records. Numbers that need no converting keep their bits. Where
+    /// adding the device's origin rounds a column, a residual column holds what was rounded away.
     pub fn unpack(&self, array: &[u8], scale: &Scale) -> Vec<TypedColumn> {
         let rows = array.len() / self.bytes;
-        let column = |component: &Component| {
+        let columns = |component: &Component| {
             let &Component { ref name, scalar, dimension, offset } = component;
             let cell = |row: usize| &array[row * self.bytes + offset..][..scalar.bytes()];
             match component.conversion(scale) {
@@ -98,14 +99,21 @@ impl Record {
                     let cells =
                         bytes.par_chunks_exact_mut(scalar.bytes()).with_min_len(ROWS_PER_TASK);
                     cells.enumerate().for_each(|(row, out)| out.copy_from_slice(cell(row)));
-                    TypedColumn { name: name.clone(), dimension, scalar, bytes }
+                    vec![TypedColumn { name: name.clone(), dimension, scalar, bytes }]
                 }
-                (factor, term) => TypedColumn::real(name, dimension, rows, |row| {
-                    scalar.decode(cell(row)) * factor + term
-                }),
+                (factor, term) => {
+                    let offset = |row| scalar.decode(cell(row)) * factor;
+                    let residual = |row| offset(row) - ((offset(row) + term) - term);
+                    let is_rounded =
+                        term != 0.0 && (0..rows).into_par_iter().any(|row| residual(row) != 0.0);
+                    let value = TypedColumn::real(name, dimension, rows, |row| offset(row) + term);
+                    let residual = is_rounded
+                        .then(|| TypedColumn::real(&residual_of(name), dimension, rows, residual));
+                    [value].into_iter().chain(residual).collect()
+                }
             }
         };
-        self.components.iter().map(column).collect()
+        self.components.iter().flat_map(columns).collect()
     }
 
     /// The inverse of `unpack`: an array with one record for each row of `table`.
@@ -122,8 +130,10 @@ impl Record {
             if (column.scalar, factor, term) == (scalar, 1.0, 0.0) {
                 cells.for_each(|(row, cell)| cell.copy_from_slice(column.cell(row)));
             } else {
-                cells
-                    .for_each(|(row, cell)| scalar.encode((column.get(row) - term) / factor, cell));
+                let residual = table.column(&residual_of(name)).ok();
+                let offset =
+                    |row| (column.get(row) - term) + residual.map_or(0.0, |it| it.get(row));
+                cells.for_each(|(row, cell)| scalar.encode(offset(row) / factor, cell));
             }
         }
         Ok(array)
@@ -147,6 +157,16 @@ mod tests {
         let table = Table { next_id: 1, columns: record.unpack(array, &scale) };
         let values: Vec<_> = table.columns.iter().map(|column| column.get(0)).collect();
         assert_eq!(values, [108.0, 16.0, 0.1, 1.5, 4.0, 5.0, 0.0, 10.0]);
+        assert_eq!(record.pack(&table, &scale).unwrap(), array);
+    }
+
+    #[test]
+    fn a_small_offset_from_a_far_origin_comes_back_unchanged() {
+        let (record, scale) =
+            (Record::default().position(Scalar::Double), Scale::about(Vec3::x() * 2.5e20));
+        let array: &[u8] = bytemuck::cast_slice(&[1.234_567_890_123e11, 0.1, 0.2]);
+        let table = Table { next_id: 1, columns: record.unpack(array, &scale) };
+        assert_eq!(table.column("x").unwrap().get(0), 2.5e20 + 1.234_567_890_123e11);
         assert_eq!(record.pack(&table, &scale).unwrap(), array);
     }
 

@@ -18,6 +18,11 @@ pub const PARTICLES: &str = "particles";
 pub const POSITION: [&str; 3] = ["x", "y", "z"];
 pub const VELOCITY: [&str; 3] = ["vx", "vy", "vz"];
 
+/// The name of the column that holds what a double could not of the column `name`. Their sum is the value.
+pub fn residual_of(name: &str) -> String {
+    format!("{name} residual")
+}
+
 /// One quantity of every row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TypedColumn {

@@ -31,7 +31,7 @@ impl Field {
 /// Arrays of one capacity, whose first `live` elements are the particles.
 ///
 /// A store in which one field has an id can be reordered, compacted and appended to. In any other,
-/// a particle's place is its id.
+/// a particle's index is its id.
 pub struct ParticleStore {
     /// On the device, so that kernels can remove and add particles without waiting for the host.
     pub population: Buffer<Population>,
@@ -102,13 +102,31 @@ impl ParticleStore {
         Ok(Table { next_id, columns })
     }
 
-    /// The inverse of `read`. Columns that no field has are passed over.
+    /// Whether `table` has columns for the optional fields too.
+    pub fn has_every_field_in(&self, table: &Table) -> bool {
+        self.records().all(|record| record.is_in(table))
+    }
+
+    /// The inverse of `read`, for a solver whose particles always fill the store. Columns that no field
+    /// has are passed over.
     pub fn write(&self, on: &Compute, table: &Table, scale: &Scale) -> Result<()> {
+        if table.len() < self.capacity {
+            Err(self.wrong_length(table))
+        } else {
+            self.write_up_to_capacity(on, table, scale)
+        }
+    }
+
+    fn wrong_length(&self, table: &Table) -> Error {
         let (rows, capacity) = (table.len(), self.capacity);
-        if rows > capacity || rows < capacity && !self.has_ids() {
-            return Err(Error::input(format!(
-                "the state has {rows} rows where the scene has {capacity}"
-            )));
+        Error::input(format!("the state has {rows} rows where the scene has {capacity}"))
+    }
+
+    /// The same, for a solver whose kernels heed the number of living particles.
+    pub fn write_up_to_capacity(&self, on: &Compute, table: &Table, scale: &Scale) -> Result<()> {
+        let rows = table.len();
+        if rows > self.capacity {
+            return Err(self.wrong_length(table));
         }
         if !self.has_ids()
             && table.find("id").is_some()

@@ -10,14 +10,14 @@ use crate::graphics::failed;
 use crate::text::{brief, rounded};
 
 /// A small picture whose colours are already times their alpha. Its top row comes first.
-struct Card {
+struct CaptionImage {
     pixels: Vec<[u8; 4]>,
     width: usize,
     em: f32,
     font: FontRef<'static>,
 }
 
-impl Card {
+impl CaptionImage {
     fn new(em: f32, size_in_ems: [f32; 2]) -> Self {
         let [width, height] = size_in_ems.map(|side| (side * em) as usize);
         let font =
@@ -70,9 +70,9 @@ fn em(context: &DrawContext) -> f32 {
 
 /// A caption as it was last drawn, and what it said.
 #[derive(Default)]
-struct Kept(Option<(String, Texture2d)>);
+struct CachedCaption(Option<(String, Texture2d)>);
 
-impl Kept {
+impl CachedCaption {
     /// Draws it at the right-hand side, at the bottom or the top.
     fn draw(
         &mut self,
@@ -80,7 +80,7 @@ impl Kept {
         target: &mut impl Surface,
         is_top: bool,
         says: String,
-        make: impl Fn() -> Card,
+        make: impl Fn() -> CaptionImage,
     ) -> Result<()> {
         let (_, texture) = match &mut self.0 {
             Some(kept) if kept.0 == says => kept,
@@ -109,8 +109,8 @@ impl Kept {
 
 #[derive(Default)]
 pub struct Captions {
-    legend: Kept,
-    stamp: Kept,
+    legend: CachedCaption,
+    stamp: CachedCaption,
 }
 
 impl Captions {
@@ -139,7 +139,7 @@ impl Captions {
                 format!("{title} {low} {high} {:?}", resolved_view.palette),
                 || {
                     let (mut card, colors) =
-                        (Card::new(em, [13.0, 3.2]), resolved_view.palette.colors());
+                        (CaptionImage::new(em, [13.0, 3.2]), resolved_view.palette.colors());
                     for (x, y) in (0..card.width)
                         .flat_map(|x| ((1.3 * em) as u32..(1.85 * em) as u32).map(move |y| (x, y)))
                     {
@@ -157,7 +157,7 @@ impl Captions {
             return Ok(());
         }
         self.stamp.draw(context, target, true, stamp.into(), || {
-            let mut card = Card::new(1.3 * em, [8.0, 1.3]);
+            let mut card = CaptionImage::new(1.3 * em, [8.0, 1.3]);
             card.write(stamp, 0.95, 1.0);
             card
         })

@@ -1,4 +1,4 @@
-//! Drawing a simulation, whatever its family. The viewer and `iter render` both draw a
+//! Drawing a simulation, whatever its family. The viewer and `motes render` both draw a
 //! `SimulationView`.
 
 mod camera;

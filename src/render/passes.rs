@@ -173,9 +173,9 @@ pub struct DrawContext<'a> {
     pub size: (u32, u32),
 }
 
-struct Both<'a>(&'a Own<'a>, &'a Own<'a>);
+struct ChainedUniforms<'a>(&'a Own<'a>, &'a Own<'a>);
 
-impl Uniforms for Both<'_> {
+impl Uniforms for ChainedUniforms<'_> {
     fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {
         self.0.iter().chain(self.1).for_each(|&(name, value)| visit(name, value));
     }
@@ -239,7 +239,7 @@ impl DrawContext<'_> {
         ];
         let program = self.passes.program(shaders)?;
         target
-            .draw(vertices, indices, &program, &Both(&common, own), parameters)
+            .draw(vertices, indices, &program, &ChainedUniforms(&common, own), parameters)
             .map_err(|cause| failed("drawing", cause))
     }
 

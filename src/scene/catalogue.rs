@@ -2,7 +2,7 @@
 
 use crate::formats::built_in::SCENES;
 
-/// What `iter` shows when it is given no scene.
+/// What `motes` shows when it is given no scene.
 pub const DEFAULT: &str = "galaxy";
 
 pub fn names() -> Vec<&'static str> {

@@ -114,13 +114,13 @@ pub fn unknown_key(table: &Schema, path: &str, key: &str) -> Error {
     let known: Vec<_> = keys(table).map(|(key, _)| key).collect();
     // A key written under the wrong heading is as common as a misspelt one.
     let family = path.split('.').next();
-    let homes = keys(&SCHEMA).filter(|(name, _)| {
+    let tables = keys(&SCHEMA).filter(|(name, _)| {
         ["time", "view"].contains(name) || path.is_empty() || family == Some(name)
     });
-    let home = homes
+    let proper_place = tables
         .flat_map(|(name, table)| keys(table).map(move |(k, _)| (name, k)))
         .find(|(_, k)| *k == key);
-    let advice = match home {
+    let advice = match proper_place {
         Some((name, _)) => format!("Did you mean `{name}.{key}`?"),
         None if SCHEMA["properties"].get(key).is_some() => {
             "It belongs at the top level of the scene".into()

@@ -42,7 +42,7 @@ impl Scene {
         Self::from_source(Source::from_text("scene", text), &Overrides::default())
     }
 
-    /// A checkpoint's scene, from its `to_toml` and its family's memo. No files are read, and its
+    /// A checkpoint's scene, from its `to_toml` and the summary of its input files. No files are read, and its
     /// paths are relative to `folder`. It is checked only if `overrides` change the physics, since a
     /// run that has started must always open.
     pub(crate) fn restore(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::header::{Arrays, ExactLabel, Header};
+use super::header::{Arrays, ExactLabel, Header, columns, columns_mut};
 use super::migration;
 use super::stepping::Simulation;
 use crate::compute::Compute;
@@ -40,17 +40,15 @@ impl Saved {
             state: plan.solver.state(compute)?,
             exact: Some(simulation.exact_label()),
         };
-        let buffers = plan
-            .layout
-            .saved()
-            .iter()
-            .map(|buffer| Ok((format!("exact/{}", buffer.name()), compute.read(buffer)?)));
+        let buffers = plan.layout.saved().iter().enumerate();
+        let buffers =
+            buffers.map(|(index, buffer)| Ok((format!("exact/{index}"), compute.read(buffer)?)));
         Ok(Self { header, buffers: buffers.collect::<Result<_>>()? })
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
         let buffers = self.buffers.iter().map(|(name, bytes)| (name.clone(), &bytes[..]));
-        let arrays: Vec<_> = self.header.columns().chain(buffers).collect();
+        let arrays: Vec<_> = columns(&self.header.state).chain(buffers).collect();
         write_whole(path, |out| checkpoint::write(out, &self.header, &arrays))
     }
 }
@@ -116,13 +114,16 @@ impl Checkpoint {
         let Simulation { plan, compute, clock, notes, .. } = &mut simulation;
         let Header { mut state, clock: saved_clock, device: former, .. } = self.header;
         let unreadable = |why: String| Error::reading(&self.path, why);
-        let mut next_array = || {
-            let array = self.arrays.next().unwrap_or_else(|| Err(damaged("an array is missing")));
-            array.map(|(_, bytes)| bytes).map_err(unreadable)
+        let mut next_array = |wanted: String| {
+            let array = self.arrays.next().transpose().map_err(unreadable)?;
+            let bytes = array.filter(|(name, _)| *name == wanted).map(|(_, bytes)| bytes);
+            bytes.ok_or_else(|| {
+                unreadable(damaged(format!("`{wanted}` is missing, or out of its place")))
+            })
         };
         // The part that is not used is read too, so that a damaged file is always refused.
-        for column in state.0.values_mut().flat_map(|table| &mut table.columns) {
-            column.bytes = Some(next_array()?).filter(|_| misfit.is_some()).unwrap_or_default();
+        for (name, column) in columns_mut(&mut state) {
+            column.bytes = Some(next_array(name)?).filter(|_| misfit.is_some()).unwrap_or_default();
         }
         *clock = saved_clock;
         if let Some(why) = misfit {
@@ -133,8 +134,9 @@ impl Checkpoint {
             })?;
             notes.push(format!("{why}, so the run continues from its portable state, and its rounding may differ from here on"));
         } else {
-            for buffer in plan.layout.saved() {
-                let bytes = Some(next_array()?).filter(|bytes| bytes.len() == buffer.len());
+            for (index, buffer) in plan.layout.saved().iter().enumerate() {
+                let bytes = Some(next_array(format!("exact/{index}"))?)
+                    .filter(|bytes| bytes.len() == buffer.len());
                 compute.write(
                     buffer,
                     &bytes.ok_or_else(|| unreadable(damaged("an array has the wrong size")))?,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::particles::State;
+use crate::particles::{State, TypedColumn};
 use crate::solver::Clock;
 
 /// A checkpoint's arrays with their names, each read and checked as it is asked for.
@@ -40,13 +40,20 @@ pub struct ExactLabel {
     pub buffers: Vec<(String, usize)>,
 }
 
-impl Header {
-    /// The portable state's columns as they are written, each under its table's name and its own.
-    pub fn columns(&self) -> impl Iterator<Item = (String, &[u8])> {
-        self.state.0.iter().flat_map(|(table, rows)| {
-            rows.columns
-                .iter()
-                .map(move |column| (format!("{table}/{}", column.name), &column.bytes[..]))
-        })
-    }
+fn array_name(table: &str, column: &TypedColumn) -> String {
+    format!("{table}/{}", column.name)
+}
+
+/// The portable state's columns in the order in which they are written, with their arrays' names.
+pub fn columns(state: &State) -> impl Iterator<Item = (String, &[u8])> {
+    state.0.iter().flat_map(|(table, rows)| {
+        rows.columns.iter().map(|column| (array_name(table, column), &column.bytes[..]))
+    })
+}
+
+/// The same, for filling.
+pub fn columns_mut(state: &mut State) -> impl Iterator<Item = (String, &mut TypedColumn)> {
+    state.0.iter_mut().flat_map(|(table, rows)| {
+        rows.columns.iter_mut().map(|column| (array_name(table, column), column))
+    })
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::header::{Arrays, Header};
+use super::header::{Arrays, Header, columns_mut};
 use crate::families::custom::Custom;
 use crate::families::nbody::Nbody;
 use crate::families::sph::Sph;
@@ -30,10 +30,9 @@ pub fn upgrade(version: u32, content: Value, arrays: Arrays) -> Result<(Header, 
     let (old, buffers) =
         (serde_json::from_value(content).map_err(damaged)?, arrays.collect::<Result<_, _>>()?);
     let mut header = from_format_1(old, Buffers(buffers)).map_err(damaged)?;
-    let columns = header.state.0.values_mut().flat_map(|table| &mut table.columns);
-    let arrays: Vec<_> = columns
-        .map(|column| Ok((column.name.clone(), std::mem::take(&mut column.bytes))))
-        .collect();
+    let columns = columns_mut(&mut header.state);
+    let arrays: Vec<_> =
+        columns.map(|(name, column)| Ok((name, std::mem::take(&mut column.bytes)))).collect();
     Ok((header, Box::new(arrays.into_iter())))
 }
 

@@ -2,8 +2,8 @@
 
 use super::stepping::Simulation;
 use crate::geometry::Domain;
-use crate::particles::{PARTICLES, POSITION, Scalar, Table, TypedColumn, VELOCITY};
-use crate::{Error, Particles, Result};
+use crate::particles::{PARTICLES, POSITION, Scalar, Table, TypedColumn, VELOCITY, residual_of};
+use crate::{Error, ErrorKind, Particles, Result};
 
 impl Simulation {
     /// Replaces the particles with changed copies of those that [`particles`](Self::particles) gives.
@@ -15,7 +15,11 @@ impl Simulation {
     ///
     /// If it fails, the simulation is as it was.
     pub fn set_particles(&mut self, particles: &Particles) -> Result<()> {
-        require_like(particles, &self.particles()?)?;
+        let present = self.particles()?;
+        if *particles == present {
+            return Ok(());
+        }
+        require_like(particles, &present)?;
         self.scene
             .family()
             .domain()
@@ -31,7 +35,10 @@ impl Simulation {
             .solver
             .load(compute, state, *clock)
             .and_then(|()| plan.solver.refresh_rates(compute));
-        let outcome = loaded.and_then(|()| self.resume()).and_then(|()| self.require_sound());
+        let outcome = loaded
+            .and_then(|()| self.resume())
+            .and_then(|()| self.require_sound())
+            .and_then(|()| self.particles().map(drop));
         if outcome.is_err() {
             self.compute.write(&self.plan.fault, &[0])?;
             self.plan
@@ -42,7 +49,12 @@ impl Simulation {
                 .try_for_each(|(buffer, bytes)| self.compute.write(buffer, &bytes))?;
             self.resume()?;
         }
-        outcome
+        outcome.map_err(|error| match error.kind() {
+            ErrorKind::Diverged => Error::input(
+                "cannot set the particles: their values are beyond what this scene can simulate",
+            ),
+            _ => error,
+        })
     }
 }
 
@@ -101,17 +113,22 @@ fn overwrite(table: &mut Table, particles: &Particles) -> Result<()> {
                 column.get(row)
             });
         }
-        let scalar = column.scalar;
-        for (cell, given) in column.bytes.chunks_exact_mut(scalar.bytes()).zip(&rows) {
+        let (scalar, mut residual) = (column.scalar, table.find(&residual_of(name)).cloned());
+        for (row, (cell, given)) in
+            column.bytes.chunks_exact_mut(scalar.bytes()).zip(&rows).enumerate()
+        {
             // A 64-bit whole number that was not changed keeps the bits that no double can carry.
             if let Some(value) = given.map(value).filter(|&value| value != scalar.decode(cell)) {
                 scalar
                     .admit(value)
                     .map_err(|why| Error::input(format!("cannot set `{name}`: {why}")))?;
                 scalar.encode(value, cell);
+                residual
+                    .iter_mut()
+                    .for_each(|it| it.scalar.encode(0.0, &mut it.bytes[row * it.scalar.bytes()..]));
             }
         }
-        table.set(column);
+        [column].into_iter().chain(residual).for_each(|column| table.set(column));
         Ok(())
     };
     for axis in 0..3 {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Checkpoint, Saved, Simulation};
 use crate::compute::{Compute, Tuning, Variant};
 use crate::formats::checkpoint;
+use crate::particles::PARTICLES;
 use crate::{Device, Overrides, Scene};
 
 /// Every family, and every option that changes what a solver keeps.
@@ -18,7 +19,7 @@ const CASES: [(&str, &[(&str, &str)]); 13] = [
         "plummer",
         &[("nbody.bodies.0.position", "[300, 0, 0]"), ("nbody.bodies.0.velocity", "[40, 0, 0]")],
     ),
-    ("plummer", &[("nbody.integrator", "hermite")]),
+    ("plummer", &[("nbody.integrator", "hermite"), ("nbody.bodies.0.position", "[1e9, 0, 0]")]),
     ("tidal-tails", &[]),
     ("murmuration", &[]),
     ("vicsek", &[]),
@@ -120,6 +121,28 @@ fn a_checkpoint_continues_on_another_kind_of_device_either_way() {
         [&mut original, &mut moved].into_iter().for_each(|simulation| simulation.step(1).unwrap());
         assert!(difference(&original, &moved) < 1e-4, "{name}");
     }
+}
+
+#[test]
+fn a_state_without_rates_gets_them_and_one_that_is_short_of_particles_is_refused() {
+    let on = open(Variant::Cpu);
+    let start = |name| {
+        Simulation::on(&Scene::load(name).unwrap().with_count(300).unwrap(), on.clone()).unwrap()
+    };
+    let mut cluster = start("plummer");
+    let (before, mut state) = (cluster.particles().unwrap(), cluster.solver().state(&on).unwrap());
+    ["ax", "ay", "az"]
+        .into_iter()
+        .for_each(|name| state.table_mut(PARTICLES).unwrap().remove(name));
+    cluster.plan.solver.load(&on, state, cluster.clock).unwrap();
+    assert!(cluster.particles().unwrap() == before);
+
+    let mut flock = start("flock");
+    let mut state = flock.solver().state(&on).unwrap();
+    let boids = state.table_mut(PARTICLES).unwrap();
+    *boids = boids.select(&[0, 1]);
+    let error = flock.plan.solver.load(&on, state, flock.clock).unwrap_err();
+    assert!(error.to_string().contains("2 rows where the scene has 300"));
 }
 
 #[test]

@@ -71,7 +71,7 @@ pub struct Clock {
 
 /// Consecutive sub-intervals of one length.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Leg {
+pub struct EqualIntervals {
     pub count: u32,
     pub dt: f64,
 }
@@ -108,37 +108,37 @@ impl Clock {
         self.origin = (self.intervals, self.time);
     }
 
-    /// Moves on by as much of `stride` as is one leg, where whole sub-intervals are `dt` long.
-    pub fn take(&mut self, dt: f64, stride: Stride) -> Leg {
+    /// Moves on by as much of `stride` as has one length, where whole sub-intervals are `dt` long.
+    pub fn take(&mut self, dt: f64, stride: Stride) -> EqualIntervals {
         let (first, start) = self.origin;
         let done = self.intervals - first;
         let time_after = |more: u32| tidy(start + (done + u64::from(more)) as f64 * dt);
         let to_pause = ((stride.pause * (1.0 - SAME_TIME) - start) / dt).ceil() - done as f64;
-        let mut leg = Leg { count: (to_pause as u32).clamp(1, stride.count), dt };
-        let mut time = time_after(leg.count);
+        let mut equal = EqualIntervals { count: (to_pause as u32).clamp(1, stride.count), dt };
+        let mut time = time_after(equal.count);
         if has_reached(time, stride.end) {
             if has_reached(stride.end, time) {
                 // The end is a whole number of sub-intervals away.
-            } else if leg.count > 1 {
-                return self.take(dt, Stride { count: leg.count - 1, ..stride });
+            } else if equal.count > 1 {
+                return self.take(dt, Stride { count: equal.count - 1, ..stride });
             } else {
-                leg.dt = stride.end - self.time;
+                equal.dt = stride.end - self.time;
             }
             if time != stride.end {
                 time = stride.end;
-                self.origin = (self.intervals + u64::from(leg.count), time);
+                self.origin = (self.intervals + u64::from(equal.count), time);
             }
         }
-        self.intervals += u64::from(leg.count);
+        self.intervals += u64::from(equal.count);
         self.time = time;
-        leg
+        equal
     }
 
     /// As `take`, for a solver that always has this many particles.
-    pub fn take_for(&mut self, particles: usize, dt: f64, stride: Stride) -> Leg {
-        let leg = self.take(dt, stride);
-        self.updates += u64::from(leg.count) * particles as u64;
-        leg
+    pub fn take_for(&mut self, particles: usize, dt: f64, stride: Stride) -> EqualIntervals {
+        let equal = self.take(dt, stride);
+        self.updates += u64::from(equal.count) * particles as u64;
+        equal
     }
 }
 
@@ -146,22 +146,22 @@ impl Clock {
 mod tests {
     use super::*;
 
-    fn until(clock: &mut Clock, dt: f64, count: u32, end: f64) -> Vec<Leg> {
-        let mut legs = Vec::new();
+    fn until(clock: &mut Clock, dt: f64, count: u32, end: f64) -> Vec<EqualIntervals> {
+        let mut taken = Vec::new();
         while !has_reached(clock.time, end) {
-            legs.push(clock.take(dt, Stride { count, pause: end, end }));
+            taken.push(clock.take(dt, Stride { count, pause: end, end }));
         }
-        legs
+        taken
     }
 
     #[test]
     fn an_end_between_sub_intervals_shortens_only_the_last() {
         let mut clock = Clock::default();
-        let legs = until(&mut clock, 0.25, 4, 1.625);
-        let leg = |count, dt| Leg { count, dt };
-        assert_eq!(legs, [leg(4, 0.25), leg(2, 0.25), leg(1, 0.125)]);
+        let taken = until(&mut clock, 0.25, 4, 1.625);
+        let equal = |count, dt| EqualIntervals { count, dt };
+        assert_eq!(taken, [equal(4, 0.25), equal(2, 0.25), equal(1, 0.125)]);
         assert_eq!((clock.intervals, clock.time), (7, 1.625));
-        assert_eq!(until(&mut clock, 0.25, 4, 2.125), [leg(2, 0.25)]);
+        assert_eq!(until(&mut clock, 0.25, 4, 2.125), [equal(2, 0.25)]);
     }
 
     #[test]
@@ -169,7 +169,7 @@ mod tests {
         for end in [0.3, 0.7, 6.32591398, std::f64::consts::TAU, 1e-9, 3.15576e16] {
             for parts in [3, 7, 10, 1000] {
                 let (mut clock, dt) = (Clock::default(), end / f64::from(parts));
-                assert!(until(&mut clock, dt, 4, end).iter().all(|leg| leg.dt == dt));
+                assert!(until(&mut clock, dt, 4, end).iter().all(|equal| equal.dt == dt));
                 assert_eq!((clock.intervals, clock.time), (parts as u64, end));
             }
         }

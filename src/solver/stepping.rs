@@ -45,11 +45,11 @@ pub trait Solver: Observables + Interactive + Send {
     /// later version must be able to load it.
     fn state(&self, on: &Compute) -> Result<State>;
 
-    /// The inverse of `state`, which was taken at `clock`.
+    /// The inverse of `state`, which was taken at `clock`. Rates that the state lacks are found.
     fn load(&mut self, on: &Compute, state: State, clock: Clock) -> Result<()>;
 
     /// Finds the accelerations and other rates that it carries between sub-intervals, for particles
-    /// that are new or have been changed.
+    /// that have been changed.
     fn refresh_rates(&mut self, _on: &Compute) -> Result<()> {
         Ok(())
     }

@@ -77,7 +77,7 @@ fn particles_that_are_set_get_their_own_forces() {
 #[test]
 fn particles_that_cannot_be_set_are_refused_and_change_nothing() {
     type Change = fn(&mut Particles);
-    let cases: [(&str, Change, &str); 9] = [
+    let cases: [(&str, Change, &str); 10] = [
         ("plummer", |it| it.id.swap(0, 1), "ids"),
         ("plummer", |it| it.mass[0] *= 2.0, "masses"),
         ("plummer", |it| it.velocity.truncate(5), "one entry for each id"),
@@ -86,7 +86,8 @@ fn particles_that_cannot_be_set_are_refused_and_change_nothing() {
         ("plummer", |it| it.columns[4].values[0] = 9.0, "`group`"),
         ("flock", |it| it.position[7][2] = -50.0, "particle 7 leaves the periodic box along z"),
         ("vicsek", |it| it.velocity[2][1] = 1.0, "plane"),
-        ("dam-break", |it| it.velocity[0][0] = 1e4, "blew up"),
+        ("dam-break", |it| it.velocity[0][0] = 1e4, "beyond what this scene can simulate"),
+        ("fountain", |it| it.position[0][0] = 1e40, "beyond what this scene can simulate"),
     ];
     for (name, change, words) in cases {
         let [mut refusing, mut untouched] = [(); 2].map(|()| start(&small(name)));
@@ -99,6 +100,16 @@ fn particles_that_cannot_be_set_are_refused_and_change_nothing() {
             .for_each(|simulation| simulation.step(2).unwrap());
         assert!(refusing.particles().unwrap() == untouched.particles().unwrap(), "{words}");
     }
+}
+
+#[test]
+fn water_that_touches_a_wall_keeps_the_velocities_that_are_set() {
+    let mut tank = start(&small("dam-break"));
+    let mut particles = tank.particles().unwrap();
+    particles.position.iter_mut().for_each(|p| p[0] *= 0.6);
+    particles.velocity.fill([-0.25, -0.125, -0.5]);
+    tank.set_particles(&particles).unwrap();
+    assert!(tank.particles().unwrap().velocity == particles.velocity);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::compute::{Parameter, UserKernel, UserProgram};
 use crate::text::{bytes, choices};
 use crate::{Error, Result};
 
-/// What `NEIGHBOURS` in `cl/iter/neighbours.cl` declares.
+/// What `NEIGHBOURS` in `cl/motes/neighbours.cl` declares.
 const NEIGHBOURS: [&str; 3] = ["neighbour_grid", "neighbour_starts", "neighbour_order"];
 
 /// What is passed for one argument.

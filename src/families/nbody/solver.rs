@@ -104,8 +104,7 @@ impl<R: Real> Solver for NbodySolver<R> {
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
-        self.load(on, State::of([(PARTICLES, self.initial_bodies())]), Clock::default())?;
-        self.refresh_rates(on)
+        self.load(on, State::of([(PARTICLES, self.initial_bodies())]), Clock::default())
     }
 
     fn state(&self, on: &Compute) -> Result<State> {
@@ -116,7 +115,12 @@ impl<R: Real> Solver for NbodySolver<R> {
         let table = self.arranged(std::mem::take(state.table_mut(PARTICLES)?))?;
         self.time = clock.time;
         self.system.bodies.store.write(on, &table, &self.scale())?;
-        self.integrator.set_clock(on, &self.system, clock)
+        self.integrator.set_clock(on, &self.system, clock)?;
+        if self.system.bodies.store.has_every_field_in(&table) {
+            Ok(())
+        } else {
+            self.refresh_rates(on)
+        }
     }
 
     fn refresh_rates(&mut self, on: &Compute) -> Result<()> {

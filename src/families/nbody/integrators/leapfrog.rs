@@ -33,10 +33,11 @@ impl<R: Real> Integrator<R> for Leapfrog {
         stride: Stride,
     ) -> Result<()> {
         let BodyArrays { position_mass, velocity, field, scale, .. } = bodies;
-        let leg = clock.take_for(bodies.len(), self.dt, stride);
-        let (count, dt, fault) = (&bodies.count(), &Value(R::of(leg.dt / scale.time)), &self.fault);
+        let equal = clock.take_for(bodies.len(), self.dt, stride);
+        let (count, dt, fault) =
+            (&bodies.count(), &Value(R::of(equal.dt / scale.time)), &self.fault);
         let program = &forces.inline_program(bodies, "nbody/integrators/leapfrog.cl");
-        let intervals = leg.count as usize;
+        let intervals = equal.count as usize;
         if bodies.len() <= FEW && forces.is_direct {
             return (0..intervals).step_by(INTERVALS_PER_LAUNCH).try_for_each(|done| {
                 let some = &Value(INTERVALS_PER_LAUNCH.min(intervals - done) as u32);

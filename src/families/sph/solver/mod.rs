@@ -89,8 +89,7 @@ impl Solver for SphSolver {
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
-        self.load(on, self.initial_state(), Clock::default())?;
-        self.refresh_rates(on)
+        self.load(on, self.initial_state(), Clock::default())
     }
 
     fn state(&self, on: &Compute) -> Result<State> {
@@ -110,20 +109,23 @@ impl Solver for SphSolver {
         let density = fluid.column("density")?;
         let strain = |row| density.get(row) / sph.density - 1.0;
         fluid.set(TypedColumn::new("strain", NUMBER, Float, fluid.len(), strain));
-        verlet.fluid.store.write(on, fluid, scale)?;
+        verlet.fluid.store.write_up_to_capacity(on, fluid, scale)?;
+        let has_rates = fluid.find("ax").is_some();
         verlet.walls.store.write(on, state.table(WALLS)?, scale)?;
         let totals = state.table(TOTALS)?;
         verlet.fluid.losses.write(on, totals, scale)?;
         verlet.set_clock(on, clock, totals.column("dt")?.get(0) as f32)?;
-        verlet.walls.sort(on, &verlet.timer)
+        verlet.walls.sort(on, &verlet.timer)?;
+        match (has_rates, clock.intervals) {
+            (true, _) => Ok(()),
+            // No time has passed, so this finds the rates and stops water that starts against a wall.
+            (false, 0) => verlet.kick(on),
+            (false, _) => verlet.find_rates(on),
+        }
     }
 
-    /// A kick across no time finds the rates, and changes nothing else.
     fn refresh_rates(&mut self, on: &Compute) -> Result<()> {
-        let timer = self.verlet.read_timer(on)?;
-        on.write(&self.verlet.timer, &[Timer { dt: 0.0, ..timer }])?;
-        self.verlet.kick(on)?;
-        on.write(&self.verlet.timer, &[timer])
+        self.verlet.find_rates(on)
     }
 
     fn resume(&mut self, on: &Compute, clock: Clock) -> Result<()> {

@@ -158,6 +158,18 @@ impl Verlet {
 
     /// Finds the forces where the particles now are, and completes their velocities.
     pub fn kick(&self, on: &Compute) -> Result<()> {
+        self.sum_forces(on, false)
+    }
+
+    /// Finds the forces, and changes nothing else.
+    pub fn find_rates(&self, on: &Compute) -> Result<()> {
+        let timer = self.read_timer(on)?;
+        on.write(&self.timer, &[Timer { dt: 0.0, ..timer }])?;
+        self.sum_forces(on, true)?;
+        on.write(&self.timer, &[timer])
+    }
+
+    fn sum_forces(&self, on: &Compute, only_rates: bool) -> Result<()> {
         let Self { fluid, walls: WallArrays { sorted: walls, .. }, timer, water, .. } = self;
         let Sorted { grid, position_pressure, velocity_volume } = &fluid.sorted;
         self.sort(on, 0.5)?;
@@ -182,6 +194,7 @@ impl Verlet {
                 &fluid.velocity_strain,
                 &fluid.rates,
                 &fluid.stopped,
+                &Value(u32::from(only_rates)),
                 &self.fault,
             ],
         )
