@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Reruns the figures in docs/benchmarks.md, with the peers that are installed.
 
-Needs numpy and a release build of Motes. The peers are `pip install rebound 'jzfmm[cuda13]'`, and
-the bare launch of a kernel needs `pip install pyopencl`. A part whose package is missing says so.
+Needs numpy and a release build of Motes. The peers are installed with
+`pip install rebound pysplishsplash 'jzfmm[cuda13]'`, and the bare launch of a kernel needs
+`pip install pyopencl`. A part whose package is missing says so.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import importlib
 import json
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +19,7 @@ from statistics import median
 from typing import Any
 
 import benchmark_cpu
+import benchmark_sph
 import numpy as np
 
 ROOT = Path(__file__).parent.parent
@@ -38,6 +41,7 @@ def bench(binary: Path, arguments: str) -> list[dict[str, Any]]:
             f"{1e3 * case['seconds'] / case['sub_intervals']:.4g} ms each",
             f"{case['particle_updates_per_second'] / 1e6:.0f} M updates/s",
             f"{case['device_bytes'] / 2**20:.0f} MiB",
+            f"start-up {case['startup_seconds']:.2g} s",
         ]
         if "interactions_per_second" in case:
             figures.append(f"{case['interactions_per_second'] / 1e9:.0f} G interactions/s")
@@ -63,8 +67,38 @@ def direct(binary: Path) -> None:
     bench(binary, "plummer --set nbody.solver=direct --set nbody.precision=double -n 262144")
 
 
+def arrangements(count: int) -> dict[str, benchmark_cpu.Table]:
+    """Bodies along a line, in a square sheet, and in 400 Plummer spheres within a cube."""
+    random = np.random.default_rng(1)
+    even, direction = random.random((count, 3)), random.normal(size=(count, 3))
+    share = (0.99 * random.random((count, 1))) ** (2 / 3)
+    radius = 0.003 * np.sqrt(share / (1 - share)) / np.linalg.norm(direction, axis=1, keepdims=True)
+    return {
+        "line": even[:, :1] * [0.6, 0.64, 0.48],
+        "sheet": even * [1, 1, 0],
+        "clumps": random.random((400, 3))[random.integers(400, size=count)] + direction * radius,
+    }
+
+
 def tree(binary: Path) -> None:
     bench(binary, f"{TREE} -n 1M,10M,100M")
+    bench(binary, f"{TREE} -n 10M --set nbody.accuracy=4e-6")
+    bench(binary, "galaxy -n 10M")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, position in arrangements(4_000_000).items():
+            table = np.zeros((len(position), 7))
+            table[:, 0], table[:, 1:4] = 1 / len(position), position
+            np.save(file := Path(folder, f"{name}.npy"), table)
+            bench(binary, f"{file} --dt 1e-7 --steps 5")
+
+
+def whole_run(binary: Path) -> None:
+    scene = "plummer -n 10M --steps 200"
+    bench(binary, scene)
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        motes(binary, f"run {scene} -o {folder} --format npz")
+        print(f"  the whole process, with its files: {time.perf_counter() - start:.3g} s")
 
 
 def jzfmm_on(bodies: benchmark_cpu.Table) -> None:
@@ -95,7 +129,8 @@ def jzfmm(binary: Path) -> None:
 
 def sph(binary: Path) -> None:
     bench(binary, "spheric2 --until 1")
-    bench(binary, "spheric2 -n 676k,6.76M --steps 5")
+    bench(binary, "spheric2 -n 30M --steps 1 --warmup 1")
+    bench(binary, "dam-break-2d -n 11000 --steps 100")
 
 
 def flocks(binary: Path) -> None:
@@ -150,8 +185,8 @@ def software_viewer(binary: Path) -> None:
 
 
 def main() -> None:
-    on_gpu = [direct, tree, jzfmm, sph, flocks, fountain, custom, viewer]
-    on_cpu = [*benchmark_cpu.PARTS, software_viewer]
+    on_gpu = [direct, tree, whole_run, jzfmm, sph, flocks, fountain, custom, viewer]
+    on_cpu = [*benchmark_cpu.PARTS, benchmark_sph.cpu_sph, software_viewer]
     parts = {part.__name__: [part] for part in on_gpu + on_cpu} | {"gpu": on_gpu, "cpu": on_cpu}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

@@ -55,7 +55,9 @@ def imports():
     for file in SRC.rglob("*.rs"):
         if file.stem in ("tests", "main", "lib"):
             continue
-        module = tuple(part for part in file.relative_to(SRC).with_suffix("").parts if part != "mod")
+        module = tuple(
+            part for part in file.relative_to(SRC).with_suffix("").parts if part != "mod"
+        )
         text = re.sub(r"pub(\(\w+\))? use [^;]+;", "", code(file))
         trees = re.findall(r"\buse ([^;\"]+);", text)
         inline = re.findall(r"(?<![\w:])\w+(?:::\w+)+", re.sub(r"\buse [^;\"]+;", "", text))

@@ -1,8 +1,7 @@
 // What the flocking kernels share. Positions are relative to the middle of the domain.
 // position.w holds the bits of the boid's id, and velocity.w how many it last lined up with. For a
 // predator, they hold how far away it frightens boids and how strongly.
-#include "lib/grid.cl"
-#include "lib/lanes.cl"
+#include "lib/cluster.cl"
 
 // The values of MODEL and BOUNDARY.
 #define REYNOLDS 0
@@ -24,34 +23,22 @@ typedef struct {
 } Rules;
 
 
-// In a wide periodic box all of a run is in one image, so it is enough to move p there. In a NARROW
-// one each pair finds its own.
-static inline float3 image_near(const Grid *grid, float3 p, float3 other) {
-    return BOUNDARY == PERIODIC && !NARROW ? p + grid->period.xyz * GRID_PERIODS(other - p, grid, xyz) : p;
-}
-
 // Added to squared distances, so that they can be divided by.
 static inline float tiny2(const Rules *rules) { return 1e-12f * rules->radius2; }
 
-// Where the candidates that are being taken lie, from a boid.
+// Where a candidate lies, from each member of a cluster. A boid is among its own candidates.
 typedef struct {
     Lanes3 offset;
     Lanes r2;
-    Lanes near;  // 1 in lanes that hold a boid within the radius, and otherwise 0
+    LaneMask is_near;
 } Separation;
 
-// Finds the separation of the candidates from j on, in a run that stops at `end`, and says whether they
-// need taking. A boid is among its own candidates.
-ALWAYS_INLINE bool find_separation(Separation *found, const Grid *grid, const Rules *rules, float3 from,
-                                   global const float4 *sorted_position, uint j, uint end) {
-    Lanes3 d = lanes_minus(lanes_load(sorted_position, j).vector, from);
-    if (NARROW) d = lanes_nearest_image(grid, d);
+ALWAYS_INLINE Separation separation_of(Candidate other, const Rules *rules) {
+    Lanes3 d = other.offset;
     if (FLAT) d.y = 0.0f;
     const Lanes r2 = d.x * d.x + tiny2(rules) + d.y * d.y + d.z * d.z;
-    if (lanes_can_skip(r2 < rules->radius2)) return false;
-    found->offset = d, found->r2 = r2;
-    found->near = lanes_within(r2 < rules->radius2, j, end) ? (Lanes)(1.0f) : (Lanes)(0.0f);
-    return true;
+    const Separation separation = {d, r2, r2 < other.served * rules->radius2};
+    return separation;
 }
 
 static inline float3 unit_or(float3 v, float3 otherwise) {

@@ -22,21 +22,14 @@ kernel void boids_paint(CANVAS_ARGUMENTS, global const float4 *position, global 
 }
 
 // Everyone within the radius, seen or not.
-kernel void boids_count(const Grid grid, global const uint *starts, const Rules rules,
-                        global const float4 *sorted_position, global float *neighbours) {
-    const uint i = get_global_id(0);
-    if (i >= rules.count) return;
-    const float3 p = sorted_position[i].xyz;
+CLUSTER_KERNEL void boids_count(const Grid grid, global const uint *starts, const Rules rules,
+                                global const float4 *sorted_position, global float *neighbours) {
+    DECLARE_CLUSTER(cluster, rules.count);
     Lanes count = 0.0f;
-    FOR_EACH_RUN(run, &grid, starts, p) {
-        const float3 from = image_near(&grid, p, sorted_position[run.x].xyz);
-#pragma unroll 2
-        for (uint j = run.x; j < run.y; j += LANES) {
-            Separation to;
-            if (find_separation(&to, &grid, &rules, from, sorted_position, j, run.y)) count += to.near;
-        }
-    }
-    neighbours[i] = total(count) - 1.0f;
+    FOR_EACH_PAIR(other, cluster, sorted_position, &grid, starts, sorted_position, sorted_position)
+        count += separation_of(other, &rules).is_near ? (Lanes)(1.0f) : (Lanes)(0.0f);
+    count = cluster_total(cluster, count);
+    FOR_MY_MEMBERS(k, cluster) neighbours[cluster.first + k] = lane_of(count, k) - 1.0f;
 }
 
 // Sums of positions or, in a periodic domain, of the sines and cosines of their phases.

@@ -4,15 +4,10 @@
 #include "lib/random.cl"
 #include "lib/colliders.cl"
 
-kernel void boids_gather(const Grid grid, global const uint *order, uint count, global const float4 *position,
-                         global const float4 *velocity, global float4 *sorted_position,
-                         global float4 *sorted_velocity) {
+kernel void boids_gather(global const uint *order, uint count, global const float4 *position, global const float4 *velocity,
+                         global float4 *sorted_position, global float4 *sorted_velocity) {
     const uint i = get_global_id(0);
-    if (i >= count) return;
-    const float4 p = position[order[i]];
-    // A search takes all of a run of cells to be in one periodic image.
-    sorted_position[i] = (float4)(BOUNDARY == PERIODIC ? grid_image_in_table(&grid, p.xyz) : p.xyz, p.w);
-    sorted_velocity[i] = velocity[order[i]];
+    if (i < count) sorted_position[i] = position[order[i]], sorted_velocity[i] = velocity[order[i]];
 }
 
 typedef struct {
@@ -65,48 +60,59 @@ typedef struct {
     Lanes3 draw;     // the offsets or directions to those that it makes for
 } Neighbourhood;
 
-// `v` is the boid's own velocity, and `velocity` that of its neighbours.
-ALWAYS_INLINE void add_neighbours(Neighbourhood *sums, const Rules *rules, float3 v, Separation to, Lanes3 velocity) {
-    const float view = rules->view * dot3(v, v), margin = -2.0f * fabs(view) * tiny2(rules);
-    const Lanes ahead = lanes_dot(to.offset, lanes_repeat(v)), none = 0.0f;
+// `v` is each boid's own velocity, and `view` is the rules' times its square.
+ALWAYS_INLINE void add_neighbour(Neighbourhood *sums, const Rules *rules, Lanes3 v, Lanes view, Separation to, float3 velocity) {
+    const Lanes ahead = lanes_dot(to.offset, v), margin = -2.0f * lanes_abs(view) * tiny2(rules), none = 0.0f, one = 1.0f;
     // The test of the angle, squared with its sign kept, needs no root.
-    const Lanes seen = MODEL == VICSEK ? to.near : ahead * lanes_abs(ahead) - view * to.r2 >= margin ? to.near : none;
+    const LaneMask is_in_view = ahead * lanes_abs(ahead) >= view * to.r2 + margin;
+    const Lanes seen = (MODEL == VICSEK ? to.is_near : to.is_near & is_in_view) ? one : none;
 #if MODEL == COUZIN
     const Lanes inverse = lanes_rsqrt(to.r2), follows = to.r2 < rules->orientation2 ? seen : none;
-    lanes_accumulate(&sums->crowd, to.r2 < rules->personal2 ? to.near * inverse : none, to.offset);
+    lanes_accumulate(&sums->crowd, to.is_near & (to.r2 < rules->personal2) ? inverse : none, to.offset);
     lanes_accumulate(&sums->draw, (seen - follows) * inverse, to.offset);
 #else
     const Lanes follows = seen;
 #endif
 #if MODEL == REYNOLDS
-    lanes_accumulate(&sums->crowd, seen * lanes_above_zero(lanes_divide(1.0f, to.r2) - rules->inverse_personal2), to.offset);
+    const Lanes crowding = lanes_divide(seen, to.r2) - rules->inverse_personal2;
+    lanes_accumulate(&sums->crowd, lanes_above_zero(crowding), to.offset);
     lanes_accumulate(&sums->draw, seen, to.offset);
 #endif
     sums->followed += follows;
-    lanes_accumulate(&sums->flow, follows, velocity);
+    lanes_accumulate(&sums->flow, follows, lanes_repeat(velocity));
 }
 
-// `clock` is the seed, then the number of this sub-interval.
-kernel void boids_steer(const Grid grid, global const uint *restrict starts, const Rules rules, uint4 clock,
-                        global const Collider *obstacles, global const Attractor *attractors,
-                        global const float4 *predator_position, global const float4 *predator_velocity,
-                        global const float4 *restrict sorted_position, global const float4 *restrict sorted_velocity,
+// Finds each boid's Neighbourhood. Steering is a kernel of its own, so that no item is idle in it.
+CLUSTER_KERNEL void boids_look(const Grid grid, global const uint *restrict starts, const Rules rules,
+                               global const float4 *restrict sorted_position, global const float4 *restrict sorted_velocity,
+                               global float4 *restrict flow_followed, global float4 *restrict crowd, global float4 *restrict draw) {
+    DECLARE_CLUSTER(cluster, rules.count);
+    const Lanes3 v = cluster_load(cluster, sorted_velocity).vector;
+    const Lanes view = rules.view * lanes_dot(v, v);
+    Neighbourhood sums = {(Lanes)(0.0f), lanes_zero(), lanes_zero(), lanes_zero()};
+    FOR_EACH_PAIR(other, cluster, sorted_position, &grid, starts, sorted_position, sorted_velocity)
+        add_neighbour(&sums, &rules, v, view, separation_of(other, &rules), other.value.xyz);
+    sums.followed = cluster_total(cluster, sums.followed), sums.flow = cluster_total3(cluster, sums.flow);
+    if (MODEL != VICSEK) sums.crowd = cluster_total3(cluster, sums.crowd), sums.draw = cluster_total3(cluster, sums.draw);
+    FOR_MY_MEMBERS(k, cluster) {
+        const uint i = cluster.first + k;
+        flow_followed[i] = (float4)(lane_of3(sums.flow, k), lane_of(sums.followed, k));
+        if (MODEL != VICSEK) crowd[i] = (float4)(lane_of3(sums.crowd, k), 0.0f), draw[i] = (float4)(lane_of3(sums.draw, k), 0.0f);
+    }
+}
+
+// `clock` is the seed, then the number of this sub-interval. Until they are replaced, `position` and
+// `velocity` hold the `crowd` and the `draw`.
+kernel void boids_steer(const Grid grid, const Rules rules, uint4 clock, global const Collider *obstacles,
+                        global const Attractor *attractors, global const float4 *predator_position,
+                        global const float4 *predator_velocity, global const float4 *restrict sorted_position,
+                        global const float4 *restrict sorted_velocity, global const float4 *restrict flow_followed,
                         global float4 *restrict position, global float4 *restrict velocity, global uint *fault) {
     const uint i = get_global_id(0);
     if (i >= rules.count) return;
     float3 p = sorted_position[i].xyz, v = sorted_velocity[i].xyz;
-    Neighbourhood sums = {(Lanes)(0.0f), lanes_zero(), lanes_zero(), lanes_zero()};
-    FOR_EACH_RUN(run, &grid, starts, p) {
-        const float3 from = image_near(&grid, p, sorted_position[run.x].xyz);
-#pragma unroll 2
-        for (uint j = run.x; j < run.y; j += LANES) {
-            Separation to;
-            if (find_separation(&to, &grid, &rules, from, sorted_position, j, run.y))
-                add_neighbours(&sums, &rules, v, to, lanes_load(sorted_velocity, j).vector);
-        }
-    }
-    const float3 crowd = total3(sums.crowd), flow = total3(sums.flow), draw = total3(sums.draw), nothing = 0.0f;
-    const float followed = total(sums.followed), others = followed - 1.0f;
+    const float3 crowd = position[i].xyz, draw = velocity[i].xyz, flow = flow_followed[i].xyz, nothing = 0.0f;
+    const float followed = flow_followed[i].w, others = followed - 1.0f;
 
     const float3 outside = external_steering(&grid, &rules, obstacles, attractors, predator_position, predator_velocity, p);
     const float2 u = rules.noise > 0.0f ? random_uniform((uint4)(as_uint(sorted_position[i].w), clock.zw, 1), clock.xy).xy : (float2)(0.0f);

@@ -32,6 +32,9 @@ static inline int grid_wrap(int cell, int cells) {
 // A particle with this x gets the extra cell that no search visits. Its square is still finite.
 #define GRID_NOWHERE 0x1p60f
 
+// Whether a search about p means anything.
+static inline bool grid_is_findable(float3 p) { return dot3(p, p) < GRID_NOWHERE * GRID_NOWHERE; }
+
 // The cell that holds p.
 static inline uint grid_key(const Grid *grid, float3 p) {
     if (!(fabs(p.x) < GRID_NOWHERE)) return grid->cells.w;
@@ -40,13 +43,6 @@ static inline uint grid_key(const Grid *grid, float3 p) {
     const int y = grid_wrap(grid_floor(at.y), grid->cells.y);
     const int z = grid_wrap(grid_floor(at.z), grid->cells.z);
     return (z * grid->cells.y + y) * grid->cells.x + x;
-}
-
-// The periodic image of p that lies in p's cell. A point on an upper face, or a rounding error from
-// either face, is filed at the opposite one.
-static inline float3 grid_image_in_table(const Grid *grid, float3 p) {
-    const float3 at = grid_place(grid, p), none = 0.0f;
-    return p + (at < 0.0f ? grid->period.xyz : none) - (at >= convert_float3(grid->cells.xyz) ? grid->period.xyz : none);
 }
 
 // The whole periods in an offset along one axis, and the offset's nearest periodic image. Adding and
@@ -60,14 +56,14 @@ static inline float3 grid_offset(const Grid *grid, float3 from, float3 to) { ret
 // The rows that a search covers along y or z.
 typedef struct {
     int first, count;
-    float to_first;  // from the particle to the middle of the first row, in cells
-    float reach;     // half a cell and rounding's worst; endless where the rows go all the way round
+    float to_first;  // from the search's middle to that of the first row, in cells
+    float reach;     // half a cell, half the box and rounding's worst; endless where the rows go all the way round
 } GridRows;
 
 static inline float grid_slack(float at, int cells) { return (fabs(at) + cells) * 0x1p-20f; }
 
-static inline GridRows grid_rows(float at, float radius, int cells) {
-    const float slack = grid_slack(at, cells);
+static inline GridRows grid_rows(float at, float half_size, float radius, int cells) {
+    const float slack = half_size + grid_slack(at, cells);
     const int low = grid_floor(at - at_most(radius + slack, cells));
     const int count = grid_floor(at + at_most(radius + slack, cells)) - low + 1;
     const GridRows rows = {grid_wrap(low, cells), count < cells ? count : cells, low + 0.5f - at,
@@ -81,12 +77,20 @@ typedef struct {
     float x, x_slack;  // x is in cells, within the table
 } GridWalk;
 
-static inline GridWalk grid_walk(const Grid *grid, float3 p) {
-    const float3 at = grid_place(grid, p), radius = grid->origin.w * grid->density.xyz;
+// The walk for everything within the radius of a box, whose middle and half size are in cells.
+static inline GridWalk grid_walk_at(const Grid *grid, float3 at, float3 half_size) {
+    const float3 radius = grid->origin.w * grid->density.xyz;
     const int x = grid_floor(at.x);
-    const GridWalk walk = {grid_rows(at.y, radius.y, grid->cells.y), grid_rows(at.z, radius.z, grid->cells.z),
-                           0, 0, at.x - (x - grid_wrap(x, grid->cells.x)), grid_slack(at.x, grid->cells.x)};
+    const GridWalk walk = {grid_rows(at.y, half_size.y, radius.y, grid->cells.y), grid_rows(at.z, half_size.z, radius.z, grid->cells.z),
+                           0, 0, at.x - (x - grid_wrap(x, grid->cells.x)), half_size.x + grid_slack(at.x, grid->cells.x)};
     return walk;
+}
+
+static inline GridWalk grid_walk(const Grid *grid, float3 p) { return grid_walk_at(grid, grid_place(grid, p), (float3)(-0.0f)); }
+
+static inline GridWalk grid_walk_round(const Grid *grid, float3 low, float3 high) {
+    const float3 from = grid_place(grid, low), to = grid_place(grid, high);
+    return grid_walk_at(grid, 0.5f * (from + to), 0.5f * (to - from));
 }
 
 static inline void grid_next_row(GridWalk *walk) {
@@ -94,6 +98,12 @@ static inline void grid_next_row(GridWalk *walk) {
         walk->y = 0;
         walk->z++;
     }
+}
+
+// Whether any of the walk's rows may run off an end of the table.
+static inline bool grid_may_wrap(const Grid *grid, const GridWalk *walk) {
+    const float reach = 1.001f * (grid->origin.w * grid->density.x + walk->x_slack);
+    return !(walk->x - reach > 0.0f && walk->x + reach < grid->cells.x);
 }
 
 // The candidates in the walk's current row: from x to y and, if the row wraps, from z to w.
@@ -112,25 +122,6 @@ static inline uint4 grid_runs(const Grid *grid, global const uint *starts, const
     if (end - low >= cells.x) return (uint4)(row[0], row[cells.x], 0, 0);
     return low < 0 ? (uint4)(row[0], row[end], row[low + cells.x], row[cells.x])
                    : (uint4)(row[low], row[cells.x], row[0], row[end - cells.x]);
-}
-
-// Whether a search about p would surely find nothing. This costs a fraction of the search, so it pays
-// where most searches are empty.
-static inline bool grid_is_clear(const Grid *grid, global const uint *starts, float3 p) {
-    const float3 at = grid_place(grid, p), reach = grid->origin.w * grid->density.xyz + 0.01f;
-    const int4 cells = grid->cells;
-    const int3 low = convert_int3(at - reach + 1.0f) - 1, high = convert_int3(at + reach);
-    const int low_y = cells.y > 1 ? low.y : 0, high_y = cells.y > 1 ? high.y : 0;
-    if (low.x < 0 || low_y < 0 || low.z < 0 || high.x >= cells.x || high_y >= cells.y || high.z >= cells.z) return false;
-    for (int z = low.z; z <= high.z; z++) {
-        uint found = 0;
-        for (int y = low_y; y <= high_y; y++) {
-            global const uint *row = starts + (z * cells.y + y) * cells.x;
-            found |= row[low.x] ^ row[high.x + 1];
-        }
-        if (found) return false;
-    }
-    return true;
 }
 
 // Runs a statement for each run of particles, from run.x to run.y, that may be within the radius of p.

@@ -28,17 +28,33 @@ static inline Accumulator accumulator_merge(Accumulator a, Accumulator b, bool i
     return is_max ? running_max(a, b.x) : compensated_merge(a, b);
 }
 
-// Folds the group's accumulators into one, and stores it. Every item of the group must call this.
-static inline void reduce_put(global Accumulator *partials, uint column, Accumulator mine, bool is_max,
-                              local Accumulator *scratch) {
+// Folds the group's accumulators into one. Every item of the group must call this, and the two below.
+static inline Accumulator group_fold(Accumulator mine, bool is_max, local Accumulator *scratch) {
     const uint lane = get_local_id(0);
     scratch[lane] = mine;
     for (uint reach = GROUP / 2; reach > 0; reach /= 2) {
         group_barrier();
         if (lane < reach) scratch[lane] = accumulator_merge(scratch[lane], scratch[lane + reach], is_max);
     }
-    if (lane == 0) partials[column * get_num_groups(0) + get_group_id(0)] = scratch[0];
     group_barrier();
+    const Accumulator folded = scratch[0];
+    group_barrier();
+    return folded;
+}
+
+static inline void reduce_put(global Accumulator *partials, uint column, Accumulator mine, bool is_max,
+                              local Accumulator *scratch) {
+    const Accumulator folded = group_fold(mine, is_max, scratch);
+    if (get_local_id(0) == 0) partials[column * get_num_groups(0) + get_group_id(0)] = folded;
+}
+
+// The total of a column, from what `chunks` groups put in it.
+static inline Accumulator reduce_total(global const Accumulator *partials, uint column, uint chunks, bool is_max,
+                                       local Accumulator *scratch) {
+    Accumulator mine = is_max ? NO_MAX : NO_SUM;
+    for (uint c = get_local_id(0); c < chunks; c += GROUP)
+        mine = accumulator_merge(mine, partials[column * chunks + c], is_max);
+    return group_fold(mine, is_max, scratch);
 }
 
 // One group for each column. Columns from `first_max` on are maxima; the others are sums.
@@ -46,9 +62,6 @@ GROUP_KERNEL void reduce_finish(global const Accumulator *partials, uint chunks,
                                 global Accumulator *totals) {
     local Accumulator scratch[GROUP];
     const uint column = get_group_id(0);
-    const bool is_max = column >= first_max;
-    Accumulator mine = is_max ? NO_MAX : NO_SUM;
-    for (uint c = get_local_id(0); c < chunks; c += GROUP)
-        mine = accumulator_merge(mine, partials[column * chunks + c], is_max);
-    reduce_put(totals, 0, mine, is_max, scratch);
+    const Accumulator total = reduce_total(partials, column, chunks, column >= first_max, scratch);
+    if (get_local_id(0) == 0) totals[column] = total;
 }

@@ -1,9 +1,21 @@
 // Exclusive prefix sums of unsigned integers within a work-group.
 
+#include "lib/warp.cl"
+
 // The sum of `value` over the items before this one in the group, and over all of them.
 static inline uint2 group_scan(uint value, local uint *scratch) {
     const uint lane = get_local_id(0);
     uint sum = value;
+#if FOR_NVIDIA
+    // Each warp scans its own values, and then adds the totals of the warps before it.
+    const uint2 within = warp_scan(value, 0);
+    if (lane % WARP == 0) scratch[lane / WARP] = within.y;
+    group_barrier();
+    uint2 sums = (uint2)(within.x, 0);
+    for (uint warp = 0; warp < GROUP / WARP; warp++) sums += (uint2)(warp < lane / WARP ? scratch[warp] : 0, scratch[warp]);
+    group_barrier();
+    return sums;
+#endif
     for (uint reach = 1; reach < GROUP; reach *= 2) {
         scratch[lane] = sum;
         group_barrier();

@@ -1,17 +1,31 @@
-// The Barnes-Hut tree, which is single precision whatever the bodies are.
+// The tree. It is single precision, but with DOUBLE each position and centre of mass has a second vector,
+// its residual, which holds what rounding dropped. Offsets between them are then right however small.
 //
-// Bodies are sorted along a Hilbert curve and cut into leaves, about LEAF in each. Over the leaves
-// stands a binary radix tree (Karras, HPG 2012). Leaf k is node 2k, and inner node k is node 2k + 1.
-// A node's size is measured from its bodies, so the curve decides only the speed, never the answer.
+// Bodies are sorted along a Hilbert curve and cut into leaves, about LEAF in each and always fewer than
+// twice that. Over the leaves stands a binary radix tree (Karras, HPG 2012). Leaf k is node 2k, and inner
+// node k is node 2k + 1. A node's size is measured from its bodies, so the curve decides only the speed,
+// never the answer.
 
-#define NO_NODE 0xffffffffu
+#include "nbody/real.cl"
 
 typedef struct {
-    float4 centre;     // of mass; w: the mass
-    float error_bound;   // (the bound on the first term left out) ^ (2/5)
-    float radius2;     // to the farthest body
-    uint skip, child;  // the next node if this one is accepted, and if it is opened
-    float4 diagonal;   // 3 x the second moments over the mass: xx, yy, zz; w: half their sum
+    float4 centre;      // of mass; w: the mass
+    float error_bound;  // (the bound on the first term that its quadrupole leaves out) ^ (2/5)
+    float radius;       // to the farthest body
+    uint children;      // as `pack_children` has them
+    uint first;         // its first body
+    float4 diagonal;    // 3 x the second moments over the mass: xx, yy, zz; w: half their sum
     float xy, xz, yz;
-    uint first;  // its first body
+    uint end;  // of its bodies
 } TreeNode;
+
+#define RESIDUAL(residuals, i) (DOUBLE ? (residuals)[i].xyz : (float3)(0.0f))
+
+// What a radius about this point must allow for, since it was measured without the residuals.
+static inline float rounding_at(float3 p) { return DOUBLE ? 0x1p-23f * (fabs(p.x) + fabs(p.y) + fabs(p.z)) : 0.0f; }
+
+// A node whose leaves part after the leaf `split` has the children `split` and `split + 1`, each of which
+// is a leaf or an inner node.
+static inline uint pack_children(uint split, bool left_is_inner, bool right_is_inner) { return split << 2 | left_is_inner << 1 | right_is_inner; }
+#define LEFT_CHILD(children) ((children) >> 1)
+#define RIGHT_CHILD(children) (2 * (((children) >> 2) + 1) + ((children) & 1))

@@ -2,14 +2,17 @@
 #include "nbody/real.cl"
 #include "nbody/tree.cl"
 
-#define KEY_BITS 21
+// The host defines KEY_BITS, for each axis.
 
-// Space is even out to a few typical radii and logarithmic beyond, so that a far escaper takes no
-// resolution from the crowd.
+// Space is even out to a few typical radii and about logarithmic beyond, so that a far escaper takes no
+// resolution from the crowd. A tighter squeeze would make the outer cells, and so their groups, long and thin.
 static inline uint3 cell_of(float3 p) {
-    const float even = 8.0f, reach = at_least(at_least(fabs(p.x), fabs(p.y)), fabs(p.z));
-    if (reach > even) p *= even * (1.0f + native_log(reach / even)) / reach;
-    return min(convert_uint3_sat((p + 256.0f) * (float)(1 << (KEY_BITS - 9))), (uint3)((1u << KEY_BITS) - 1));
+    const float even = 4.0f, edge = 32.0f, reach = at_least(at_least(fabs(p.x), fabs(p.y)), fabs(p.z));
+    if (reach > even) {
+        const float beyond = even * native_log(reach / even);
+        p *= (even + beyond / (1.0f + beyond / (edge - even))) / reach;
+    }
+    return min(convert_uint3_sat((p + edge) * ((1 << KEY_BITS) / (2.0f * edge))), (uint3)((1u << KEY_BITS) - 1));
 }
 
 static inline ulong spread_bits(ulong x) {
@@ -42,9 +45,15 @@ kernel void tree_keys(global const Real4 *position_mass, uint count, global ulon
     if (i < count) keys[i] = hilbert_key(cell_of(convert_float3(position_mass[i].xyz)));
 }
 
-kernel void tree_gather(global const uint *order, uint count, global const Real4 *position_mass, global float4 *sorted) {
+static inline float4 residual_of(Real4 exact) { return (float4)(convert_float3(exact.xyz - to_real3(convert_float3(exact.xyz))), 0.0f); }
+
+kernel void tree_gather(global const uint *order, uint count, global const Real4 *position_mass, global float4 *sorted,
+                        global float4 *residuals) {
     const uint i = get_global_id(0);
-    if (i < count) sorted[i] = convert_float4(position_mass[order[i]]);
+    if (i >= count) return;
+    const Real4 body = position_mass[order[i]];
+    sorted[i] = convert_float4(body);
+    if (DOUBLE) residuals[i] = residual_of(body);
 }
 
 // One leaf starts in each run of LEAF bodies, where the keys differ most. So the number of leaves is
@@ -66,7 +75,7 @@ kernel void tree_cut(global const ulong *keys, uint count, uint leaves, global u
 
 // The moments of some bodies. Massless ones leave no trace.
 typedef struct {
-    float4 centre;     // w: the mass
+    Real4 centre;      // w: the mass
     float3 low, high;  // their bounding box
     float3 diagonal;   // the second moments about the centre, over the mass
     float3 mixed;      // xy, xz, yz
@@ -78,15 +87,16 @@ static inline void moments_clear(Moments *moments) {
 }
 
 // By the parallel axis theorem, in a form with nothing to cancel.
-static inline void moments_add(Moments *moments, float4 centre, float3 low, float3 high, float3 diagonal, float3 mixed) {
+static inline void moments_add(Moments *moments, Real4 centre, float3 low, float3 high, float3 diagonal, float3 mixed) {
     if (centre.w == 0.0f) return;
-    const float mass = moments->centre.w + centre.w, added = centre.w / mass, kept = moments->centre.w / mass;
-    const float3 d = centre.xyz - moments->centre.xyz;
+    const Real mass = moments->centre.w + centre.w;
+    const float added = (float)centre.w / (float)mass, kept = (float)moments->centre.w / (float)mass;
+    const float3 d = convert_float3(centre.xyz - moments->centre.xyz);
     moments->diagonal = kept * moments->diagonal + added * diagonal + kept * d * added * d;
     moments->mixed = kept * moments->mixed + added * mixed + kept * d.xxy * added * d.yzz;
-    moments->centre = (float4)(added > kept ? centre.xyz - kept * d : moments->centre.xyz + added * d, mass);
-    moments->low = select(moments->low, low, low < moments->low);
-    moments->high = select(moments->high, high, high > moments->high);
+    moments->centre = (Real4)(added > kept ? centre.xyz - to_real3(kept * d) : moments->centre.xyz + to_real3(added * d), mass);
+    moments->low = low < moments->low ? low : moments->low;
+    moments->high = high > moments->high ? high : moments->high;
 }
 
 static inline void moments_add_run(Moments *moments, global const Moments *multipoles, uint first, uint end) {
@@ -98,12 +108,16 @@ static inline void moments_add_run(Moments *moments, global const Moments *multi
 // so on. Any run of leaves is a few entries from each of these tiers.
 #define FAN 8
 
-kernel void tree_leaves(global const float4 *sorted, global const uint *starts, uint leaves, global Moments *multipoles) {
+kernel void tree_leaves(global const float4 *sorted, global const float4 *residuals, global const uint *starts, uint leaves,
+                        global Moments *multipoles) {
     const uint leaf = get_global_id(0);
     if (leaf >= leaves) return;
     Moments moments;
     moments_clear(&moments);
-    for (uint i = starts[leaf]; i < starts[leaf + 1]; i++) moments_add(&moments, sorted[i], sorted[i].xyz, sorted[i].xyz, 0.0f, 0.0f);
+    for (uint i = starts[leaf]; i < starts[leaf + 1]; i++) {
+        const float3 p = sorted[i].xyz;
+        moments_add(&moments, (Real4)(DOUBLE ? to_real3(p) + to_real3(residuals[i].xyz) : to_real3(p), (Real)sorted[i].w), p, p, 0.0f, 0.0f);
+    }
     multipoles[leaf] = moments;
 }
 
@@ -137,7 +151,7 @@ static inline int last_sharing(global const ulong *keys, int leaves, int k, int 
 }
 
 kernel void tree_nodes(global const ulong *keys, global const uint *starts, global const Moments *multipoles, int leaves,
-                       global TreeNode *nodes) {
+                       global TreeNode *nodes, global float4 *residuals) {
     const int id = get_global_id(0);
     if (id >= 2 * leaves - 1) return;
     // Leaves and inner nodes take different paths, so each kind is kept together.
@@ -145,16 +159,15 @@ kernel void tree_nodes(global const ulong *keys, global const uint *starts, glob
     const int k = is_inner ? id - leaves : id;
     int low = k, high = k;
     TreeNode node;
-    node.child = starts[k + 1];  // For a leaf, the end of its bodies.
+    node.children = 0;
     if (is_inner) {
         const int direction = direction_of(keys, leaves, k);
         const int other = last_sharing(keys, leaves, k, direction, shared_bits(keys, leaves, k, k - direction));
         low = min(k, other), high = max(k, other);
         const int split = last_sharing(keys, leaves, low, 1, shared_bits(keys, leaves, low, high));
-        node.child = 2 * split + (split > low);
+        node.children = pack_children(split, split > low, split + 1 < high);
     }
-    node.skip = high + 1 == leaves ? NO_NODE : 2 * (high + 1) + (direction_of(keys, leaves, high + 1) > 0);
-    node.first = starts[low];
+    node.first = starts[low], node.end = starts[high + 1];
 
     Moments moments;
     moments_clear(&moments);
@@ -164,15 +177,16 @@ kernel void tree_nodes(global const ulong *keys, global const uint *starts, glob
         moments_add_run(&moments, multipoles + tier, to, end);
         first = from / FAN, end = to / FAN;
     }
+    node.centre = convert_float4(moments.centre);
     // The box of no bodies is inside out. Testing for that in a branch crashes PoCL 6.0's compiler.
-    const float3 corner = fmax(fmax(moments.high - moments.centre.xyz, moments.centre.xyz - moments.low), 0.0f);
+    const float3 corner = fmax(fmax(moments.high - node.centre.xyz, node.centre.xyz - moments.low), 0.0f);
     const float trace = moments.diagonal.x + moments.diagonal.y + moments.diagonal.z;
-    node.centre = moments.centre;
-    node.radius2 = dot3(corner, corner);
-    node.error_bound = trace > 0.0f && node.radius2 > 0.0f
-                         ? native_exp2(0.4f * (native_log2(moments.centre.w) + native_log2(trace)) + 0.2f * native_log2(node.radius2))
-                         : 0.0f;
+    node.radius = sqrt(dot3(corner, corner)) + rounding_at(node.centre.xyz);
+    node.error_bound = trace > 0.0f && node.radius > 0.0f
+                           ? native_exp2(0.4f * (native_log2(node.centre.w) + native_log2(trace) + native_log2(node.radius)))
+                           : 0.0f;
     node.diagonal = (float4)(3.0f * moments.diagonal, 1.5f * trace);
     node.xy = 3.0f * moments.mixed.x, node.xz = 3.0f * moments.mixed.y, node.yz = 3.0f * moments.mixed.z;
     nodes[2 * k + is_inner] = node;
+    if (DOUBLE) residuals[2 * k + is_inner] = residual_of(moments.centre);
 }

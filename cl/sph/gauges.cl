@@ -1,4 +1,4 @@
-// Reading the water at points, and its force on a solid.
+// Reading the water at points, and its force on a solid. Each point is a cluster of its own.
 #include "lib/reduce.cl"
 #include "sph/pairs.cl"
 
@@ -13,17 +13,16 @@ kernel void sph_probe(const Grid grid, global const uint *starts, global const u
                       global Reading *readings) {
     const uint i = get_global_id(0);
     if (i >= count) return;
-    const float3 p = places[i].xyz;
-    const FluidSample fluid = sample_fluid(&grid, starts, &water, position_pressure, velocity_volume, p, weight_now(&water, timer));
-    Lanes wall_fraction = 0.0f;
-    FOR_EACH_BATCH(j, run, &grid, wall_starts, p) {
-        Separation to;
-        if (!find_separation(&to, &grid, &water, p, wall_position_volume, j, run.y)) continue;
-        const Lanes volume = lanes_load(wall_position_volume, j).scalar;
-        wall_fraction += WENDLAND(to.t) * volume;
+    const Cluster point = {i, 1};
+    const FluidSample fluid =
+        sample_fluid(&grid, starts, &water, position_pressure, velocity_volume, point, places, lanes_repeat(weight_now(&water, timer)));
+    float wall_fraction = 0.0f;
+    FOR_EACH_PAIR(candidate, point, places, &grid, wall_starts, wall_position_volume, wall_position_volume) {
+        const Neighbour wall = neighbour_of(candidate, &water);
+        wall_fraction += WENDLAND(wall.t) * fabs(wall.volume);
     }
     readings[i].water_fraction = fluid.fraction;
-    readings[i].wall_fraction = total(wall_fraction) * water.peak;
+    readings[i].wall_fraction = wall_fraction * water.peak;
     readings[i].pressure = fluid.pressure;
 }
 
@@ -41,17 +40,15 @@ GROUP_KERNEL void sph_load(const Grid grid, global const uint *starts, const Wat
     Accumulator sums[3] = {NO_SUM, NO_SUM, NO_SUM};
     FOR_MY_SHARE(i, wall_count) {
         if (wall_tag[i] != wanted) continue;
-        const float3 p = wall_position_pressure[i].xyz, v = wall_velocity_volume[i].xyz;
+        const Cluster wall = {i, 1};
+        const Lanes3 velocity = lanes_repeat(wall_velocity_volume[i].xyz);
         const float pressure = pressure_in(wall_position_pressure[i]);
         Lanes3 force = lanes_zero();
-        FOR_EACH_BATCH(j, run, &grid, starts, p) {
-            Separation to;
-            if (!find_separation(&to, &grid, &water, p, position_pressure, j, run.y)) continue;
-            const Neighbour fluid = load_neighbour(position_pressure, velocity_volume, j);
-            add_pair_force(&force, &water, to, wendland_slope(to.t) * fluid.volume, pressure + fluid.pressure,
-                           lanes_minus(fluid.velocity, v), NO_SLIP);
+        FOR_EACH_PAIR(candidate, wall, wall_position_pressure, &grid, starts, position_pressure, velocity_volume) {
+            const Neighbour fluid = neighbour_of(candidate, &water);
+            add_pair_force(&force, &water, fluid, wendland_slope(fluid.t) * fluid.volume, pressure, lanes_towards(velocity, fluid.velocity), NO_SLIP);
         }
-        add_vector(sums, gradient_scale(&water) * volume_in(wall_velocity_volume[i]) * total3(force));
+        add_vector(sums, gradient_scale(&water) * volume_in(wall_velocity_volume[i]) * lane_of3(force, 0));
     }
     for (int axis = 0; axis < 3; axis++) reduce_put(partials, axis, sums[axis], false, scratch);
 }

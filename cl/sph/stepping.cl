@@ -48,18 +48,22 @@ kernel void sph_move_walls(const WallMotion motion, global Timer *timer) {
 }
 
 // Chooses the next sub-interval and moves the clock by it. `cfl` is 0 where it does not adapt.
-kernel void sph_tick(global const Accumulator *extremes, const Water water, const WallMotion motion, float longest, float cfl,
-                     ulong end, global Timer *timer) {
-    if (get_global_id(0) > 0) return;
+GROUP_KERNEL void sph_tick(global const Accumulator *extremes, uint chunks, const Water water, const WallMotion motion,
+                           float longest, float cfl, ulong end, global Timer *timer) {
+    local Accumulator scratch[GROUP];
+    const Accumulator present = reduce_total(extremes, 0, chunks, false, scratch);
+    const float speed2 = reduce_total(extremes, 1, chunks, true, scratch).x;
+    const float acceleration2 = reduce_total(extremes, 2, chunks, true, scratch).x;
+    if (get_local_id(0) > 0) return;
     float part = 1.0f;
     if (cfl > 0.0f) {
-        const float speed = sqrt(extremes[1].x), acceleration = sqrt(at_least(extremes[2].x, FLT_MIN));
+        const float speed = sqrt(speed2), acceleration = sqrt(at_least(acceleration2, FLT_MIN));
         const float by_sound = cfl * water.h / (water.sound_speed + speed), by_force = 0.25f * sqrt(water.h / acceleration);
         part = at_most(at_least(at_most(by_sound, by_force) / longest, 1.0f / LONGEST), 1.0f);
     }
     const ulong ticks = min((ulong)(part * LONGEST), end - timer->ticks);
     timer->ticks += ticks;
-    timer->updates += (long)extremes[0].x + (long)extremes[0].y;
+    timer->updates += (long)present.x + (long)present.y;
     timer->dt = ticks * (1.0f / LONGEST) * longest;
     move_walls(timer, &motion);
 }
@@ -104,11 +108,14 @@ kernel void sph_flag_lost(global const Population *population, global const floa
     if (!keep[i]) atomic_inc(losses + fate_at(position_id[i].xyz));
 }
 
-// Moves the paddle's particles from where they are at rest.
+// Moves the paddle's particles from where they are at rest. Their volumes become negative, which tells them
+// apart without another load.
 kernel void sph_place_walls(global const Timer *timer, global const float4 *at_rest, global const uint *tag, uint count,
                             global float4 *placed) {
     const uint i = get_global_id(0);
-    if (i < count) placed[i] = at_rest[i] + (float4)(tag[i] == PADDLE_TAG ? timer->paddle_displacement : 0.0f, 0.0f, 0.0f, 0.0f);
+    if (i >= count) return;
+    const float4 wall = at_rest[i];
+    placed[i] = tag[i] == PADDLE_TAG ? (float4)(wall.x + timer->paddle_displacement, wall.yz, -volume_in(wall)) : wall;
 }
 
 kernel void sph_gather_walls(global const uint *order, uint count, global const float4 *placed, global const uint *tag,

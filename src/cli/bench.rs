@@ -52,6 +52,8 @@ struct Case {
     substeps: u32,
     sub_intervals: u64,
     seconds: f64,
+    /// Reading the scene, opening the device and putting the particles on it.
+    startup_seconds: f64,
     simulated_time: f64,
     particle_updates_per_second: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,23 +80,23 @@ struct Kernel {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let first =
-        Scene::load_with(&args.scene, &args.changes.overrides(args.count.first().copied()))?;
-    tell_of(&first);
-    let others = args.count.iter().skip(1).map(|&count| first.with_count(count));
+    let overrides = args.changes.overrides(args.count.first().copied());
+    let first = timed(|| Scene::load_with(&args.scene, &overrides))?;
+    tell_of(&first.0);
+    let others = args.count.iter().skip(1).map(|&count| timed(|| first.0.with_count(count)));
     let scenes: Vec<_> = [Ok(first.clone())].into_iter().chain(others).collect::<Result<_>>()?;
-    let devices = match &args.device[..] {
-        [] => vec![Device::best()?],
-        [only] if only.eq_ignore_ascii_case("all") => Device::all()?,
-        selectors => {
-            selectors.iter().map(|selector| Device::find(selector)).collect::<Result<_>>()?
-        }
-    };
+    let (devices, finding) = timed(|| match &args.device[..] {
+        [] => Ok(vec![Device::best()?]),
+        [only] if only.eq_ignore_ascii_case("all") => Device::all(),
+        selectors => selectors.iter().map(|selector| Device::find(selector)).collect(),
+    })?;
     let mut cases = Vec::new();
     let outcome = devices.iter().try_for_each(|device| {
-        let compute = Arc::new(Compute::tuned(device, Tuning::chosen(device, args.variant)?)?);
-        scenes.iter().try_for_each(|scene| {
-            let case = measure(&flags::fit(scene, compute.tuning)?, &compute, &args)?;
+        let (compute, opening) =
+            timed(|| Compute::tuned(device, Tuning::chosen(device, args.variant)?).map(Arc::new))?;
+        scenes.iter().try_for_each(|(scene, loading)| {
+            let mut case = measure(&flags::fit(scene, compute.tuning)?, &compute, &args)?;
+            case.startup_seconds += loading + finding + opening;
             if args.json {
                 return print_json(&case);
             }
@@ -106,31 +108,31 @@ pub fn run(args: Args) -> Result<()> {
     print_cases(&cases).and(outcome)
 }
 
-/// The seconds that `work` takes. Stepping waits for the device before it returns.
-fn timed(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+/// What `work` gives, and the seconds that it takes. Stepping waits for the device before it returns.
+fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
     let start = Instant::now();
-    work().map(|()| start.elapsed().as_secs_f64())
+    work().map(|made| (made, start.elapsed().as_secs_f64()))
 }
 
 /// Builds the kernels and wakes the device. Returns a number of steps that is worth timing.
-fn warm_up(scene: &Scene, compute: &Arc<Compute>, steps: u64) -> Result<u64> {
-    if steps == 0 {
-        return Ok(10);
-    }
-    let mut simulation = Simulation::on(scene, compute.clone())?;
-    let mut step = timed(|| simulation.step(1))?;
+fn warm_up(mut simulation: Simulation, steps: u64) -> Result<u64> {
+    let mut step = timed(|| simulation.step(1))?.1;
     if steps > 1 {
-        step = timed(|| simulation.step(steps - 1))? / (steps - 1) as f64;
+        step = timed(|| simulation.step(steps - 1))?.1 / (steps - 1) as f64;
     }
     Ok(((TIMED / step) as u64).clamp(3, 1000))
 }
 
 fn measure(scene: &Scene, compute: &Arc<Compute>, args: &Args) -> Result<Case> {
-    let usual_steps = warm_up(scene, compute, args.warmup)?;
-    let mut simulation = Simulation::on(scene, compute.clone())?;
+    let start = || Simulation::on(scene, compute.clone());
+    let (first, startup_seconds) = timed(start)?;
+    let (usual_steps, mut simulation) = match args.warmup {
+        0 => (10, first),
+        steps => (warm_up(first, steps)?, start()?),
+    };
     warn(simulation.scene().warnings());
     let goal = args.length.goal(scene, simulation.clock(), usual_steps)?;
-    let seconds = timed(|| simulation.advance(goal, &mut |_| true))?;
+    let ((), seconds) = timed(|| simulation.advance(goal, &mut |_| true))?;
     let (clock, steps) = (simulation.clock(), simulation.steps());
     let force_error = simulation.solver().force_errors(compute)?.map(|errors| {
         let [median, p99, max] =
@@ -156,6 +158,7 @@ fn measure(scene: &Scene, compute: &Arc<Compute>, args: &Args) -> Result<Case> {
         substeps: scene.time().substeps,
         sub_intervals: clock.intervals,
         seconds,
+        startup_seconds,
         simulated_time: clock.time,
         particle_updates_per_second: clock.updates as f64 / seconds,
         interactions_per_second: simulation
@@ -190,6 +193,7 @@ fn print_cases(cases: &[Case]) -> Result<()> {
     print_table([headings.map(String::from)].into_iter().chain(rows))?;
     for case in cases {
         print(format!("\n{} particles on {}", grouped(case.particles as u64), case.device))?;
+        print(format!("  start-up: {} s", brief(case.startup_seconds)))?;
         if let Some(Spread { median, p99, max }) = case.force_error {
             print(format!(
                 "  force error: median {median:.1e}, 99th percentile {p99:.1e}, largest {max:.1e}"

@@ -91,6 +91,13 @@ impl Device {
         )
     }
 
+    /// Whether the driver is known to keep built programs between runs.
+    pub(super) fn caches_programs(&self) -> bool {
+        let caching =
+            ["NVIDIA CUDA", "Portable Computing Language", "rusticl", "Apple", "Oclgrind"];
+        caching.iter().any(|name| self.platform.starts_with(name))
+    }
+
     /// The name that the driver gives it.
     pub fn name(&self) -> &str {
         &self.name

@@ -4,6 +4,8 @@ use std::collections::hash_map::Entry;
 use std::ptr;
 
 use bytemuck::Pod;
+use opencl3::error_codes::{CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE};
+use opencl3::event::Event;
 use parking_lot::Mutex;
 
 use super::status::{During, Held};
@@ -17,7 +19,7 @@ pub enum Work {
     Items(usize),
     /// This many work-groups of `GROUP` items.
     Groups(usize),
-    /// This many work-groups of 32 items, which on NVIDIA's GPUs run in step.
+    /// This many work-groups of `Tuning::warp` items, which on NVIDIA's GPUs run in step.
     Warps(usize),
 }
 
@@ -53,7 +55,7 @@ impl Arg for Packed {
         unsafe {
             cl3::kernel::set_kernel_arg(kernel.get(), index, self.0.len(), self.0.as_ptr().cast())
         }
-        .map_err(opencl3::error_codes::ClError)
+        .map_err(ClError)
         .during("passing a struct")
     }
 }
@@ -90,7 +92,7 @@ impl Compute {
                 let local = kernel.max_group.min(usual);
                 (items.next_multiple_of(local), local)
             }
-            Work::Warps(warps) => (32 * warps, 32),
+            Work::Warps(warps) => (warps * self.tuning.warp(), self.tuning.warp()),
             Work::Groups(groups) => (groups * self.tuning.group, self.tuning.group),
         };
         self.submit(kernel, name, &[global], Some(&[local]), args)
@@ -140,22 +142,31 @@ impl Compute {
         }
         let (handle, axes, group) =
             (handle.get(), size.len() as u32, group.map_or(ptr::null(), <[_]>::as_ptr));
-        // SAFETY: every argument is set, and the sizes are read during the call. That Motes'
-        // kernels stay inside their buffers is tested under Oclgrind. A user's must be trusted.
-        let event = unsafe {
-            self.queue().enqueue_nd_range_kernel(
+        // An event slows a launch, and opencl3 would always ask for one.
+        let (mut launches, mut event) = (self.launches.lock(), ptr::null_mut());
+        let wanted = if launches.is_some() { &raw mut event } else { ptr::null_mut() };
+        // Every argument is set, and the sizes are read during the call. That Motes' kernels stay inside
+        // their buffers is tested under Oclgrind. A user's must be trusted.
+        let status = cl3::load_library().as_ref().ok().and_then(|library| {
+            library.clEnqueueNDRangeKernel(
+                self.queue().get(),
                 handle,
                 axes,
                 ptr::null(),
                 size.as_ptr(),
                 group,
-                &[],
+                0,
+                ptr::null(),
+                wanted,
             )
+        });
+        let outcome = match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+            CL_SUCCESS => Ok(()),
+            failure => Err(ClError(failure)),
         };
-        let event =
-            Held::new(event.during("launching").map_err(|error| failed(error.to_string()))?);
-        if let Some(launches) = self.launches.lock().as_mut() {
-            launches.push((name.into(), event));
+        outcome.during("launching").map_err(|error| failed(error.to_string()))?;
+        if let Some(launches) = launches.as_mut() {
+            launches.push((name.into(), Held::new(Event::new(event))));
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod buffer;
+mod cache;
 mod device;
 mod kernel;
 mod profile;

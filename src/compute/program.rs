@@ -7,6 +7,7 @@ use std::ptr;
 use opencl3::error_codes::ClError;
 
 use super::Compute;
+use super::cache::CacheEntry;
 use super::kernel::Kernel;
 use super::source::Joined;
 use super::status::{During, Held};
@@ -43,8 +44,9 @@ pub struct Built {
 
 impl Compute {
     pub(super) fn build(&self, program: &Program) -> Result<Built> {
-        let built =
-            self.compile(&Joined::of_own(program.file, &program.constants, self.tuning), "")?;
+        let source = Joined::of_own(program.file, &program.constants, self.tuning);
+        let built = self
+            .compile_or_load(&source, CacheEntry::for_build(&self.device, OPTIONS, &source.text))?;
         let failure = |log| {
             Error::device(format!(
                 "cl/{} did not build for {}:\n{log}",
@@ -52,6 +54,33 @@ impl Compute {
             ))
         };
         Ok(Built { kernels: HashMap::new(), program: built.map_err(failure)? })
+    }
+
+    /// The same as `compile` with no further options, but by way of a `cache` if there is one.
+    pub(super) fn compile_or_load(
+        &self,
+        source: &Joined,
+        cache: Option<CacheEntry>,
+    ) -> Result<Result<Held<opencl3::program::Program>, String>> {
+        let load = |binary: Vec<u8>| {
+            opencl3::program::Program::create_and_build_from_binary(
+                &self.context,
+                &[&binary],
+                OPTIONS,
+            )
+            .ok()
+        };
+        if let Some(loaded) = cache.as_ref().and_then(CacheEntry::read).and_then(load) {
+            return Ok(Ok(Held::new(loaded)));
+        }
+        let built = self.compile(source, "")?;
+        if let (Some(cache), Ok(built)) = (cache, &built)
+            && let Ok([binary]) = built.get_binaries().as_deref()
+        {
+            // A cache that cannot be written only costs time.
+            let _ = cache.write(binary);
+        }
+        Ok(built)
     }
 
     /// Builds a text with these options besides the usual ones. The inner error is the compiler's log.

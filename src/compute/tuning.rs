@@ -91,6 +91,16 @@ impl Tuning {
         Self::new(device, Variant::runnable_on(device)[0])
     }
 
+    /// The size of the narrow work-groups that suit kernels whose items must often wait for one another.
+    pub fn warp(&self) -> usize {
+        self.group.min(32)
+    }
+
+    /// How many particles an item takes at once, which is `LANES` in `cl/lib/lanes.cl`.
+    pub fn lanes(&self) -> usize {
+        if self.variant == Variant::Cpu { 16 } else { 1 }
+    }
+
     /// How many work-groups share `count` elements when each takes one contiguous chunk, as
     /// `my_chunk` in the prelude deals them out.
     pub fn chunks(&self, count: usize) -> usize {

@@ -4,10 +4,10 @@ use bytemuck::Pod;
 
 use super::bench::{TestBench, WorstError, require};
 use crate::Result;
-use crate::compute::{Program, Value, Work};
+use crate::compute::{Layout, Program, Tuning, Value, Work};
 use crate::geometry::{Cuboid, Domain, Float4, Vec3, float4, xyz};
 use crate::primitives::random::{self, Draws};
-use crate::primitives::{Cells, Grid, ParticleStore, Reduce, Search, Sort};
+use crate::primitives::{Cells, Clusters, Grid, ParticleStore, Reduce, Search, Sort};
 
 /// Nothing, one, either side of a work-group, and enough for many work-groups with a ragged end.
 fn sizes(bench: &TestBench) -> &'static [usize] {
@@ -20,7 +20,7 @@ fn words(count: usize) -> impl Iterator<Item = u32> {
 }
 
 fn probes() -> Program {
-    Program::new("doctor.cl")
+    Program::new("doctor/primitives.cl")
 }
 
 pub fn random(TestBench { on, .. }: &TestBench) -> Result<String> {
@@ -122,6 +122,7 @@ pub fn grid(bench: &TestBench) -> Result<String> {
             even,
             many,
         ),
+        ("a wide periodic box", Search { radius: 0.3, ..periodic }, even, many),
         ("a box under three cells wide", Search { radius: 1.3, ..periodic }, even, many),
         ("a radius beyond the box", Search { radius: 9.0, ..periodic }, even, 60),
         (
@@ -142,15 +143,19 @@ pub fn grid(bench: &TestBench) -> Result<String> {
             let at = domain.size().map(|side| (draws.uniform() * side * 256.0).floor() / 256.0);
             float4(place(domain.low() + at, k), 0.0)
         });
-        require(grid_is_exact(bench, search, &points.collect::<Vec<_>>())?, || {
-            format!("wrong neighbours for {count} in {name}")
-        })?;
+        let points: Vec<_> = points.collect();
+        for declare in [Grid::declare, Grid::declare_for_crowds] {
+            require(grid_is_exact(bench, declare, search, &points)?, || {
+                format!("wrong neighbours for {count} in {name}")
+            })?;
+        }
     }
     Ok("exact".into())
 }
 
 fn grid_is_exact(
     TestBench { on, .. }: &TestBench,
+    declare: fn(&mut Layout, Tuning, Cells, usize) -> Grid,
     search: Search,
     points: &[Float4],
 ) -> Result<bool> {
@@ -158,7 +163,7 @@ fn grid_is_exact(
     let position = on.upload("position", points)?;
     let (grid, found) = on.allocate(|layout| {
         (
-            Grid::declare(layout, on.tuning, Cells::new(search, count), count),
+            declare(layout, on.tuning, Cells::new(search, count), count),
             layout.scratch::<[u32; 2]>("found", count),
         )
     })?;
@@ -173,7 +178,7 @@ fn grid_is_exact(
         &[&grid.cells, &grid.starts, grid.order(), &position, &length, &radius2, &found],
     )?;
     let size = search.domain.bounds.size();
-    let expected = points.iter().map(|&me| {
+    let neighbours = points.iter().map(|&me| {
         let is_near = |other: Float4| {
             let d = (xyz(other) - xyz(me)).abs();
             let nearest = |axis: usize| {
@@ -186,7 +191,28 @@ fn grid_is_exact(
             Vec3::from_fn(|axis, _| nearest(axis)).norm() < search.radius
         };
         let near = (0u32..).zip(points).filter(|&(_, &other)| is_near(other));
-        near.fold([0, 0u32], |[count, sum], (j, _)| [count + 1, sum.wrapping_add(j * j)])
+        near.map(|(j, _)| j).collect::<Vec<_>>()
     });
-    Ok(on.read(&found)?.into_iter().eq(expected))
+    let neighbours: Vec<_> = neighbours.collect();
+    let squares = |near: &Vec<u32>| near.iter().fold(0u32, |sum, j| sum.wrapping_add(j * j));
+    let expected = neighbours.iter().map(|near| [near.len() as u32, squares(near)]);
+    let mut is_exact = on.read(&found)?.into_iter().eq(expected);
+
+    // The sums of indices are small enough for single precision to be exact.
+    let order = on.read(grid.order())?;
+    let sorted = order.iter().map(|&i| float4(xyz(points[i as usize]), i as f32));
+    let sorted = on.upload("sorted", &sorted.collect::<Vec<_>>())?;
+    let clusters = Clusters::new(on.tuning, grid.cells.0, f64::INFINITY);
+    for clusters in [clusters, clusters.singly()] {
+        on.launch(
+            &clusters.program("doctor/clusters.cl"),
+            "probe_clusters",
+            clusters.work(count),
+            &[&grid.cells, &grid.starts, &sorted, &length, &radius2, &found],
+        )?;
+        let expected = order.iter().map(|&i| &neighbours[i as usize]);
+        let expected = expected.map(|near| [near.len() as f32, near.iter().sum::<u32>() as f32]);
+        is_exact &= on.read(&found.cast::<[f32; 2]>())?.into_iter().eq(expected);
+    }
+    Ok(is_exact)
 }

@@ -1,6 +1,6 @@
 //! NumPy's `.npy` arrays and `.npz` archives.
 
-use std::io::{self, BufWriter, Read, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 
 use npyz::{
     AutoSerialize, DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder,
@@ -297,20 +297,21 @@ pub fn write_npz(out: impl Write + Seek, snapshot: &Snapshot) -> io::Result<()> 
     Ok(archive.finish().map(drop)?)
 }
 
-fn put<T: AutoSerialize>(
+fn put<T: AutoSerialize + bytemuck::Pod>(
     archive: &mut ZipWriter<impl Write + Seek>,
     name: &str,
     shape: &[u64],
-    values: impl ExactSizeIterator<Item = T>,
+    mut values: impl ExactSizeIterator<Item = T>,
 ) -> io::Result<()> {
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Stored)
         .large_file(values.len() >= 1 << 28);
     archive.start_file(format!("{}.npy", name.replace(['/', '\\'], "_")), options)?;
-    let mut buffered = BufWriter::with_capacity(1 << 16, archive);
-    let mut array =
-        WriteOptions::new().default_dtype().shape(shape).writer(&mut buffered).begin_nd()?;
-    array.extend(values)?;
-    array.finish()?;
-    buffered.flush()
+    // npyz writes the header. It would take the numbers only one at a time, which is three times slower.
+    WriteOptions::<T>::new().default_dtype().shape(shape).writer(&mut *archive).begin_nd()?;
+    while values.len() > 0 {
+        let some: Vec<_> = values.by_ref().take(1 << 16).collect();
+        archive.write_all(bytemuck::cast_slice(&some))?;
+    }
+    Ok(())
 }

@@ -1,8 +1,10 @@
 //! Writing a file so that it is either whole or not there.
 
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use crate::{Error, Result};
 
@@ -20,6 +22,22 @@ pub fn unfinished_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     temporary.map_err(|cause| cause.kind().into())
 }
 
+/// Has the disk take a large file while it is still being written, and not only afterwards.
+fn while_syncing(file: &File, write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    std::thread::scope(|scope| {
+        let (writing, ended) = mpsc::channel::<()>();
+        let syncing = scope.spawn(move || {
+            while ended.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
+                file.sync_data()?;
+            }
+            Ok(())
+        });
+        let written = write();
+        drop(writing);
+        written.and(syncing.join().expect("syncing does not panic"))
+    })
+}
+
 /// Writes beside `path`, syncs, and only then takes its place. A crash or a full disk leaves
 /// whatever was at `path` as it was.
 pub fn write_whole(
@@ -28,9 +46,12 @@ pub fn write_whole(
 ) -> Result<()> {
     let attempt = || {
         let temporary = unfinished_beside(path)?;
-        let mut out = BufWriter::with_capacity(1 << 18, temporary.as_file());
-        write(&mut out)?;
-        out.into_inner()?.sync_all()?;
+        let file = temporary.as_file();
+        while_syncing(file, || {
+            let mut out = BufWriter::with_capacity(1 << 18, file);
+            write(&mut out).and_then(|()| out.flush())
+        })?;
+        file.sync_all()?;
         temporary.persist(path)?;
         io::Result::Ok(())
     };

@@ -17,5 +17,5 @@ pub use mesh::{Mesh, Triangle};
 pub use polygons::Polygons;
 pub use solid::{Pose, Shape, Solid};
 pub use vector::{
-    Float3, Float4, Vec3, float3, float4, in_cone, median_point, perpendiculars, xyz,
+    Float3, Float4, Vec3, ball_volume, float3, float4, in_cone, median_point, perpendiculars, xyz,
 };

@@ -47,3 +47,9 @@ pub fn in_cone(axis: Vec3, half_angle: f64, u: [f64; 2]) -> Vec3 {
     let (sin, cos) = (std::f64::consts::TAU * u[1]).sin_cos();
     axis * tilt.cos() + (across * cos + along * sin) * tilt.sin()
 }
+
+/// The volume of a ball, or in two dimensions the area of a disc.
+pub fn ball_volume(radius: f64, dimensions: u32) -> f64 {
+    let disc = std::f64::consts::PI * radius * radius;
+    if dimensions == 2 { disc } else { disc * radius * 4.0 / 3.0 }
+}

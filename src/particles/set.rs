@@ -1,6 +1,7 @@
 //! Particles as the library gives them: double precision, in the scene's own units.
 
 use crate::geometry::Vec3;
+use rayon::prelude::*;
 
 /// The most particles that one scene may hold. Kernels index them with 32 bits.
 pub(crate) const MAX_PARTICLES: usize = 1_000_000_000;
@@ -82,7 +83,9 @@ impl Particles {
         [self.position.as_flattened(), self.velocity.as_flattened(), &self.mass]
             .into_iter()
             .chain(own)
-            .all(|values| values.iter().all(|value| value.is_finite()))
+            .all(|values| {
+                values.par_chunks(1 << 16).all(|some| some.iter().all(|value| value.is_finite()))
+            })
     }
 }
 

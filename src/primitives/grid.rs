@@ -1,15 +1,14 @@
 //! The neighbour grid. `cl/lib/grid.cl` describes it and searches it.
 
-use super::{Population, Sort};
+use super::counting_sort::CountingSort;
+use super::sort::Sort;
+use super::store::Population;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
 use crate::geometry::{Domain, Float4, Vec3, float4};
 
 /// `grid_limit` must leave room for a whole table on either side.
 const MOST_CELLS_ALONG_AN_AXIS: f64 = (1 << 17) as f64;
-
-/// A CPU reads neighbours eight at a time, and so up to seven past the last.
-pub const PADDING: usize = 7;
 
 /// What a grid is asked to find.
 #[derive(Clone, Copy, Debug)]
@@ -62,10 +61,10 @@ impl Cells {
         }
     }
 
-    /// Whether a search can reach more than half way round a periodic axis.
-    pub fn is_narrow(&self) -> bool {
-        let reach = |axis: usize| self.origin[3] + 1.1 * self.width[axis];
-        (0..3).any(|axis| self.period[axis] > 0.0 && self.period[axis] < 2.0 * reach(axis))
+    /// Infinite if no axis is periodic.
+    pub(super) fn shortest_period_in_radii(&self) -> f32 {
+        let periods = self.period.into_iter().filter(|&period| period > 0.0);
+        periods.fold(f32::INFINITY, f32::min) / self.origin[3]
     }
 
     fn count(&self) -> u32 {
@@ -73,29 +72,49 @@ impl Cells {
     }
 }
 
+enum Sorter {
+    Counting(CountingSort),
+    Radix(Sort<u32>),
+}
+
 /// Particles sorted into cells. A cell holds any number of them.
 pub struct Grid {
     pub cells: Value<Cells>,
     /// Where each cell's particles start in the sorted order, and where the last cell's end.
     pub starts: Buffer<u32>,
-    sort: Sort<u32>,
+    sorter: Sorter,
     program: Program,
 }
 
 impl Grid {
+    /// A grid for particles that all search it, so that a crowded cell costs more to search than to sort.
     pub fn declare(layout: &mut Layout, tuning: Tuning, cells: Cells, particles: usize) -> Self {
-        Self {
-            cells: Value(cells),
-            starts: layout.scratch("grid.starts", cells.count() as usize + 1),
-            sort: Sort::declare(layout, tuning, particles),
-            program: Program::new("lib/grid_build.cl"),
-        }
+        let sort = CountingSort::declare(layout, tuning, cells.count() as usize, particles);
+        Self::with(cells, sort.starts.clone(), Sorter::Counting(sort))
+    }
+
+    /// A grid for users' kernels, which may park any number of idle particles at one point.
+    pub fn declare_for_crowds(
+        layout: &mut Layout,
+        tuning: Tuning,
+        cells: Cells,
+        particles: usize,
+    ) -> Self {
+        let starts = layout.scratch("grid.starts", cells.count() as usize + 1);
+        Self::with(cells, starts, Sorter::Radix(Sort::declare(layout, tuning, particles)))
+    }
+
+    fn with(cells: Cells, starts: Buffer<u32>, sorter: Sorter) -> Self {
+        Self { cells: Value(cells), starts, sorter, program: Program::new("lib/grid_build.cl") }
     }
 
     /// For each place in the sorted order, the particle that belongs there. The caller gathers its
     /// arrays by this before searching.
     pub fn order(&self) -> &Buffer<u32> {
-        &self.sort.order
+        match &self.sorter {
+            Sorter::Counting(sort) => &sort.order,
+            Sorter::Radix(sort) => &sort.order,
+        }
     }
 
     /// Sorts the living particles at `position`. Those at `GRID_NOWHERE` follow them and are in no
@@ -106,7 +125,11 @@ impl Grid {
         position: &Buffer<Float4>,
         population: &Buffer<Population>,
     ) -> Result<()> {
-        let Self { cells, starts, sort, program } = self;
+        let Self { cells, starts, sorter, program } = self;
+        let sort = match sorter {
+            Sorter::Counting(sort) => return sort.run(on, program, [cells, position, population]),
+            Sorter::Radix(sort) => sort,
+        };
         let count = &Value(sort.keys.len() as u32);
         let particles = Work::Items(sort.keys.len());
         on.launch(

@@ -7,8 +7,8 @@ use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
 pub struct Reduce {
     /// For the caller's kernel to pass to `reduce_put`.
     pub partials: Buffer<[f32; 2]>,
-    /// One `Accumulator` for each column, after `finish`.
-    pub totals: Buffer<[f32; 2]>,
+    /// One `Accumulator` for each column.
+    totals: Buffer<[f32; 2]>,
     chunks: usize,
     sums: usize,
     program: Program,
@@ -37,9 +37,13 @@ impl Reduce {
         Work::Groups(self.chunks)
     }
 
-    /// Folds what the caller's kernel left into `totals`, which stay on the device.
-    pub fn finish(&self, on: &Compute) -> Result<()> {
-        let (chunks, sums) = (Value(self.chunks as u32), Value(self.sums as u32));
+    /// What a kernel passes to `reduce_total`, to use the totals on the device.
+    pub fn chunks(&self) -> Value<u32> {
+        Value(self.chunks as u32)
+    }
+
+    fn finish(&self, on: &Compute) -> Result<()> {
+        let (chunks, sums) = (self.chunks(), Value(self.sums as u32));
         let work = Work::Groups(self.totals.len());
         on.launch(
             &self.program,
@@ -49,7 +53,7 @@ impl Reduce {
         )
     }
 
-    /// Finishes, and brings the totals of all `N` columns to the host.
+    /// Folds what the caller's kernel left, and brings the totals of all `N` columns to the host.
     pub fn read<const N: usize>(&self, on: &Compute) -> Result<[f64; N]> {
         assert_eq!(N, self.totals.len());
         self.finish(on)?;

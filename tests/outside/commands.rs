@@ -96,6 +96,7 @@ fn bench_gives_a_consistent_row_for_each_case() {
         );
         assert!(
             number("device_bytes") > 28.0 * count
+                && number("startup_seconds") > 0.0
                 && case["scene"] == "plummer"
                 && case["device"].is_string()
         );

@@ -25,6 +25,7 @@ mod stored;
 )]
 mod support;
 mod surviving;
+mod tree;
 
 #[cfg(all(target_os = "linux", feature = "viewer"))]
 mod desktop;

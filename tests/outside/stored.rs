@@ -35,6 +35,17 @@ const RECOMPUTED: [&str; 3] = ["potential", "pressure", "energy"];
 
 type Columns = BTreeMap<String, Vec<f64>>;
 
+/// How closely a column of a fixture is matched. The released tree's own forces differ from a direct
+/// sum of the same bodies by 3.1e-4 of the largest, and its potentials by 2e-5, so a tree that
+/// approximates differently cannot agree with them any better than that.
+fn tolerance(fixture: &str, column: &str, rounding: f64) -> f64 {
+    match (fixture, column) {
+        ("tree", "ax" | "ay" | "az") => 4e-4,
+        ("tree", "potential") => 3e-5,
+        _ => rounding,
+    }
+}
+
 fn stored(fixture: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/format-1").join(fixture)
 }
@@ -100,10 +111,11 @@ fn format_1_checkpoints_open_bit_for_bit_and_continue_to_within_rounding() {
         let (sandbox, continued) = (sandbox_with(fixture), stored(fixture).join("continued"));
         let folder = sandbox.path("old");
         sandbox.ok("resume old --steps 0");
-        let limit = |name: &str| if RECOMPUTED.contains(&name) { rounding } else { 0.0 };
+        let close = |name: &str| tolerance(fixture, name, rounding);
+        let limit = |name: &str| if RECOMPUTED.contains(&name) { close(name) } else { 0.0 };
         assert_alike(fixture, &last_state(&folder), &last_state(&stored(fixture)), limit);
         sandbox.ok("resume old --steps 2");
-        assert_alike(fixture, &last_state(&folder), &last_state(&continued), |_| rounding);
+        assert_alike(fixture, &last_state(&folder), &last_state(&continued), close);
         // That release's force gauges missed the momentum of particles that a wall stopped.
         let limit = |name: &str| if name.starts_with("F_") { 1e-2 } else { rounding };
         assert_alike(fixture, &last_rows(&folder), &last_rows(&continued), limit);
@@ -116,7 +128,8 @@ fn format_1_scenes_give_the_results_that_they_did() {
         let sandbox = sandbox_with(fixture);
         sandbox.ok("run fixture/scene.toml --steps 4 -o new");
         let expected = last_state(&stored(fixture).join("continued"));
-        assert_alike(fixture, &last_state(&sandbox.path("new")), &expected, |_| rounding);
+        let close = |name: &str| tolerance(fixture, name, rounding);
+        assert_alike(fixture, &last_state(&sandbox.path("new")), &expected, close);
     }
 }
 

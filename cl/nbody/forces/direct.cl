@@ -28,7 +28,7 @@ typedef double16 Reals;
 #define lanes_where convert_long16
 #else
 typedef float16 Reals;
-#define inverse_roots rsqrt16
+#define inverse_roots lanes_rsqrt
 #define lanes_where
 #endif
 

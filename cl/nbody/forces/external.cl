@@ -65,5 +65,5 @@ static inline Real3 external_jerk(global const ExternalPotential *potentials, Re
 
 kernel void external_add(global const ExternalPotential *potentials, global const Real4 *position_mass, uint count, global Real4 *field) {
     const uint i = get_global_id(0);
-    if (i < count) field[i] += external_field(potentials, position_mass[i].xyz) * (POTENTIAL ? (Real4)(0, 0, 0, 1) : (Real4)(1, 1, 1, 0));
+    if (i < count) field[i] += external_field(potentials, position_mass[i].xyz) * (POTENTIAL ? (Real4)(0, 0, 0, 1) : (Real4)(1));
 }

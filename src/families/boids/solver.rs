@@ -14,7 +14,7 @@ use crate::particles::units::{ACCELERATION, LENGTH, NUMBER};
 use crate::particles::{
     PARTICLES, POSITION, Particle, Record, Scalar::Float, Scale, State, Table, TypedColumn,
 };
-use crate::primitives::{Cells, Grid, PADDING, ParticleStore, Reduce, Search, random};
+use crate::primitives::{Cells, Clusters, Grid, ParticleStore, Reduce, Search, random};
 use crate::solver::{
     Canvas, Clock, Dynamics, Interactive, Measures, Motion, Observables, Painter, Solver,
     SolverContext, Stride, Tick, measures,
@@ -69,8 +69,10 @@ pub struct BoidsSolver {
     velocity: Buffer<Float4>,
     sorted_position: Buffer<Float4>,
     sorted_velocity: Buffer<Float4>,
-    neighbours: Buffer<f32>,
+    /// What each boid has summed over its neighbours, or how many they are.
+    flow_followed: Buffer<Float4>,
     grid: Grid,
+    clusters: Clusters,
     obstacles: Buffer<PackedCollider>,
     attractors: Buffer<Attractor>,
     predators: ParticleStore,
@@ -96,12 +98,13 @@ impl BoidsSolver {
             cuts: [4, 1, 1],
         };
         let cells = Cells::new(search, count);
+        let clusters = Clusters::new(context.tuning, cells, boids.even_neighbours());
         let program = |file| {
-            Program::new(file)
+            clusters
+                .program(file)
                 .with("MODEL", boids.model as u32)
                 .with("BOUNDARY", boids.boundary as u32)
                 .with("VECTORIAL", boids.noise_kind == Noise::Vectorial)
-                .with("NARROW", cells.is_narrow())
                 .with("FLAT", boids.dimensions == 2)
                 .with("OBSTACLES", boids.colliders.len() as u32)
                 .with("ATTRACTORS", boids.attractor.len() as u32)
@@ -118,9 +121,10 @@ impl BoidsSolver {
                 velocity.clone().number("followed", Float, NUMBER),
             ),
             flock,
-            sorted_position: layout.scratch("sorted_position", count + PADDING),
-            sorted_velocity: layout.scratch("sorted_velocity", count + PADDING),
-            neighbours: layout.scratch("neighbours", count),
+            sorted_position: layout.scratch("sorted_position", count),
+            sorted_velocity: layout.scratch("sorted_velocity", count),
+            flow_followed: layout.scratch("flow_followed", count),
+            clusters,
             grid: Grid::declare(layout, context.tuning, cells, count),
             obstacles: layout.scratch("obstacles", boids.colliders.len()),
             attractors: layout.scratch("attractors", boids.attractor.len()),
@@ -184,15 +188,7 @@ impl BoidsSolver {
             &self.steer,
             "boids_gather",
             self.everyone(),
-            &[
-                &grid.cells,
-                grid.order(),
-                &count,
-                position,
-                velocity,
-                sorted_position,
-                sorted_velocity,
-            ],
+            &[grid.order(), &count, position, velocity, sorted_position, sorted_velocity],
         )
     }
 
@@ -310,14 +306,29 @@ impl Solver for BoidsSolver {
             clock.ticks(position.len(), self.context.time.fixed_dt(), stride)
         {
             self.sort(on)?;
+            let (rules, sums) = (&self.rules(dt), &self.flow_followed);
+            on.launch(
+                &self.steer,
+                "boids_look",
+                self.clusters.work(position.len()),
+                &[
+                    &grid.cells,
+                    &grid.starts,
+                    rules,
+                    sorted_position,
+                    sorted_velocity,
+                    sums,
+                    position,
+                    velocity,
+                ],
+            )?;
             on.launch(
                 &self.steer,
                 "boids_steer",
                 self.everyone(),
                 &[
                     &grid.cells,
-                    &grid.starts,
-                    &self.rules(dt),
+                    rules,
                     &Value([self.context.seed, number].map(random::key)),
                     &self.obstacles,
                     &self.attractors,
@@ -325,6 +336,7 @@ impl Solver for BoidsSolver {
                     &self.predator_velocity,
                     sorted_position,
                     sorted_velocity,
+                    sums,
                     position,
                     velocity,
                     &self.context.fault,
@@ -345,13 +357,14 @@ impl Observables for BoidsSolver {
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
-        let Self { sorted_position, sorted_velocity, neighbours, grid, sums, report, .. } = self;
+        let Self { sorted_position, sorted_velocity, grid, sums, report, .. } = self;
+        let neighbours = &self.flow_followed.cast::<f32>();
         let (count, centre) = (self.position.len(), Value(float4(self.centre(on)?, 0.0)));
         self.sort(on)?;
         on.launch(
             report,
             "boids_count",
-            self.everyone(),
+            self.clusters.work(count),
             &[&grid.cells, &grid.starts, &self.rules(0.0), sorted_position, neighbours],
         )?;
         on.launch(

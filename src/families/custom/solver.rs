@@ -43,7 +43,7 @@ impl CustomSolver {
                 radius: neighbours.radius,
                 cuts: [4, 1, 1],
             };
-            Grid::declare(
+            Grid::declare_for_crowds(
                 layout,
                 context.tuning,
                 Cells::new(search, custom.particles()),

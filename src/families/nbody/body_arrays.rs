@@ -4,9 +4,11 @@ use super::real::Real;
 use super::scale::device_scale;
 use super::table::Nbody;
 use crate::compute::{Buffer, Layout, Program, Tuning, Value, Work};
-use crate::particles::units::{ACCELERATION, MASS, NUMBER};
+use crate::particles::units::{ACCELERATION, Dimension, MASS, NUMBER};
 use crate::particles::{Record, Scale};
 use crate::primitives::ParticleStore;
+
+pub const POTENTIAL: Dimension = [2, 0, -2];
 
 /// What every integrator and every force works on.
 pub struct BodyArrays<R> {
@@ -16,7 +18,7 @@ pub struct BodyArrays<R> {
     pub position_mass: Buffer<[R; 4]>,
     /// Velocity, and the body's group in the scene.
     pub velocity: Buffer<[R; 4]>,
-    /// Acceleration and, when it has been asked for, potential.
+    /// Acceleration, and the potential once `Forces::find_potentials` has been called.
     pub field: Buffer<[R; 4]>,
     pub sources: usize,
     /// At time 0.
@@ -36,7 +38,11 @@ impl<R: Real> BodyArrays<R> {
         if sources < count {
             store.field::<u32>(layout, "id", record().id());
         }
-        let field = record().vector(["ax", "ay", "az"], real, ACCELERATION).padding(real);
+        let field = record().vector(["ax", "ay", "az"], real, ACCELERATION).number(
+            "potential",
+            real,
+            POTENTIAL,
+        );
         Self {
             position_mass: store.field(
                 layout,

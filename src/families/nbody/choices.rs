@@ -150,7 +150,7 @@ impl Nbody {
         }
         if self.solver == Method::Auto {
             let is_too_coarse =
-                self.precision == Precision::Double && self.tree_rounds_away_structure();
+                self.precision == Precision::Double && self.tree_sorts_too_coarsely();
             self.solver = if !wants_exact_forces && !is_too_coarse && self.suits_tree(tuning) {
                 Method::Tree
             } else {

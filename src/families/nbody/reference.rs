@@ -13,20 +13,50 @@ pub struct Field {
     pub gross: f64,
 }
 
-pub fn field_at(nbody: &Nbody, bodies: &[Particle], target: usize) -> Field {
-    let (g, soft2) = (nbody.g(), nbody.softening().powi(2));
-    let mut field = Field::default();
-    for (_, source) in bodies.iter().enumerate().filter(|(j, body)| *j != target && body.mass > 0.0)
-    {
-        let d = source.position - bodies[target].position;
-        let r = (d.norm_squared() + soft2).sqrt();
-        let strength = g * source.mass / (r * r * r);
-        field.acceleration += strength * d;
-        field.gross += strength * r;
-        field.potential -= g * source.mass / r;
+impl Field {
+    /// Adds the field of the `sources`, which are numbered from `first`, at the body `target`.
+    fn add(
+        &mut self,
+        nbody: &Nbody,
+        (first, sources): (usize, &[Particle]),
+        target: usize,
+        at: Vec3,
+    ) {
+        let (g, soft2) = (nbody.g(), nbody.softening().powi(2));
+        for (_, source) in
+            (first..).zip(sources).filter(|(j, body)| *j != target && body.mass > 0.0)
+        {
+            let d = source.position - at;
+            let r = (d.norm_squared() + soft2).sqrt();
+            let strength = g * source.mass / (r * r * r);
+            self.acceleration += strength * d;
+            self.gross += strength * r;
+            self.potential -= strength * (r * r);
+        }
     }
+}
+
+pub fn field_at(nbody: &Nbody, bodies: &[Particle], target: usize) -> Field {
+    fields_at(nbody, bodies, &[target])[0]
+}
+
+/// The same for several targets, which take each block of the bodies in turn while it is in the cache.
+pub fn fields_at(nbody: &Nbody, bodies: &[Particle], targets: &[usize]) -> Vec<Field> {
+    const BLOCK: usize = 2048;
+    let positions = targets.iter().map(|&target| bodies[target].position);
+    let mut fields: Vec<_> = positions.map(|at| external_field(nbody, at)).collect();
+    for block in (0..).step_by(BLOCK).zip(bodies.chunks(BLOCK)) {
+        for (field, &target) in fields.iter_mut().zip(targets) {
+            field.add(nbody, block, target, bodies[target].position);
+        }
+    }
+    fields
+}
+
+fn external_field(nbody: &Nbody, at: Vec3) -> Field {
+    let (g, mut field) = (nbody.g(), Field::default());
     for external in &nbody.potential {
-        let (pull, potential) = external.field_at(bodies[target].position);
+        let (pull, potential) = external.field_at(at);
         field.acceleration += g * pull;
         field.gross += g * pull.norm();
         field.potential += g * potential;

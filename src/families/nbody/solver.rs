@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::body_arrays::BodyArrays;
+use super::body_arrays::{BodyArrays, POTENTIAL};
 use super::forces::{FieldPart, Forces};
 use super::integrators::{self, Integrator, System};
 use super::models::members;
@@ -20,6 +20,9 @@ use crate::solver::{
     SolverContext, Stride,
 };
 use crate::{Error, Particles, Result};
+
+/// The portable state's table of what the forces remember.
+const GRAVITY: &str = "gravity";
 
 pub struct NbodySolver<R> {
     nbody: Nbody,
@@ -55,14 +58,18 @@ impl<R: Real> NbodySolver<R> {
     }
 
     fn initial_bodies(&self) -> Table {
-        let (mut bodies, mut ends) = (Vec::new(), Vec::new());
+        let (mut groups, mut firsts) = (Vec::new(), vec![0]);
         for group in 0..self.nbody.bodies.len() {
-            bodies.extend(members(self.nbody.initial(), group, self.seed, usize::MAX));
-            ends.push(bodies.len());
+            groups.push(members(self.nbody.initial(), group, self.seed, usize::MAX));
+            firsts.push(firsts[group] + groups[group].len());
         }
-        let mut table = Table::of(bodies.len(), |id| bodies[id]);
-        let group = |id| ends.partition_point(|&end| end <= id) as f64;
-        table.set(TypedColumn::real("group", NUMBER, bodies.len(), group));
+        let (count, group_of) =
+            (firsts[groups.len()], |id| firsts.partition_point(|&first| first <= id) - 1);
+        let mut table = Table::of(count, |id| {
+            let group = group_of(id);
+            groups[group][id - firsts[group]]
+        });
+        table.set(TypedColumn::real("group", NUMBER, count, |id| group_of(id) as f64));
         table
     }
 
@@ -108,18 +115,36 @@ impl<R: Real> Solver for NbodySolver<R> {
     }
 
     fn state(&self, on: &Compute) -> Result<State> {
-        Ok(State::of([(PARTICLES, self.read(on)?)]))
+        let mut bodies = self.read(on)?;
+        if self.system.forces.is_direct {
+            bodies.remove("potential");
+        }
+        let memory = self.system.forces.memory().map(|store| store.read(on, &self.scale()));
+        let memory = memory.transpose()?.map(|table| (GRAVITY, table));
+        Ok(State::of([(PARTICLES, bodies)].into_iter().chain(memory)))
     }
 
     fn load(&mut self, on: &Compute, mut state: State, clock: Clock) -> Result<()> {
-        let table = self.arranged(std::mem::take(state.table_mut(PARTICLES)?))?;
+        let mut table = self.arranged(std::mem::take(state.table_mut(PARTICLES)?))?;
+        let lacks_potential = table.find("ax").is_some() && table.find("potential").is_none();
+        if lacks_potential {
+            table.set(TypedColumn::real("potential", POTENTIAL, table.len(), |_| 0.0));
+        }
         self.time = clock.time;
-        self.system.bodies.store.write(on, &table, &self.scale())?;
+        let System { bodies, forces } = &self.system;
+        bodies.store.write(on, &table, &self.scale())?;
+        match (forces.memory(), state.table(GRAVITY)) {
+            (Some(store), Ok(table)) => store.write(on, table, &self.scale())?,
+            (Some(store), Err(_)) => store.fill_up(on)?,
+            (None, _) => {}
+        }
         self.integrator.set_clock(on, &self.system, clock)?;
-        if self.system.bodies.store.has_every_field_in(&table) {
-            Ok(())
-        } else {
+        if !bodies.store.has_every_field_in(&table) {
             self.refresh_rates(on)
+        } else if lacks_potential && !forces.is_direct {
+            forces.apply(on, bodies, FieldPart::Potential)
+        } else {
+            Ok(())
         }
     }
 
@@ -145,18 +170,13 @@ impl<R: Real> Solver for NbodySolver<R> {
 
 impl<R: Real> Observables for NbodySolver<R> {
     fn particles(&self, on: &Compute) -> Result<Particles> {
-        let System { bodies, forces } = &self.system;
-        forces.apply(on, bodies, FieldPart::Potential)?;
-        let (mut table, field, unit) =
-            (self.read(on)?, on.read(&bodies.field)?, bodies.scale.speed().powi(2));
-        table.set(TypedColumn::real("potential", [2, 0, -2], table.len(), |row| {
-            field[row][3].into() * unit
-        }));
+        self.system.forces.find_potentials(on, &self.system.bodies)?;
+        let table = self.read(on)?;
         table.particles(&table.rows_by_id(), &["ax", "ay", "az", "potential", "group"])
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
-        self.system.forces.apply(on, &self.system.bodies, FieldPart::Potential)?;
+        self.system.forces.find_potentials(on, &self.system.bodies)?;
         self.report.measures(on, &self.nbody, &self.system, self.time)
     }
 
@@ -173,9 +193,13 @@ impl<R: Real> Observables for NbodySolver<R> {
         let found = table.particles(&table.rows_by_id(), &["ax", "ay", "az"])?;
         let (bodies, nbody): (Vec<_>, _) = (found.iter().collect(), &self.nbody);
         let sample = if bodies.len() <= 20_000_000 { 1024 } else { 128 };
-        let errors = (0..sample).into_par_iter().map(|k| {
-            let body = (Draws::new(0, 0, k).uniform() * bodies.len() as f64) as usize;
-            let exact = reference::field_at(nbody, &bodies, body).acceleration;
+        let draw = |k| (Draws::new(0, 0, k).uniform() * bodies.len() as f64) as usize;
+        let sample: Vec<_> = (0..sample).map(draw).collect();
+        let exact = sample
+            .par_chunks(8)
+            .flat_map_iter(|some| reference::fields_at(nbody, &bodies, some).into_iter().zip(some));
+        let errors = exact.map(|(exact, &body)| {
+            let exact = exact.acceleration;
             let miss = Vec3::from_fn(|axis, _| found.columns[axis].values[body]) - exact;
             miss.norm() / exact.norm().max(f64::MIN_POSITIVE)
         });

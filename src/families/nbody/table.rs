@@ -26,7 +26,7 @@ pub struct Nbody {
     pub softening: Option<f64>,
     /// How forces are summed.
     pub solver: Method,
-    /// The tree's typical relative error in a body's acceleration.
+    /// The tree keeps the median relative error in the bodies' accelerations below this.
     #[schemars(extend("live" = true))]
     #[schemars(range(min = 1e-6, max = 0.01))]
     pub accuracy: f64,
@@ -101,7 +101,7 @@ pub enum Method {
     Auto,
     /// Every pair.
     Direct,
-    /// A Barnes-Hut tree, whose forces are single precision.
+    /// A multipole method on a tree, whose forces are single precision.
     Tree,
 }
 

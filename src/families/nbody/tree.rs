@@ -3,12 +3,10 @@
 use super::body_arrays::BodyArrays;
 use super::real::Real;
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work, kernel_structs};
+use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Variant, Work, kernel_structs};
 use crate::geometry::{Float3, Float4};
 use crate::primitives::Sort;
 
-/// The mean number of bodies in a leaf.
-const LEAF: usize = 6;
 /// `FAN` in `cl/nbody/tree_build.cl`.
 const FAN: usize = 8;
 
@@ -16,18 +14,18 @@ kernel_structs! {
     pub struct TreeNode in "nbody/tree.cl" {
         centre: Float4,
         error_bound: f32,
-        radius2: f32,
-        skip: u32,
-        child: u32,
+        radius: f32,
+        children: u32,
+        first: u32,
         diagonal: Float4,
         xy: f32,
         xz: f32,
         yz: f32,
-        first: u32,
+        end: u32,
     }
 
-    struct Moments in "nbody/tree_build.cl" {
-        centre: Float4,
+    struct Moments<R> in "nbody/tree_build.cl" {
+        centre: [R; 4],
         low: Float3,
         high: Float3,
         diagonal: Float3,
@@ -35,14 +33,19 @@ kernel_structs! {
     }
 }
 
-pub struct Tree {
+pub struct Tree<R> {
+    /// The mean number of bodies in a leaf.
+    pub leaf: usize,
     /// Each body's position and mass, in the tree's order.
     pub sorted: Buffer<Float4>,
     pub nodes: Buffer<TreeNode>,
+    /// What single precision drops of those positions and of the nodes' centres. Empty if it drops nothing.
+    pub residuals: Buffer<Float4>,
+    pub node_residuals: Buffer<Float4>,
     sort: Sort<u64>,
     leaf_starts: Buffer<u32>,
     leaf_keys: Buffer<u64>,
-    multipoles: Buffer<Moments>,
+    multipoles: Buffer<Moments<R>>,
 }
 
 /// The size of each tier of multipoles, the leaves' first.
@@ -50,10 +53,14 @@ fn tiers(leaves: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(leaves), |size| Some(size / FAN).filter(|&size| size > 0))
 }
 
-impl Tree {
+impl<R: Real> Tree<R> {
     pub fn declare(layout: &mut Layout, tuning: Tuning, count: usize) -> Self {
-        let leaves = count.div_ceil(LEAF);
+        let leaf = if tuning.variant == Variant::Cpu { 6 } else { 4 };
+        let (leaves, doubled) = (count.div_ceil(leaf), usize::from(R::IS_DOUBLE));
         Self {
+            leaf,
+            residuals: layout.scratch("tree.residuals", doubled * count),
+            node_residuals: layout.scratch("tree.node_residuals", doubled * (2 * leaves - 1)),
             sorted: layout.scratch("tree.sorted", count),
             nodes: layout.scratch("tree.nodes", 2 * leaves - 1),
             sort: Sort::declare(layout, tuning, count),
@@ -73,14 +80,26 @@ impl Tree {
         (self.nodes.len() > 1).into()
     }
 
-    pub fn build<R: Real>(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
-        let Self { sort, sorted, leaf_starts: starts, leaf_keys, multipoles, nodes } = self;
-        let program = &bodies.program("nbody/tree_build.cl").with("LEAF", LEAF as u32);
+    pub fn build(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        let Self {
+            sort, sorted, leaf_starts: starts, leaf_keys, multipoles, nodes, residuals, ..
+        } = self;
+        // Each pass of the sort costs time, and only double precision can hold the clumps that need more.
+        let key_bits: u32 = if R::IS_DOUBLE { 21 } else { 18 };
+        let program = &bodies
+            .program("nbody/tree_build.cl")
+            .with("KEY_BITS", key_bits)
+            .with("LEAF", self.leaf as u32);
         let (count, leaves) = (&bodies.count(), &Value(leaf_keys.len() as u32));
         let (each_body, position_mass) = (bodies.each_body(), &bodies.position_mass);
         on.launch(program, "tree_keys", each_body, &[position_mass, count, &sort.keys])?;
-        sort.run(on, u64::MAX)?;
-        on.launch(program, "tree_gather", each_body, &[&sort.order, count, position_mass, sorted])?;
+        sort.run(on, (1 << (3 * key_bits)) - 1)?;
+        on.launch(
+            program,
+            "tree_gather",
+            each_body,
+            &[&sort.order, count, position_mass, sorted, residuals],
+        )?;
         on.launch(
             program,
             "tree_cut",
@@ -91,7 +110,7 @@ impl Tree {
             program,
             "tree_leaves",
             Work::Items(leaf_keys.len()),
-            &[sorted, starts, leaves, multipoles],
+            &[sorted, residuals, starts, leaves, multipoles],
         )?;
         let mut below = 0;
         for size in tiers(leaf_keys.len()) {
@@ -107,7 +126,7 @@ impl Tree {
             program,
             "tree_nodes",
             Work::Items(nodes.len()),
-            &[leaf_keys, starts, multipoles, leaves, nodes],
+            &[leaf_keys, starts, multipoles, leaves, nodes, &self.node_residuals],
         )
     }
 }

@@ -18,7 +18,11 @@ const WIDEST: f64 = 1e15;
 /// thousandth of its energy in 100,000 sub-intervals. The gain grows as the square.
 const FARTHEST_IN_RADII: f64 = 1000.0;
 
+/// This many of its radii from the origin, a system is a few of the tree's finest cells across.
+const FARTHEST_SORTED: f64 = 3e4;
+
 const EXACTLY: &str = "set nbody.precision=double and nbody.solver=direct";
+const DOUBLE: &str = "set nbody.precision=double";
 const FOLLOW_ENCOUNTERS: &str = "set nbody.integrator=hermite, which is slow for many bodies";
 
 impl Nbody {
@@ -32,13 +36,10 @@ impl Nbody {
         self.statistics.excursion.is_some_and(|far| far.distance > FARTHEST_IN_RADII * far.radius)
     }
 
-    /// In double precision the tree rounds only its own copy of the positions. That does not add
-    /// up, so it is harmless while it is far below the softening.
-    pub(super) fn tree_rounds_away_structure(&self) -> bool {
-        let blur = self.softening().max(0.1 * self.statistics.smooth_softening);
-        let rounding =
-            self.statistics.excursion.map_or(0.0, |far| far.distance * f64::from(f32::EPSILON));
-        rounding > 0.1 * blur
+    /// Whether a bound system would fall into so few of the cells that the tree sorts by that the tree
+    /// would be slower than summing every pair.
+    pub(super) fn tree_sorts_too_coarsely(&self) -> bool {
+        self.statistics.excursion.is_some_and(|far| far.distance > FARTHEST_SORTED * far.radius)
     }
 
     /// Whether the softening is so large that no pair can be too close for single precision.
@@ -131,14 +132,15 @@ impl Nbody {
             );
             return Err(Error::at_key("nbody.precision", why));
         }
-        let is_rounded = match self.precision {
-            Precision::Double => self.tree_rounds_away_structure(),
-            _ => self.single_rounds_away_structure(),
-        };
+        // The tree finds offsets as finely as the bodies' own precision holds them.
+        if self.precision == Precision::Double {
+            return Ok(());
+        }
+        let is_rounded = self.single_rounds_away_structure();
         warnings.extend(statistics.excursion.filter(|_| is_rounded).map(|excursion| {
             let (radius, distance) = (brief(excursion.radius), brief(excursion.distance));
             format!(
-                "a bound system of radius {radius} ranges over distances of {distance}, and rounding to single precision will heat it; {EXACTLY}"
+                "a bound system of radius {radius} ranges over distances of {distance}, and rounding to single precision will heat it; {DOUBLE}"
             )
         }));
         let Some(pair) = statistics.closest_pair.filter(|_| !self.softening_hides_rounding())
@@ -147,7 +149,7 @@ impl Nbody {
         };
         let ([a, b], resolution) = (pair.ids, pair.resolution(self.softening()));
         let close = format!(
-            "bodies {a} and {b} are too close for single precision to find their pull well; raise nbody.softening, or {EXACTLY}"
+            "bodies {a} and {b} are too close for single precision to find their pull well; raise nbody.softening, or {DOUBLE}"
         );
         if resolution < UNRESOLVED {
             return Err(Error::at_key("nbody.softening", close));

@@ -1,11 +1,13 @@
 //! Turning a scene's liquid into particles.
 
+use rayon::iter::repeat_n;
+use rayon::prelude::*;
+
 use super::lattice::Lattice;
 use super::parts::{Region, Regions};
 use super::plan::wrapped;
 use super::{Sph, walls};
 use crate::geometry::{Cuboid, Vec3};
-use crate::particles::Particle;
 use crate::text::rounded;
 use crate::{Error, Particles, Result};
 
@@ -137,19 +139,22 @@ pub fn fluid(sph: &Sph) -> Particles {
         let weight = if rests { sph.density * (-sph.weight().z).max(0.0) } else { 0.0 };
         let mut stack = boxes_touching(&overhead);
         stack.sort_by(|a, b| a.min[2].total_cmp(&b.min[2]));
-        for position in lattice.sites() {
+        let (sites, first) = (lattice.numbered(), particles.len());
+        particles
+            .position
+            .par_extend((0..sites.count).into_par_iter().map(|k| <[f64; 3]>::from(sites.get(k))));
+        let densities = particles.position[first..].par_iter().map(|&position| {
+            let position = Vec3::from(position);
             let surface = stack.iter().fold(bounds.max[2], |top, above| {
                 let just_above = Vec3::new(position.x, position.y, top) + lift;
                 if above.contains(just_above) { above.max[2] } else { top }
             });
-            let get =
-                Particle { position, velocity: sph.fluid[fluid].velocity.into(), mass: sph.mass() };
-            particles.push(
-                particles.len() as u32,
-                get,
-                &[sph.density_at(weight * (surface - position.z))],
-            );
-        }
+            sph.density_at(weight * (surface - position.z))
+        });
+        particles.columns[0].values.par_extend(densities);
+        particles.id.par_extend(first as u32..(first + sites.count) as u32);
+        particles.velocity.par_extend(repeat_n(sph.fluid[fluid].velocity, sites.count));
+        particles.mass.par_extend(repeat_n(sph.mass(), sites.count));
     }
     particles
 }

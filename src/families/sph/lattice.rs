@@ -166,6 +166,16 @@ impl Lattice {
         self.runs().flat_map(move |(_, start, run)| run.map(move |x| start + step * x as f64))
     }
 
+    /// The same sites, in a form that many threads can read by number.
+    pub fn numbered(&self) -> NumberedSites {
+        let (mut runs, mut count) = (Vec::new(), 0);
+        for (_, start, run) in self.runs().filter(|(.., run)| !run.is_empty()) {
+            runs.push((count, start, run.start));
+            count += run.len();
+        }
+        NumberedSites { runs, pitch: self.pitch.x, count }
+    }
+
     /// The unbroken runs of sites along x, each with its row and that row's first site.
     fn runs(&self) -> impl Iterator<Item = (usize, Vec3, Range<usize>)> + '_ {
         let [nx, ny, nz] = self.cells;
@@ -189,6 +199,20 @@ impl Lattice {
                 (row, start, run)
             })
         })
+    }
+}
+
+pub struct NumberedSites {
+    /// For each run: the number of its first site, its row's first site, and its place in that row.
+    runs: Vec<(usize, Vec3, usize)>,
+    pitch: f64,
+    pub count: usize,
+}
+
+impl NumberedSites {
+    pub fn get(&self, number: usize) -> Vec3 {
+        let (first, start, place) = self.runs[self.runs.partition_point(|run| run.0 <= number) - 1];
+        start + Vec3::x() * self.pitch * (place + number - first) as f64
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::compute::{Compute, Program};
 use crate::families::nbody::body_arrays::BodyArrays;
+use crate::primitives::ParticleStore;
 
 /// Which part of the bodies' `field` to find.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +24,11 @@ pub trait Force<R>: Send {
     /// Fills the buffers that follow from the scene alone.
     fn prepare(&self, _on: &Compute) -> Result<()> {
         Ok(())
+    }
+
+    /// What it carries from one evaluation to the next, if anything. All zeros is a valid start.
+    fn memory(&self) -> Option<&ParticleStore> {
+        None
     }
 
     /// Leaves rough accelerations in the field, if `apply` needs some and there are none yet.

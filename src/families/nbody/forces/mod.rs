@@ -1,9 +1,10 @@
 //! The forces on the bodies. Each is a file here, with its kernels in `cl/nbody/forces`.
 
-mod barnes_hut;
+mod calibration;
 mod direct;
 mod external;
 mod force;
+mod multipole;
 
 pub use direct::pairs_per_launch;
 pub use force::FieldPart;
@@ -13,10 +14,11 @@ use super::real::Real;
 use super::table::{Method, Nbody};
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, kernel_structs};
-use barnes_hut::BarnesHut;
+use crate::primitives::ParticleStore;
 use direct::Direct;
 use external::{External, PackedPotential};
 use force::Force;
+use multipole::Multipole;
 
 kernel_structs! {
     struct InlineForces<R> in "nbody/forces/inline.cl" {
@@ -46,7 +48,7 @@ impl<R: Real> Forces<R> {
         let is_direct = nbody.solver != Method::Tree;
         let gravity: Box<dyn Force<R>> = match is_direct {
             true => Box::new(Direct::declare(layout, tuning, bodies)),
-            false => Box::new(BarnesHut::declare(layout, tuning, bodies.len(), nbody.accuracy)),
+            false => Box::new(Multipole::declare(layout, tuning, bodies.len(), nbody.accuracy)),
         };
         let external = External::declare(layout, &nbody.potential, bodies);
         let (g, soft2, sources) = (R::of(bodies.g), bodies.soft2(), bodies.sources as u32);
@@ -60,6 +62,16 @@ impl<R: Real> Forces<R> {
 
     pub fn prepare(&self, on: &Compute) -> Result<()> {
         self.each.iter().try_for_each(|force| force.prepare(on))
+    }
+
+    /// What gravity carries from one evaluation to the next.
+    pub fn memory(&self) -> Option<&ParticleStore> {
+        self.each[0].memory()
+    }
+
+    /// Leaves every body's potential in the field. The tree finds it with each acceleration, for little more.
+    pub fn find_potentials(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        if self.is_direct { self.apply(on, bodies, FieldPart::Potential) } else { Ok(()) }
     }
 
     /// Submits the kernels that find one part of every body's field.

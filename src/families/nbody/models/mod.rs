@@ -88,10 +88,10 @@ pub fn members(initial: InitialConditions, index: usize, seed: u64, most: usize)
     };
     let [roll, pitch, yaw] = group.rotation.map(f64::to_radians);
     let turn = Rotation3::from_euler_angles(roll, pitch, yaw);
-    for member in &mut members {
+    members.par_iter_mut().with_min_len(1 << 14).for_each(|member| {
         member.position = turn * member.position + Vec3::from(group.position);
         member.velocity = turn * member.velocity + Vec3::from(group.velocity);
-    }
+    });
     members
 }
 

@@ -9,18 +9,18 @@ use crate::geometry::Float4;
 use crate::particles::Scalar::{Float, Uint};
 use crate::particles::units::{ACCELERATION, NUMBER, SPEED};
 use crate::particles::{Particle, Record, Table, TypedColumn};
-use crate::primitives::{Cells, Grid, PADDING, ParticleStore};
+use crate::primitives::{Cells, Clusters, Grid, ParticleStore};
 
 pub fn stepping_program() -> Program {
     Program::new("sph/stepping.cl")
 }
 
 /// A file that sums over neighbours, with the terms that this scene needs.
-pub fn pair_program(file: &'static str, sph: &Sph) -> Program {
-    Program::new(file)
+pub fn pair_program(file: &'static str, sph: &Sph, clusters: Clusters) -> Program {
+    clusters
+        .program(file)
         .with("NO_SLIP", sph.walls == Walls::NoSlip)
         .with("LAMINAR", sph.viscosity > 0.0)
-        .with("PERIODIC", sph.periodic.contains(&true))
         .with("PADDLE", sph.paddle.is_some())
         .with("FORCE_GAUGES", has_force_gauges(sph))
 }
@@ -40,8 +40,8 @@ impl Sorted {
     fn declare(layout: &mut Layout, tuning: Tuning, cells: Cells, count: usize) -> Self {
         Self {
             grid: Grid::declare(layout, tuning, cells, count),
-            position_pressure: layout.scratch("position_pressure", count + PADDING),
-            velocity_volume: layout.scratch("velocity_volume", count + PADDING),
+            position_pressure: layout.scratch("position_pressure", count),
+            velocity_volume: layout.scratch("velocity_volume", count),
         }
     }
 }
@@ -140,7 +140,7 @@ impl WallArrays {
             tag: store.field(layout, "wall_tag", Record::default().number("tag", Uint, NUMBER)),
             store,
             sorted: Sorted::declare(layout, tuning, cells, count),
-            sorted_position_volume: layout.scratch("sorted_wall_position_volume", count + PADDING),
+            sorted_position_volume: layout.scratch("sorted_wall_position_volume", count),
             sorted_tag: layout.scratch("sorted_wall_tag", count),
         }
     }

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::{Sph, plan, walls};
 use crate::geometry::{Float4, Frame, Vec3, float4};
-use crate::primitives::Reduce;
+use crate::primitives::{Clusters, Reduce};
 use crate::solver::{Measures, SolverContext};
 
 /// A point's kernel is inside a solid if walls fill more of it than this.
@@ -31,7 +31,12 @@ pub struct Gauges {
 }
 
 impl Gauges {
-    pub fn declare(sph: &Sph, context: &SolverContext, layout: &mut Layout) -> Self {
+    pub fn declare(
+        sph: &Sph,
+        clusters: Clusters,
+        context: &SolverContext,
+        layout: &mut Layout,
+    ) -> Self {
         let (rise, top) = (sph.spacing() / 2.0, sph.occupied().max[2] + 2.0 * sph.h());
         let (mut points, mut shares) = (Vec::new(), Vec::new());
         for gauge in &sph.gauge {
@@ -51,7 +56,7 @@ impl Gauges {
             places: layout.scratch("gauges.places", points.len()),
             readings: layout.scratch("gauges.readings", points.len()),
             fixed_dt: context.time.dt,
-            program: pair_program("sph/gauges.cl", sph),
+            program: pair_program("sph/gauges.cl", sph, clusters.singly()),
             load: Reduce::declare(layout, context.tuning, sph.summary.walls, 3, 0),
             impact: Reduce::declare(layout, context.tuning, sph.summary.fluid, 3, 0),
             shares,

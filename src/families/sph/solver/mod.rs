@@ -40,12 +40,13 @@ pub struct SphSolver {
 impl SphSolver {
     pub fn declare(sph: &Sph, context: &SolverContext, layout: &mut Layout) -> Self {
         let scale = Scale::about(sph.tank.centre());
+        let verlet = Verlet::declare(sph, scale.frame, context, layout);
         Self {
             sph: sph.clone(),
             scale,
-            verlet: Verlet::declare(sph, scale.frame, context, layout),
             end: f64::INFINITY,
-            gauges: Gauges::declare(sph, context, layout),
+            gauges: Gauges::declare(sph, verlet.clusters, context, layout),
+            verlet,
             sums: Reduce::declare(layout, context.tuning, sph.summary.fluid, 3, 1),
             report: Program::new("sph/report.cl"),
         }

@@ -5,10 +5,10 @@ use bytemuck::Zeroable;
 use super::arrays::{FluidArrays, Sorted, WallArrays, pair_program, stepping_program};
 use super::structs::{TICKS_IN_LONGEST, Timer, WallMotion, Water};
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Program, Value, Variant, Work};
+use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::Sph;
-use crate::geometry::{Domain, Frame, Vec3};
-use crate::primitives::{Cells, Reduce, Search};
+use crate::geometry::{Domain, Frame, Vec3, ball_volume};
+use crate::primitives::{Cells, Clusters, Reduce, Search};
 use crate::solver::{Clock, Dynamics, SolverContext};
 
 pub struct Verlet {
@@ -17,6 +17,7 @@ pub struct Verlet {
     pub timer: Buffer<Timer>,
     pub water: Value<Water>,
     pub longest_dt: f64,
+    pub clusters: Clusters,
     /// 0 where the sub-interval is fixed.
     cfl: f32,
     wall_motion: Value<WallMotion>,
@@ -28,13 +29,13 @@ pub struct Verlet {
 }
 
 /// The neighbour grid that the fluid and the walls share.
-fn cells(sph: &Sph, frame: Frame, variant: Variant) -> Cells {
+fn cells(sph: &Sph, frame: Frame) -> Cells {
     let reach = 2.0 * sph.h();
     // With this margin, searches from inside the walls do not wrap round the table.
     let margin = Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { 2.5 * reach });
     let bounds = sph.occupied().grown(margin).shifted(-frame.origin).seen_in(sph.dimensions);
-    // A CPU's vectors want long runs of candidates, and a GPU wants few that are out of reach.
-    let rows = if variant == Variant::Cpu && sph.smoothing < 1.7 { 1 } else { 2 };
+    // Rows about two spacings across make the most compact clusters.
+    let rows = if sph.smoothing < 1.5 { 1 } else { 2 };
     let search =
         Search { domain: Domain { bounds, ..sph.space() }, radius: reach, cuts: [4, rows, rows] };
     Cells::new(search, sph.summary.fluid + sph.summary.walls)
@@ -43,8 +44,11 @@ fn cells(sph: &Sph, frame: Frame, variant: Variant) -> Cells {
 impl Verlet {
     pub fn declare(sph: &Sph, frame: Frame, context: &SolverContext, layout: &mut Layout) -> Self {
         let (tuning, longest_dt) = (context.tuning, sph.longest_dt(&context.time));
-        let cells = cells(sph, frame, tuning.variant);
+        let cells = cells(sph, frame);
+        let neighbours = ball_volume(2.0 * sph.smoothing, sph.dimensions);
+        let clusters = Clusters::new(tuning, cells, neighbours);
         Self {
+            clusters,
             fluid: FluidArrays::declare(sph, layout, tuning, cells),
             walls: WallArrays::declare(sph, layout, tuning, cells),
             timer: layout.state("timer", 1),
@@ -56,7 +60,7 @@ impl Verlet {
             extremes: Reduce::declare(layout, tuning, sph.summary.fluid, 1, 2),
             fault: context.fault.clone(),
             stepping: stepping_program(),
-            forces: pair_program("sph/forces.cl", sph),
+            forces: pair_program("sph/forces.cl", sph, clusters),
         }
     }
 
@@ -92,13 +96,21 @@ impl Verlet {
             extremes.work(),
             &[population, position_id, velocity_strain, rates, &extremes.partials],
         )?;
-        extremes.finish(on)?;
         let (longest, end) = (&Value(self.longest_dt as f32), &Value(self.ticks_at(end)));
         on.launch(
             stepping,
             "sph_tick",
-            Work::Items(1),
-            &[&extremes.totals, water, wall_motion, longest, &Value(self.cfl), end, timer],
+            Work::Groups(1),
+            &[
+                &extremes.partials,
+                &extremes.chunks(),
+                water,
+                wall_motion,
+                longest,
+                &Value(self.cfl),
+                end,
+                timer,
+            ],
         )?;
         on.launch(
             stepping,
@@ -139,7 +151,7 @@ impl Verlet {
         on.launch(
             &self.forces,
             "sph_walls",
-            Work::Items(walls.store.capacity()),
+            self.clusters.work(walls.store.capacity()),
             &[
                 &grid.cells,
                 &grid.starts,
@@ -148,7 +160,6 @@ impl Verlet {
                 position_pressure,
                 velocity_volume,
                 &walls.sorted_position_volume,
-                &walls.sorted_tag,
                 &walls.count(),
                 &walls.sorted.position_pressure,
                 &walls.sorted.velocity_volume,
@@ -176,7 +187,7 @@ impl Verlet {
         on.launch(
             &self.forces,
             "sph_forces",
-            fluid.each_particle(),
+            self.clusters.work(fluid.store.capacity()),
             &[
                 &grid.cells,
                 &grid.starts,

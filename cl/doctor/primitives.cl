@@ -32,6 +32,5 @@ kernel void probe_grid(const Grid grid, global const uint *starts, global const 
         const float3 d = grid_offset(&grid, p, position[order[j]].xyz);
         if (dot3(d, d) < radius2) sums += (uint2)(1, order[j] * order[j]);
     }
-    // The particle itself is there, so the place cannot be clear.
-    found[i] = grid_is_clear(&grid, starts, p) ? (uint2)(0) : sums;
+    found[i] = sums;
 }

@@ -1,0 +1,236 @@
+// Gravity by a multipole method. One warp finds the field of a group of neighbouring bodies.
+//
+// Its items walk the tree together, judging one node in each lane. Far nodes go into the group's local
+// expansion, nearer ones act on each body through their quadrupoles, and the nearest leaves act body by
+// body. Each of the three waits in a queue until there is a whole BATCH of it, so that no lane is idle.
+#include "nbody/real.cl"
+#include "nbody/forces/acceptance.cl"
+#include "nbody/forces/expansions.cl"
+#include "nbody/tree.cl"
+
+typedef struct {
+    uint first_group;  // of this launch
+    uint count;        // of bodies
+    uint root;
+    uint only_potential;
+    float soft2;
+    float tolerance;  // the part of its last acceleration that a body lets one node get wrong; 0 if it has none yet
+    float far;        // beyond this many of its squared radii, a node is accepted whatever its error
+} WalkParameters;
+
+// A TreeNode is read as four vectors. `nodes` has that type from the start, since Mesa 22.3 miscompiles
+// the cast.
+#define WORDS_OF(node) (nodes + 4 * (size_t)(node))
+
+// No tree is deeper than this, so the stack always has room to go on one node at a time.
+#define DEEPEST 96
+#define STACK (DEEPEST + 16 * BATCH + 32)
+
+typedef struct {
+    float4 tile[PER_ITEM > 3 ? TARGETS : 3 * BATCH];
+    float4 residuals[DOUBLE ? TARGETS : 1];
+    Parts parts;
+    WarpScratch scratch;
+    uint stack[STACK + 2], expansions[2 * BATCH], quadrupoles[2 * BATCH], bodies[BATCH + BATCH * 2 * LEAF];
+    float series[TERMS];
+} WalkMemory;
+
+// How much is on the stack and in each queue.
+typedef struct {
+    uint stack, expansions, quadrupoles, bodies;
+} Waiting;
+
+#define COUNT_OF(counts, verdict) ((counts) >> (verdict) & ((verdict) == BODIES ? 0x7ff : 0x7f))
+
+ALWAYS_INLINE Waiting added(Waiting to, uint counts) {
+    const Waiting sum = {to.stack + COUNT_OF(counts, OPEN), to.expansions + COUNT_OF(counts, EXPAND),
+                         to.quadrupoles + COUNT_OF(counts, QUADRUPOLE), to.bodies + COUNT_OF(counts, BODIES)};
+    return sum;
+}
+
+// Makes room for what each item's verdict adds, and gives this item's places. `size` is its node's bodies.
+ALWAYS_INLINE Waiting make_room(Waiting *waiting, uint verdict, uint size, local WarpScratch *scratch) {
+    const Waiting before = *waiting;
+#if WARP == 1
+    waiting->stack += 2 * (verdict == OPEN), waiting->expansions += verdict == EXPAND;
+    waiting->quadrupoles += verdict == QUADRUPOLE, waiting->bodies += verdict == BODIES ? size : 0;
+    return before;
+#else
+    const uint2 counts = warp_scan(verdict == IGNORE ? 0 : (verdict == BODIES ? size : verdict == OPEN ? 2 : 1) << verdict, scratch);
+    *waiting = added(before, counts.y);
+    return added(before, counts.x);
+#endif
+}
+
+// Judges the nodes on the top of the stack, and puts each where its verdict sends it.
+ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global const float4 *nodes, const Group *group,
+                             const WalkParameters *walk) {
+    const int room = STACK - DEEPEST - (int)waiting->stack;
+    const uint most = room < 1 ? 1 : room < BATCH ? room : BATCH, taken = waiting->stack < most ? waiting->stack : most;
+    waiting->stack -= taken;
+    LaneArray x, y, z, mass, radius, error_bound;
+    LaneInts index, children, first, end;
+    warp_barrier();
+    FOR_EACH_LANE(lane) {
+        const uint k = warp_item() * LANES + lane, node = memory->stack[waiting->stack + (k < taken ? k : 0)];
+        const float4 centre = WORDS_OF(node)[0], links = WORDS_OF(node)[1];
+        x.each[lane] = centre.x, y.each[lane] = centre.y, z.each[lane] = centre.z, mass.each[lane] = k < taken ? centre.w : 0.0f;
+        error_bound.each[lane] = links.x, radius.each[lane] = links.y, index.each[lane] = node;
+        children.each[lane] = as_int(links.z), first.each[lane] = as_int(links.w), end.each[lane] = as_int(WORDS_OF(node)[3].w);
+    }
+    const Nodes judged = {{x.all, y.all, z.all}, mass.all, radius.all, error_bound.all, first.all, end.all, ~index.all & 1};
+    const LaneInts verdicts = {judge(&judged, group, &memory->parts, walk->soft2, walk->far)};
+    const LaneInts left = {LEFT_CHILD(children.all)}, right = {RIGHT_CHILD(children.all)};
+    warp_barrier();
+    FOR_EACH_LANE(lane) {
+        const uint verdict = verdicts.each[lane], size = end.each[lane] - first.each[lane];
+        const Waiting place = make_room(waiting, verdict, size, &memory->scratch);
+        // A CPU loses more by asking than by writing what the next one will replace.
+        if (verdict == OPEN || WARP == 1) memory->stack[place.stack] = left.each[lane], memory->stack[place.stack + 1] = right.each[lane];
+        if (verdict == EXPAND || WARP == 1) memory->expansions[place.expansions] = index.each[lane];
+        if (verdict == QUADRUPOLE || WARP == 1) memory->quadrupoles[place.quadrupoles] = index.each[lane];
+        if (verdict == BODIES)
+#pragma unroll
+            for (uint k = 0; k < 2 * LEAF; k++)
+                if (k < size || WARP == 1) memory->bodies[(size_t)place.bodies + k] = first.each[lane] + k;
+    }
+    warp_barrier();
+}
+
+// Takes a batch from the end of a queue, or what is left of it. Gives its size.
+ALWAYS_INLINE uint take_batch(uint *waiting) {
+    const uint size = *waiting < BATCH ? *waiting : BATCH;
+    *waiting -= size;
+    return size;
+}
+
+// Each lane adds one of `count` nodes to a series of its own.
+ALWAYS_INLINE void expand(Lanes *series, local const uint *queue, uint count, global const float4 *nodes,
+                          global const float4 *node_residuals, const Group *group, float soft2) {
+    LaneArray x, y, z, mass, xx, yy, zz, xy, xz, yz;
+    FOR_EACH_LANE(lane) {
+        const uint k = warp_item() * LANES + lane;
+        const uint node = queue[k < count ? k : 0];
+        const float4 centre = WORDS_OF(node)[0], diagonal = WORDS_OF(node)[2], mixed = WORDS_OF(node)[3];
+        const float3 d = (group->middle - centre.xyz) - RESIDUAL(node_residuals, node);
+        x.each[lane] = d.x, y.each[lane] = d.y, z.each[lane] = d.z, mass.each[lane] = k < count ? centre.w : 0.0f;
+        xx.each[lane] = diagonal.x, yy.each[lane] = diagonal.y, zz.each[lane] = diagonal.z;
+        xy.each[lane] = mixed.x, xz.each[lane] = mixed.y, yz.each[lane] = mixed.z;
+    }
+    const Lanes3 offset = {x.all, y.all, z.all};
+    const Lanes moments[6] = {xx.all, yy.all, zz.all, xy.all, xz.all, yz.all};
+    add_to_expansion(series, offset, mass.all, moments, group->radius, soft2);
+}
+
+// Adds up the lanes' series, eight terms at a time, by way of the empty stack.
+ALWAYS_INLINE void total_series(const Lanes *series, local WalkMemory *memory) {
+#pragma unroll
+    for (int first = 0; first < TERMS; first += 8) {
+        warp_barrier();
+#pragma unroll
+        for (int k = 0; k < 8; k++)
+            FOR_EACH_LANE(lane)
+                memory->stack[k * (BATCH + 1) + warp_item() * LANES + lane] = as_uint(lane_of(series[first + k < TERMS ? first + k : 0], lane));
+        warp_barrier();
+        FOR_MY_PLACES(k, TERMS - first < 8 ? TERMS - first : 8) {
+            float sum = 0.0f;
+            for (uint lane = 0; lane < BATCH; lane++) sum += as_float(memory->stack[k * (BATCH + 1) + lane]);
+            memory->series[first + k] = sum;
+        }
+    }
+    warp_barrier();
+}
+
+// Runs a statement for each of this item's targets k and each place j of the tile, up to a `count` that is
+// rounded up to a multiple of `run`. A CPU has registers for only one target's sums.
+#if FOR_CPU
+#define FOR_EACH_MEETING(k, j, count, run) FOR_MY_TARGETS(k) _Pragma("unroll 2") for (uint j = 0; j < (count); j++)
+#else
+#define FOR_EACH_MEETING(k, j, count, run)                      \
+    for (uint j##_first = 0; j##_first < (count); j##_first += run) \
+        _Pragma("unroll") for (uint j = j##_first; j != j##_first + run; j++) FOR_MY_TARGETS(k)
+#endif
+
+// The offset to a place in the tile, and the mass there.
+#define IN_TILE(k, j) offset_to(at[k], tile[j].xyz, RESIDUAL(memory.residuals, j)), tile[j].w
+
+kernel __attribute__((reqd_work_group_size(WARP, 1, 1))) void
+multipole_walk(global const float4 *restrict nodes, global const float4 *restrict node_residuals,
+               global const float4 *restrict sorted, global const float4 *restrict residuals, global const uint *restrict order,
+               WalkParameters walk, global const float *restrict tightening, Real g, global Real4 *restrict field) {
+    // Errors go as about the fourth power of the opening angle.
+    const float tighter = native_exp2(*tightening);
+    walk.tolerance /= tighter, walk.far *= sqrt(tighter);
+
+    local WalkMemory memory;
+    local float4 *tile = memory.tile;
+    const uint mine = warp_item() * LANES;
+    Group group;
+    group.first = (walk.first_group + get_group_id(0)) * TARGETS, group.end = min(group.first + TARGETS, walk.count);
+    FOR_MY_PLACES(k, TARGETS) {
+        const uint i = group.first + k < group.end ? group.first + k : group.end - 1;
+        tile[k] = (float4)(sorted[i].xyz, allowed_error(convert_float3(field[order[i]].xyz), walk.tolerance));
+        if (DOUBLE) memory.residuals[k] = residuals[i];
+    }
+    measure_group(&group, &memory.parts, tile, walk.tolerance > 0.0f);
+
+    Places at[PER_ITEM];
+    Field sums[PER_ITEM];
+    FOR_MY_TARGETS(k) {
+        const uint first = k * BATCH + mine;
+        at[k].rounded = lanes_of_vectors(tile + first);
+        if (DOUBLE) at[k].residual = lanes_of_vectors(memory.residuals + first);
+        for (uint place = first; place < first + LANES; place++)
+            tile[place].w = group.first + place < group.end ? sorted[group.first + place].w : 0.0f;
+        sums[k].x = sums[k].y = sums[k].z = sums[k].potential = 0.0f;
+    }
+    warp_barrier();
+    // The group's own bodies.
+    FOR_EACH_MEETING(k, j, TARGETS, 2) add_body(&sums[k], IN_TILE(k, j), walk.soft2, mine + LANE_INDICES == j - k * BATCH);
+
+    Lanes series[TERMS];
+#pragma unroll
+    for (int term = 0; term < TERMS; term++) series[term] = 0.0f;
+    Waiting waiting = {1, 0, 0, 0};
+    if (warp_item() == 0) memory.stack[0] = walk.root;
+    do {
+        judge_top(&waiting, &memory, nodes, &group, &walk);
+        const uint enough = waiting.stack > 0 ? BATCH : 1;
+        while (waiting.expansions >= enough) {
+            const uint count = take_batch(&waiting.expansions);
+            expand(series, memory.expansions + waiting.expansions, count, nodes, node_residuals, &group, walk.soft2);
+        }
+        while (waiting.quadrupoles >= enough) {
+            const uint count = take_batch(&waiting.quadrupoles);
+            FOR_MY_PLACES(j, count) {
+                const uint node = memory.quadrupoles[waiting.quadrupoles + j];
+                tile[j] = WORDS_OF(node)[0], tile[BATCH + j] = WORDS_OF(node)[2], tile[2 * BATCH + j] = WORDS_OF(node)[3];
+                if (DOUBLE) memory.residuals[j] = node_residuals[node];
+            }
+            warp_barrier();
+            FOR_EACH_MEETING(k, j, count, 1) add_quadrupole(&sums[k], IN_TILE(k, j), tile[BATCH + j], tile[2 * BATCH + j], walk.soft2);
+            warp_barrier();
+        }
+        while (waiting.bodies >= enough) {
+            const uint count = take_batch(&waiting.bodies);
+            FOR_MY_PLACES(j, BATCH) {
+                const uint i = memory.bodies[waiting.bodies + (j < count ? j : 0)];
+                tile[j] = (float4)(sorted[i].xyz, j >= count || (i >= group.first && i < group.end) ? 0.0f : sorted[i].w);
+                if (DOUBLE) memory.residuals[j] = residuals[i];
+            }
+            warp_barrier();
+            FOR_EACH_MEETING(k, j, count, 4) add_body(&sums[k], IN_TILE(k, j), walk.soft2, 0);
+            warp_barrier();
+        }
+    } while (waiting.stack > 0);
+
+    total_series(series, &memory);
+    FOR_MY_TARGETS(k) {
+        add_expansion(&sums[k], memory.series, offset_to(at[k], group.middle, (float3)(0.0f)), group.radius);
+        for (uint lane = 0, i = group.first + k * BATCH + mine; lane < LANES && i < group.end; lane++, i++) {
+            const Real4 found = g * (Real4)(lane_of(sums[k].x, lane), lane_of(sums[k].y, lane), lane_of(sums[k].z, lane), -lane_of(sums[k].potential, lane));
+            if (walk.only_potential) field[order[i]].w = found.w;
+            else field[order[i]] = found;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Holding the tree to its accuracy by sampling its errors: the host for `cl/nbody/forces/calibration.cl`.
+
+use crate::Result;
+use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
+use crate::families::nbody::body_arrays::BodyArrays;
+use crate::families::nbody::real::Real;
+use crate::families::nbody::tree::Tree;
+use crate::geometry::Float4;
+use crate::particles::units::NUMBER;
+use crate::particles::{Record, Scalar};
+use crate::primitives::ParticleStore;
+
+/// As in the kernels.
+const SAMPLES: usize = 32;
+/// The median error that is aimed at, as a part of `accuracy`.
+const GOAL: f64 = 0.68;
+
+pub struct Calibration {
+    /// One row, which holds `tightening`.
+    pub store: ParticleStore,
+    /// How many times the walk's tolerance is halved.
+    pub tightening: Buffer<f32>,
+    goal: f32,
+    samples: Buffer<u32>,
+    last: Buffer<Float4>,
+    sums: Buffer<Float4>,
+    misses: Buffer<i32>,
+}
+
+impl Calibration {
+    pub fn declare(layout: &mut Layout, tuning: Tuning, count: usize, accuracy: f64) -> Self {
+        let mut store = ParticleStore::declare(layout, tuning, 1);
+        let record = Record::default().number("tightening", Scalar::Float, NUMBER);
+        Self {
+            tightening: store.field(layout, "tightening", record),
+            store,
+            goal: (GOAL * accuracy) as f32,
+            samples: layout.scratch("calibration.samples", SAMPLES),
+            last: layout.scratch("calibration.last", SAMPLES),
+            sums: layout.scratch("calibration.sums", SAMPLES * count.div_ceil(256).min(8192)),
+            misses: layout.scratch("calibration.misses", SAMPLES),
+        }
+    }
+
+    pub fn reset(&self, on: &Compute) -> Result<()> {
+        self.store.fill_up(on)?;
+        on.write(&self.tightening, &[0.0])
+    }
+
+    /// Compares the field that `walk` leaves with direct sums, and adjusts the tolerance for the next.
+    /// Each `draw` samples other bodies. The tree must have been built.
+    pub fn check<R: Real>(
+        &self,
+        on: &Compute,
+        (bodies, tree): (&BodyArrays<R>, &Tree<R>),
+        draw: u32,
+        walk: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let Self { samples, last, sums, misses, .. } = self;
+        let program = &bodies.program("nbody/forces/calibration.cl");
+        let (count, field, order) = (&bodies.count(), &bodies.field, tree.order());
+        on.launch(
+            program,
+            "calibration_choose",
+            Work::Items(SAMPLES),
+            &[&tree.sorted, order, count, &Value(draw), field, samples, last],
+        )?;
+        walk()?;
+        let (slices, soft2) =
+            (&Value((sums.len() / SAMPLES) as u32), &Value(bodies.soft2::<f32>()));
+        on.launch(
+            program,
+            "calibration_sum",
+            Work::Items(sums.len() / on.tuning.lanes()),
+            &[&tree.sorted, &tree.residuals, count, samples, slices, soft2, sums],
+        )?;
+        let (g, goal) = (&Value(bodies.g as f32), &Value(self.goal));
+        on.launch(
+            program,
+            "calibration_compare",
+            Work::Groups(SAMPLES),
+            &[sums, slices, samples, order, last, field, g, goal, misses],
+        )?;
+        on.launch(program, "calibration_adjust", Work::Items(1), &[misses, &self.tightening])
+    }
+}

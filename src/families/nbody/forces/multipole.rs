@@ -1,0 +1,162 @@
+//! Gravity by a multipole method on the tree: the host for `cl/nbody/forces/multipole.cl`.
+
+use super::calibration::Calibration;
+use super::force::{FieldPart, Force};
+use crate::Result;
+use crate::compute::{Compute, Layout, Tuning, Value, Variant, Work, kernel_structs};
+use crate::families::nbody::body_arrays::BodyArrays;
+use crate::families::nbody::real::Real;
+use crate::families::nbody::tree::Tree;
+use crate::primitives::ParticleStore;
+
+/// The most targets that one launch gives a compute unit, for the watchdog's sake.
+const TARGETS_PER_UNIT: usize = 1 << 15;
+
+/// Of the local expansions.
+const ORDER: u32 = 5;
+/// At the start, the most walks that calibrating takes, and the draws of samples that each is checked by.
+const FIRST_WALKS: usize = 5;
+const FIRST_DRAWS: u32 = 14;
+/// Beyond this many of its squared radii, a node is good enough for a first estimate.
+const ROUGHLY_FAR: f64 = 6.0;
+
+kernel_structs! {
+    struct WalkParameters in "nbody/forces/multipole.cl" {
+        first_group: u32,
+        count: u32,
+        root: u32,
+        only_potential: u32,
+        soft2: f32,
+        tolerance: f32,
+        far: f32,
+    }
+}
+
+pub struct Multipole<R> {
+    accuracy: f64,
+    tree: Tree<R>,
+    calibration: Calibration,
+}
+
+impl<R: Real> Multipole<R> {
+    pub fn declare(layout: &mut Layout, tuning: Tuning, count: usize, accuracy: f64) -> Self {
+        Self {
+            accuracy,
+            tree: Tree::declare(layout, tuning, count),
+            calibration: Calibration::declare(layout, tuning, count, accuracy),
+        }
+    }
+
+    /// Holds each node's error to a part of the acceleration that is in the field already. The constants
+    /// give a Plummer sphere a little more than the median error that calibration aims at.
+    fn walk(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
+        let looseness = self.accuracy / 2e-4;
+        // In a loose walk, a body's error comes from a few near nodes, and grows in step with the tolerance.
+        let tolerance = 2.8e-4 * looseness.powf(1.35).min(looseness) / bodies.g;
+        // Where pulls cancel, a relative error would demand ever more. This angle bounds the work.
+        let narrowest = 2.0 * self.accuracy.powf(0.25);
+        self.walk_with(on, bodies, part, tolerance, narrowest.powi(-2))
+    }
+
+    /// Larger groups share the cost of judging nodes among more bodies, but there are fewer of them to fill
+    /// the device with, and they need more registers.
+    fn targets_per_item(&self, tuning: Tuning, count: usize) -> usize {
+        let most = match tuning.variant {
+            Variant::Cpu => 8,
+            Variant::Gpu => 4,
+            Variant::Nvidia => {
+                if self.accuracy < 2e-5 {
+                    6
+                } else {
+                    5
+                }
+            }
+        };
+        let warps_wanted = 48 * tuning.units;
+        (count / (warps_wanted * tuning.warp() * tuning.lanes())).clamp(2, most)
+    }
+
+    /// With a `tolerance` of 0, nodes are judged by their angle alone.
+    fn walk_with(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        part: FieldPart,
+        tolerance: f64,
+        far: f64,
+    ) -> Result<()> {
+        let (tree, tuning) = (&self.tree, on.tuning);
+        let per_item = self.targets_per_item(tuning, bodies.len());
+        let program = &bodies
+            .program("nbody/forces/multipole.cl")
+            .with("PER_ITEM", per_item as u32)
+            .with("ORDER", ORDER)
+            .with("LEAF", tree.leaf as u32);
+        // NVIDIA's units are several times wider than the narrowest others.
+        let width = if tuning.variant == Variant::Nvidia { 4 } else { 1 };
+        let targets = tuning.warp() * tuning.lanes() * per_item;
+        let (groups, most) =
+            (bodies.len().div_ceil(targets), TARGETS_PER_UNIT * tuning.units * width / targets);
+        (0..groups).step_by(most).try_for_each(|first| {
+            let walk = &Value(WalkParameters {
+                first_group: first as u32,
+                count: bodies.len() as u32,
+                root: tree.root(),
+                only_potential: (part == FieldPart::Potential).into(),
+                soft2: bodies.soft2(),
+                tolerance: tolerance as f32,
+                far: far as f32,
+            });
+            let (work, g) = (Work::Warps(most.min(groups - first)), &Value(R::of(bodies.g)));
+            on.launch(
+                program,
+                "multipole_walk",
+                work,
+                &[
+                    &tree.nodes,
+                    &tree.node_residuals,
+                    &tree.sorted,
+                    &tree.residuals,
+                    tree.order(),
+                    walk,
+                    &self.calibration.tightening,
+                    g,
+                    &bodies.field,
+                ],
+            )
+        })
+    }
+}
+
+impl<R: Real> Force<R> for Multipole<R> {
+    fn memory(&self) -> Option<&ParticleStore> {
+        Some(&self.calibration.store)
+    }
+
+    fn estimate(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        let Self { tree, calibration, .. } = self;
+        calibration.reset(on)?;
+        tree.build(on, bodies)?;
+        self.walk_with(on, bodies, FieldPart::Acceleration, 0.0, ROUGHLY_FAR)?;
+        let mut tightening = 0.0;
+        for _ in 0..FIRST_WALKS {
+            self.walk(on, bodies, FieldPart::Acceleration)?;
+            (0..FIRST_DRAWS)
+                .try_for_each(|draw| calibration.check(on, (bodies, tree), draw, || Ok(())))?;
+            let before = std::mem::replace(&mut tightening, on.read(&calibration.tightening)?[0]);
+            if (tightening - before).abs() < 0.25 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
+        self.tree.build(on, bodies)?;
+        let walk = || self.walk(on, bodies, part);
+        match part {
+            FieldPart::Acceleration => self.calibration.check(on, (bodies, &self.tree), 0, walk),
+            FieldPart::Potential => walk(),
+        }
+    }
+}
