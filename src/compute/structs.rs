@@ -99,7 +99,7 @@ mod probe {
             });
             let source = format!(
                 "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-                typedef {real} Real; typedef {real}2 Real2; typedef {real}3 Real3;
+                typedef {real} Real; typedef {real}2 Real2; typedef {real}3 Real3; typedef {real}4 Real4;
                 typedef struct {{ {declarations} }} Probed;
                 kernel void probe(global uint *out) {{ Probed it; {} *out = sizeof(it); }}",
                 questions.collect::<String>()
