@@ -81,7 +81,7 @@ def arrangements(count: int) -> dict[str, benchmark_cpu.Table]:
 
 
 def tree(binary: Path) -> None:
-    bench(binary, f"{TREE} -n 1M,10M,100M")
+    bench(binary, f"{TREE} -n 1M,10M")
     bench(binary, f"{TREE} -n 10M --set nbody.accuracy=4e-6")
     bench(binary, "galaxy -n 10M")
     with tempfile.TemporaryDirectory() as folder:
