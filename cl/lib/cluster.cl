@@ -91,7 +91,7 @@ typedef struct {
 
 ALWAYS_INLINE Cluster cluster_of_warp(uint count, local ClusterMemory *memory) {
     const uint warp = WARPS > 1 ? get_local_id(0) / WARP : 0, first = (get_group_id(0) * WARPS + warp) * CLUSTER;
-    const Cluster cluster = {first < count ? first : 0, first + CLUSTER <= count ? CLUSTER : first < count ? count - first : 0, memory + warp};
+    const Cluster cluster = {first < count ? first : 0, min(sub_sat(count, first), (uint)CLUSTER), memory + warp};
     return cluster;
 }
 
@@ -140,7 +140,8 @@ ALWAYS_INLINE void begin_part(ClusterSearch *search, Cluster cluster, global con
     float3 low = leader, high = leader;
     bool fits = true;
 #pragma unroll
-    for (uint k = first + 1; k != first + CLUSTER; k++) {
+    for (uint later = 1; later < CLUSTER; later++) {
+        const uint k = first + later;
         const float3 p = places[cluster.first + (k < cluster.size ? k : first)].xyz, d = magnitude3(p - centre);
         fits &= (k < cluster.size) & (d.x < 2.0f * radius) & (d.y < 2.0f * radius) & (d.z < 2.0f * radius);
         if (fits) low = lesser3(p, low), high = greater3(p, high), search->end++;

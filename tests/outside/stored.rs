@@ -36,11 +36,12 @@ const RECOMPUTED: [&str; 3] = ["potential", "pressure", "energy"];
 type Columns = BTreeMap<String, Vec<f64>>;
 
 /// How closely a column of a fixture is matched. The released tree's own forces differ from a direct
-/// sum of the same bodies by 3.1e-4 of the largest, and its potentials by 2e-5, so a tree that
-/// approximates differently cannot agree with them any better than that.
+/// sum of the same bodies by 3.1e-4 of the largest, its potentials by 2e-5, and its velocities after four
+/// steps by 3.1e-5, so a tree that approximates differently cannot agree with them any better than that.
 fn tolerance(fixture: &str, column: &str, rounding: f64) -> f64 {
     match (fixture, column) {
         ("tree", "ax" | "ay" | "az") => 4e-4,
+        ("tree", "vx" | "vy" | "vz") => 4e-5,
         ("tree", "potential") => 3e-5,
         _ => rounding,
     }

@@ -19,7 +19,7 @@ fn errors(scene: &str, sandbox: &Sandbox, softening: f64) -> [f64; 2] {
     let table = sandbox.table("out/final.csv");
     let (positions, masses) = (table.positions(), table.column("mass"));
     let found = ["ax", "ay", "az"].map(|name| table.column(name));
-    let errors = (0..positions.len()).step_by(11).map(|body| {
+    let errors = (0..positions.len()).step_by(3).map(|body| {
         let mut exact = [0.0; 3];
         for (&other, mass) in
             positions.iter().zip(&masses).filter(|(other, _)| **other != positions[body])

@@ -12,6 +12,10 @@
 #define TIGHTEST 6.0f
 // What one walk adds to that if every sample misses. More would make the tolerance wander.
 #define GAIN 0.1f
+// Where pulls cancel, as along a line, a few errors are far larger than the rest. A sample that misses by
+// this many times the goal counts as WEIGHT misses, which keeps such bodies rare.
+#define OUTLIER 25.0f
+#define WEIGHT 40
 
 // One body from each of SAMPLES equal stretches of the tree's order. The choice changes as the bodies move.
 static inline uint sampled(uint sample, global const float4 *sorted, uint count, uint draw) {
@@ -54,8 +58,8 @@ kernel void calibration_sum(global const float4 *restrict sorted, global const f
     FOR_EACH_LANE(lane) sums[(first + lane) * slices + slice] = (float4)(lane_of3(pull, lane), lane_of(gross, lane));
 }
 
-// One group for each sample. It leaves 1 in `misses` if the walk's pull is farther out than the `goal`
-// and than rounding, and otherwise -1.
+// One group for each sample. It leaves 1 or WEIGHT in `misses` if the walk's pull is farther out than the
+// `goal` and than rounding, and otherwise -1.
 GROUP_KERNEL void calibration_compare(global const float4 *sums, uint slices, global const uint *samples, global const uint *order,
                                       global const float4 *last, global const Real4 *field, float g, float goal, global int *misses) {
     local float4 scratch[GROUP];
@@ -69,7 +73,8 @@ GROUP_KERNEL void calibration_compare(global const float4 *sums, uint slices, gl
     }
     if (me > 0) return;
     const float miss = length(convert_float3(field[order[samples[sample]]].xyz) - g * scratch[0].xyz);
-    misses[sample] = miss > at_least(goal * length(last[sample].xyz), 0x1p-21f * g * scratch[0].w) ? 1 : -1;
+    const float allowed = goal * length(last[sample].xyz), rounding = 0x1p-21f * g * scratch[0].w;
+    misses[sample] = miss <= at_least(allowed, rounding) ? -1 : miss > at_least(OUTLIER * allowed, rounding) ? WEIGHT : 1;
 }
 
 kernel void calibration_adjust(global const int *misses, global float *tightening) {

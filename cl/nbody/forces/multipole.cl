@@ -69,7 +69,7 @@ ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global 
     const uint most = room < 1 ? 1 : room < BATCH ? room : BATCH, taken = waiting->stack < most ? waiting->stack : most;
     waiting->stack -= taken;
     LaneArray x, y, z, mass, radius, error_bound;
-    LaneInts index, children, first, end;
+    LaneInts index, children, first, end, is_leaf;
     warp_barrier();
     FOR_EACH_LANE(lane) {
         const uint k = warp_item() * LANES + lane, node = memory->stack[waiting->stack + (k < taken ? k : 0)];
@@ -77,8 +77,9 @@ ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global 
         x.each[lane] = centre.x, y.each[lane] = centre.y, z.each[lane] = centre.z, mass.each[lane] = k < taken ? centre.w : 0.0f;
         error_bound.each[lane] = links.x, radius.each[lane] = links.y, index.each[lane] = node;
         children.each[lane] = as_int(links.z), first.each[lane] = as_int(links.w), end.each[lane] = as_int(WORDS_OF(node)[3].w);
+        is_leaf.each[lane] = ~node & 1;  // one by one, since Oclgrind tests the low bits of a vector wrongly
     }
-    const Nodes judged = {{x.all, y.all, z.all}, mass.all, radius.all, error_bound.all, first.all, end.all, ~index.all & 1};
+    const Nodes judged = {{x.all, y.all, z.all}, mass.all, radius.all, error_bound.all, first.all, end.all, is_leaf.all};
     const LaneInts verdicts = {judge(&judged, group, &memory->parts, walk->soft2, walk->far)};
     const LaneInts left = {LEFT_CHILD(children.all)}, right = {RIGHT_CHILD(children.all)};
     warp_barrier();
@@ -169,7 +170,8 @@ multipole_walk(global const float4 *restrict nodes, global const float4 *restric
     group.first = (walk.first_group + get_group_id(0)) * TARGETS, group.end = min(group.first + TARGETS, walk.count);
     FOR_MY_PLACES(k, TARGETS) {
         const uint i = group.first + k < group.end ? group.first + k : group.end - 1;
-        tile[k] = (float4)(sorted[i].xyz, allowed_error(convert_float3(field[order[i]].xyz), walk.tolerance));
+        // A place past the last body must not read that body's field, which another item writes.
+        tile[k] = (float4)(sorted[i].xyz, i == group.first + k ? allowed_error(convert_float3(field[order[i]].xyz), walk.tolerance) : MAXFLOAT);
         if (DOUBLE) memory.residuals[k] = residuals[i];
     }
     measure_group(&group, &memory.parts, tile, walk.tolerance > 0.0f);
