@@ -3,7 +3,7 @@
 
 Needs numpy and a release build of Motes. The peers are installed with
 `pip install rebound pysplishsplash 'jzfmm[cuda13]'`, and the bare launch of a kernel needs
-`pip install pyopencl`. A part whose package is missing says so.
+`pip install pyopencl`. A part whose package is missing says so. The flames need flam3-utils.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from statistics import median
 from typing import Any
 
 import benchmark_cpu
+import benchmark_flames
 import benchmark_sph
 import numpy as np
 
@@ -172,10 +173,11 @@ def viewer(binary: Path) -> None:
     """The pace is lifted, so that it cannot be what limits the frame rate."""
     for scene in (
         "galaxy -n 1M --substeps 1 --set view.pace=1000",
-        "fountain -n 50M --substeps 1 --set view.pace=1000",
+        "fountain -n 150M --substeps 1 --set view.pace=1000",
         "dam-break -n 250k",
+        "line-plot --set custom.grid=[50000,2000] --set view.pace=1000",
     ):
-        print(motes(binary, f"view {scene} --size 1920x1080 --interop shared --frames 600"), end="")
+        print(motes(binary, f"view {scene} --size 1920x1080 --interop shared --frames 150"), end="")
 
 
 def software_viewer(binary: Path) -> None:
@@ -186,7 +188,9 @@ def software_viewer(binary: Path) -> None:
 
 def main() -> None:
     on_gpu = [direct, tree, whole_run, jzfmm, sph, flocks, fountain, custom, viewer]
-    on_cpu = [*benchmark_cpu.PARTS, benchmark_sph.cpu_sph, software_viewer]
+    on_gpu.append(benchmark_flames.flames)
+    on_cpu = [*benchmark_cpu.PARTS, benchmark_sph.cpu_sph, benchmark_flames.cpu_flames]
+    on_cpu.append(software_viewer)
     parts = {part.__name__: [part] for part in on_gpu + on_cpu} | {"gpu": on_gpu, "cpu": on_cpu}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

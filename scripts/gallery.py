@@ -4,6 +4,7 @@
 import argparse
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import Image
@@ -18,10 +19,19 @@ GALLERY = [
     "tornado -n 4M --until 4",
     "milling --until 100",
     "lorenz --until 2.2",
-    "flame --steps 60",
+    "flame",
     "wind-tunnel --until 12000",
     "fdtd --until 800",
     "figure-eight --until 5",
+    "path-tracer --steps 512",
+    "smoke -n 4M",
+    "streamlines",
+    "network",
+    "depth-cloud",
+    "line-plot",
+    "filter",
+    "pier -n 400k --until 0.5",
+    "tidal-tails --until 1500",
 ]
 
 
@@ -38,12 +48,14 @@ def main() -> None:
     parser.add_argument("--motes", type=Path, default=Path("target/release/motes"))
     parser.add_argument("--images", type=Path, default=Path("docs/images"))
     args = parser.parse_args()
-    render(args.motes, BANNER, (1600, 900)).save(args.images / "galaxy.jpg", quality=88)
     width, height = 640, 360
     sheet = Image.new("RGB", (3 * width, len(GALLERY) // 3 * height))
-    for index, scene in enumerate(GALLERY):
-        corner = (index % 3 * width, index // 3 * height)
-        sheet.paste(render(args.motes, scene, (width, height)), corner)
+    with ThreadPoolExecutor() as pool:
+        banner = pool.submit(render, args.motes, BANNER, (1600, 900))
+        tiles = pool.map(lambda scene: render(args.motes, scene, (width, height)), GALLERY)
+        for index, tile in enumerate(tiles):
+            sheet.paste(tile, (index % 3 * width, index // 3 * height))
+    banner.result().save(args.images / "galaxy.jpg", quality=88)
     sheet.save(args.images / "gallery.jpg", quality=90)
 
 

@@ -13,6 +13,6 @@ void main() {
     float cover = clamp(0.5 + 0.5 * ball.z * inside, 0.0, 1.0) * ball.w;
     if (cover < 0.02) discard;
     float far = clamp(0.3 + 0.45 * (ball.x - eye_distance), 0.0, 0.8);
-    vec3 color = tint * exposure * (side * dot(left, LAMP.xy) > 0.0 ? 1.1 : 0.6);
+    vec3 color = tint * exposure * (side * dot(left, lamp.xy) > 0.0 ? 1.1 : 0.6);
     light = vec4(mix(color, haze, backdrop == DUSK ? 0.0 : far), cover);
 }

@@ -7,6 +7,7 @@ uniform sampler2D bloom;
 uniform float bloom_share;
 uniform float knee;  // light up to this is shown as it is
 uniform bool has_edges;
+uniform bool is_linear;  // whether the light is left as it is
 
 out vec4 pixel;
 
@@ -19,22 +20,24 @@ vec3 compressed(vec3 light) {
 float luma(vec2 offset) { return sqrt(min(dot(texture(source, uv + offset / target_size).rgb, vec3(0.3, 0.6, 0.1)), 1.0)); }
 
 // Blurs along a hard edge, and never across it.
-vec3 smoothed(vec3 light) {
+vec4 smoothed(vec4 light) {
     float a = luma(vec2(-0.5, -0.5)), b = luma(vec2(0.5, -0.5)), c = luma(vec2(-0.5, 0.5)), d = luma(vec2(0.5, 0.5));
     vec2 along = vec2(a + b - c - d, b + d - a - c);
     float contrast = length(along);
     if (contrast < 0.04) return light;
     vec2 reach = along / contrast * clamp(contrast / (min(abs(along.x), abs(along.y)) + 0.02), 1.0, 3.0) * 0.4 / target_size;
-    return (light + texture(source, uv + reach).rgb + texture(source, uv - reach).rgb) / 3.0;
+    return (light + texture(source, uv + reach) + texture(source, uv - reach)) / 3.0;
 }
 #endif
 
 void main() {
-    vec3 light = min(texelFetch(source, ivec2(gl_FragCoord.xy), 0).rgb, 6e4);
+    pixel = min(texelFetch(source, ivec2(gl_FragCoord.xy), 0), vec4(6e4, 6e4, 6e4, 1.0));
 #ifdef FINE
-    if (has_edges) light = smoothed(light);
-    light = light * (1.0 - 0.5 * bloom_share) + texture(bloom, uv).rgb * bloom_share;
+    if (has_edges) pixel = smoothed(pixel);
+    pixel.rgb = pixel.rgb * (1.0 - 0.5 * bloom_share) + texture(bloom, uv).rgb * bloom_share;
+    if (is_linear) return;
 #endif
+    vec3 light = pixel.rgb;
     // Compressing by the brightest channel keeps the hue; compressing each alone lets the
     // brightest places turn white. The result lies between the two, and far brighter places turn white.
     float peak = max(max(light.r, light.g), max(light.b, 1e-6));
@@ -42,7 +45,12 @@ void main() {
     float glare = max(peak - 1.0, 0.0);
     shown = sqrt(mix(shown, vec3(1.0), glare * glare / (glare * glare + 270.0)));
 #ifdef FINE
-    shown += (fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5) / 255.0;
+    shown += (dither(gl_FragCoord.xy) - 0.5) / 255.0;
 #endif
-    pixel = vec4(shown, 1.0);
+    pixel.rgb = shown;
+    if (pixel.a >= 1.0) return;
+    // Light that is given off covers what lies behind as far as it must, to look the same over black.
+    float brightest = pow(clamp(max(max(shown.r, shown.g), shown.b), 0.0, 1.0), 2.0);
+    float cover = pixel.a + sqrt(max(brightest - pixel.a, 0.0) * (1.0 - pixel.a));
+    pixel = cover * vec4(shown * inversesqrt(max(max(brightest, pixel.a), 1e-9)), 1.0);
 }

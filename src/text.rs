@@ -68,6 +68,21 @@ pub fn choices(typed: &str, names: &[&str]) -> String {
     format!("{guess}The choices are: {}", names.join(", "))
 }
 
+/// "#ff8800" or "#f80", as sRGB from 0 to 1.
+pub fn parse_color(text: &str) -> Option<[f64; 3]> {
+    let digits: Vec<_> = text
+        .trim()
+        .trim_start_matches('#')
+        .chars()
+        .map(|c| c.to_digit(16))
+        .collect::<Option<_>>()?;
+    let width = [3, 6].contains(&digits.len()).then_some(digits.len() / 3)?;
+    Some(
+        [0, 1, 2]
+            .map(|c| f64::from(16 * digits[c * width] + digits[c * width + width - 1]) / 255.0),
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

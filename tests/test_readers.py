@@ -1,9 +1,7 @@
 """Motes' files in other programs' readers, and theirs in Motes. Run `cargo build` first."""
 
 import json
-import subprocess
 import tomllib
-from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
@@ -12,14 +10,9 @@ import numpy as np
 import pynbody
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from support import ROOT, motes
 
-ROOT = Path(__file__).parent.parent
 FIELDS = ["mass", "x", "y", "z", "vx", "vy", "vz"]
-
-
-def motes(*args, check=True):
-    command = [ROOT / "target/debug/motes", *map(str, args)]
-    return subprocess.run(command, check=check, capture_output=True, text=True)
 
 
 def table(path):

@@ -1,6 +1,6 @@
 // How one particle flies: through gravity and moving air, and off obstacles.
 #include "lib/noise.cl"
-#include "lib/colliders.cl"
+#include "lib/obstacles.cl"
 
 typedef struct {
     float4 gravity;  // w: drag, per second
@@ -17,8 +17,9 @@ typedef struct {
 } Vortex;
 
 // The world, its vortices and its obstacles as a kernel's arguments, and the same passed on.
-#define ENVIRONMENT_ARGUMENTS const Environment environment, global const Vortex *vortices, global const Collider *obstacles
-#define ENVIRONMENT environment, vortices, obstacles
+#define ENVIRONMENT_ARGUMENTS \
+    const Environment environment, global const Vortex *vortices, global const Collider *colliders, global const MeshNode *nodes
+#define ENVIRONMENT environment, vortices, colliders, nodes
 
 // The swirl is Scully's: it rises linearly in the core, peaks at its edge, and falls as 1 / r.
 static inline float3 air_at(ENVIRONMENT_ARGUMENTS, float3 p) {
@@ -53,5 +54,6 @@ static inline void fly(ENVIRONMENT_ARGUMENTS, float3 *p, float3 *v, float t, flo
     const float3 before = *p, g = environment.gravity.xyz + environment.gravity.w * air_at(ENVIRONMENT, before + 0.5f * t * *v);
     *p += *v * step.y + g * step.z;
     *v = *v * step.x + g * step.y;
-    for (int k = 0; k < OBSTACLES; k++) collider_bounce(obstacles + k, before, p, v);
+    const Obstacles obstacles = {colliders, nodes, OBSTACLES, MESH_NODES};
+    obstacle_bounce(&obstacles, before, p, v);
 }

@@ -9,6 +9,7 @@ typedef struct {
     float3 round;
     float radius;
     float restitution, friction;
+    uint is_mesh;  // if so, it has no shape of its own; see lib/obstacles.cl
 } Collider;
 
 static inline float3 collider_axes(global const Collider *collider, float3 d) {
@@ -61,20 +62,24 @@ static inline float collider_entry(global const Collider *collider, float3 a, fl
     return inside.x <= inside.y ? inside.x : 2.0f;
 }
 
+// Turns back a particle that is `depth` behind a face whose outward normal is n. Friction is Coulomb's:
+// the impulse along the surface is at most the coefficient times the impulse across it.
+static inline void collider_rebound(global const Collider *collider, float3 n, float depth, float3 *p, float3 *v) {
+    const float3 sliding = *v - n * dot3(*v, n);
+    const float rebound = 1.0f + collider->restitution;
+    const float impulse = rebound * at_least(-dot3(*v, n), 0.0f), lost = collider->friction * impulse;
+    const float speed = sqrt(dot3(sliding, sliding));
+    *p += n * (rebound * depth);
+    *v += n * impulse - sliding * (speed > lost ? lost / speed : 1.0f);
+}
+
 // Bounces a particle that has just moved from `before`, off the tangent plane where its path enters
-// the solid. No solid is too thin to stop it. Friction is Coulomb's: the impulse along the surface
-// is at most the coefficient times the impulse across it.
+// the solid. No solid is too thin to stop it.
 static inline void collider_bounce(global const Collider *collider, float3 before, float3 *p, float3 *v) {
     const float entry = collider_entry(collider, before, *p);
     if (entry > 1.0f) return;
     const float3 at = before + entry * (*p - before);
     const float4 surface = collider_surface(collider, at);
-    const float3 n = surface.xyz;
-    const float depth = -surface.w - dot3(*p - at, n), rebound = 1.0f + collider->restitution;
-    if (depth <= 0.0f) return;
-    const float3 sliding = *v - n * dot3(*v, n);
-    const float impulse = rebound * at_least(-dot3(*v, n), 0.0f), lost = collider->friction * impulse;
-    const float speed = sqrt(dot3(sliding, sliding));
-    *p += n * (rebound * depth);
-    *v += n * impulse - sliding * (speed > lost ? lost / speed : 1.0f);
+    const float depth = -surface.w - dot3(*p - at, surface.xyz);
+    if (depth > 0.0f) collider_rebound(collider, surface.xyz, depth, p, v);
 }

@@ -36,7 +36,9 @@ pub fn run(Args { flags }: Args) -> Result<()> {
     facts.extend(family.facts(&time));
     facts.push(("memory", bytes(plan.layout.bytes())));
     if let Some(device) = device {
-        warn(&SolverPlan::checked(&scene, &Compute::new(&device)?, 0)?.warnings);
+        let checked = SolverPlan::checked(&scene, &Compute::new(&device)?, 0)?;
+        warn(&checked.warnings);
+        facts.extend(checked.facts());
         facts.push(("device", device.name));
     }
     print_facts(facts)

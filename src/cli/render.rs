@@ -9,9 +9,11 @@ use super::progress::Run;
 use super::run::Files;
 use super::signals;
 use super::terminal::{note, print};
+use crate::formats::has_extension;
 use crate::graphics::{Devices, Interop, Offscreen};
 use crate::output::{Medium, Video};
-use crate::render::{Camera, Passes, Quality, SimulationView};
+use crate::render::{Output, Passes, Quality, SimulationView};
+use crate::scene::Camera;
 use crate::simulation::Goal;
 use crate::solver::Clock;
 use crate::{Error, Result, Scene, Simulation};
@@ -22,14 +24,17 @@ const MOST_FRAMES: f64 = 1e6;
 pub struct Args {
     #[command(flatten)]
     flags: SceneFlags,
-    /// FILE.png, FILE.mp4, FILE.gif, or a series such as frame-%04d.png
+    /// FILE.png, FILE.exr, FILE.mp4, FILE.gif, or a series such as frame-%04d.png
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
     length: Length,
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1920x1080", value_parser = size)]
-    size: [u32; 2],
+    /// The picture's size in pixels [default: 1920x1080, or the shape of the scene's image]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Leave the backdrop out of a PNG or an EXR
+    #[arg(long)]
+    transparent: bool,
     /// The video's length in seconds [default: 10]
     #[arg(long, value_name = "S", value_parser = positive)]
     duration: Option<f64>,
@@ -70,7 +75,8 @@ fn positive(text: &str) -> Result<f64, String> {
 impl Args {
     /// The frames a second, the number of frames, and where the simulation ends.
     fn timing(&self, scene: &Scene, medium: Medium) -> Result<(f64, usize, Goal)> {
-        let goal = self.length.goal(scene, Clock::default(), 0)?;
+        let goal =
+            self.length.goal(scene, Clock::default(), scene.document().view.picture_steps)?;
         if medium == Medium::Picture {
             return Ok((1.0, 1, goal));
         }
@@ -112,7 +118,19 @@ fn reach(run: &mut Run, view: &mut SimulationView, goal: Goal) -> Result<()> {
 
 pub fn run(args: Args) -> Result<()> {
     let medium = Medium::of(&args.output, args.duration.or(args.fps).is_some())?;
+    if args.transparent && matches!(medium, Medium::Mp4 | Medium::Gif) {
+        return Err(Error::input(
+            "--transparent needs a .png or an .exr; for a film, write a series with -o frame-%04d.png",
+        ));
+    }
+    let output = Output {
+        is_transparent: args.transparent,
+        is_linear: has_extension(&args.output, &["exr"]),
+    };
     let scene = args.flags.load()?;
+    let size = args.size.unwrap_or(scene.resolved_view()?.picture_size());
+    let has_screen = scene.family().screen().is_some();
+    let scene = scene.with_screen(scene.document().view.screen_for(size, false));
     let (fps, frames, goal) = args.timing(&scene, medium)?;
     let plan = args.files.plan(args.folder.as_deref(), &scene, goal)?;
     // OpenGL comes before any OpenCL call, since some drivers look for it as they load.
@@ -120,7 +138,7 @@ pub fn run(args: Args) -> Result<()> {
     let passes =
         Passes::new(Devices::new(&offscreen.gl, args.flags.device.chosen()?, args.interop)?);
     let on = &passes.devices.compute;
-    passes.devices.require_size(args.size)?;
+    passes.devices.require_size(size)?;
     let scene = fit(&scene, on.tuning)?;
     SimulationView::check_fits(&passes, &scene)?;
     let mut view =
@@ -138,10 +156,16 @@ pub fn run(args: Args) -> Result<()> {
     }
 
     signals::defer();
-    let mut video = Video::begin(&args.output, medium, args.size, fps)?;
+    let mut video = Video::begin(&args.output, medium, size, fps)?;
     let recorder = plan.map(|plan| plan.begin(&view.simulation)).transpose()?;
     let mut run = Run::begin(&view.simulation, goal, recorder, args.files.saving)?;
-    let aspect = f64::from(args.size[0]) / f64::from(args.size[1]);
+    let aim = |view: &mut SimulationView, frame: usize| {
+        let camera = Camera::framing(view.resolved_view(), f64::from(size[0]) / f64::from(size[1]))
+            .orbited(args.orbit.to_radians() * frame as f64 / frames as f64);
+        let input = camera.viewer_input(view.resolved_view(), Vector2::zeros(), false);
+        view.simulation.set_viewer_input(input);
+        camera
+    };
     let mut render_frames = || {
         for frame in 0..frames {
             let is_last = frame + 1 == frames;
@@ -150,6 +174,10 @@ pub fn run(args: Args) -> Result<()> {
             } else {
                 goal.pausing_at(end * frame as f64 / (frames - 1) as f64)
             };
+            // A picture that is added up on the screen needs its camera beforehand.
+            if has_screen {
+                aim(&mut view, frame);
+            }
             reach(&mut run, &mut view, due)?;
             if run.is_stopped() && frame > 0 {
                 break;
@@ -158,15 +186,9 @@ pub fn run(args: Args) -> Result<()> {
                 view.repaint(false)?;
                 view.refit()?;
             }
-            let camera = Camera::framing(view.resolved_view(), aspect)
-                .orbited(args.orbit.to_radians() * frame as f64 / frames as f64);
-            view.simulation.set_viewer_input(camera.viewer_input(
-                view.resolved_view(),
-                Vector2::zeros(),
-                false,
-            ));
+            let camera = aim(&mut view, frame);
             view.repaint(frame == 0)?;
-            video.add(view.render_to_pixels(args.size, &camera)?)?;
+            video.add(view.render_to_pixels(size, &camera, output)?)?;
         }
         Ok(())
     };

@@ -122,10 +122,14 @@ impl Layout {
         self.state.iter().map(shape).eq(other.state.iter().map(shape))
     }
 
-    /// Takes the state of a layout that has the same, and allocates the rest.
+    /// Takes each state buffer from a layout that declared the same ones, unless its size has changed,
+    /// and allocates the rest.
     pub fn inherit(&self, former: &Self, on: &Compute) -> Result<()> {
-        Self::allocate_each(self.scratch.iter(), on)?;
-        self.state.iter().zip(&former.state).for_each(|(mine, its)| mine.swap(its));
+        let pairs = self.state.iter().zip(&former.state);
+        let (kept, resized): (Vec<_>, Vec<_>) =
+            pairs.partition(|(mine, its)| mine.len() == its.len());
+        Self::allocate_each(self.scratch.iter().chain(resized.iter().map(|(mine, _)| *mine)), on)?;
+        kept.iter().for_each(|(mine, its)| mine.swap(its));
         Ok(())
     }
 

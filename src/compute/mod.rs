@@ -4,6 +4,7 @@
 mod buffer;
 mod cache;
 mod device;
+mod image;
 mod kernel;
 mod profile;
 mod program;
@@ -19,6 +20,7 @@ pub use device::{Device, DeviceKind};
 
 pub(crate) use buffer::{Buffer, Layout};
 pub(crate) use device::{VENDOR_AMD, VENDOR_INTEL, VENDOR_NVIDIA};
+pub(crate) use image::{Channel, Edges, Image, Sampling};
 pub(crate) use kernel::{Arg, Packed, Value, Work};
 pub(crate) use profile::KernelTime;
 pub(crate) use program::Program;

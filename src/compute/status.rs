@@ -12,7 +12,7 @@ use opencl3::error_codes::{
 };
 use opencl3::event::Event;
 use opencl3::kernel::Kernel;
-use opencl3::memory::{Buffer, ClMem};
+use opencl3::memory::{Buffer, ClMem, Image, Sampler};
 use opencl3::program::Program;
 
 use crate::{Error, Result};
@@ -69,6 +69,8 @@ released_by! {
     CommandQueue => cl3::command_queue::release_command_queue,
     Context => cl3::context::release_context,
     Event => cl3::event::release_event,
+    Image => cl3::memory::release_mem_object,
+    Sampler => cl3::sampler::release_sampler,
     Kernel => cl3::kernel::release_kernel,
     Program => cl3::program::release_program,
 }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use opencl3::error_codes::ClError;
 use opencl3::kernel::{
-    CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_ADDRESS_LOCAL, CL_KERNEL_ARG_TYPE_CONST,
+    CL_KERNEL_ARG_ACCESS_READ_ONLY, CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_ADDRESS_LOCAL,
+    CL_KERNEL_ARG_TYPE_CONST,
 };
 
 use super::kernel::Kernel;
@@ -23,10 +24,17 @@ pub struct Parameter {
     pub type_name: String,
     pub is_pointer: bool,
     pub is_local: bool,
-    /// Whether what it points to is `const` or `constant`.
+    /// Whether what it points to is `const` or `constant`, or is a `read_only` image.
     pub is_read_only: bool,
     /// The most bytes that the device lets it point to, if it is `constant`.
     pub most_bytes: Option<u64>,
+}
+
+impl Parameter {
+    /// The number of its axes, if it is an image.
+    pub fn image_axes(&self) -> Option<usize> {
+        [2, 3].into_iter().find(|axes| self.type_name.ends_with(&format!("image{axes}d_t")))
+    }
 }
 
 pub struct UserKernel {
@@ -52,6 +60,13 @@ pub struct UserProgram {
     pub kernels: Vec<UserKernel>,
     text: String,
     _program: Held<opencl3::program::Program>,
+}
+
+impl UserProgram {
+    /// Its source with all that it includes, and without comments.
+    pub fn code(&self) -> String {
+        without_comments(&self.text)
+    }
 }
 
 /// This many bytes of a work-group's local memory.
@@ -129,6 +144,7 @@ impl Compute {
                 type_name: declared.trim_end_matches(['*', ' ']).into(),
                 is_pointer: declared.ends_with('*'),
                 is_read_only: space == CL_KERNEL_ARG_ADDRESS_CONSTANT
+                    || handle.get_arg_access_qualifier(index)? == CL_KERNEL_ARG_ACCESS_READ_ONLY
                     || handle.get_arg_type_qualifier(index)? & u64::from(CL_KERNEL_ARG_TYPE_CONST)
                         != 0,
                 is_local: space == CL_KERNEL_ARG_ADDRESS_LOCAL,

@@ -1,5 +1,7 @@
 //! The kernels that serve users' own scenes and the viewer, against plain sums on the host.
 
+use std::collections::HashMap;
+
 use super::bench::{TestBench, WorstError, require};
 use super::families::misses;
 use crate::geometry::Vec3;
@@ -62,13 +64,8 @@ fn image(bench: &TestBench, worst: &mut WorstError) -> Result<()> {
     })?;
     let palette = resolved_view.palette.colors();
     paint_buffers.prepare(on, &palette)?;
-    plate.submit_painting(&Canvas {
-        points,
-        marks,
-        image: Some(image),
-        paint_buffers,
-        coloring: resolved_view.coloring,
-    })?;
+    let canvas = Canvas::new(points, marks, paint_buffers, resolved_view.coloring);
+    plate.submit_painting(&Canvas { image: Some(image), ..canvas })?;
     let arrays = plate.arrays()?;
     let field = arrays
         .iter()
@@ -86,10 +83,28 @@ fn image(bench: &TestBench, worst: &mut WorstError) -> Result<()> {
     Ok(())
 }
 
+/// The `filter` example reads a picture through a sampler, and weights of 1, 0 and 0 move it by a pixel.
+fn sampling(bench: &TestBench, worst: &mut WorstError) -> Result<()> {
+    let changes = Overrides::default().count(150).set("custom.parameters.weights", "[1, 0, 0]");
+    let arrays =
+        Simulation::on(&Scene::load_with("filter", &changes)?, bench.on.clone())?.arrays()?;
+    let arrays = HashMap::<_, _>::from_iter(arrays);
+    let (source, smooth) = (&arrays["source"], &arrays["smooth"]);
+    let (height, width) = (source.shape[0], source.shape[1]);
+    let errors = smooth.values.iter().enumerate().map(|(k, value)| {
+        let (x, y) = ((k / 4 % width + 1).min(width - 1), (k / 4 / width + 1).min(height - 1));
+        (value - source.values[4 * (y * width + x) + k % 4] / 255.0).abs()
+    });
+    worst.hold("sampling", 1e-6, errors)
+}
+
 pub fn check(bench: &TestBench) -> Result<String> {
     let mut worst = WorstError::default();
     let gas = collisions(bench, &mut worst)?;
     stirring(&gas, &mut worst)?;
     image(bench, &mut worst)?;
+    if bench.on.device.has_images() {
+        sampling(bench, &mut worst)?;
+    }
     worst.report()
 }

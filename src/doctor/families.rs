@@ -139,13 +139,7 @@ pub fn painting(bench: &TestBench) -> Result<String> {
         let (paint_buffers, coloring) =
             (&on.allocate(PaintBuffers::declare)?, resolved_view.coloring);
         paint_buffers.prepare(on, &resolved_view.palette.colors())?;
-        simulation.submit_painting(&Canvas {
-            points,
-            marks: colors,
-            image: None,
-            paint_buffers,
-            coloring,
-        })?;
+        simulation.submit_painting(&Canvas::new(points, colors, paint_buffers, coloring))?;
         hold_painting(
             &mut worst,
             (on.read(points)?, on.read(colors)?),

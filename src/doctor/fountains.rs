@@ -26,6 +26,11 @@ const SHAPES: &str = "obstacle = [
     { cylinder = { start = [0, 0, 0], end = [0, 0.4, 0.1], radius = 0.1 }, position = [1.25, 2, 0], restitution = 0.2 },
 ]";
 
+const MESH: &str = "obstacle = [
+    { mesh = 'builtin:cutwater.obj', rotation = [5, 10, 0], position = [0, 1, -0.3], restitution = 0.7 },
+    { plane = { point = [0, 0, -0.5] } },
+]";
+
 const AIR: &str = "drag = 2
 wind = [0.3, -0.2, 0.1]
 turbulence = { speed = 0.5, size = 0.4, period = 3 }
@@ -35,7 +40,7 @@ pub fn check(bench: &TestBench) -> Result<String> {
     let mut worst = WorstError::default();
     // No drag, and drag on either side of where its formula changes.
     let drags = [0.0, 0.8, 30.0].map(|drag| format!("drag = {drag}\n{FLOOR}"));
-    let cases = drags.iter().map(String::as_str).chain([SHAPES, AIR]);
+    let cases = drags.iter().map(String::as_str).chain([SHAPES, MESH, AIR]);
     for case in cases.skip(if bench.quick { 3 } else { 0 }) {
         let scene = Scene::from_toml(&format!("{FOUNTAIN}{case}"))?;
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;

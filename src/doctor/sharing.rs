@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::bench::{WorstError, require};
 use super::families::{hold_painting, small_scenes};
 use crate::graphics::{Devices, Interop, Offscreen};
-use crate::render::{Camera, Passes, Quality, SimulationView};
+use crate::render::{Output, Passes, Quality, SimulationView};
+use crate::scene::Camera;
 use crate::{Device, Overrides, Result, Scene, Simulation};
 
 /// Steps each family as the viewer does, and reads OpenGL's buffers back. They must hold the
@@ -35,10 +36,12 @@ pub fn check(Offscreen { gl, .. }: &Offscreen, device: &Device, quick: bool) -> 
             })?;
         }
     }
-    for (name, style) in [("plummer", "splat"), ("plasma", "glow")] {
+    for (name, style) in
+        [("plummer", "splat"), ("plasma", "glow"), ("streamlines", "lines"), ("smoke", "glow")]
+    {
         let scene = Scene::load_with(
             name,
-            &Overrides::default().count(300).set("view.style", style).set("view.legend", false),
+            &Overrides::default().count(600).set("view.style", style).set("view.legend", false),
         )?;
         let picture = |passes: &Rc<Passes>| {
             let mut view = SimulationView::new(
@@ -46,10 +49,14 @@ pub fn check(Offscreen { gl, .. }: &Offscreen, device: &Device, quick: bool) -> 
                 Simulation::on(&scene, passes.devices.compute.clone())?,
                 Quality::Fast,
             )?;
-            view.render_to_pixels([24, 16], &Camera::framing(view.resolved_view(), 1.5))
+            view.render_to_pixels(
+                [24, 16],
+                &Camera::framing(view.resolved_view(), 1.5),
+                Output::default(),
+            )
         };
         let copied = picture(&copying)?;
-        require(copied.iter().any(|&channel| channel > 60), || {
+        require(copied.bytes().iter().any(|&channel| channel > 60), || {
             format!("{name}: the picture is blank")
         })?;
         require(best.devices.copying.is_some() || picture(&best)? == copied, || {

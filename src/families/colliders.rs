@@ -50,7 +50,8 @@ impl Barrier {
     }
 }
 
-/// A convex solid, as what lies both between three pairs of planes and within a radius.
+/// A convex solid, as what lies both between three pairs of planes and within a radius. That of a
+/// mesh only holds its place in a list, and how it bounces.
 #[derive(Clone, Debug)]
 pub struct Collider {
     pub solid: Solid,
@@ -75,7 +76,7 @@ kernel_structs! {
         radius: f32,
         restitution: f32,
         friction: f32,
-        _padding: f32,
+        is_mesh: u32,
     }
 }
 
@@ -99,7 +100,7 @@ impl Collider {
         };
         let (slabs, axes, round, radius) = match solid.shape {
             Shape::Cuboid(cuboid) => centred(cuboid),
-            Shape::Mesh(_) => unreachable!("a barrier has no key for a mesh"),
+            Shape::Mesh(_) => centred(Cuboid::around(Vec3::zeros(), 0.0)),
             Shape::Ball { radius, .. } => (endless, Matrix3::identity(), Vec3::repeat(1.0), radius),
             Shape::Cylinder { start, end, radius } => {
                 let (half, axis) = ((end - start).norm() * scale / 2.0, (end - start).normalize());
@@ -131,8 +132,12 @@ impl Collider {
             radius: self.radius as f32,
             restitution: self.restitution as f32,
             friction: self.friction as f32,
-            _padding: 0.0,
+            is_mesh: self.is_mesh().into(),
         }
+    }
+
+    pub fn is_mesh(&self) -> bool {
+        matches!(self.solid.shape, Shape::Mesh(_))
     }
 
     fn is_half_space(&self) -> bool {
@@ -195,6 +200,11 @@ impl Collider {
         if gap > 0.0 || depth <= 0.0 {
             return;
         }
+        self.rebound(get, normal, depth);
+    }
+
+    /// Turns back a particle that is `depth` behind a face with this outward `normal`.
+    pub fn rebound(&self, get: &mut Particle, normal: Vec3, depth: f64) {
         let closing = -get.velocity.dot(&normal);
         let (impulse, sliding) =
             ((1.0 + self.restitution) * closing.max(0.0), get.velocity + normal * closing);

@@ -6,5 +6,6 @@ mod colliders;
 pub mod custom;
 pub mod fountain;
 pub mod nbody;
+mod obstacles;
 mod shapes;
 pub mod sph;

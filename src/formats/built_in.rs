@@ -12,9 +12,15 @@ use crate::{Error, Result};
 
 pub static SCENES: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenes");
 
-/// The name of the built-in file that `path` means, if it means one.
+/// What follows `builtin:`, whether or not there is such a file.
+pub fn unchecked_name(path: &Path) -> Option<&str> {
+    path.to_str()?.strip_prefix("builtin:")
+}
+
+/// The name of the built-in file that `path` means, if it means one or is in a built-in folder.
 pub fn name(path: &Path) -> Option<&str> {
-    path.to_str()?.strip_prefix("builtin:").filter(|name| SCENES.contains(name))
+    let first = |name: &str| SCENES.contains(Path::new(name).iter().next().unwrap_or_default());
+    unchecked_name(path).filter(|name| first(name))
 }
 
 /// Where a scene in `folder` finds the file that it calls `path`.

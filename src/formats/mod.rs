@@ -3,15 +3,19 @@
 pub mod built_in;
 pub mod checkpoint;
 mod columns;
+mod extension;
+pub mod flam3;
 pub mod headings;
 pub mod mesh;
 mod numpy;
 pub mod picture;
 mod ply;
 mod reading;
+pub mod series;
 mod snapshot;
 pub mod table;
 mod tipsy;
+pub mod video;
 pub mod vtu;
 mod whole;
 
@@ -19,10 +23,11 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+pub use extension::has_extension;
 use reading::naming;
 pub use reading::{Array, Physics, Request};
 use serde::{Deserialize, Serialize};
-pub use snapshot::Snapshot;
+pub use snapshot::{COLOR, Snapshot};
 pub use whole::{UNFINISHED, unfinished_beside, write_whole};
 
 use crate::{Error, Particles, Result};
@@ -59,20 +64,27 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Pa
 /// The largest file that `read_array` takes.
 const LARGEST_ARRAY: u64 = 4 << 30;
 
-/// Reads a `.npy` array, a table's columns that `pick` chooses, or a PNG as rows of RGBA from 0 to 1.
+/// Reads a `.npy` array, a table's columns that `pick` chooses, or a picture as rows of RGBA from 0 to 1.
 pub fn read_array(path: &Path, pick: &dyn table::Pick, notes: &mut Vec<String>) -> Result<Array> {
     let mut own_notes = Vec::new();
     let bytes = built_in::read(path, LARGEST_ARRAY)?;
-    let array = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("npy") => numpy::read_array(&bytes),
-        Some("png") => picture::read(&bytes),
-        _ => table::read_matrix(&*bytes, pick, &mut own_notes),
+    let array = match () {
+        () if has_extension(path, &["npy"]) => numpy::read_array(&bytes),
+        () if picture::is_picture(path) => picture::read(&bytes),
+        () => table::read_matrix(&*bytes, pick, &mut own_notes),
     };
     naming(path, array, own_notes, notes)
 }
 
+/// The files that a scene means by `path`: those of a numbered series, or else itself and any
+/// that belongs with it.
+pub fn files_of(path: &Path) -> Vec<PathBuf> {
+    series::members(path)
+        .unwrap_or_else(|| [path.into()].into_iter().chain(companion(path)).collect())
+}
+
 /// The file beside `path` that belongs with it, if there is one.
-pub fn companion(path: &Path) -> Option<PathBuf> {
+fn companion(path: &Path) -> Option<PathBuf> {
     Some(tipsy::parameter_file(path)).filter(|companion| companion.is_file())
 }
 
@@ -114,8 +126,8 @@ impl Format {
         }
         write_whole(&path, |out| match self {
             Self::Csv => table::write(out, snapshot),
-            Self::Vtu => vtu::write(out, snapshot),
-            Self::Ply => ply::write(out, snapshot),
+            Self::Vtu => vtu::write(out, snapshot.visible_part().as_ref().unwrap_or(snapshot)),
+            Self::Ply => ply::write(out, snapshot.visible_part().as_ref().unwrap_or(snapshot)),
             Self::Npz => numpy::write_npz(out, snapshot),
             Self::Tipsy => tipsy::write(out, snapshot),
         })

@@ -1,46 +1,75 @@
-//! PNG pictures.
+//! Pictures: PNG and JPEG are read, and PNG and OpenEXR are written.
 
-use std::io;
+use std::io::{self, Cursor, Write};
 use std::path::Path;
 
-use super::{Array, write_whole};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+
+use super::{Array, has_extension, write_whole};
 use crate::Result;
 
 /// Sides of 8,192 fit.
 const MOST_PIXELS: u64 = 1 << 26;
 
-/// Reads rows of RGBA from 0 to 1, the top one first.
-pub fn read(bytes: &[u8]) -> Result<Array, String> {
-    let mut decoder = png::Decoder::new(io::Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::EXPAND);
-    let damaged = |cause| format!("this is not a whole PNG: {cause}");
-    let mut reader = decoder.read_info().map_err(damaged)?;
-    let (width, height) = reader.info().size();
-    if u64::from(width) * u64::from(height) > MOST_PIXELS {
-        return Err(format!("it is {width} x {height}, and a PNG has at most 8192 x 8192 pixels"));
-    }
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
-    let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
-    let size = frame.bit_depth as usize / 8;
-    let samples = pixels
-        .chunks(size)
-        .map(|sample| f64::from(u16::from_be_bytes([sample[0], sample[size - 1]])) / 65_535.0);
-    let samples: Vec<_> = samples.collect();
-    let values = samples.chunks(frame.color_type.samples()).flat_map(|pixel| match *pixel {
-        [grey] => [grey, grey, grey, 1.0],
-        [grey, alpha] => [grey, grey, grey, alpha],
-        _ => [pixel[0], pixel[1], pixel[2], pixel.get(3).copied().unwrap_or(1.0)],
-    });
-    Ok(Array { shape: vec![height as usize, width as usize, 4], values: values.collect() })
+pub fn is_picture(path: &Path) -> bool {
+    has_extension(path, &["png", "jpg", "jpeg"])
 }
 
-/// Writes RGB bytes whose top row comes first.
-pub fn write(path: &Path, [width, height]: [u32; 2], pixels: &[u8]) -> Result<()> {
+/// Reads rows of RGBA from 0 to 1, the top one first.
+pub fn read(bytes: &[u8]) -> Result<Array, String> {
+    let damaged =
+        |cause: &dyn std::error::Error| format!("this is not a whole PNG or JPEG: {cause}");
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format();
+    let reader = reader.map_err(|cause| damaged(&cause))?;
+    let is_jpeg = reader.format() == Some(ImageFormat::Jpeg);
+    let mut decoder = reader.into_decoder().map_err(|cause| damaged(&cause))?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > MOST_PIXELS {
+        return Err(format!(
+            "it is {width} x {height}, and a picture has at most 8192 x 8192 pixels"
+        ));
+    }
+    // A camera that is held on its side stores the pixels sideways, and says so.
+    let orientation = decoder.orientation().ok().filter(|_| is_jpeg);
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(|cause| damaged(&cause))?;
+    orientation.into_iter().for_each(|orientation| picture.apply_orientation(orientation));
+    let shape = vec![picture.height() as usize, picture.width() as usize, 4];
+    let values = picture.into_rgba16().iter().map(|&sample| f64::from(sample) / 65_535.0).collect();
+    Ok(Array { shape, values })
+}
+
+/// A picture's pixels, whose top row comes first.
+#[derive(PartialEq)]
+pub enum Pixels {
+    /// sRGB.
+    Opaque(Vec<u8>),
+    /// sRGB and opacity.
+    Transparent(Vec<u8>),
+    /// Linear light, already times its opacity, and then that opacity.
+    Light(Vec<f32>),
+}
+
+impl Pixels {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Opaque(bytes) | Self::Transparent(bytes) => bytes,
+            Self::Light(light) => bytemuck::cast_slice(light),
+        }
+    }
+}
+
+/// Writes light as OpenEXR, and any other pixels as a PNG.
+pub fn write(path: &Path, [width, height]: [u32; 2], pixels: &Pixels) -> Result<()> {
+    let (color, format) = match pixels {
+        Pixels::Opaque(_) => (ColorType::Rgb8, ImageFormat::Png),
+        Pixels::Transparent(_) => (ColorType::Rgba8, ImageFormat::Png),
+        Pixels::Light(_) => (ColorType::Rgba32F, ImageFormat::OpenExr),
+    };
     write_whole(path, |out| {
-        let mut encoder = png::Encoder::new(out, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(pixels)?;
-        writer.finish().map_err(io::Error::from)
+        // The encoders need to seek.
+        let mut encoded = Cursor::new(Vec::new());
+        image::write_buffer_with_format(&mut encoded, pixels.bytes(), width, height, color, format)
+            .map_err(io::Error::other)?;
+        out.write_all(encoded.get_ref())
     })
 }

@@ -1,7 +1,7 @@
 //! What every writer is given.
 
 use super::reading::{Array, Physics};
-use crate::Particles;
+use crate::{Column, Particles};
 
 /// A state to write.
 pub struct Snapshot {
@@ -15,7 +15,33 @@ pub struct Snapshot {
 /// The names of the columns that every family has, after `id`.
 const COMMON: [&str; 7] = ["x", "y", "z", "vx", "vy", "vz", "mass"];
 
+/// The columns of particles that have their own colours: sRGB, and a brightness that is 0 to hide one.
+pub const COLOR: [&str; 4] = ["color_x", "color_y", "color_z", "color_w"];
+
 impl Snapshot {
+    /// The particles that are not hidden, if any are.
+    pub(super) fn visible_part(&self) -> Option<Self> {
+        let brightness = self.particles.column(COLOR[3])?;
+        let shown: Vec<_> = (0..brightness.len()).filter(|&row| brightness[row] > 0.0).collect();
+        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| values[row]).collect()
+        }
+        let Particles { id, position, velocity, mass, columns } = &self.particles;
+        let column =
+            |it: &Column| Column { name: it.name.clone(), values: pick(&it.values, &shown) };
+        (shown.len() < id.len()).then(|| Self {
+            particles: Particles {
+                id: pick(id, &shown),
+                position: pick(position, &shown),
+                velocity: pick(velocity, &shown),
+                mass: pick(mass, &shown),
+                columns: columns.iter().map(column).collect(),
+            },
+            arrays: Vec::new(),
+            ..*self
+        })
+    }
+
     /// The name of each column after `id`.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         COMMON.into_iter().chain(self.particles.columns.iter().map(|column| column.name.as_str()))

@@ -9,7 +9,7 @@ mod polygons;
 mod solid;
 mod vector;
 
-pub use box_index::BoxIndex;
+pub use box_index::{BoxIndex, BoxNode};
 pub use cuboid::Cuboid;
 pub use domain::Domain;
 pub use frame::Frame;

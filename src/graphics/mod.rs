@@ -7,6 +7,7 @@ mod interop_buffer;
 mod offscreen;
 mod pixels;
 mod points;
+mod voxels;
 mod window;
 
 use std::rc::Rc;
@@ -17,6 +18,7 @@ pub use interop_buffer::{InteropBuffer, with_acquired};
 pub use offscreen::Offscreen;
 pub use pixels::Pixels;
 pub use points::{BYTES_PER_POINT, Point, PointSet, Tint};
+pub use voxels::Voxels;
 pub use window::Window;
 
 use crate::Error;

@@ -1,9 +1,12 @@
 //! The buffers that a simulation paints and the renderer draws.
 
+use std::ops::Range;
+
 use glium::implement_vertex;
+use glium::index::{IndexType, IndicesSource, PrimitiveType};
 use glium::vertex::{Vertex, VerticesSource};
 
-use super::{Devices, InteropBuffer, Pixels, with_acquired};
+use super::{Devices, InteropBuffer, Pixels, Voxels, with_acquired};
 use crate::Result;
 use crate::compute::Buffer;
 use crate::geometry::Float4;
@@ -28,13 +31,24 @@ pub struct Tint {
 }
 implement_vertex!(Tint, color normalize(true), heading normalize(true));
 
-/// One picture's worth of points, and its image if the scene has one.
+/// One picture's worth of points, and whatever else the scene paints.
 pub struct PointSet {
     pub points: Buffer<Float4>,
     pub marks: Buffer<Mark>,
     /// The same two, unless the points are splatted and so never leave OpenCL.
     pub vertices: Option<(InteropBuffer<Point>, InteropBuffer<Tint>)>,
     pub image: Option<Pixels>,
+    pub volume: Option<Voxels>,
+    lines: Option<InteropBuffer<u32>>,
+    triangles: Option<InteropBuffer<u32>>,
+}
+
+fn indices(corners: &InteropBuffer<u32>, primitives: PrimitiveType) -> IndicesSource<'_> {
+    IndicesSource::IndexBuffer {
+        buffer: corners.gl.as_slice_any(),
+        data_type: IndexType::U32,
+        primitives,
+    }
 }
 
 fn source<T: Vertex + bytemuck::Pod>(interop_buffer: &InteropBuffer<T>) -> VerticesSource<'_> {
@@ -56,7 +70,28 @@ impl PointSet {
                 .allocate(|l| (l.scratch("points", count), l.scratch("marks", count)))?,
         };
         let image = look.image.map(|image| Pixels::new(devices, image.pixels)).transpose()?;
-        Ok(Self { points, marks, vertices, image })
+        let volume = look.volume.map(|volume| Voxels::new(devices, volume.cells)).transpose()?;
+        let corners = |count: usize| (count > 0).then(|| devices.interop_buffer(count)).transpose();
+        let (lines, triangles) = (corners(2 * look.lines)?, corners(3 * look.triangles)?);
+        Ok(Self { points, marks, vertices, image, volume, lines, triangles })
+    }
+
+    pub fn lines(&self) -> Option<IndicesSource<'_>> {
+        self.lines.as_ref().map(|ends| indices(ends, PrimitiveType::LinesList))
+    }
+
+    pub fn triangles(&self) -> Option<IndicesSource<'_>> {
+        self.triangles.as_ref().map(|corners| indices(corners, PrimitiveType::TrianglesList))
+    }
+
+    /// Some of the points.
+    pub fn part(&self, range: Range<usize>) -> Option<(VerticesSource<'_>, VerticesSource<'_>)> {
+        let (points, tints) = self.vertices.as_ref()?;
+        let (points, tints) = (points.gl.slice(range.clone())?, tints.gl.slice(range)?);
+        Some((
+            VerticesSource::VertexBuffer(points.as_slice_any(), Point::build_bindings(), false),
+            VerticesSource::VertexBuffer(tints.as_slice_any(), Tint::build_bindings(), false),
+        ))
     }
 
     pub fn sources(&self) -> Option<(VerticesSource<'_>, VerticesSource<'_>)> {
@@ -75,15 +110,18 @@ impl PointSet {
             self.vertices.iter().flat_map(|(points, tints)| [points.shared(), tints.shared()]);
         let shared: Vec<_> = vertices
             .chain(self.image.iter().map(|image| image.buffer.shared()))
+            .chain(self.volume.iter().map(|volume| volume.buffer.shared()))
+            .chain(self.lines.iter().chain(&self.triangles).map(InteropBuffer::shared))
             .flatten()
             .collect();
         let image = self.image.as_ref().map(|image| image.buffer.device.cast());
+        let volume = self.volume.as_ref().map(|volume| volume.buffer.device.cast());
         let canvas = Canvas {
-            points: &self.points,
-            marks: &self.marks,
             image: image.as_ref(),
-            paint_buffers,
-            coloring,
+            volume: volume.as_ref(),
+            lines: self.lines.as_ref().map(|ends| &ends.device),
+            triangles: self.triangles.as_ref().map(|corners| &corners.device),
+            ..Canvas::new(&self.points, &self.marks, paint_buffers, coloring)
         };
         with_acquired(&devices.gl, &devices.compute, &shared, || work(&canvas))
     }
@@ -94,6 +132,8 @@ impl PointSet {
             points.deliver(&devices.compute)?;
             tints.deliver(&devices.compute)?;
         }
+        self.lines.iter().chain(&self.triangles).try_for_each(|it| it.deliver(&devices.compute))?;
+        self.volume.iter().try_for_each(|volume| volume.deliver(&devices.compute))?;
         self.image.iter().try_for_each(|image| image.deliver(&devices.compute))
     }
 }

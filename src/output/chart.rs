@@ -147,7 +147,7 @@ pub fn write(path: &Path, [width, height]: [u32; 2], title: &str, series: &[Seri
         .map_err(|cause| Error::writing(path, cause))?;
     std::fs::create_dir_all(path.parent().unwrap_or(path))
         .map_err(|cause| Error::writing(path, cause))?;
-    picture::write(path, [width, height], &pixels)
+    picture::write(path, [width, height], &picture::Pixels::Opaque(pixels))
 }
 
 #[cfg(test)]

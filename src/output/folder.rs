@@ -52,7 +52,7 @@ impl NewFolder {
         }
         let bundle = Bundle::plan(scene, path);
         let (in_place, copied): (Vec<_>, Vec<_>) =
-            bundle.0.iter().partition(|input| input.is_in_place);
+            bundle.inputs.iter().partition(|input| input.is_in_place);
         let inputs = copied.iter().map(|input| input.place.clone()).collect();
         let mut planned = Contents { inputs, ..schedule.contents(scene, end) };
         // Without its checkpoint, a run is taken to be like the new one, but for its snapshots.
@@ -97,7 +97,9 @@ impl NewFolder {
         folder.remove(replaced.into_iter().filter(|file| file != Path::new(SCENE)))?;
         write_whole(&folder.join(SCENE), |out| write!(out, "{SIGNATURE}\n{text}"))?;
         // A pipe cannot be read a second time.
-        for input in bundle.0.iter().filter(|input| !input.is_in_place && input.source.is_file()) {
+        for input in
+            bundle.inputs.iter().filter(|input| !input.is_in_place && input.source.is_file())
+        {
             let copy = folder.join(&input.place);
             fs::create_dir_all(copy.parent().unwrap_or(&copy))
                 .map_err(|cause| Error::writing(&copy, cause))?;

@@ -1,4 +1,4 @@
-//! Where rendered frames go: a PNG, a numbered series of them, or a video through ffmpeg.
+//! Where rendered frames go: a picture, a numbered series of them, or a video through ffmpeg.
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,10 @@ use std::thread::JoinHandle;
 use tempfile::TempPath;
 
 use super::writer::Writer;
-use crate::formats::{picture, unfinished_beside};
+use crate::formats::picture::{self, Pixels};
+use crate::formats::series::numbering;
+use crate::formats::unfinished_beside;
+use crate::formats::video::ffmpeg_tool;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,27 +22,17 @@ pub enum Medium {
     Gif,
 }
 
-/// A name such as `frame-%04d.png`: what comes before the number, its digits, and what comes after.
-fn numbering(path: &Path) -> Option<(&str, usize, &str)> {
-    let (before, rest) = path.file_name()?.to_str()?.split_once('%')?;
-    let (digits, after) = rest.split_once('d')?;
-    if after.starts_with(char::is_alphabetic) {
-        return None;
-    }
-    Some((before, if digits.is_empty() { 1 } else { digits.parse::<u8>().ok()?.into() }, after))
-}
-
 impl Medium {
-    /// What a file's name asks for. A PNG is a series if it `is_moving` or its name has a `%04d`.
+    /// What a file's name asks for. A picture is a series if it `is_moving` or its name has a `%04d`.
     pub fn of(path: &Path, is_moving: bool) -> Result<Self> {
         let medium = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-            "png" if is_moving || numbering(path).is_some() => return Ok(Self::Series),
-            "png" => return Ok(Self::Picture),
+            "png" | "exr" if is_moving || numbering(path).is_some() => return Ok(Self::Series),
+            "png" | "exr" => return Ok(Self::Picture),
             "mp4" => Self::Mp4,
             "gif" => Self::Gif,
             _ => {
                 return Err(Error::input(format!(
-                    "-o {}: the name must end in .png, .mp4 or .gif",
+                    "-o {}: the name must end in .exr, .png, .mp4 or .gif",
                     path.display()
                 )));
             }
@@ -89,8 +82,9 @@ impl Encoder {
     fn start(path: &Path, medium: Medium, [width, height]: [u32; 2], fps: f64) -> io::Result<Self> {
         let unfinished = unfinished_beside(path)?.into_temp_path();
         let encoding = match medium {
+            // One palette for the whole film would make ffmpeg hold every frame until the last.
             Medium::Gif => {
-                "-filter_complex split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_scale=4 -f gif".into()
+                "-filter_complex split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer:bayer_scale=4 -f gif".into()
             }
             // Players need even sides, and assume BT.709 for large pictures.
             _ => {
@@ -103,14 +97,8 @@ impl Encoder {
         let options = format!(
             "-y -v error -xerror -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i - {encoding}"
         );
-        let mut command = Command::new("ffmpeg");
+        let mut command = ffmpeg_tool("ffmpeg");
         command.args(options.split(' ')).arg(std::path::absolute(&unfinished)?);
-        // Ctrl-C is for Motes, which then ends the video properly.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        // This is CREATE_NEW_PROCESS_GROUP.
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x200);
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
         let errors = process.stderr.take().map(|mut pipe| {
@@ -175,21 +163,23 @@ impl Video {
                 path.with_file_name(format!("{before}{frame:0digits$}{after}"))
             }
             (Medium::Series, None) => path.with_file_name(format!(
-                "{}-{frame:06}.png",
-                path.file_stem().unwrap_or_default().display()
+                "{}-{frame:06}.{}",
+                path.file_stem().unwrap_or_default().display(),
+                path.extension().unwrap_or_default().to_ascii_lowercase().display()
             )),
             _ => path.clone(),
         }
     }
 
-    /// Takes RGB bytes whose top row comes first.
-    pub fn add(&mut self, pixels: Vec<u8>) -> Result<()> {
+    /// The pixels of a video must be opaque.
+    pub fn add(&mut self, pixels: Pixels) -> Result<()> {
         let (path, size) = (self.path_of(self.frames), self.size);
         self.frames += 1;
         let Some(encoder) = &mut self.encoder else {
             return self.writer.submit(move || picture::write(&path, size, &pixels));
         };
-        let sent = encoder.process.stdin.iter_mut().try_for_each(|pipe| pipe.write_all(&pixels));
+        let sent =
+            encoder.process.stdin.iter_mut().try_for_each(|pipe| pipe.write_all(pixels.bytes()));
         // A broken pipe means that ffmpeg has stopped, and it can say why.
         sent.or_else(|cause| encoder.finish(&path).and(Err(cause)))
             .map_err(|cause| Error::writing(&path, cause))

@@ -122,7 +122,7 @@ impl Captions {
     ) -> Result<()> {
         let (resolved_view, em) = (context.resolved_view, em(context));
         let quantity = resolved_view.quantity();
-        if resolved_view.view.legend && quantity.palette.is_some() {
+        if resolved_view.has_legend {
             let unit = if quantity.unit.is_empty() {
                 String::new()
             } else {

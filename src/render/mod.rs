@@ -1,8 +1,10 @@
 //! Drawing a simulation, whatever its family. The viewer and `motes render` both draw a
 //! `SimulationView`.
 
-mod camera;
 mod captions;
+mod dust;
+mod occlusion;
+mod particles;
 mod passes;
 mod quality;
 mod renderer;
@@ -11,9 +13,9 @@ mod simulation_view;
 mod splat;
 mod tone_mapping;
 mod trails;
+mod volume;
 mod water;
 
-pub use camera::Camera;
 pub use passes::Passes;
-pub use quality::Quality;
+pub use quality::{Output, Quality};
 pub use simulation_view::SimulationView;

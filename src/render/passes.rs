@@ -8,7 +8,9 @@ use glium::backend::Context;
 use glium::framebuffer::{SimpleFrameBuffer, ToDepthAttachment};
 use glium::index::{IndicesSource, NoIndices, PrimitiveType};
 use glium::program::ProgramCreationInput;
-use glium::texture::{MipmapsOption, Texture2d, UncompressedFloatFormat};
+use glium::texture::{
+    DepthFormat, DepthTexture2d, MipmapsOption, Texture2d, UncompressedFloatFormat,
+};
 use glium::uniforms::{
     MagnifySamplerFilter, MinifySamplerFilter, SamplerBehavior, SamplerWrapFunction, UniformValue,
     Uniforms,
@@ -20,10 +22,10 @@ use glium::{
 };
 use include_dir::{Dir, include_dir};
 
-use super::Camera;
 use crate::Result;
+use crate::geometry::Vec3;
 use crate::graphics::{Devices, failed};
-use crate::scene::ResolvedView;
+use crate::scene::{Camera, ResolvedView};
 use crate::solver::Backdrop;
 
 static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
@@ -37,6 +39,9 @@ pub type Shaders = [&'static str; 3];
 
 /// The light at the middle of one white glowing sprite.
 pub const GLOW: f64 = 0.45;
+
+/// Towards the key light, in the camera's axes.
+pub const LAMP: Vec3 = Vec3::new(-0.56, 0.62, 0.55);
 
 /// The macro under which sprites are squares, which have no limit to their size but cost more.
 const QUADS: &str = "QUADS";
@@ -94,6 +99,17 @@ pub fn texture(
         .map_err(|cause| failed("allocating the picture", cause))
 }
 
+pub fn depth_texture(gl: &Rc<Context>, (width, height): (u32, u32)) -> Result<DepthTexture2d> {
+    DepthTexture2d::empty_with_format(gl, DepthFormat::I24, MipmapsOption::NoMipmap, width, height)
+        .map_err(|cause| failed("allocating the picture", cause))
+}
+
+/// What `kept` holds, which is made the first time that it is needed.
+pub fn kept<T>(kept: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    let made = kept.take().map_or_else(make, Ok)?;
+    Ok(kept.insert(made))
+}
+
 fn sampled(
     texture: &Texture2d,
     filters: (MinifySamplerFilter, MagnifySamplerFilter),
@@ -124,6 +140,14 @@ pub fn linear(texture: &Texture2d) -> UniformValue<'_> {
     sampled(texture, (MinifySamplerFilter::Linear, MagnifySamplerFilter::Linear))
 }
 
+pub fn depths(texture: &DepthTexture2d) -> UniformValue<'_> {
+    UniformValue::DepthTexture2d(texture, Some(sampler(NEAREST)))
+}
+
+pub fn vector(value: Vec3) -> UniformValue<'static> {
+    UniformValue::Vec3(value.cast().into())
+}
+
 pub fn float(value: f64) -> UniformValue<'static> {
     UniformValue::Float(value as f32)
 }
@@ -137,6 +161,7 @@ pub enum BlendMode {
     Over,
     /// It is not.
     Tinge,
+    Multiply,
 }
 
 /// What the depth buffer does.
@@ -148,18 +173,20 @@ pub enum DepthMode {
 }
 
 pub fn parameters(mix: BlendMode, hiding: DepthMode) -> DrawParameters<'static> {
-    use LinearBlendingFactor::{One, OneMinusSourceAlpha, SourceAlpha};
+    use LinearBlendingFactor::{One, OneMinusSourceAlpha, SourceAlpha, SourceColor, Zero};
     let sum = |source, destination| BlendingFunction::Addition { source, destination };
     let function = match mix {
         BlendMode::Replace => BlendingFunction::AlwaysReplace,
         BlendMode::Add => sum(One, One),
         BlendMode::Over => sum(One, OneMinusSourceAlpha),
         BlendMode::Tinge => sum(SourceAlpha, OneMinusSourceAlpha),
+        BlendMode::Multiply => sum(Zero, SourceColor),
     };
+    let alpha = if mix == BlendMode::Tinge { sum(One, OneMinusSourceAlpha) } else { function };
     let test =
         if hiding == DepthMode::None { DepthTest::Overwrite } else { DepthTest::IfLessOrEqual };
     DrawParameters {
-        blend: Blend { color: function, alpha: function, ..Default::default() },
+        blend: Blend { color: function, alpha, ..Default::default() },
         depth: Depth { test, write: hiding == DepthMode::Hides, ..Default::default() },
         ..Default::default()
     }
@@ -235,6 +262,7 @@ impl DrawContext<'_> {
             ("exposure", float(self.resolved_view.view.exposure)),
             ("eye_distance", float(self.camera.distance())),
             ("backdrop", UniformValue::SignedInt(self.resolved_view.backdrop as i32)),
+            ("lamp", vector(LAMP)),
             ("haze", UniformValue::Vec3(self.haze())),
         ];
         let program = self.passes.program(shaders)?;
@@ -268,6 +296,13 @@ impl DrawContext<'_> {
             ("pixel_limits", UniformValue::Vec2([pixels[0], pixels[1].max(pixels[0])])),
             ("swell", float(swell)),
             ("sparkle", float(sparkle)),
+            (
+                "has_foam",
+                UniformValue::Bool(
+                    self.resolved_view.coloring.has_foam && fragment.starts_with("water"),
+                ),
+            ),
+            ("is_foam", UniformValue::Bool(fragment == "water_foam")),
         ];
         // The scene has radius 1, and some of its particles may be a few times the usual size.
         let nearness = self.camera.distance()

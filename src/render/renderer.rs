@@ -1,26 +1,29 @@
 //! The order of the passes that make a picture.
 
 use glium::Surface;
+use glium::framebuffer::SimpleFrameBuffer;
 use glium::index::{NoIndices, PrimitiveType};
-use glium::texture::{
-    DepthFormat, DepthTexture2d, MipmapsOption, Texture2d, UncompressedFloatFormat,
-};
+use glium::texture::{DepthTexture2d, Texture2d, UncompressedFloatFormat};
 use glium::uniforms::UniformValue;
 use glium::vertex::EmptyVertexAttributes;
 
-use super::Quality;
 use super::captions::Captions;
+use super::dust::Dust;
+use super::occlusion::Occlusion;
+use super::particles::{draw_lines, draw_sprites, draw_triangles};
 use super::passes::{
-    BlendMode, DepthMode, DrawContext, GLOW, Sprite, float, line_uniforms, linear, parameters,
+    BlendMode, DepthMode, DrawContext, SCREEN, depth_texture, float, kept, linear, parameters,
     texture,
 };
+use super::quality::{Output, Quality};
 use super::scenery::Scenery;
 use super::splat::Splatter;
 use super::tone_mapping::ToneMapper;
 use super::trails::Trails;
+use super::volume::VolumeRenderer;
 use super::water::Water;
 use crate::Result;
-use crate::graphics::{PointSet, failed};
+use crate::graphics::PointSet;
 use crate::solver::Style;
 
 /// What there is to draw.
@@ -30,6 +33,7 @@ pub struct DrawList<'a> {
     pub trails: Option<&'a Trails>,
     pub stamp: &'a str,
     pub quality: Quality,
+    pub output: Output,
 }
 
 /// The working pictures for one size of target.
@@ -38,28 +42,26 @@ pub struct Renderer {
     depth: DepthTexture2d,
     tone_mapper: ToneMapper,
     captions: Captions,
+    occlusion: Option<Occlusion>,
+    dust: Option<Dust>,
     water: Option<Water>,
     splatter: Option<Splatter>,
+    volume: Option<VolumeRenderer>,
 }
 
 impl Renderer {
     pub fn new(context: &DrawContext) -> Result<Self> {
-        let (width, height) = context.size;
-        context.passes.devices.require_size([width, height])?;
+        context.passes.devices.require_size(context.size.into())?;
         Ok(Self {
             light: texture(context.gl(), UncompressedFloatFormat::F16F16F16F16, context.size)?,
-            depth: DepthTexture2d::empty_with_format(
-                context.gl(),
-                DepthFormat::I24,
-                MipmapsOption::NoMipmap,
-                width,
-                height,
-            )
-            .map_err(|cause| failed("allocating the picture", cause))?,
+            depth: depth_texture(context.gl(), context.size)?,
             tone_mapper: ToneMapper::new(context)?,
             captions: Captions::default(),
+            occlusion: None,
+            dust: None,
             water: None,
             splatter: None,
+            volume: None,
         })
     }
 
@@ -73,38 +75,71 @@ impl Renderer {
         list: &DrawList,
         target: &mut impl Surface,
     ) -> Result<()> {
-        let DrawList { set, scenery, trails, stamp, quality } = *list;
-        let style = match context.resolved_view.style {
+        let DrawList { set, scenery, trails, stamp, quality, output } = *list;
+        let view = context.resolved_view;
+        let style = match view.style {
             Style::Water if quality == Quality::Fast => Style::Spheres,
             style => style,
         };
         let mut framebuffer = context.onto_deep(&self.light, &self.depth)?;
-        scenery.draw_backdrop(context, &mut framebuffer, quality)?;
+        scenery.draw_backdrop(context, &mut framebuffer, quality, output)?;
         draw_image(context, &mut framebuffer, set)?;
-        scenery.draw_things(context, &mut framebuffer)?;
+
+        let draw_opaque = |context: &DrawContext, target: &mut SimpleFrameBuffer| {
+            scenery.draw_solids(context, target)?;
+            draw_triangles(context, target, set)?;
+            if style == Style::Spheres {
+                draw_sprites(context, target, set, style, None)
+            } else {
+                Ok(())
+            }
+        };
+        draw_opaque(context, &mut framebuffer)?;
+        scenery.draw_outlines(context, &mut framebuffer)?;
+        let has_opaque = scenery.has_solids() || style == Style::Spheres || view.look.triangles > 0;
+        // A flat scene's colours must stay those of its colour bar.
+        if has_opaque && view.view.shadows && quality == Quality::Full && !view.look.flat {
+            let occlusion = kept(&mut self.occlusion, || Occlusion::new(context))?;
+            let (picture, ground) = ((&self.light, &self.depth), scenery.ground());
+            occlusion.darken(context, picture, ground, &scenery.bounds, draw_opaque)?;
+        }
+
         let mut light = &self.light;
         match style {
+            Style::Spheres => {}
             Style::Splat => {
-                let splatter = self
-                    .splatter
-                    .take()
-                    .map_or_else(|| Splatter::new(&context.passes.devices, context.size), Ok)?;
-                self.splatter.insert(splatter).draw(context, &mut framebuffer, set)?;
+                let devices = &context.passes.devices;
+                kept(&mut self.splatter, || Splatter::new(devices, context.size))?.draw(
+                    context,
+                    &mut framebuffer,
+                    set,
+                )?;
             }
             Style::Water => {
-                let water = self.water.take().filter(|water| water.suits(context));
-                let water = self.water.insert(water.map_or_else(|| Water::new(context), Ok)?);
-                water.draw(context, set, &self.light, &self.depth)?;
+                self.water.take_if(|water| !water.suits(context));
+                let water = kept(&mut self.water, || Water::new(context))?;
+                water.draw(context, set, (&self.light, &self.depth), scenery.ground())?;
                 light = &water.result;
             }
-            _ => draw_points(context, &mut framebuffer, set, style)?,
+            _ if Dust::is_wanted(context, style) => {
+                let dust = kept(&mut self.dust, || Dust::new(context))?;
+                dust.draw(context, set, if quality == Quality::Fast { 0.2 } else { 1.0 })?;
+                draw_sprites(context, &mut framebuffer, set, style, Some(&dust.moments))?;
+            }
+            _ => draw_sprites(context, &mut framebuffer, set, style, None)?,
         }
-        if let Some(trails) = trails {
-            trails.draw(context, &mut context.onto_deep(light, &self.depth)?)?;
+        let mut framebuffer = context.onto_deep(light, &self.depth)?;
+        draw_lines(context, &mut framebuffer, set)?;
+        trails.iter().try_for_each(|trails| trails.draw(context, &mut framebuffer))?;
+        if let Some((volume, voxels)) = view.look.volume.as_ref().zip(set.volume.as_ref()) {
+            self.volume.take_if(|renderer| renderer.quality != quality);
+            let renderer = kept(&mut self.volume, || VolumeRenderer::new(context, quality))?;
+            renderer.draw(context, (light, &self.depth), volume, voxels)?;
         }
-        let has_edges = scenery.has_solids() || matches!(style, Style::Spheres | Style::Water);
-        self.tone_mapper.tone_mapping(context, light, target, quality, has_edges)?;
-        self.captions.draw(context, target, stamp)
+
+        let has_edges = has_opaque || style == Style::Water;
+        self.tone_mapper.tone_mapping(context, light, target, (quality, output), has_edges)?;
+        if output.is_linear { Ok(()) } else { self.captions.draw(context, target, stamp) }
     }
 }
 
@@ -112,68 +147,13 @@ fn draw_image(context: &DrawContext, target: &mut impl Surface, set: &PointSet) 
     let Some((image, pixels)) = context.resolved_view.look.image.zip(set.image.as_ref()) else {
         return Ok(());
     };
-    let bounds = context.resolved_view.enter(&image.bounds);
-    let own = [
-        (
-            "corners",
-            UniformValue::Vec4(
-                [bounds.min[0], bounds.min[2], bounds.max[0], bounds.max[2]].map(|x| x as f32),
-            ),
-        ),
-        ("depth", float(bounds.min[1])),
-        ("source", linear(&pixels.texture)),
-    ];
-    let corners = (EmptyVertexAttributes { len: 4 }, NoIndices(PrimitiveType::TriangleStrip));
-    context.draw(
-        target,
-        ["image", "image", ""],
-        corners,
-        &own,
-        &parameters(BlendMode::Replace, DepthMode::None),
-    )
-}
-
-fn draw_points(
-    context: &DrawContext,
-    target: &mut impl Surface,
-    set: &PointSet,
-    style: Style,
-) -> Result<()> {
-    let Some(points) = set.sources().filter(|_| context.resolved_view.look.points > 0) else {
-        return Ok(());
+    let (source, plainly) =
+        (("source", linear(&pixels.texture)), parameters(BlendMode::Replace, DepthMode::None));
+    let Some(bounds) = image.bounds.map(|bounds| context.resolved_view.enter(&bounds)) else {
+        return context.draw(target, ["screen", "image", ""], SCREEN, &[source], &plainly);
     };
-    // Below two pixels a sprite flickers as it moves; very wide ones take long to fill.
-    let sprite = |fragment, least, part: f32| Sprite {
-        fragment,
-        pixels: [least, context.size.1 as f32 * part],
-        swell: 1.0,
-    };
-    let (sprite, parameters) = match style {
-        Style::Lines => {
-            let (line, glow) = (
-                (points, NoIndices(PrimitiveType::LineStrip)),
-                context.resolved_view.view.exposure,
-            );
-            let own = line_uniforms(context, [0; 3], glow, 0.0);
-            return context.draw(
-                target,
-                ["lines", "lines", ""],
-                line,
-                &own,
-                &parameters(BlendMode::Add, DepthMode::Hidden),
-            );
-        }
-        Style::Spheres => {
-            (sprite("spheres", 1.5, 0.5), parameters(BlendMode::Replace, DepthMode::Hides))
-        }
-        // Darts that are mostly edge would hide one another with what they barely cover.
-        Style::Darts if context.radius_pixels() < 2.5 => {
-            (sprite("darts", 3.0, 0.1), parameters(BlendMode::Tinge, DepthMode::Hidden))
-        }
-        Style::Darts => {
-            (sprite("darts", 3.0, 0.25), parameters(BlendMode::Tinge, DepthMode::Hides))
-        }
-        _ => (sprite("glow", 2.0, 1.0 / 16.0), parameters(BlendMode::Add, DepthMode::Hidden)),
-    };
-    context.sprites(target, points, sprite, &[("glow", float(GLOW))], &parameters)
+    let corners = [bounds.min[0], bounds.min[2], bounds.max[0], bounds.max[2]].map(|x| x as f32);
+    let own = [("corners", UniformValue::Vec4(corners)), ("depth", float(bounds.min[1])), source];
+    let strip = (EmptyVertexAttributes { len: 4 }, NoIndices(PrimitiveType::TriangleStrip));
+    context.draw(target, ["image", "image", ""], strip, &own, &plainly)
 }

@@ -1,4 +1,4 @@
-//! What stands still: the backdrop, the floor, outlines and obstacles.
+//! What surrounds the particles: the backdrop, the floor, outlines and solids.
 
 use std::rc::Rc;
 
@@ -7,10 +7,10 @@ use glium::index::{NoIndices, PrimitiveType};
 use glium::uniforms::UniformValue;
 use glium::{Surface, VertexBuffer, implement_vertex};
 
-use super::Quality;
 use super::passes::{BlendMode, DepthMode, DrawContext, line_uniforms, parameters};
+use super::quality::{Output, Quality};
 use crate::Result;
-use crate::geometry::{Float4, Vec3, float4};
+use crate::geometry::{Cuboid, Float4, Solid, Vec3, float4};
 use crate::graphics::{Point, Tint, failed};
 use crate::scene::ResolvedView;
 use crate::solver::Backdrop;
@@ -24,6 +24,9 @@ implement_vertex!(Corner, position, normal);
 
 pub struct Scenery {
     solids: VertexBuffer<Corner>,
+    moving_solids: Option<VertexBuffer<Corner>>,
+    /// Of the scene and its solids, as drawn.
+    pub bounds: Cuboid,
     ends: VertexBuffer<Point>,
     tints: VertexBuffer<Tint>,
     ground: Float4,
@@ -50,18 +53,23 @@ fn grid(resolved_view: &ResolvedView, middle: Vec3) -> impl Iterator<Item = (Vec
     pieces.map(move |piece| piece.map(end)).filter(|[a, b]| a.1 + b.1 > 0.0).flatten()
 }
 
+fn corners_of(solids: &[Solid], resolved_view: &ResolvedView) -> Vec<Corner> {
+    let (look, frame) = (&resolved_view.look, resolved_view.coloring.frame);
+    // A flat scene shows its solids' silhouettes, just behind its particles.
+    let place = |p: Vec3| if look.flat { Vec3::new(p.x, look.radius, p.z) } else { p };
+    let corners = solids.iter().flat_map(|solid| solid.surface().triangles).flat_map(|triangle| {
+        let [a, b, c] = triangle.map(|corner| frame.enter(place(corner)));
+        let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vec3::y());
+        [a, b, c].map(|at| Corner { position: at.cast().into(), normal: normal.cast().into() })
+    });
+    corners.collect()
+}
+
 impl Scenery {
     pub fn new(gl: &Rc<Context>, resolved_view: &ResolvedView) -> Result<Self> {
         let (look, frame) = (&resolved_view.look, resolved_view.coloring.frame);
-        // A flat scene shows its solids' silhouettes, just behind its particles.
-        let place = |p: Vec3| if look.flat { Vec3::new(p.x, look.radius, p.z) } else { p };
-        let corners =
-            look.solids.iter().flat_map(|solid| solid.surface().triangles).flat_map(|triangle| {
-                let [a, b, c] = triangle.map(|corner| frame.enter(place(corner)));
-                let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vec3::y());
-                [a, b, c]
-                    .map(|at| Corner { position: at.cast().into(), normal: normal.cast().into() })
-            });
+        let corners = corners_of(&look.solids, resolved_view);
+        let bounds = look.solids.iter().filter_map(Solid::bounds).fold(look.bounds, Cuboid::union);
         let middle = look.floor.map(|z| frame.enter(look.bounds.centre().xy().push(z)));
         let edges =
             look.outlines.iter().flat_map(|outline| resolved_view.enter(outline).edges().flatten());
@@ -79,15 +87,30 @@ impl Scenery {
             .unzip();
         let fail = |cause| failed("allocating the scenery", cause);
         Ok(Self {
-            solids: VertexBuffer::new(gl, &corners.collect::<Vec<_>>()).map_err(fail)?,
+            solids: VertexBuffer::new(gl, &corners).map_err(fail)?,
+            moving_solids: None,
+            bounds: resolved_view.enter(&bounds),
             ends: VertexBuffer::new(gl, &ends).map_err(fail)?,
             tints: VertexBuffer::new(gl, &tints).map_err(fail)?,
             ground: middle.map_or([0.0; 4], |middle| float4(middle, 1.0)),
         })
     }
 
+    pub fn place_moving(&mut self, context: &DrawContext, solids: &[Solid]) -> Result<()> {
+        let corners = corners_of(solids, context.resolved_view);
+        let buffer = (!corners.is_empty()).then(|| VertexBuffer::new(context.gl(), &corners));
+        self.moving_solids =
+            buffer.transpose().map_err(|cause| failed("moving the scenery", cause))?;
+        Ok(())
+    }
+
     pub fn has_solids(&self) -> bool {
-        self.solids.len() > 0
+        self.solids.len() > 0 || self.moving_solids.is_some()
+    }
+
+    /// The floor's middle, and then 1 if there is one.
+    pub fn ground(&self) -> UniformValue<'static> {
+        UniformValue::Vec4(self.ground)
     }
 
     /// Starts the picture.
@@ -96,7 +119,12 @@ impl Scenery {
         context: &DrawContext,
         target: &mut impl Surface,
         quality: Quality,
+        output: Output,
     ) -> Result<()> {
+        if output.is_transparent {
+            target.clear_color_and_depth((0.0, 0.0, 0.0, 0.0), 1.0);
+            return Ok(());
+        }
         let [r, g, b] = context.haze();
         target.clear_color_and_depth((r, g, b, 1.0), 1.0);
         if quality == Quality::Fast
@@ -104,23 +132,18 @@ impl Scenery {
         {
             return Ok(());
         }
-        context.cover(
-            target,
-            "backdrop",
-            &[("ground", UniformValue::Vec4(self.ground))],
-            BlendMode::Replace,
-        )
+        context.cover(target, "backdrop", &[("ground", self.ground())], BlendMode::Replace)
     }
 
-    pub fn draw_things(&self, context: &DrawContext, target: &mut impl Surface) -> Result<()> {
-        let solids = (&self.solids, NoIndices(PrimitiveType::TrianglesList));
-        context.draw(
-            target,
-            ["solids", "solids", ""],
-            solids,
-            &[],
-            &parameters(BlendMode::Replace, DepthMode::Hides),
-        )?;
+    pub fn draw_solids(&self, context: &DrawContext, target: &mut impl Surface) -> Result<()> {
+        let opaque = parameters(BlendMode::Replace, DepthMode::Hides);
+        [&self.solids].into_iter().chain(&self.moving_solids).try_for_each(|corners| {
+            let triangles = (corners, NoIndices(PrimitiveType::TrianglesList));
+            context.draw(target, ["solids", "solids", ""], triangles, &[], &opaque)
+        })
+    }
+
+    pub fn draw_outlines(&self, context: &DrawContext, target: &mut impl Surface) -> Result<()> {
         let lines = ((&self.ends, &self.tints), NoIndices(PrimitiveType::LinesList));
         let uniforms = line_uniforms(context, [0; 3], 1.0, 1.0);
         context.draw(

@@ -3,19 +3,20 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use glium::Surface;
 use glium::texture::{RawImage2d, UncompressedFloatFormat};
+use glium::{Rect, Surface};
 
 use super::passes::{DrawContext, texture};
 use super::renderer::{DrawList, Renderer};
 use super::scenery::Scenery;
 use super::trails::Trails;
-use super::{Camera, Passes, Quality};
+use super::{Output, Passes, Quality};
 use crate::compute::Marker;
+use crate::formats::picture::Pixels;
 use crate::geometry::{Cuboid, Vec3};
 use crate::graphics::{BYTES_PER_POINT, PointSet, failed};
 use crate::particles::units::TIME;
-use crate::scene::ResolvedView;
+use crate::scene::{Camera, ResolvedView};
 use crate::simulation::SolverPlan;
 use crate::solver::{Extent, Look, PaintBuffers, Style};
 use crate::text::brief;
@@ -98,7 +99,15 @@ impl SimulationView {
     pub fn set_view(&mut self, resolved_view: ResolvedView, quality: Quality) -> Result<()> {
         let devices = &self.passes.devices;
         let shape = |s: &ResolvedView| {
-            (s.style == Style::Splat, s.look.points, s.look.image.map(|image| image.pixels))
+            let Look { points, lines, triangles, image, volume, .. } = s.look;
+            (
+                s.style == Style::Splat,
+                points,
+                lines,
+                triangles,
+                image.map(|it| it.pixels),
+                volume.map(|it| it.cells),
+            )
         };
         if self.sets.is_empty() || shape(&resolved_view) != shape(&self.resolved_view) {
             let sets = |resolved_view: &ResolvedView| {
@@ -133,6 +142,19 @@ impl SimulationView {
         self.repaint(true)
     }
 
+    /// Fits the scene's screen, if it has one, to a window of this size. Says whether anything
+    /// changed. Nothing may be pending.
+    pub fn fit_screen(&mut self, size: [u32; 2]) -> Result<bool> {
+        let pixels = self.resolved_view.view.screen_for(size, self.quality == Quality::Fast);
+        if self.simulation.scene().family().screen().is_none_or(|now| now == pixels) {
+            return Ok(false);
+        }
+        self.simulation.resize_screen(pixels)?;
+        let mut resolved_view = self.resolved_view.clone();
+        resolved_view.look.image = self.simulation.scene().family().look().image;
+        self.set_view(resolved_view, self.quality).map(|()| true)
+    }
+
     /// Where the scene's bounds are a guess and the points lie far from them, takes the points' own.
     /// Says whether it did. Nothing may be pending.
     pub fn refit(&mut self) -> Result<bool> {
@@ -156,12 +178,8 @@ impl SimulationView {
             Cuboid::new(coloring.frame.leave(found.low()), coloring.frame.leave(found.high()));
         let (flat, leap) =
             (found.size().y < 0.08 * found.size().norm(), bounds.size().norm() / 4.0);
-        let look = Look {
-            is_guessed: true,
-            flat,
-            leap,
-            ..Look::glowing(bounds, look.points, look.quantities.clone())
-        };
+        let radius = Look::glowing(bounds, look.points, Vec::new()).radius;
+        let look = Look { bounds, radius, flat, leap, ..look.clone() };
         self.set_view(view.resolve(look)?, self.quality).map(|()| true)
     }
 
@@ -247,7 +265,15 @@ impl SimulationView {
     }
 
     /// Covers the whole of `target`, which must not be empty.
-    pub fn draw(&mut self, target: &mut impl Surface, camera: &Camera) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        target: &mut impl Surface,
+        camera: &Camera,
+        output: Output,
+    ) -> Result<()> {
+        let family = self.simulation.scene().family();
+        let camera = &camera
+            .shifted(-family.displacement(self.time) / self.resolved_view.coloring.frame.length);
         let (size, set) = (
             target.get_dimensions(),
             self.sets
@@ -258,7 +284,8 @@ impl SimulationView {
             DrawContext { passes: &self.passes, resolved_view: &self.resolved_view, camera, size };
         let renderer = self.renderer.take().filter(|renderer| renderer.size() == size);
         let renderer = self.renderer.insert(renderer.map_or_else(|| Renderer::new(&context), Ok)?);
-        let system = self.simulation.scene().family().physics().system;
+        self.scenery.place_moving(&context, &family.moving_solids(self.time))?;
+        let system = family.physics().system;
         let stamp = format!(
             "t = {} {}",
             brief(self.time),
@@ -270,25 +297,50 @@ impl SimulationView {
             trails: self.trails.as_ref(),
             stamp: stamp.trim_end(),
             quality: self.quality,
+            output,
         };
         renderer.draw(&context, &list, target)
     }
 
-    /// Draws off the screen, and gives RGB bytes whose top row comes first.
+    /// Draws off the screen.
     pub fn render_to_pixels(
         &mut self,
-        [width, height]: [u32; 2],
+        size: [u32; 2],
         camera: &Camera,
-    ) -> Result<Vec<u8>> {
-        self.passes.devices.require_size([width, height])?;
-        let picture =
-            texture(&self.passes.devices.gl, UncompressedFloatFormat::U8U8U8U8, (width, height))?;
-        self.draw(&mut picture.as_surface(), camera)?;
-        let pixels: RawImage2d<u8> = picture.read();
-        let rows = pixels.data.chunks_exact(4 * width as usize).rev();
-        let rgb: Vec<_> =
-            rows.flat_map(|row| row.as_chunks().0).map(|&[r, g, b, _]| [r, g, b]).collect();
-        Ok(rgb.into_flattened())
+        output: Output,
+    ) -> Result<Pixels> {
+        self.passes.devices.require_size(size)?;
+        let format = match output.is_linear {
+            true => UncompressedFloatFormat::F32F32F32F32,
+            false => UncompressedFloatFormat::U8U8U8U8,
+        };
+        let picture = texture(&self.passes.devices.gl, format, size.into())?;
+        self.draw(&mut picture.as_surface(), camera, output)?;
+        let ([width, height], row) = (size, 4 * size[0] as usize);
+        if output.is_linear {
+            let image =
+                picture.main_level().first_layer().into_image(None).expect("it is a 2-D texture");
+            let light: RawImage2d<f32> = image.raw_read::<_, (f32, f32, f32, f32)>(&Rect {
+                left: 0,
+                bottom: 0,
+                width,
+                height,
+            });
+            return Ok(Pixels::Light(light.data.rchunks_exact(row).flatten().copied().collect()));
+        }
+        let bytes: RawImage2d<u8> = picture.read();
+        let pixels = bytes.data.rchunks_exact(row).flat_map(|row| row.as_chunks().0);
+        // A PNG's colours are not yet multiplied by their opacity.
+        let straight = |&[r, g, b, a]: &[u8; 4]| {
+            let [r, g, b] = [r, g, b].map(|c| (255.0 * f32::from(c) / f32::from(a)).round() as u8);
+            [r, g, b, a]
+        };
+        Ok(match output.is_transparent {
+            true => Pixels::Transparent(pixels.map(straight).collect::<Vec<_>>().into_flattened()),
+            false => Pixels::Opaque(
+                pixels.map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>().into_flattened(),
+            ),
+        })
     }
 }
 

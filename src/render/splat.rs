@@ -21,7 +21,7 @@ kernel_structs! {
 }
 
 pub struct Splatter {
-    sums: Buffer<[u32; 3]>,
+    sums: Buffer<[u32; 4]>,
     pixels: Pixels,
     /// A queue of its own, so that the camera need not wait for a slow step.
     on: Compute,
@@ -54,11 +54,19 @@ impl Splatter {
             distance: context.camera.distance() as f32,
         });
         let (program, count) = (&Program::new("lib/splat.cl"), set.points.len());
+        let per_group = on.tuning.group.max(256) * 4;
         on.launch(
             program,
             "splat_add",
-            Work::Items(count),
-            &[&set.points, &set.marks, &Value(count as u32), &projection, sums],
+            Work::Groups(count.div_ceil(per_group)),
+            &[
+                &set.points,
+                &set.marks,
+                &Value(count as u32),
+                &Value(per_group as u32),
+                &projection,
+                sums,
+            ],
         )?;
         with_acquired(context.gl(), on, pixels.buffer.shared().as_slice(), || {
             on.launch(

@@ -4,10 +4,10 @@ use glium::Surface;
 use glium::texture::{Texture2d, UncompressedFloatFormat};
 use glium::uniforms::UniformValue;
 
-use super::Quality;
 use super::passes::{
     BlendMode, DepthMode, DrawContext, SCREEN, float, linear, nearest, parameters, texture,
 };
+use super::quality::{Output, Quality};
 use crate::Result;
 
 /// Bloom's halves go down to about this many rows, so that it is as wide in a picture of any size.
@@ -52,15 +52,16 @@ impl ToneMapper {
         context: &DrawContext,
         light: &Texture2d,
         target: &mut impl Surface,
-        quality: Quality,
+        (quality, output): (Quality, Output),
         has_edges: bool,
     ) -> Result<()> {
         let resolved_view = context.resolved_view;
-        // An image's colours must stay those of its colour bar.
-        let knee = match (resolved_view.look.image, resolved_view.style.is_luminous()) {
-            (Some(_), _) => 1.0,
-            (None, true) => 0.0,
-            (None, false) => 0.6,
+        let look = &resolved_view.look;
+        let knee = match () {
+            // The colours of an image or a volume must stay those of its colour bar.
+            () if look.image.is_some() || look.volume.is_some() => 1.0,
+            () if resolved_view.style.is_luminous() && look.triangles == 0 => 0.0,
+            () => 0.6,
         };
         if quality == Quality::Fast {
             return context.cover(
@@ -78,6 +79,7 @@ impl ToneMapper {
             ("knee", float(knee)),
             ("bloom", linear(if resolved_view.bloom > 0.0 { &self.halves[0] } else { light })),
             ("bloom_share", float(resolved_view.bloom)),
+            ("is_linear", UniformValue::Bool(output.is_linear)),
             ("has_edges", UniformValue::Bool(has_edges)),
         ];
         context.draw(

@@ -7,8 +7,8 @@ use glium::backend::Context;
 use glium::index::PrimitiveType;
 use glium::{IndexBuffer, Surface, VertexBuffer};
 
-use super::Quality;
 use super::passes::{BlendMode, DepthMode, DrawContext, line_uniforms, parameters};
+use super::quality::Quality;
 use crate::Result;
 use crate::graphics::{Point, PointSet, Tint, failed};
 use crate::scene::ResolvedView;

@@ -2,13 +2,12 @@
 
 use glium::Surface;
 use glium::framebuffer::DepthRenderBuffer;
-use glium::texture::UncompressedFloatFormat::{F16F16F16F16, F32};
+use glium::texture::UncompressedFloatFormat::{F16, F16F16F16F16, F32};
 use glium::texture::{DepthFormat, DepthTexture2d, Texture2d};
 use glium::uniforms::UniformValue;
 
 use super::passes::{
-    BlendMode, DepthMode, DrawContext, NEAREST, Sprite, linear, nearest, parameters, sampler,
-    texture,
+    self, BlendMode, DepthMode, DrawContext, Sprite, linear, nearest, parameters, texture,
 };
 use crate::Result;
 use crate::graphics::{PointSet, failed};
@@ -23,6 +22,7 @@ pub struct Water {
     hiding: DepthRenderBuffer,
     normals: Texture2d,
     thickness: Texture2d,
+    foam: Texture2d,
     pub result: Texture2d,
     coarseness: u32,
 }
@@ -47,6 +47,7 @@ impl Water {
                 .map_err(|cause| failed("allocating the picture", cause))?,
             normals: texture(gl, F16F16F16F16, (width, height))?,
             thickness: texture(gl, F16F16F16F16, (width / 2, height / 2))?,
+            foam: texture(gl, F16, context.size)?,
             result: texture(gl, F16F16F16F16, context.size)?,
             coarseness,
         })
@@ -57,13 +58,12 @@ impl Water {
         &self,
         context: &DrawContext,
         set: &PointSet,
-        scenery: &Texture2d,
-        scenery_depth: &DepthTexture2d,
+        (scenery, scenery_depth): (&Texture2d, &DepthTexture2d),
+        ground: UniformValue,
     ) -> Result<()> {
         let (Some(balls), Some(spots)) = (set.sources(), set.sources()) else { return Ok(()) };
-        let Self { depths, hiding, normals, thickness, result, coarseness } = self;
-        let scenery_depth =
-            ("scenery_depth", UniformValue::DepthTexture2d(scenery_depth, Some(sampler(NEAREST))));
+        let Self { depths, hiding, normals, thickness, foam, result, coarseness } = self;
+        let scenery_depth = ("scenery_depth", passes::depths(scenery_depth));
         let widest = depths[0].height() as f32 / 4.0;
 
         let mut target = context.onto_deep(&depths[0], hiding)?;
@@ -109,8 +109,19 @@ impl Water {
             &[("source", nearest(&depths[0]))],
             BlendMode::Replace,
         )?;
+        let mut target = context.onto(foam)?;
+        target.clear_color(0.0, 0.0, 0.0, 0.0);
+        if let Some(bubbles) = set.sources().filter(|_| context.resolved_view.coloring.has_foam) {
+            let sprite = Sprite { fragment: "water_foam", pixels: [3.0, widest], swell: 2.6 };
+            let own = [scenery_depth, ("water_depth", nearest(&depths[0]))];
+            let added = parameters(BlendMode::Add, DepthMode::None);
+            context.sprites(&mut target, bubbles, sprite, &own, &added)?;
+        }
         let own = [
             ("source", linear(scenery)),
+            ("foam", nearest(foam)),
+            ("ground", ground),
+            ("is_clear", UniformValue::Bool(context.resolved_view.is_clear_water)),
             scenery_depth,
             ("water_depth", nearest(&depths[0])),
             ("normals", linear(normals)),

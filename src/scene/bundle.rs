@@ -21,7 +21,11 @@ pub struct Input {
 }
 
 /// Where each of a scene's files goes.
-pub struct Bundle(pub Vec<Input>);
+pub struct Bundle {
+    pub inputs: Vec<Input>,
+    /// What each path in the scene becomes. That of a numbered series stands for many inputs.
+    places: HashMap<PathBuf, PathBuf>,
+}
 
 /// `path` with each `..` taken against the name before it.
 fn normalised(path: &Path) -> PathBuf {
@@ -50,7 +54,7 @@ impl Bundle {
         let kernels_are_within = kernels.iter().all(|kernel| within_folder(kernel).is_some());
 
         let (mut inputs, mut seen, mut taken) = (Vec::new(), HashSet::new(), HashSet::new());
-        let files = scene.family().files().into_iter();
+        let (files, mut places) = (scene.family().files().into_iter(), HashMap::new());
         for file in files.filter(|file| built_in::name(file).is_none() && seen.insert(*file)) {
             let is_kernel = kernels.contains(&file);
             let present = within_folder(file).filter(|_| kernels_are_within || !is_kernel);
@@ -63,27 +67,24 @@ impl Bundle {
             if !taken.insert(place.with_extension("")) && present.is_none() && !is_kernel {
                 place = Path::new(INPUTS).join(inputs.len().to_string()).join(name);
             }
-            let companion = formats::companion(file).map(|source| {
-                let place = place.with_file_name(source.file_name().unwrap_or_default());
-                (source, place)
-            });
-            let both = [(file.into(), place)].into_iter().chain(companion);
-            inputs.extend(both.map(|(source, place)| Input {
+            inputs.extend(formats::files_of(file).into_iter().map(|source| Input {
+                place: match source == file {
+                    true => place.clone(),
+                    false => place.with_file_name(source.file_name().unwrap_or_default()),
+                },
                 source,
-                place,
                 is_in_place: present.is_some(),
             }));
+            places.insert(file.into(), place);
         }
-        Self(inputs)
+        Self { inputs, places }
     }
 
     /// The scene as a file in the run's folder.
     pub fn to_toml(&self, scene: &Scene) -> Result<String> {
-        let places: HashMap<_, _> =
-            self.0.iter().map(|input| (&*input.source, &input.place)).collect();
         with_paths(&scene.to_toml()?, &|path| {
             let parts: Vec<_> =
-                places.get(path)?.iter().map(|part| part.to_string_lossy()).collect();
+                self.places.get(path)?.iter().map(|part| part.to_string_lossy()).collect();
             // Every system reads this separator.
             Some(parts.join("/"))
         })

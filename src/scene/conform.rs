@@ -25,6 +25,10 @@ pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure)
     if schema["free"] == true {
         return Ok(());
     }
+    let mut options = schema["oneOf"].as_array().into_iter().flatten();
+    if let Some(list) = options.find(|option| option["type"] == "array" && value.is_array()) {
+        return conform(value, list, path, measure);
+    }
     let dimension = schema["unit"].as_str().map_or(measure.dimension, dimension_named);
     let measure = Measure { dimension, ..measure };
     if let (Some(quantity), Some(dimension)) = (value.as_str().and_then(Quantity::parse), dimension)

@@ -92,12 +92,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<PathBuf>> {
         return taken(path);
     }
     let (text, folder) = (commented(scene)?, path.parent().unwrap_or(path));
-    let files = scene
-        .family()
-        .files()
-        .into_iter()
-        .flat_map(|file| [Some(file.to_owned()), formats::companion(file)])
-        .flatten();
+    let files = scene.family().files().into_iter().flat_map(formats::files_of);
     let content = |path: &Path| built_in::read(path, u64::MAX - 1);
     let mut copies: Vec<(PathBuf, PathBuf)> = Vec::new();
     for from in files {

@@ -63,6 +63,7 @@ impl Scene {
             .family_mut()
             .restore_input_summary(input_summary)
             .map_err(|cause| Error::input(format!("{name}: {cause}")))?;
+        written.family_mut().locate_files(folder);
         let scene = Self::resolve(source, written, None, Vec::new())?;
         if overrides.changes_only_the_view() { Ok(scene) } else { scene.validated() }
     }
@@ -129,6 +130,13 @@ impl Scene {
             .map_err(|error| self.locate(error))?;
         scene.add_warnings(warnings);
         Ok(scene)
+    }
+
+    /// The scene with this many pixels on its screen, if it has one.
+    pub(crate) fn with_screen(&self, pixels: [u32; 2]) -> Self {
+        let mut scene = self.clone();
+        scene.resolved.family_mut().set_screen(pixels);
+        scene
     }
 
     pub(crate) fn add_warnings(&mut self, mut warnings: Vec<String>) {

@@ -170,6 +170,7 @@ fn collect(path: &str, schema: &'static Value, tables: &mut Vec<Table>) {
     };
     let described = keys(table).map(|(name, key)| {
         let options = key["oneOf"].as_array().into_iter().flatten();
+        let options = options.filter(|option| option["const"].is_string());
         let options = options.map(|option| format!(" {}: {}", option["const"], sentence(option)));
         let limited = ["minimum", "exclusiveMinimum"].iter().any(|limit| key[limit].is_number());
         let range =

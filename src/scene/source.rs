@@ -10,7 +10,8 @@ use toml::{Spanned, Value};
 use super::document::{Document, FAMILIES, FORMAT};
 use super::schema::SCHEMA;
 use super::{catalogue, conform, overrides};
-use crate::formats::built_in;
+use crate::families::custom::flame;
+use crate::formats::{built_in, flam3};
 use crate::particles::units::System;
 use crate::text::choices;
 use crate::{Error, Result};
@@ -59,6 +60,9 @@ impl Source {
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if flam3::is_genome(path) {
+            return Ok(Self { shown_as: None, ..Self::from_text(&name, &flame::scene(path)?) });
+        }
         if extension != "toml" {
             let table = if extension == "cl" {
                 "[custom]\nsource"

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Cuboid, Frame};
-use crate::solver::{Backdrop, Coloring, Look, Palette, Quantity, Style};
+use crate::solver::{Backdrop, Coloring, Gradient, Look, Palette, Quantity, Style};
 use crate::text::choices;
 use crate::{Error, Result};
 
@@ -24,8 +24,9 @@ pub struct View {
     /// Whether the range follows the middle 98% of the values. By default it does only where
     /// neither `range` nor the family gives one.
     pub auto_range: Option<bool>,
-    /// The colour map. Each quantity has its own default.
-    pub palette: Option<Palette>,
+    /// The colour map: a list of evenly spaced colours, such as ["#002", "#ff8800"], or one of these
+    /// names. Each quantity has its own default.
+    pub palette: Option<Gradient>,
     /// Scales how large particles are drawn.
     #[schemars(range(max = 100), extend("exclusiveMinimum" = 0))]
     pub size: f64,
@@ -38,6 +39,11 @@ pub struct View {
     /// How unequal glowing points are in brightness, as stars are.
     #[schemars(range(min = 0, max = 1))]
     pub sparkle: f64,
+    /// How much light is absorbed by dust in the discs of galaxies. It is only drawn, and has no mass.
+    #[schemars(range(min = 0, max = 10))]
+    pub dust: f64,
+    /// Whether solids and spheres cast shadows and darken the corners near them.
+    pub shadows: bool,
     /// The length of trails, in steps. Any style but splat can have them. The default is 100 for
     /// style = "trails", and otherwise 0.
     #[schemars(range(max = 100_000))]
@@ -71,6 +77,15 @@ pub struct View {
     /// in place of `time.substeps`, unless the command line sets that.
     #[schemars(range(min = 1, max = 10_000))]
     pub frame_budget: Option<f64>,
+    /// How many steps `render` takes before a still picture, unless it is told.
+    #[schemars(range(max = 1_000_000_000))]
+    pub picture_steps: u64,
+    /// For an image that is fixed to the screen: its pixels along each pixel of the window or picture.
+    #[schemars(range(min = 0.05, max = 4))]
+    pub resolution: f64,
+    /// The same in the viewer at fast quality. The default is half of `resolution`.
+    #[schemars(range(min = 0.05, max = 4))]
+    pub fast_resolution: Option<f64>,
 }
 
 impl Default for View {
@@ -85,6 +100,8 @@ impl Default for View {
             exposure: 1.0,
             bloom: None,
             sparkle: 0.0,
+            dust: 0.0,
+            shadows: true,
             trail: None,
             backdrop: None,
             legend: true,
@@ -96,6 +113,9 @@ impl Default for View {
             pace: 60.0,
             time_rate: None,
             frame_budget: None,
+            picture_steps: 0,
+            resolution: 1.0,
+            fast_resolution: None,
         }
     }
 }
@@ -109,7 +129,10 @@ pub struct ResolvedView {
     /// Its frame is the one in which everything is drawn. There the scene has radius 1.
     pub coloring: Coloring,
     pub follows_range: bool,
-    pub palette: Palette,
+    pub palette: Gradient,
+    pub has_legend: bool,
+    /// Whether water has its natural colour, and so shows no quantity.
+    pub is_clear_water: bool,
     pub style: Style,
     pub backdrop: Backdrop,
     pub bloom: f64,
@@ -128,6 +151,26 @@ impl ResolvedView {
         self.view.size * self.look.radius / self.coloring.frame.length
     }
 
+    /// The part of a picture's height that is kept for the legend, at this width over height.
+    pub fn legend_band(&self, aspect: f64) -> f64 {
+        if self.has_legend && self.look.screen().is_none() { 0.105 * aspect.min(1.0) } else { 0.0 }
+    }
+
+    /// The size of a picture for which none was given. It takes the shape of the scene's image.
+    pub fn picture_size(&self) -> [u32; 2] {
+        const USUAL: [f64; 2] = [1920.0, 1080.0];
+        let size = match self.look.image.map(|image| (image.pixels, image.bounds)) {
+            Some((pixels, None)) => pixels.map(|side| f64::from(side) / self.view.resolution),
+            Some((_, Some(bounds))) => {
+                let aspect = bounds.size().x / bounds.size().z;
+                let aspect = aspect * (1.0 - self.legend_band(aspect));
+                [USUAL[0].min(USUAL[1] * aspect), USUAL[1].min(USUAL[0] / aspect)]
+            }
+            None => USUAL,
+        };
+        size.map(|side| (side.round() as u32).max(16))
+    }
+
     /// A box of the scene, as drawn.
     pub fn enter(&self, region: &Cuboid) -> Cuboid {
         let frame = self.coloring.frame;
@@ -136,6 +179,13 @@ impl ResolvedView {
 }
 
 impl View {
+    /// The pixels of a scene's screen, in a window or a picture of this size.
+    pub fn screen_for(&self, size: [u32; 2], is_fast: bool) -> [u32; 2] {
+        let fast = self.fast_resolution.unwrap_or(self.resolution / 2.0);
+        let resolution = if is_fast { fast } else { self.resolution };
+        size.map(|side| ((f64::from(side) * resolution).round() as u32).clamp(1, 16_384))
+    }
+
     /// Fills what this table leaves open from the family's suggestions.
     pub fn resolve(&self, look: Look) -> Result<ResolvedView> {
         let names: Vec<_> = look.quantities.iter().map(|quantity| quantity.name.as_str()).collect();
@@ -147,10 +197,20 @@ impl View {
         if self.range.is_some_and(|[low, high]| low == high) {
             return Err(Error::at_key("view.range", "the two ends of the range must differ"));
         }
+        if let Some(why) = self.palette.as_ref().and_then(Gradient::objection) {
+            return Err(Error::at_key("view.palette", why));
+        }
         let suggested = &look.quantities[quantity];
+        let palette = Gradient::Named(suggested.palette.unwrap_or(Palette::Spray));
+        let palette = self.palette.clone().unwrap_or(palette);
         let range = self.range.or(suggested.range);
+        let is_joined = look.lines + look.triangles > 0;
         let style = match self.style.unwrap_or(look.style) {
-            Style::Glow if look.points > MOST_SPRITES => Style::Splat,
+            Style::Glow if look.points > MOST_SPRITES && !is_joined => Style::Splat,
+            Style::Splat if is_joined => {
+                let why = "splatted points cannot be joined by lines or triangles";
+                return Err(Error::at_key("view.style", why));
+            }
             style => style,
         };
         let trail = match style {
@@ -158,20 +218,35 @@ impl View {
             Style::Trails => self.trail.unwrap_or(100),
             _ => self.trail.unwrap_or(0),
         };
-        let is_luminous = style.is_luminous() && look.image.is_none();
+        let is_luminous = style.is_luminous()
+            && look.image.is_none()
+            && look.volume.is_none()
+            && look.triangles == 0;
+        let is_clear_water = style == Style::Water && palette == Gradient::Named(Palette::Water);
+        let has_foam = is_clear_water && look.has_foam;
         let frame = Frame {
             origin: self.target.map_or(look.bounds.centre(), Into::into),
             length: look.bounds.size().norm() / 2.0,
         };
-        let by_id =
-            trail > 0 || self.sparkle > 0.0 && style != Style::Splat || style == Style::Lines;
+        let by_id = trail > 0
+            || has_foam
+            || self.sparkle > 0.0 && style != Style::Splat
+            || style == Style::Lines;
         let [azimuth, elevation] = if look.flat { [0.0, 0.0] } else { [25.0, 22.0] };
         Ok(ResolvedView {
             view: self.clone(),
-            coloring: Coloring { frame, quantity, range: range.unwrap_or([0.0, 1.0]), by_id },
+            coloring: Coloring {
+                frame,
+                quantity,
+                range: range.unwrap_or([0.0, 1.0]),
+                by_id,
+                has_foam,
+            },
             follows_range: suggested.palette.is_some()
                 && self.auto_range.unwrap_or(range.is_none()),
-            palette: self.palette.or(suggested.palette).unwrap_or(Palette::Spray),
+            palette,
+            has_legend: self.legend && suggested.palette.is_some() && !is_clear_water,
+            is_clear_water,
             style,
             backdrop: self.backdrop.unwrap_or(look.backdrop),
             bloom: self.bloom.unwrap_or(if is_luminous { 0.25 } else { 0.0 }),

@@ -39,6 +39,11 @@ impl SolverPlan {
         Ok(plan)
     }
 
+    /// What checking found, as labelled lines.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        self.solver.facts()
+    }
+
     /// Allocates the buffers, and leaves only the state to be filled.
     pub(super) fn built(scene: &Scene, on: &Compute) -> Result<Self> {
         let mut plan = Self::checked(scene, on, 0)?;

@@ -4,9 +4,12 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use nalgebra::Vector2;
+
 use super::goal::Goal;
 use super::plan::SolverPlan;
 use crate::compute::Compute;
+use crate::scene::Camera;
 use crate::solver::{Canvas, Clock, Measures, Solver, Stir, Stride, ViewerInput};
 use crate::text::brief;
 use crate::{Array, Device, Error, ErrorKind, Particles, Result, Scene};
@@ -23,6 +26,7 @@ pub struct Simulation {
     pub(super) notes: Vec<String>,
     /// The diagnostics and the sub-intervals after which they were found, since they can be costly.
     measured: RefCell<Option<(u64, Measures)>>,
+    viewer_input: ViewerInput,
     pub(super) compute: Arc<Compute>,
 }
 
@@ -44,14 +48,22 @@ impl Simulation {
         let mut scene = scene.fitted(compute.tuning)?;
         let plan = SolverPlan::built(&scene, &compute)?;
         scene.add_warnings(plan.warnings.clone());
-        Ok(Self {
+        let mut simulation = Self {
             plan,
             clock: Clock::default(),
             scene,
             notes: Vec::new(),
             measured: RefCell::default(),
+            viewer_input: ViewerInput::default(),
             compute,
-        })
+        };
+        // Kernels that draw on a screen need a camera even where nobody is watching.
+        if let Some([width, height]) = simulation.scene.family().screen() {
+            let view = simulation.scene.resolved_view()?;
+            let camera = Camera::framing(&view, f64::from(width) / f64::from(height));
+            simulation.set_viewer_input(camera.viewer_input(&view, Vector2::zeros(), false));
+        }
+        Ok(simulation)
     }
 
     /// What may make the results wrong, with what to change: the scene's own warnings, and those that
@@ -199,7 +211,12 @@ impl Simulation {
         self.plan.solver.advance(&self.compute, &mut self.clock, stride)
     }
 
+    pub(crate) fn viewer_input(&self) -> ViewerInput {
+        self.viewer_input
+    }
+
     pub(crate) fn set_viewer_input(&mut self, viewer_input: ViewerInput) {
+        self.viewer_input = viewer_input;
         self.plan.solver.set_viewer_input(viewer_input);
     }
 
@@ -211,18 +228,34 @@ impl Simulation {
     /// and changes nothing, if the state would mean something else there.
     pub(crate) fn retune(&mut self, scene: &Scene) -> Result<bool> {
         let mut scene = scene.fitted(self.compute.tuning)?;
+        if let Some(pixels) = self.scene.family().screen() {
+            scene = scene.with_screen(pixels);
+        }
         let plan = SolverPlan::checked(&scene, &self.compute, 0)?;
-        scene.add_warnings(plan.warnings.clone());
         if !plan.layout.has_state_of(&self.plan.layout) || plan.scale != self.plan.scale {
             return Ok(false);
         }
+        self.continue_with(plan, scene).map(|()| true)
+    }
+
+    /// Gives the scene's screen another size. The buffers of that size are cleared, and the rest kept.
+    pub(crate) fn resize_screen(&mut self, pixels: [u32; 2]) -> Result<()> {
+        let scene = self.scene.with_screen(pixels);
+        self.continue_with(SolverPlan::checked(&scene, &self.compute, 0)?, scene)
+    }
+
+    fn continue_with(&mut self, plan: SolverPlan, mut scene: Scene) -> Result<()> {
+        scene.add_warnings(plan.warnings.clone());
         plan.layout.inherit(&self.plan.layout, &self.compute)?;
         if scene.time().dt != self.scene.time().dt {
             self.clock.rebase();
         }
-        (self.plan, self.scene) = (plan, scene);
+        let mut former = std::mem::replace(&mut self.plan, plan);
+        self.scene = scene;
         self.plan.solver.prepare(&self.compute)?;
-        self.resume().map(|()| true)
+        self.plan.solver.continue_from(&self.compute, &mut *former.solver)?;
+        self.plan.solver.set_viewer_input(self.viewer_input);
+        self.resume()
     }
 
     /// Brings all that follows from the state buffers up to date, after they have been replaced.

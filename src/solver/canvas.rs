@@ -7,6 +7,9 @@ use crate::geometry::{Cuboid, Float4, Frame, float4, xyz};
 /// sRGB and brightness, then the heading, then a number that changes when a particle is reborn.
 pub type Mark = [u8; 8];
 
+/// Half-precision numbers: a cell's linear colour times its extinction, and then that extinction.
+pub type Voxel = [u16; 4];
+
 /// The most points from which a painting's extent is estimated.
 const SAMPLES: usize = 1024;
 
@@ -18,6 +21,11 @@ pub struct Canvas<'a> {
     pub marks: &'a Buffer<Mark>,
     /// sRGB pixels from the bottom row up, where the look has an image.
     pub image: Option<&'a Buffer<[u8; 4]>>,
+    /// Likewise for its volume. Extinction is for each of `frame`'s units of length.
+    pub volume: Option<&'a Buffer<Voxel>>,
+    /// The places among `points` of each line's two ends, and of each triangle's three corners.
+    pub lines: Option<&'a Buffer<u32>>,
+    pub triangles: Option<&'a Buffer<u32>>,
     pub paint_buffers: &'a PaintBuffers,
     pub coloring: Coloring,
 }
@@ -31,6 +39,8 @@ pub struct Coloring {
     pub range: [f64; 2],
     /// Whether a particle must have the same point in every picture, as trails need.
     pub by_id: bool,
+    /// Whether a mark holds how much of its particle is foam and spray, in place of its heading.
+    pub has_foam: bool,
 }
 
 kernel_structs! {
@@ -102,11 +112,23 @@ pub struct Painter<'a> {
     pub unit: f64,
 }
 
-impl Canvas<'_> {
+impl<'a> Canvas<'a> {
+    /// A canvas that has only points.
+    pub fn new(
+        points: &'a Buffer<Float4>,
+        marks: &'a Buffer<Mark>,
+        paint_buffers: &'a PaintBuffers,
+        coloring: Coloring,
+    ) -> Self {
+        let (image, volume, lines, triangles) = (None, None, None, None);
+        Self { points, marks, image, volume, lines, triangles, paint_buffers, coloring }
+    }
+
     /// Launches `count` items of a kernel that takes `CANVAS_ARGUMENTS` and then `own`.
     pub fn paint(&self, on: &Compute, by: Painter, count: usize, own: &[&dyn Arg]) -> Result<()> {
-        let Coloring { frame, quantity, range: [low, high], by_id } = self.coloring;
-        let most = self.points.len().max(self.image.map_or(0, Buffer::len));
+        let Coloring { frame, quantity, range: [low, high], by_id, .. } = self.coloring;
+        let cells = self.image.map(Buffer::len).or(self.volume.map(Buffer::len));
+        let most = self.points.len().max(cells.unwrap_or(0));
         let painting = Value(PaintParameters {
             placement: float4(
                 frame.enter(by.frame.origin),

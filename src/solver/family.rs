@@ -9,7 +9,7 @@ use super::stepping::{Solver, SolverContext};
 use crate::Result;
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
-use crate::geometry::{Domain, Triangle};
+use crate::geometry::{Domain, Solid, Triangle, Vec3};
 
 /// A family's table in a scene. Unless a method says otherwise, it is called only after `resolve`.
 pub trait Family: Dynamics + InputFiles + Appearance + Reporting {}
@@ -92,12 +92,33 @@ pub trait InputFiles {
     fn restore_input_summary(&mut self, _summary: serde_json::Value) -> serde_json::Result<()> {
         Ok(())
     }
+
+    /// Finds the files that a run goes on reading, such as a video. It follows `restore_input_summary`.
+    fn locate_files(&mut self, _folder: &Path) {}
 }
 
 /// The look: what the viewer and the renderer need.
 pub trait Appearance {
     /// How the scene is drawn, where its `[view]` does not say.
     fn look(&self) -> Look;
+
+    /// The solids that move, where they are at this time.
+    fn moving_solids(&self, _time: f64) -> Vec<Solid> {
+        Vec::new()
+    }
+
+    /// How far the whole scene has been moved at this time, as a tank is by shaking.
+    fn displacement(&self, _time: f64) -> Vec3 {
+        Vec3::zeros()
+    }
+
+    /// The pixels of the screen, in a scene whose kernels draw on one.
+    fn screen(&self) -> Option<[u32; 2]> {
+        None
+    }
+
+    /// Changes those pixels.
+    fn set_screen(&mut self, _pixels: [u32; 2]) {}
 
     /// About how many particles these many CPU cores can step 30 times a second.
     fn interactive_count(&self, cores: usize, time: &Time) -> usize;

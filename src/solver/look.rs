@@ -1,5 +1,7 @@
 //! What a family suggests for whatever its scene's `[view]` leaves open.
 
+use std::ops::Range;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,8 +24,10 @@ pub enum Style {
     Water,
     /// Like glow, but added up by an OpenCL kernel, for tens of millions of points.
     Splat,
-    /// Each point is joined to the next.
+    /// Each point is joined to the next, or as `custom.lines` says.
     Lines,
+    /// The particles themselves are not drawn.
+    None,
 }
 
 impl Style {
@@ -67,10 +71,19 @@ impl Quantity {
     }
 }
 
-/// A picture that stands in the x-z plane.
+/// A picture that a solver paints.
 #[derive(Clone, Copy, Debug)]
 pub struct Image {
     pub pixels: [u32; 2],
+    /// Where it stands in the x-z plane. Without this, it is fixed to the screen.
+    pub bounds: Option<Cuboid>,
+}
+
+/// A grid whose cells give off and absorb light.
+#[derive(Clone, Copy, Debug)]
+pub struct Volume {
+    /// Along x, z and y.
+    pub cells: [u32; 3],
     pub bounds: Cuboid,
 }
 
@@ -96,6 +109,14 @@ pub struct Look {
     pub floor: Option<f64>,
     pub backdrop: Backdrop,
     pub image: Option<Image>,
+    pub volume: Option<Volume>,
+    /// How many lines and triangles are painted between the points.
+    pub lines: usize,
+    pub triangles: usize,
+    /// The points that lie in the discs of galaxies, where there can be dust.
+    pub discs: Vec<Range<usize>>,
+    /// Whether the solver can paint foam and spray.
+    pub has_foam: bool,
     /// A particle that moves farther than this in a step has jumped, and leaves no trail.
     pub leap: f64,
 }
@@ -117,7 +138,17 @@ impl Look {
             floor: None,
             backdrop: Backdrop::Night,
             image: None,
+            volume: None,
+            lines: 0,
+            triangles: 0,
+            discs: Vec::new(),
+            has_foam: false,
             leap: f64::INFINITY,
         }
+    }
+
+    /// The pixels of an image that is fixed to the screen.
+    pub fn screen(&self) -> Option<[u32; 2]> {
+        self.image.filter(|image| image.bounds.is_none()).map(|image| image.pixels)
     }
 }

@@ -10,11 +10,11 @@ mod palette;
 mod stepping;
 mod stir;
 
-pub use canvas::{Canvas, Coloring, Extent, Mark, PaintBuffers, Painter};
+pub use canvas::{Canvas, Coloring, Extent, Mark, PaintBuffers, Painter, Voxel};
 pub use clock::{Clock, Stride, Tick, Time, has_reached, tidy};
 pub use family::{Appearance, Dynamics, Family, InputFiles, Reporting};
-pub use look::{Backdrop, Image, Look, Quantity, Style};
+pub use look::{Backdrop, Image, Look, Quantity, Style, Volume};
 pub use measures::{Measures, measure, measures};
-pub use palette::Palette;
+pub use palette::{Gradient, Palette};
 pub use stepping::{Interactive, Observables, Solver, SolverContext};
 pub use stir::{Motion, Stir, ViewerInput};

@@ -2,10 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::entry_at;
+use crate::text::parse_color;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -51,15 +52,20 @@ fn hue(turn: f64) -> [u8; 3] {
     })
 }
 
+/// The colour at this part of the way along evenly spaced ones, whose channels run from 0 to 255.
+fn between(stops: &[[f64; 3]], along: f64) -> [u8; 3] {
+    [0, 1, 2].map(|channel| {
+        let values: Vec<_> = stops.iter().map(|stop| stop[channel]).collect();
+        entry_at(&values, along * (stops.len() - 1) as f64).round() as u8
+    })
+}
+
 impl Palette {
     fn at(self, along: f64) -> [u8; 3] {
         let gradient = |gradient: colorous::Gradient| gradient.eval_continuous(along).as_array();
         let stops = |stops: &[u32]| {
-            [16, 8, 0].map(|shift| {
-                let channel: Vec<_> =
-                    stops.iter().map(|stop| f64::from(stop >> shift & 0xff)).collect();
-                entry_at(&channel, along * (stops.len() - 1) as f64).round() as u8
-            })
+            let color = |stop: &u32| [16, 8, 0].map(|shift| f64::from(stop >> shift & 0xff));
+            between(&stops.iter().map(color).collect::<Vec<_>>(), along)
         };
         match self {
             Self::Viridis => gradient(colorous::VIRIDIS),
@@ -78,10 +84,54 @@ impl Palette {
             Self::Ink => stops(&[0x0a0a14, 0x1c1826]),
         }
     }
+}
+
+/// A scene's choice of colour map.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Gradient {
+    Named(Palette),
+    /// Evenly spaced colours, such as "#ff8800".
+    Colors(Vec<String>),
+}
+
+impl JsonSchema for Gradient {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Gradient".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut schema = Palette::json_schema(generator);
+        let options = schema.get_mut("oneOf").and_then(|options| options.as_array_mut());
+        let list = serde_json::json!({ "type": "array", "items": { "type": "string" } });
+        options.expect("each palette is an option").push(list);
+        schema
+    }
+}
+
+impl Gradient {
+    /// What is wrong with a list of colours, if anything is.
+    pub fn objection(&self) -> Option<String> {
+        let Self::Colors(colors) = self else { return None };
+        match colors.iter().find(|color| parse_color(color).is_none()) {
+            Some(wrong) => Some(format!("\"{wrong}\" is not a colour such as \"#ff8800\"")),
+            None => (colors.len() < 2).then(|| "a palette needs two colours or more".into()),
+        }
+    }
 
     /// 256 sRGB colours.
-    pub fn colors(self) -> Vec<[u8; 4]> {
-        let colors = (0..=255u8).map(|k| self.at(f64::from(k) / 255.0));
+    pub fn colors(&self) -> Vec<[u8; 4]> {
+        let stops: Vec<_> = match self {
+            Self::Named(_) => Vec::new(),
+            Self::Colors(colors) => colors
+                .iter()
+                .filter_map(|color| Some(parse_color(color)?.map(|c| 255.0 * c)))
+                .collect(),
+        };
+        let colors = (0..=255u8).map(|k| f64::from(k) / 255.0).map(|along| match self {
+            Self::Named(palette) => palette.at(along),
+            Self::Colors(_) => between(&stops, along),
+        });
         colors.map(|[r, g, b]| [r, g, b, 255]).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! The traits of a family's particles on a device, one for each kind of caller.
 
+use std::any::Any;
+
 use super::canvas::Canvas;
 use super::clock::{Clock, Stride, Time};
 use super::measures::Measures;
@@ -23,7 +25,7 @@ pub struct SolverContext {
 ///
 /// After `compile` and `prepare`, its state comes from `start`, from `load`, or from a copy of its
 /// state buffers. `resume` follows either of the last two.
-pub trait Solver: Observables + Interactive + Send {
+pub trait Solver: Observables + Interactive + Any + Send {
     /// The version of its state buffers. Raise it whenever their bytes come to mean something else,
     /// so that older checkpoints continue from their portable state.
     fn exact_version(&self) -> u32;
@@ -31,6 +33,11 @@ pub trait Solver: Observables + Interactive + Send {
     /// Builds and checks kernels that the user wrote. It comes before any buffer exists.
     fn compile(&mut self, _on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
         Ok(())
+    }
+
+    /// What `compile` found, as labelled lines for `motes check`.
+    fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
     }
 
     /// Fills the scratch buffers that follow from the scene alone.
@@ -47,6 +54,11 @@ pub trait Solver: Observables + Interactive + Send {
 
     /// The inverse of `state`, which was taken at `clock`. Rates that the state lacks are found.
     fn load(&mut self, on: &Compute, state: State, clock: Clock) -> Result<()>;
+
+    /// Takes what it keeps on the host from the solver whose state buffers it has inherited.
+    fn continue_from(&mut self, _on: &Compute, _former: &mut dyn Solver) -> Result<()> {
+        Ok(())
+    }
 
     /// Finds the accelerations and other rates that it carries between sub-intervals, for particles
     /// that have been changed.

@@ -32,6 +32,10 @@ pub struct ViewerInput {
     pub eye: Vec3,
     /// What the camera looks at.
     pub target: Vec3,
+    /// Unit vectors to the right of the picture, to its top, and along the line of sight.
+    pub axes: [Vec3; 3],
+    /// From the picture's bottom to its top, in degrees.
+    pub field_of_view: f64,
     /// What lies under the mouse.
     pub mouse: Vec3,
     /// Whether a button is held with Ctrl.

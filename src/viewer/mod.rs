@@ -25,7 +25,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, WindowId};
 
 use crate::graphics::{Window, failed};
-use crate::render::{Passes, Quality, SimulationView};
+use crate::render::{Output, Passes, Quality, SimulationView};
 use crate::text::{brief, grouped};
 use crate::{Error, ErrorKind, Result, Scene};
 
@@ -165,7 +165,14 @@ impl Viewer<'_> {
         if matches!(action, Action::Rotate(_) | Action::Pan(_) | Action::Zoom(_)) {
             (self.moved, self.player.is_camera_moved) = (Instant::now(), true);
         }
+        let look = self.player.view.as_ref().map(|view| &view.resolved_view().look);
         match action {
+            // A flat picture on the screen has nothing to turn.
+            Action::Rotate(drag)
+                if look.is_some_and(|look| look.flat && look.screen().is_some()) =>
+            {
+                self.player.camera.pan(drag / height)
+            }
             Action::Rotate(drag) => self.player.camera.rotate(drag / height),
             Action::Pan(drag) => self.player.camera.pan(drag / height),
             Action::Zoom(notches) => self.player.camera.zoom(notches),
@@ -221,6 +228,10 @@ impl Viewer<'_> {
         self.collect()?;
         if !self.is_busy() {
             self.serve_requests();
+            if self.size.min() > 0.0 {
+                let size = self.size.map(|side| side as u32).into();
+                self.is_stale |= self.player.update_screen(size, self.options.paused)?;
+            }
             if self.followed.elapsed() >= FOLLOW {
                 self.followed = now;
                 self.is_stale |= self.player.follow()?;
@@ -296,7 +307,7 @@ impl Viewer<'_> {
             let mut frame = self.window.display.draw();
             // A frame must be finished whatever happens: dropping it panics.
             let drawn = match &mut self.player.view {
-                Some(view) => view.draw(&mut frame, &self.player.camera),
+                Some(view) => view.draw(&mut frame, &self.player.camera, Output::default()),
                 None => {
                     glium::Surface::clear_color(&mut frame, 0.0, 0.0, 0.0, 1.0);
                     Ok(())

@@ -5,8 +5,7 @@ use winit::event::MouseButton;
 
 use super::input::Input;
 use crate::geometry::Vec3;
-use crate::render::Camera;
-use crate::scene::ResolvedView;
+use crate::scene::{Camera, ResolvedView};
 use crate::solver::{Stir, ViewerInput};
 
 /// As a part of the distance from the eye: about a sixth of the window's height.

@@ -66,7 +66,7 @@ fn stamp(path: &Path) -> Stamp {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-/// A scene's file and its kernels. Looking by name, and not by handle, also catches editors that
+/// A scene's file, its kernels and its data. Looking by name, and not by handle, also catches editors that
 /// save by replacing the file.
 #[derive(Default)]
 pub struct Watch {
@@ -77,8 +77,9 @@ pub struct Watch {
 impl Watch {
     pub fn new(origin: &Origin, scene: &Scene) -> Self {
         let own = (!origin.is_built_in() && origin.checkpoint().is_none()).then_some(&*origin.path);
-        let paths =
-            scene.family().kernel_files().into_iter().chain(own).filter(|path| path.exists());
+        // A checkpoint's state does not follow from its files.
+        let files = scene.family().files().into_iter().filter(|_| origin.checkpoint().is_none());
+        let paths = files.chain(own).filter(|path| path.is_file());
         Self { files: paths.map(|path| (path.into(), stamp(path), stamp(path))).collect() }
     }
 

@@ -4,11 +4,15 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
+use nalgebra::Vector2;
+
 use super::origin::{Origin, Watch};
 use super::pace::{Pacer, Timing};
 use crate::geometry::Vec3;
-use crate::render::{Camera, Passes, Quality, SimulationView};
+use crate::render::{Passes, Quality, SimulationView};
+use crate::scene::Camera;
 use crate::simulation::Checkpoint;
+use crate::solver::Look;
 use crate::{Overrides, Result, Scene, Simulation};
 
 pub struct Player {
@@ -145,6 +149,25 @@ impl Player {
         Ok(is_refitted)
     }
 
+    /// Keeps a scene's screen as large as the window and, while no steps do so, painted from where the
+    /// camera is. Says whether it painted.
+    pub fn update_screen(&mut self, size: [u32; 2], is_paused: bool) -> Result<bool> {
+        let Some(view) = self
+            .view
+            .as_mut()
+            .filter(|_| self.scene.family().screen().is_some() && !self.has_blown_up)
+        else {
+            return Ok(false);
+        };
+        let is_resized = view.fit_screen(size)?;
+        let seen = self.camera.viewer_input(view.resolved_view(), Vector2::zeros(), false);
+        if !is_paused || seen == view.simulation.viewer_input() {
+            return Ok(is_resized);
+        }
+        view.simulation.set_viewer_input(seen);
+        view.repaint(false).map(|()| true)
+    }
+
     fn retime(&mut self) {
         self.pacer = Pacer::new(Timing::of(&self.scene, self.has_fixed_substeps, self.quality));
     }
@@ -190,7 +213,8 @@ impl Player {
         self.begin(self.start.edited(&edits)?, None)
     }
 
-    /// Takes in files that have been saved. Kernels keep the state, and a scene starts afresh.
+    /// Takes in files that have been saved. A custom scene's kernels and data keep the state, and
+    /// anything else starts afresh.
     pub fn reload(&mut self) -> Result<()> {
         let loaded = self.origin.load()?;
         self.watch.extend(&self.origin, &loaded);
@@ -204,7 +228,10 @@ impl Player {
         {
             (self.start, self.scene) = (start, scene);
             self.warnings = view.simulation.scene().warnings().to_vec();
-            return view.repaint(false);
+            // An edited mesh is a solid of another shape.
+            let solids = self.scene.family().look().solids;
+            let look = Look { solids, ..view.resolved_view().look.clone() };
+            return view.set_view(self.scene.document().view.resolve(look)?, self.quality);
         }
         self.begin(scene, None)
     }

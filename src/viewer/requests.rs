@@ -7,6 +7,7 @@ use super::input::Request;
 use super::{Origin, Viewer, counted};
 use crate::Result;
 use crate::formats::{picture, write_whole};
+use crate::render::Output;
 
 /// A name in the working directory that no file has yet.
 fn unused_name(scene: &str, extension: &str) -> PathBuf {
@@ -57,7 +58,11 @@ impl Viewer<'_> {
                 let Some(view) = &mut player.view else { return Ok(()) };
                 let size = self.size.map(|side| side.max(1.0) as u32).into();
                 let path = unused_name(player.scene.name(), "png");
-                picture::write(&path, size, &view.render_to_pixels(size, &player.camera)?)?;
+                picture::write(
+                    &path,
+                    size,
+                    &view.render_to_pixels(size, &player.camera, Output::default())?,
+                )?;
                 player.notes.push(format!("saved {}", path.display()));
                 Ok(())
             }

@@ -7,7 +7,12 @@ use crate::support::{Picture, Sandbox, assert_near};
 fn try_scene(name: &str, family: &str, count: Option<usize>) {
     let (sandbox, flag) =
         (Sandbox::new(), count.map_or(String::new(), |count| format!("-n {count}")));
-    let scene = format!("{name} {flag} --substeps 2");
+    // `render` gives a screen the picture's size, which `run` must be told.
+    let screen = if name == "line-plot" { "--set custom.screen=[96,64]" } else { "" };
+    let scene = match name {
+        "path-tracer" => "path-tracer --set custom.screen=[96,64] --substeps 2".into(),
+        _ => format!("{name} {flag} {screen} --substeps 2"),
+    };
     let facts = sandbox.ok(&format!("check {scene}")).out;
     assert!([family, "time step", "memory"].iter().all(|word| facts.contains(word)), "{facts}");
 
@@ -27,6 +32,11 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
         || picture.pixels.iter().map(|pixel| pixel.iter().map(|&c| u32::from(c)).sum::<u32>());
     assert!(brightness().max().unwrap() > brightness().min().unwrap() + 30, "{scene} is blank");
 
+    // This scene dims the side away from the camera, and `run` has no camera.
+    if name == "network" {
+        std::fs::remove_dir_all(sandbox.path("whole")).unwrap();
+        sandbox.ok(&format!("run {scene} --steps 4 -o whole"));
+    }
     sandbox.ok(&format!("run {scene} --steps 2 -o parts"));
     sandbox.ok("resume parts --steps 2");
     for file in sandbox.names("whole").iter().filter(|file| file.starts_with("final")) {
@@ -44,7 +54,9 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
             .all(|column| table.column(column).iter().all(|value| value.is_finite()))
     );
     // Bursts have slots that are dead, and grids have no particles.
-    if let Some(count) = count.filter(|_| name != "fireworks" && !facts.contains("cells")) {
+    if let Some(count) = count
+        .filter(|_| name != "fireworks" && !facts.contains("cells") && !facts.contains("pixels"))
+    {
         assert!(table.column("id").into_iter().eq((0..table.rows.len()).map(|id| id as f64)));
         let slack = if family == "sph" { 0.15 * count as f64 + 10.0 } else { 0.0 };
         assert_near(table.rows.len() as f64, count as f64, slack);
@@ -53,7 +65,7 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
 
 fn try_every_scene(count: usize) {
     let scenes: Vec<Value> = serde_json::from_str(&Sandbox::new().ok("scenes --json").out).unwrap();
-    assert_eq!(scenes.len(), 29);
+    assert_eq!(scenes.len(), 36);
     for scene in scenes {
         let [name, family, description] =
             ["name", "family", "description"].map(|key| scene[key].as_str().unwrap());

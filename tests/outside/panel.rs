@@ -122,6 +122,25 @@ fn a_saved_kernel_keeps_the_state_and_a_wrong_file_leaves_the_old_one_running() 
 }
 
 #[test]
+fn a_saved_data_file_replaces_its_buffer_and_keeps_the_rest_of_the_state() {
+    let desktop = tinted();
+    let scene = format!("{SCENE}\nbuffers.red = {{ type = 'float', size = 1, file = 'red.csv' }}");
+    desktop.sandbox.write("tint.toml", scene);
+    desktop.sandbox.write(
+        "tint.cl",
+        KERNEL.replace("float level", "global const float *red").replace("= level", "= *red"),
+    );
+    desktop.sandbox.write("red.csv", "red\n0.2\n");
+    let _viewer = desktop.view("view tint.toml --paused --no-panel");
+    wait_for(&desktop, [51, 0, 0]);
+    desktop.xdotool("key period");
+    wait_for(&desktop, [51, 51, 0]);
+
+    desktop.sandbox.write("red.csv", "red\n0.8\n");
+    wait_for(&desktop, [204, 51, 0]);
+}
+
+#[test]
 fn a_blow_up_pauses_with_its_reason_and_a_restart_clears_it() {
     let desktop = Desktop::new();
     let (_viewer, window) = desktop.view("view dam-break -n 500 --dt 0.05 --no-panel");

@@ -176,7 +176,7 @@ fn a_field_has_the_colours_of_its_labelled_bar_and_its_range_can_follow_the_valu
     let viridis = [[68, 1, 84], [33, 145, 140], [253, 231, 37]];
     let is_like = |a: [u8; 3], b: [u8; 3]| (0..3).all(|c| a[c].abs_diff(b[c]) < 9);
     assert!(
-        [191, 100, 8].into_iter().zip(viridis).all(|(y, color)| is_like(picture.at(20, y), color))
+        [199, 100, 0].into_iter().zip(viridis).all(|(y, color)| is_like(picture.at(20, y), color))
     );
 
     let captioned = render(&sandbox, "ramp.toml --stamp --set view.range=[0,1]");

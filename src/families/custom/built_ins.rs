@@ -16,9 +16,20 @@ pub enum BuiltIn {
     Camera,
     Target,
     Mouse,
+    /// One of `ViewerInput::axes`.
+    CameraAxis(usize),
+    FieldOfView,
+    /// The screen's pixels along an axis.
+    Pixels(usize),
+    IntervalsAtRest,
+    Repetition,
 }
 
-pub const BUILT_INS: [(&str, BuiltIn); 13] = [
+/// How many of `BUILT_INS` have names that a scene cannot use. Released scenes may already have a
+/// buffer or a parameter with one of the others' names, and that then takes its place.
+pub const RESERVED: usize = 13;
+
+pub const BUILT_INS: [(&str, BuiltIn); 21] = [
     ("dt", BuiltIn::Dt),
     ("time", BuiltIn::Time),
     ("interval", BuiltIn::Interval),
@@ -32,17 +43,30 @@ pub const BUILT_INS: [(&str, BuiltIn); 13] = [
     ("camera", BuiltIn::Camera),
     ("target", BuiltIn::Target),
     ("mouse", BuiltIn::Mouse),
+    ("camera_right", BuiltIn::CameraAxis(0)),
+    ("camera_up", BuiltIn::CameraAxis(1)),
+    ("camera_forward", BuiltIn::CameraAxis(2)),
+    ("field_of_view", BuiltIn::FieldOfView),
+    ("screen_width", BuiltIn::Pixels(0)),
+    ("screen_height", BuiltIn::Pixels(1)),
+    ("intervals_at_rest", BuiltIn::IntervalsAtRest),
+    ("repetition", BuiltIn::Repetition),
 ];
 
 impl BuiltIn {
     /// What type it needs, unless `element` will do.
     pub fn objection(self, element: Element) -> Option<&'static str> {
         match self {
-            Self::Dt | Self::Time => {
+            Self::Dt | Self::Time | Self::FieldOfView => {
                 (element.is_whole() || element.lanes > 1).then_some("a float or a double")
             }
-            Self::Interval | Self::Count | Self::Seed | Self::Cells(_) => (element.bytes() < 4
-                || element.lanes > 1)
+            Self::Interval
+            | Self::Count
+            | Self::Seed
+            | Self::Cells(_)
+            | Self::Pixels(_)
+            | Self::IntervalsAtRest
+            | Self::Repetition => (element.bytes() < 4 || element.lanes > 1)
                 .then_some("an int, a uint or another scalar that is as wide"),
             _ => (element.is_whole() || !(3..=4).contains(&element.lanes))
                 .then_some("a float3 or a float4"),

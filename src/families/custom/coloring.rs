@@ -13,7 +13,7 @@ pub enum ColorSource {
 }
 
 impl Custom {
-    /// What the scene can be coloured by. An image takes the palette, where there is one.
+    /// What the scene can be coloured by. An image or a volume takes the palette, where there is one.
     pub(super) fn color_sources(&self) -> Vec<ColorSource> {
         let buffers = &self.plan.buffers;
         let scalars = |like: &PlannedBuffer| {
@@ -21,7 +21,7 @@ impl Custom {
             (0..buffers.len())
                 .filter(move |&index| buffers[index].is_scalar() && buffers[index].size == size)
         };
-        if let Some(image) = self.shown_image() {
+        if let Some(image) = self.named(&self.image).or(self.named(&self.volume)) {
             return [image]
                 .into_iter()
                 .chain(scalars(&buffers[image]).filter(|&other| other != image))

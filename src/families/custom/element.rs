@@ -21,6 +21,12 @@ impl Element {
         Some(Self { scalar, lanes })
     }
 
+    /// As OpenCL C spells it.
+    pub fn name(self) -> String {
+        let scalar = self.scalar.name();
+        if self.lanes > 1 { format!("{scalar}{}", self.lanes) } else { scalar }
+    }
+
     pub fn is_whole(self) -> bool {
         self.scalar.is_whole()
     }
@@ -40,6 +46,28 @@ impl Element {
         out.resize(start + self.bytes(), 0);
         let lanes = out[start..].chunks_exact_mut(self.scalar.bytes()).take(self.lanes);
         lanes.zip(numbers).for_each(|(lane, number)| self.scalar.encode(number, lane));
+    }
+
+    /// Elements that hold `numbers`, which must be enough for `count` of them if that is given. The
+    /// error continues a sentence about what is being filled.
+    pub fn pack(self, numbers: &[f64], count: Option<usize>) -> Result<Vec<u8>, String> {
+        // A point has three numbers, and is often held in four.
+        let is_point = (numbers.len(), self.lanes, count) == (3, 4, Some(1));
+        let wanted = self.lanes * count.unwrap_or(numbers.len().div_ceil(self.lanes));
+        if numbers.len() != wanted && !is_point {
+            let kind = match count {
+                Some(1) => format!("a {}", self.name()),
+                Some(count) => format!("{count} of {}", self.name()),
+                None => format!("an array of {}", self.name()),
+            };
+            return Err(format!("is {kind}, but its value has {} number(s)", numbers.len()));
+        }
+        let hint = if self.is_whole() { " (step = 1 keeps a slider to whole numbers)" } else { "" };
+        let admitted = numbers.iter().try_for_each(|&number| self.scalar.admit(number));
+        admitted.map_err(|why| format!("cannot be given its value: {why}{hint}"))?;
+        let mut bytes = Vec::new();
+        numbers.chunks(self.lanes).for_each(|one| self.encode(one.iter().copied(), &mut bytes));
+        Ok(bytes)
     }
 
     /// One lane of the element that `bytes` starts with.

@@ -1,5 +1,6 @@
 //! Scenes whose kernels the user writes.
 
+mod appearance;
 mod binding;
 mod built_ins;
 mod coloring;
@@ -7,29 +8,32 @@ mod columns;
 mod contents;
 mod element;
 mod files;
+pub mod flame;
+mod images;
+mod launch;
+mod parameters;
 mod plan;
 mod report;
 mod resolve;
+mod rest;
 mod sizes;
 mod solver;
 mod storage;
+mod stream;
+mod structs;
 mod table;
 
 use std::path::Path;
 
-use coloring::ColorSource;
-use plan::COMMON;
+use plan::{COMMON, sides};
 use serde_json::json;
 pub use table::Custom;
 
+use super::obstacles::{Obstacle, Obstacles, restore_meshes, save_meshes};
 use crate::compute::Layout;
 use crate::formats::built_in;
-use crate::geometry::{Cuboid, Vec3};
-use crate::solver::{
-    Appearance, Dynamics, Image, InputFiles, Look, Palette, Quantity, Reporting, Solver,
-    SolverContext, Time,
-};
-use crate::text::grouped;
+use crate::geometry::Cuboid;
+use crate::solver::{Dynamics, InputFiles, Reporting, Solver, SolverContext, Time};
 use crate::{Error, Result};
 
 const DEFAULT_COUNT: usize = 100_000;
@@ -40,10 +44,19 @@ impl Dynamics for Custom {
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {
-        let has_particles = self.count.map_or(self.grid.is_none(), |count| count > 0);
+        let has_particles = self.has_particles();
+        if let Some([width, height]) =
+            self.pixels().filter(|_| !has_particles && self.grid.is_none())
+        {
+            let stretch = (count as f64 / f64::from(width * height)).sqrt();
+            let stretched =
+                |side: u32| ((f64::from(side) * stretch).round() as u32).clamp(1, 16_384);
+            self.screen = Some([width, height].map(stretched));
+            return Ok(());
+        }
         let scaled = if has_particles { "particles" } else { "grid" };
         let is_listed = |(name, buffer): (&String, &table::BufferDeclaration)| {
-            buffer.file.as_deref().is_some_and(|file| !contents::is_png(file))
+            buffer.file.as_deref().is_some_and(|file| !contents::holds_pixels(file))
                 && self.size_of(name, buffer).as_str() == Some(scaled)
         };
         if self.buffers.iter().any(is_listed) {
@@ -95,9 +108,15 @@ impl Dynamics for Custom {
             return Err(Error::at_key("custom.grid", "a grid has two or three axes"));
         }
         self.is_count_given = self.count.is_some();
-        self.count.get_or_insert(if self.grid.is_some() { 0 } else { DEFAULT_COUNT });
+        self.count = self.count.or(Some(if self.has_particles() { DEFAULT_COUNT } else { 0 }));
+        self.screen = self.pixels().or(self.screen);
+        let fastest = self.buffers.values().filter_map(|buffer| buffer.fps).reduce(f64::max);
+        let dt = *time.dt.get_or_insert(fastest.map_or(0.01, f64::recip));
+        for buffer in self.buffers.values_mut().filter(|buffer| buffer.located.is_some()) {
+            buffer.fps.get_or_insert(dt.recip());
+        }
         self.plan = self.make_plan()?;
-        time.dt.get_or_insert(0.01);
+        self.solids = Obstacles::new(&self.solid, "custom.solid")?;
         self.check_uses()
     }
 
@@ -113,7 +132,8 @@ impl Dynamics for Custom {
 impl InputFiles for Custom {
     fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         self.source = built_in::locate(folder, &self.source);
-        self.read_sources()?;
+        self.read_sources(notes)?;
+        self.solid.iter_mut().try_for_each(|solid| solid.read_file(folder, notes))?;
         self.buffers
             .iter_mut()
             .try_for_each(|(name, buffer)| buffer.read_file(name, folder, notes))?;
@@ -125,6 +145,7 @@ impl InputFiles for Custom {
         self.kernel_files()
             .into_iter()
             .chain(self.buffers.values().filter_map(|buffer| buffer.file.as_deref()))
+            .chain(self.solid.iter().filter_map(Obstacle::file))
             .collect()
     }
 
@@ -133,7 +154,7 @@ impl InputFiles for Custom {
     }
 
     fn input_summary(&self) -> serde_json::Value {
-        json!({ "sources": self.sources })
+        json!({ "sources": self.sources, "meshes": save_meshes(&self.solid) })
     }
 
     fn restore_input_summary(
@@ -141,82 +162,26 @@ impl InputFiles for Custom {
         mut input_summary: serde_json::Value,
     ) -> serde_json::Result<()> {
         self.sources = serde_json::from_value(input_summary["sources"].take())?;
-        Ok(())
+        restore_meshes(&mut self.solid, &input_summary["meshes"])
     }
-}
 
-impl Appearance for Custom {
-    fn look(&self) -> Look {
-        let known = self.known_bounds().map(|own| {
-            let [a, b] = [own.low(), own.high()].map(|corner| self.up.drawn(corner));
-            Cuboid::new(a.inf(&b), a.sup(&b))
-        });
-        let image = self.shown_image().map(|image| {
-            let pixels = [0, 1].map(|axis| self.plan.buffers[image].size[axis] as u32);
-            let bounds = known.unwrap_or(Cuboid {
-                min: [0.0; 3],
-                max: [pixels[0].into(), 0.0, pixels[1].into()],
-            });
-            Image { pixels, bounds: bounds.grown(-Vec3::y() * bounds.size().y / 2.0) }
-        });
-        let field = |name: &str, palette| Quantity {
-            range: None,
-            ..Quantity::new(name, "", [0.0; 2], palette)
-        };
-        let quantities = self.color_sources().into_iter().map(|color_source| match color_source {
-            ColorSource::Own => Quantity::given(),
-            ColorSource::Speed => field("speed", Palette::Spray),
-            ColorSource::Buffer(index) => match &self.plan.buffers[index] {
-                buffer if buffer.is_scalar() => field(&buffer.name, Palette::Viridis),
-                buffer => Quantity { name: buffer.name.clone(), ..Quantity::given() },
-            },
-        });
-        let bounds = known.or(image.map(|image| image.bounds));
-        let whole = bounds.unwrap_or(Cuboid::around(Vec3::zeros(), 1.0));
-        Look {
-            is_guessed: bounds.is_none(),
-            flat: image.is_some() || whole.size().y == 0.0,
-            image,
-            outlines: known.filter(|_| self.neighbours.is_some()).into_iter().collect(),
-            leap: whole.size().norm() / 4.0,
-            ..Look::glowing(whole, self.particles(), quantities.collect())
+    fn locate_files(&mut self, folder: &Path) {
+        for buffer in self.buffers.values_mut().filter(|buffer| buffer.fps.is_some()) {
+            buffer.located = buffer.file.as_ref().map(|file| built_in::locate(folder, file));
         }
-    }
-
-    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
-        // What the kernels cost is unknown. A grid is left alone, since its cells may be its unit of length.
-        match (self.particles(), self.neighbours) {
-            (0, _) => usize::MAX,
-            (_, Some(_)) => (30_000 * cores / time.substeps as usize).max(5000),
-            (_, None) if self.image.is_some() => 5000 * cores,
-            (_, None) => 15_000 * cores,
-        }
-    }
-
-    /// A user's kernels may rely on a count that the scene gives, or on how it compares with a size.
-    fn rescales_unasked(&self) -> bool {
-        built_in::name(&self.source).is_some()
-            || !self.is_count_given && self.fixed_sizes().next().is_none()
-    }
-
-    fn declared(&self) -> Option<serde_json::Value> {
-        let parameters: serde_json::Map<_, _> =
-            self.plan.parameters.iter().map(|p| (p.name.clone(), p.schema.clone())).collect();
-        Some(
-            json!({ "properties": { "parameters": { "type": "object", "properties": parameters } } }),
-        )
     }
 }
 
 impl Reporting for Custom {
     fn counted(&self) -> &'static str {
-        if self.particles() == 0 { "cells" } else { "particles" }
+        match (self.particles(), &self.grid) {
+            (0, Some(_)) => "cells",
+            (0, None) => "pixels",
+            _ => "particles",
+        }
     }
 
     fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
-        let sides = |size: &[usize]| {
-            size.iter().map(|&cells| grouped(cells as u64)).collect::<Vec<_>>().join(" x ")
-        };
         let own = self.plan.buffers.iter().skip(COMMON.len());
         let buffers = own.map(|buffer| {
             (

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use toml::Value;
 
 use super::element::Element;
+use super::parameters::Parameter;
 use crate::formats::Array;
 use crate::particles::units::NUMBER;
 use crate::particles::{MAX_PARTICLES, PARTICLES, POSITION, Record, Scalar, VELOCITY};
-use crate::text::{choices, parse_count};
+use crate::text::{choices, grouped, parse_count};
 use crate::{Error, Result};
 
 /// The buffers that every scene has, in the order in which `Plan::buffers` starts.
@@ -27,7 +28,9 @@ pub struct PlannedBuffer {
     /// Its length along each axis. The first varies fastest.
     pub size: Vec<usize>,
     pub is_per_particle: bool,
+    pub is_screen: bool,
     pub is_double: bool,
+    pub has_gaps: bool,
     /// What each component starts as, unless `loaded` gives it.
     pub value: Vec<f64>,
     pub loaded: Option<Arc<Array>>,
@@ -73,26 +76,6 @@ impl PlannedBuffer {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Parameter {
-    pub name: String,
-    pub numbers: Vec<f64>,
-    /// For the panel.
-    pub schema: serde_json::Value,
-}
-
-/// A finite number or a list of them. True and false are 1 and 0.
-pub fn numbers(value: &Value) -> Option<Vec<f64>> {
-    let number = |value: &Value| match value {
-        Value::Integer(whole) => Some(*whole as f64),
-        Value::Float(number) => Some(*number).filter(|number| number.is_finite()),
-        Value::Boolean(is_on) => Some(f64::from(*is_on)),
-        _ => None,
-    };
-    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    items.iter().map(number).collect::<Option<Vec<_>>>().filter(|numbers| !numbers.is_empty())
-}
-
 /// A count such as 4096 or "64k", or a list of up to three.
 pub fn lengths(value: &Value) -> Option<Vec<usize>> {
     let length = |value: &Value| {
@@ -105,35 +88,9 @@ pub fn lengths(value: &Value) -> Option<Vec<usize>> {
     ((1..=3).contains(&lengths.len()) && total <= MAX_PARTICLES).then_some(lengths)
 }
 
-/// One entry of `[custom.parameters]`.
-pub fn parameter(name: &str, given: &Value) -> Result<Parameter> {
-    const FIELDS: [&str; 5] = ["value", "min", "max", "step", "description"];
-    let key = format!("custom.parameters.{name}");
-    if let Some(field) = given
-        .as_table()
-        .and_then(|table| table.keys().find(|field| !FIELDS.contains(&field.as_str())))
-    {
-        return Err(Error::at_key(
-            format!("{key}.{field}"),
-            format!("unknown key `{key}.{field}`. {}", choices(field, &FIELDS)),
-        ));
-    }
-    let must = |key: String| {
-        Error::at_key(
-            &key,
-            format!("`{key}` must be a number, a list of numbers, or a table with such a `value`"),
-        )
-    };
-    let values = numbers(given.get("value").unwrap_or(given)).ok_or_else(|| must(key.clone()))?;
-    let mut schema = serde_json::json!({ "type": "number", "live": true, "description": given.get("description") });
-    for (field, keyword) in [("min", "minimum"), ("max", "maximum"), ("step", "multipleOf")] {
-        if let Some(limit) = given.get(field) {
-            let why =
-                || Error::at_key(format!("{key}.{field}"), format!("`{field}` must be a number"));
-            schema[keyword] = numbers(limit).ok_or_else(why)?[0].into();
-        }
-    }
-    Ok(Parameter { name: name.into(), numbers: values, schema })
+/// A size as people read it: `1,920 x 1,080`.
+pub fn sides(size: &[usize]) -> String {
+    size.iter().map(|&cells| grouped(cells as u64)).collect::<Vec<_>>().join(" x ")
 }
 
 impl Plan {

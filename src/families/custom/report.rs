@@ -3,7 +3,7 @@
 use super::coloring::ColorSource;
 use super::table::{Custom, Up};
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Program, Value};
+use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::formats::Array;
 use crate::geometry::{Frame, Vec3};
 use crate::primitives::Reduce;
@@ -39,19 +39,63 @@ impl Report {
         };
         let color_source = custom.color_sources()[canvas.coloring.quantity];
         let (source, values) = match color_source {
-            ColorSource::Buffer(index) if canvas.image.is_none() => (2u32, index),
+            ColorSource::Buffer(index) if canvas.image.is_none() && canvas.volume.is_none() => {
+                (2u32, index)
+            }
             ColorSource::Speed => (1, 0),
             _ => (0, 0),
         };
+        let sizes = custom.named(&custom.sizes);
+        let (has_sizes, sizes) = (&Value(u32::from(sizes.is_some())), &buffers[sizes.unwrap_or(0)]);
         canvas.paint(
             on,
             by("custom_paint"),
             custom.particles(),
-            &[&buffers[0], &buffers[1], &buffers[2], &buffers[values], &Value(source), &self.fault],
+            &[
+                &buffers[0],
+                &buffers[1],
+                &buffers[2],
+                &buffers[values],
+                &Value(source),
+                sizes,
+                has_sizes,
+                &self.fault,
+            ],
         )?;
-        let (ColorSource::Buffer(index), Some(image)) = (color_source, canvas.image) else {
-            return Ok(());
-        };
+        for (key, corners, out) in
+            [(&custom.lines, 2, canvas.lines), (&custom.triangles, 3, canvas.triangles)]
+        {
+            let Some((index, out)) = custom.named(key).zip(out) else { continue };
+            let (count, stride) = custom.primitives(key, corners);
+            let sizes = Value([count, corners, stride, custom.particles()].map(|n| n as u32));
+            on.launch(
+                &self.program,
+                "custom_join",
+                Work::Items(count),
+                &[&buffers[index], &sizes, out],
+            )?;
+        }
+        let ColorSource::Buffer(index) = color_source else { return Ok(()) };
+        if let Some((shown, volume)) = custom.named(&custom.volume).zip(canvas.volume) {
+            let [shown_lanes, lanes] =
+                [shown, index].map(|it| Value(custom.plan.buffers[it].element.lanes as u32));
+            let slice = Value((volume.len() / custom.plan.buffers[shown].size[2]) as u32);
+            canvas.paint(
+                on,
+                by("custom_volume"),
+                volume.len(),
+                &[
+                    &buffers[shown],
+                    &shown_lanes,
+                    &buffers[index],
+                    &lanes,
+                    &slice,
+                    volume,
+                    &self.fault,
+                ],
+            )?;
+        }
+        let Some(image) = canvas.image else { return Ok(()) };
         // A 3-D grid shows its middle slice.
         let field = &custom.plan.buffers[index];
         let first = Value((field.size.get(2).map_or(0, |depth| depth / 2) * image.len()) as u32);
@@ -60,7 +104,14 @@ impl Report {
             on,
             by("custom_image"),
             image.len(),
-            &[&buffers[index], &first, &lanes, image, &self.fault],
+            &[
+                &buffers[index],
+                &first,
+                &lanes,
+                &Value(u32::from(field.has_gaps)),
+                image,
+                &self.fault,
+            ],
         )
     }
 
@@ -99,8 +150,10 @@ impl Report {
             )?;
             measures.push(("mean_speed".into(), sum.read::<1>(on)?[0] / custom.particles() as f64));
         }
-        let image = custom.shown_image().map(|index| (index, &custom.plan.buffers[index]));
-        if let Some((index, field)) = image.filter(|(_, field)| !field.element.is_whole()) {
+        let image = custom.named(&custom.image).map(|index| (index, &custom.plan.buffers[index]));
+        if let Some((index, field)) =
+            image.filter(|(_, field)| !field.element.is_whole() && !field.has_gaps)
+        {
             let lanes = field.element.lanes.min(3);
             let sum: f64 = (0..lanes).map(|lane| total(index, lane)).sum::<Result<_>>()?;
             measures.push((format!("mean_{}", field.name), sum / (lanes * field.len()) as f64));

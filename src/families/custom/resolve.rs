@@ -2,16 +2,44 @@
 
 use std::collections::HashSet;
 
-use super::built_ins::BUILT_INS;
-use super::contents::fitted;
+use super::built_ins::{BUILT_INS, RESERVED};
+use super::contents::{NEEDS_A_GRID, fitted};
 use super::element::Element;
-use super::plan::{COMMON, Plan, PlannedBuffer, numbers, parameter};
+use super::parameters::Parameter;
+use super::parameters::numbers;
+use super::plan::{COMMON, Plan, PlannedBuffer};
 use super::table::{BufferDeclaration, Custom};
+use crate::compute::Edges;
+use crate::formats::video::is_video;
 use crate::particles::Scalar;
 use crate::{Error, Result};
 
 /// Names that output files use.
 const TAKEN: [&str; 8] = ["id", "x", "y", "z", "vx", "vy", "vz", "mass"];
+
+/// Refuses a buffer's keys that do not go together, with the one to blame.
+fn require_consistent(
+    declared: &BufferDeclaration,
+    planned: &PlannedBuffer,
+) -> Result<(), (&'static str, &'static str)> {
+    let has_value = planned.value.iter().any(|&number| number != 0.0);
+    Err(match () {
+        () if planned.is_screen && (declared.file.is_some() || has_value) => (
+            "size",
+            "a buffer that has the screen's size starts at 0, so it takes no `file` or `value`",
+        ),
+        () if declared.fps.is_some() && declared.located.is_none() => {
+            ("fps", "`fps` needs a `file` that is a video or a numbered series")
+        }
+        () if declared.file.as_deref().is_some_and(is_video) && planned.size.len() != 2 => {
+            ("file", NEEDS_A_GRID)
+        }
+        () if declared.gaps && (planned.is_per_particle || planned.element.is_whole()) => {
+            ("gaps", "only a buffer of floats or doubles that is not per particle can have gaps")
+        }
+        () => return Ok(()),
+    })
+}
 
 impl Custom {
     fn planned(&self, name: &str, declared: &BufferDeclaration) -> Result<PlannedBuffer> {
@@ -45,16 +73,21 @@ impl Custom {
             .iter()
             .try_for_each(|&number| element.scalar.admit(number))
             .map_err(|why| Error::at_key(key("value"), why))?;
+        let is_screen = size.as_str() == Some("screen");
         let (size, loaded) = (self.sized(&size, &key("size"))?, declared.loaded.clone());
         let mut planned = PlannedBuffer {
             name: name.into(),
             element,
             size,
             is_per_particle,
+            is_screen,
             is_double: declared.double,
+            has_gaps: declared.gaps,
             value,
             loaded,
         };
+        require_consistent(declared, &planned)
+            .map_err(|(field, why)| Error::at_key(key(field), why))?;
         if let Some((file, loaded)) = declared.file.as_ref().zip(declared.loaded.as_ref()) {
             let fitted = fitted(loaded, &planned, file);
             planned.loaded =
@@ -79,7 +112,10 @@ impl Custom {
         };
         let why = match () {
             () if !is_name => "a name is made of letters, digits and _, as in OpenCL C",
-            () if is_taken || is_next || BUILT_INS.iter().any(|(known, _)| *known == name) => {
+            () if is_taken
+                || is_next
+                || BUILT_INS[..RESERVED].iter().any(|(known, _)| *known == name) =>
+            {
                 "this name is taken, by a built-in, a buffer or an output column"
             }
             () => return Ok(()),
@@ -103,21 +139,75 @@ impl Custom {
             parameters: self
                 .parameters
                 .iter()
-                .map(|(name, given)| parameter(name, given))
+                .map(|(name, given)| Parameter::parse(name, given))
                 .collect::<Result<_>>()?,
         })
     }
 
+    /// Checks the buffers that the scene draws.
+    fn check_drawn(&self) -> Result<()> {
+        let require = |key: &str,
+                       name: &Option<String>,
+                       rule: &str,
+                       fits: &dyn Fn(&PlannedBuffer) -> bool| {
+            let (Some(name), key) = (name, format!("custom.{key}")) else { return Ok(()) };
+            let is_fit = fits(&self.plan.buffers[self.plan.find(name, &key)?]);
+            if is_fit {
+                Ok(())
+            } else {
+                Err(Error::at_key(key, format!("{rule}, and `{name}` is not")))
+            }
+        };
+        let is = |buffer: &PlannedBuffer, types: &str| {
+            types.split(' ').any(|it| it == buffer.element.name())
+        };
+        require("image", &self.image, "an image is a grid of float, float4 or uchar4", &|it| {
+            it.size.len() >= 2 && is(it, "float float4 uchar4")
+        })?;
+        require("volume", &self.volume, "a volume is a 3-D grid of float or float4", &|it| {
+            it.size.len() == 3 && is(it, "float float4")
+        })?;
+        require(
+            "lines",
+            &self.lines,
+            "lines are a buffer of int or uint, alone or in vectors of even length",
+            &|it| is(it, "int uint int2 uint2 int4 uint4 int8 uint8 int16 uint16"),
+        )?;
+        require(
+            "triangles",
+            &self.triangles,
+            "triangles are a buffer of int, uint, int3 or uint3",
+            &|it| is(it, "int uint int3 uint3"),
+        )?;
+        require("sizes", &self.sizes, "sizes are one float for each particle", &|it| {
+            it.is_per_particle && is(it, "float")
+        })?;
+        let (key, why) = match () {
+            () if self.image.is_some() && self.volume.is_some() => {
+                ("volume", "a scene shows an image or a volume, not both")
+            }
+            () if self.volume.is_some() && self.bounds.is_some_and(|it| it.volume() == 0.0) => {
+                ("bounds", "a volume's bounds must have a size along every axis")
+            }
+            () if self.lines.is_some() && self.particles() == 0 => {
+                ("lines", "lines join particles, and there are none; set custom.count")
+            }
+            () if self.triangles.is_some() && self.particles() == 0 => {
+                ("triangles", "triangles join particles, and there are none; set custom.count")
+            }
+            () => return Ok(()),
+        };
+        Err(Error::at_key(format!("custom.{key}"), why))
+    }
+
     pub(super) fn check_uses(&self) -> Result<()> {
-        if let Some(name) = &self.image {
-            let buffer = &self.plan.buffers[self.plan.find(name, "custom.image")?];
-            if buffer.size.len() < 2
-                || ![(Scalar::Float, 1), (Scalar::Float, 4), (Scalar::Uchar, 4)]
-                    .contains(&(buffer.element.scalar, buffer.element.lanes))
-            {
+        self.check_drawn()?;
+        for (name, sampling) in &self.samplers {
+            if matches!(sampling.edges, Edges::Repeat | Edges::Mirror) && !sampling.normalized {
+                let key = format!("custom.samplers.{name}.edges");
                 return Err(Error::at_key(
-                    "custom.image",
-                    format!("an image is a grid of float, float4 or uchar4, and `{name}` is not"),
+                    key,
+                    "OpenCL repeats an image only with normalized = true",
                 ));
             }
         }

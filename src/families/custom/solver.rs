@@ -1,18 +1,24 @@
 //! Launching a custom scene's passes.
 
+use std::any::Any;
 use std::cell::Cell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::binding::{Bound, Launch};
+use super::binding::Bound;
 use super::built_ins::BuiltIn;
 use super::contents::initial;
+use super::images::Images;
+use super::launch::Launch;
 use super::plan::COMMON;
 use super::report::Report;
 use super::storage::{Storage, scale};
+use super::stream::Stream;
 use super::table::{Custom, Up, When};
-use crate::compute::{Arg, Compute, Layout, Local, Packed, UserProgram};
-use crate::formats::Array;
-use crate::geometry::{Cuboid, Domain, Vec3};
+use crate::compute::{Arg, Compute, Layout, Local, Packed, UserProgram, Value};
+use crate::families::obstacles::ObstacleBuffers;
+use crate::formats::{Array, COLOR};
+use crate::geometry::{Cuboid, Domain, Frame, Vec3};
 use crate::particles::{PARTICLES, State};
 use crate::primitives::{Cells, Grid, Search};
 use crate::solver::{
@@ -21,11 +27,19 @@ use crate::solver::{
 };
 use crate::{Particles, Result};
 
+/// The place of `color` in `Plan::buffers`.
+const COLOR_BUFFER: usize = 2;
+
 pub struct CustomSolver {
     custom: Custom,
     context: SolverContext,
     storage: Storage,
     grid: Option<Grid>,
+    solids: ObstacleBuffers,
+    streams: Vec<Stream>,
+    images: Images,
+    /// The arguments that are the same in every launch, by the places of their pass and of themselves.
+    fixed_arguments: HashMap<[usize; 2], Box<dyn Arg + Send>>,
     report: Report,
     compiled: Option<(Arc<UserProgram>, Vec<Launch>)>,
     viewer_input: ViewerInput,
@@ -55,6 +69,10 @@ impl CustomSolver {
             context: context.clone(),
             storage: Storage::declare(custom, context.tuning, layout),
             grid,
+            solids: ObstacleBuffers::declare(&custom.solids, layout),
+            streams: Stream::all_of(custom),
+            images: Images::default(),
+            fixed_arguments: HashMap::new(),
             report: Report::declare(custom, context, layout),
             compiled: None,
             viewer_input: ViewerInput::default(),
@@ -63,7 +81,7 @@ impl CustomSolver {
         }
     }
 
-    fn built_in(&self, built_in: BuiltIn, tick: Tick) -> [f64; 4] {
+    fn built_in(&self, built_in: BuiltIn, tick: Tick, repetition: u32) -> [f64; 4] {
         let Self { custom, viewer_input, .. } = self;
         let bounds = || custom.known_bounds().unwrap_or(Cuboid::around(Vec3::zeros(), 1.0));
         let seen = |point: Vec3, w: bool| custom.up.own(point).push(w.into()).into();
@@ -87,82 +105,128 @@ impl CustomSolver {
             BuiltIn::Camera => seen(viewer_input.eye, false),
             BuiltIn::Target => seen(viewer_input.target, false),
             BuiltIn::Mouse => seen(viewer_input.mouse, viewer_input.is_dragging),
+            BuiltIn::CameraAxis(axis) => seen(viewer_input.axes[axis], false),
+            BuiltIn::FieldOfView => [viewer_input.field_of_view; 4],
+            BuiltIn::Pixels(axis) => [custom.pixels().unwrap_or_default()[axis].into(); 4],
+            BuiltIn::IntervalsAtRest => {
+                [self.storage
+                    .rest
+                    .as_ref()
+                    .map_or(0, |rest| rest.intervals_until(tick.number))
+                    .into(); 4]
+            }
+            BuiltIn::Repetition => [repetition.into(); 4],
         }
     }
 
-    fn launch(
-        &self,
-        on: &Compute,
-        program: &UserProgram,
-        launch: &Launch,
-        tick: Tick,
-    ) -> Result<()> {
-        if let Some(grid) = self
-            .grid
-            .as_ref()
-            .filter(|_| launch.arguments.iter().any(|bound| matches!(bound, Bound::Neighbours(_))))
-        {
-            grid.build(
-                on,
-                &self.storage.buffers[0].cast(),
-                &self.storage.stores[PARTICLES].population,
-            )?;
+    /// What is passed for an argument that is the same in every launch.
+    fn fixed_argument(&self, on: &Compute, bound: &Bound) -> Result<Option<Box<dyn Arg + Send>>> {
+        let ObstacleBuffers { colliders, nodes } = &self.solids;
+        Ok(Some(match (bound, &self.grid) {
+            (Bound::Constant(bytes), _) => Box::new(Packed(bytes.clone())),
+            (Bound::Table(bytes), _) => Box::new(on.upload("parameter", bytes)?),
+            (&Bound::Sampler(sampling), _) => Box::new(on.sampler(sampling)?),
+            (&Bound::Local(bytes), _) => Box::new(Local(bytes)),
+            (Bound::Solids(0), _) => Box::new(colliders.clone()),
+            (Bound::Solids(1), _) => Box::new(nodes.clone()),
+            (Bound::Solids(_), _) => Box::new(Value([colliders.len() as u32, nodes.len() as u32])),
+            (Bound::Neighbours(0), Some(grid)) => Box::new(grid.cells),
+            (Bound::Neighbours(1), Some(grid)) => Box::new(grid.starts.clone()),
+            (Bound::Neighbours(_), Some(grid)) => Box::new(grid.order().clone()),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn compiled(&self) -> (&UserProgram, &[Launch]) {
+        let (program, launches) =
+            self.compiled.as_ref().expect("a solver is compiled before it runs");
+        (program, launches)
+    }
+
+    /// Launches the pass at this place once.
+    fn launch(&self, on: &Compute, pass: usize, tick: Tick, repetition: u32) -> Result<()> {
+        let (Self { storage, images, .. }, (program, launches)) = (self, self.compiled());
+        let launch = &launches[pass];
+        let kernel = &program.kernels[launch.kernel];
+        let searches = launch.arguments.iter().any(|bound| matches!(bound, Bound::Neighbours(_)));
+        if let Some(grid) = self.grid.as_ref().filter(|_| searches) {
+            grid.build(on, &storage.buffers[0].cast(), &storage.stores[PARTICLES].population)?;
         }
-        let argument = |bound: &Bound| -> Box<dyn Arg> {
-            match (bound, &self.grid) {
-                (&Bound::Buffer(index, is_next), _) => Box::new(
-                    self.storage.nexts[index]
-                        .as_ref()
-                        .filter(|_| is_next)
-                        .unwrap_or(&self.storage.buffers[index])
-                        .clone(),
-                ),
-                (Bound::Constant(bytes), _) => Box::new(Packed(bytes.clone())),
-                (&Bound::BuiltIn(built_in, element), _) => {
-                    let mut bytes = Vec::new();
-                    element.encode(self.built_in(built_in, tick), &mut bytes);
-                    Box::new(Packed(bytes))
-                }
-                (&Bound::Local(bytes), _) => Box::new(Local(bytes)),
-                (Bound::Neighbours(0), Some(grid)) => Box::new(grid.cells),
-                (Bound::Neighbours(1), Some(grid)) => Box::new(grid.starts.clone()),
-                (Bound::Neighbours(_), Some(grid)) => Box::new(grid.order().clone()),
-                (Bound::Neighbours(_), None) => unreachable!("binding demands a search"),
+        let value = |bound: &Bound| {
+            let mut bytes = Vec::new();
+            if let &Bound::BuiltIn(built_in, element) = bound {
+                element.encode(self.built_in(built_in, tick, repetition), &mut bytes);
             }
+            Packed(bytes)
         };
-        let arguments: Vec<_> = launch.arguments.iter().map(argument).collect();
-        let arguments: Vec<_> = arguments.iter().map(|argument| &**argument).collect();
-        on.launch_exactly(
-            &program.kernels[launch.kernel],
-            &launch.size,
-            launch.group.as_deref(),
-            &arguments,
-        )?;
-        for (index, (buffer, next)) in
-            self.storage.buffers.iter().zip(&self.storage.nexts).enumerate()
-        {
-            let is_taken = launch
-                .arguments
-                .iter()
-                .any(|bound| matches!(bound, &Bound::Buffer(taken, true) if taken == index));
-            next.iter().filter(|_| is_taken).for_each(|next| buffer.swap(next));
+        let values: Vec<_> = launch.arguments.iter().map(value).collect();
+        let arguments =
+            launch.arguments.iter().enumerate().map(|(place, bound)| -> Result<&dyn Arg> {
+                Ok(match *bound {
+                    Bound::Buffer(index, is_next) => storage.array(index, is_next),
+                    Bound::Image(index, is_next) => {
+                        images.current(on, (index, is_next), storage.array(index, is_next))?
+                    }
+                    Bound::BuiltIn(..) => &values[place],
+                    _ => &*self.fixed_arguments[&[pass, place]],
+                })
+            });
+        let arguments = arguments.collect::<Result<Vec<_>>>()?;
+        on.launch_exactly(kernel, &launch.size, launch.group.as_deref(), &arguments)?;
+
+        let written =
+            launch.arguments.iter().zip(&kernel.parameters).filter(|(_, it)| !it.is_read_only);
+        for (bound, _) in written {
+            match *bound {
+                Bound::Buffer(index, _) => images.outdate(index),
+                Bound::Image(index, is_next) => {
+                    images.copy_back(on, (index, is_next), storage.array(index, is_next))?;
+                }
+                _ => {}
+            }
+        }
+        for (index, next) in storage.nexts.iter().enumerate() {
+            if let Some(next) = next.as_ref().filter(|_| launch.takes((index, true))) {
+                storage.buffers[index].swap(next);
+                images.outdate(index);
+            }
         }
         Ok(())
     }
 
-    fn passes(&self, when: When) -> impl Iterator<Item = (&UserProgram, &Launch)> {
-        let (program, launches) =
-            self.compiled.as_ref().expect("a solver is compiled before it runs");
-        launches.iter().filter(move |launch| launch.when == when).map(|launch| (&**program, launch))
+    fn passes(&self, when: When) -> impl Iterator<Item = (usize, &Launch)> {
+        self.compiled().1.iter().enumerate().filter(move |(_, launch)| launch.when == when)
     }
 
     fn run(&self, on: &Compute, when: When, tick: Tick) -> Result<()> {
-        self.passes(when).try_for_each(|(program, launch)| self.launch(on, program, launch, tick))
+        self.storage
+            .rest
+            .iter()
+            .try_for_each(|rest| rest.update(on, &self.viewer_input, tick.number))?;
+        self.passes(when).try_for_each(|(pass, launch)| {
+            (0..launch.repeat).try_for_each(|repetition| self.launch(on, pass, tick, repetition))
+        })
     }
 
     /// Runs the passes that come before anything is read.
     fn frame(&self, on: &Compute) -> Result<()> {
         if self.is_framed.replace(true) { Ok(()) } else { self.run(on, When::Frame, self.now) }
+    }
+
+    /// Fills the buffers whose video or series has moved on to another frame since the time `before`.
+    fn read_streams(&mut self, on: &Compute, before: Option<f64>, time: f64) -> Result<()> {
+        for stream in &mut self.streams {
+            if let Some(bytes) = stream.contents(before, time)? {
+                on.write(&self.storage.buffers[stream.buffer], &bytes)?;
+                self.images.outdate(stream.buffer);
+            }
+        }
+        Ok(())
+    }
+
+    fn set_clock(&mut self, clock: Clock) {
+        (self.now.number, self.now.time) = (clock.intervals, clock.time);
+        self.is_framed.set(false);
     }
 }
 
@@ -171,6 +235,28 @@ impl Solver for CustomSolver {
         let program = on.build_user(&self.custom.main(), &self.custom.sources)?;
         let launches = self.custom.launches(&program, warnings)?;
         self.compiled = Some((program, launches));
+        Ok(())
+    }
+
+    fn facts(&self) -> Vec<(&'static str, String)> {
+        let (program, launches) = self.compiled();
+        launches.iter().map(|launch| ("pass", launch.describe(program))).collect()
+    }
+
+    fn prepare(&mut self, on: &Compute) -> Result<()> {
+        self.storage.stores.values().try_for_each(|store| store.fill_up(on))?;
+        self.solids.fill(on, &self.custom.solids, Frame::about(Vec3::zeros()))?;
+        let (mut images, mut fixed_arguments) = (Images::default(), HashMap::new());
+        for (pass, launch) in self.compiled().1.iter().enumerate() {
+            for (place, bound) in launch.arguments.iter().enumerate() {
+                if let &Bound::Image(index, is_next) = bound {
+                    images.add(on, (index, is_next), &self.custom.plan.buffers[index])?;
+                }
+                fixed_arguments
+                    .extend(self.fixed_argument(on, bound)?.map(|it| ([pass, place], it)));
+            }
+        }
+        (self.images, self.fixed_arguments) = (images, fixed_arguments);
         Ok(())
     }
 
@@ -187,10 +273,10 @@ impl Solver for CustomSolver {
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
-        self.storage.stores.values().try_for_each(|store| store.fill_up(on))?;
         for (planned, buffer) in self.custom.plan.buffers.iter().zip(&self.storage.buffers) {
             initial(planned).iter().try_for_each(|bytes| on.write(buffer, bytes))?;
         }
+        self.read_streams(on, None, 0.0)?;
         // Both halves of a double buffer start alike, so that cells which a pass skips hold still.
         let mirror = || {
             self.storage.nexts.iter().zip(&self.storage.buffers).try_for_each(|(next, buffer)| {
@@ -199,20 +285,53 @@ impl Solver for CustomSolver {
         };
         mirror()?;
         self.run(on, When::Start, self.now)?;
+        self.images.outdate_all();
         mirror()
     }
 
-    fn resume(&mut self, _on: &Compute, clock: Clock) -> Result<()> {
-        (self.now.number, self.now.time) = (clock.intervals, clock.time);
-        self.is_framed.set(false);
+    /// A buffer whose file has been edited takes the new contents, and the others keep their own.
+    fn continue_from(&mut self, on: &Compute, former: &mut dyn Solver) -> Result<()> {
+        let Some(former) = (former as &mut dyn Any).downcast_mut::<Self>() else { return Ok(()) };
+        self.streams
+            .iter_mut()
+            .zip(&mut former.streams)
+            .for_each(|(mine, its)| mine.continue_from(its));
+        let buffers = self.custom.plan.buffers.iter_mut().zip(&former.custom.plan.buffers);
+        for (index, (planned, before)) in buffers.enumerate() {
+            let is_edited =
+                planned.loaded.as_ref().zip(before.loaded.as_ref()).is_some_and(|(new, old)| {
+                    !Arc::ptr_eq(new, old)
+                        && !new
+                            .values
+                            .iter()
+                            .map(|x| x.to_bits())
+                            .eq(old.values.iter().map(|x| x.to_bits()))
+                });
+            if let Some(bytes) = is_edited.then(|| initial(planned)).flatten() {
+                on.write(&self.storage.buffers[index], &bytes)?;
+                self.storage.nexts[index].iter().try_for_each(|next| on.write(next, &bytes))?;
+                self.storage.rest.iter().try_for_each(|rest| rest.interrupt(on))?;
+            }
+            planned.loaded = planned.loaded.take().or(before.loaded.clone());
+        }
         Ok(())
     }
 
+    fn resume(&mut self, on: &Compute, clock: Clock) -> Result<()> {
+        self.set_clock(clock);
+        self.images.outdate_all();
+        self.storage.rest.iter().try_for_each(|rest| rest.resume(on))
+    }
+
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
-        for tick in clock.ticks(self.custom.items(), self.context.time.fixed_dt(), stride) {
+        let ticks: Vec<_> =
+            clock.ticks(self.custom.items(), self.context.time.fixed_dt(), stride).collect();
+        for (place, &tick) in ticks.iter().enumerate() {
             self.run(on, When::Substep, tick)?;
+            let end = ticks.get(place + 1).map_or(clock.time, |next| next.time);
+            self.read_streams(on, Some(tick.time), end)?;
         }
-        self.resume(on, *clock)?;
+        self.set_clock(*clock);
         // Where the frame passes are all that a scene does, they are what a step costs.
         if self.passes(When::Substep).next().is_none() { self.frame(on) } else { Ok(()) }
     }
@@ -237,7 +356,13 @@ impl Observables for CustomSolver {
             .iter()
             .skip(COMMON.len())
             .filter(|buffer| buffer.is_per_particle);
-        let names: Vec<_> = own.flat_map(|buffer| buffer.element.columns(&buffer.name)).collect();
+        let mut names: Vec<_> =
+            own.flat_map(|buffer| buffer.element.columns(&buffer.name)).collect();
+        let sets_colors =
+            self.compiled().1.iter().any(|launch| launch.takes((COLOR_BUFFER, false)));
+        if sets_colors || self.custom.buffers.contains_key(COMMON[COLOR_BUFFER]) {
+            names.extend(COLOR.map(String::from));
+        }
         let table = self.storage.stores[PARTICLES].read(on, &scale())?;
         table.particles(&table.rows_by_id(), &names)
     }
@@ -246,6 +371,7 @@ impl Observables for CustomSolver {
         let spoilt = self
             .arrays(on)?
             .into_iter()
+            .filter(|(name, _)| !self.custom.buffers[name].gaps)
             .filter(|(_, array)| array.values.iter().any(|value| value.is_nan()));
         let advice = "To make that a blow-up, list it in custom.sums";
         Ok(spoilt.map(|(name, _)| format!("the buffer `{name}` holds NaN. {advice}")).collect())
@@ -278,6 +404,7 @@ impl Interactive for CustomSolver {
 
     fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
         self.is_framed.set(false);
+        self.images.outdate_all();
         let own = |v| self.custom.up.own(v);
         let free = if self.custom.up == Up::Y { stir.free.xzy() } else { stir.free };
         self.motion().stir(

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::plan::PlannedBuffer;
+use super::rest::Rest;
 use super::table::Custom;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning};
@@ -33,6 +34,8 @@ pub struct Storage {
     pub buffers: Vec<Buffer<u8>>,
     /// The `_next` of each buffer that has one.
     pub nexts: Vec<Option<Buffer<u8>>>,
+    /// In a scene that has a screen.
+    pub rest: Option<Rest>,
 }
 
 impl Storage {
@@ -47,7 +50,17 @@ impl Storage {
         let (buffers, nexts) = (custom.plan.buffers.iter())
             .map(|buffer| (declare(buffer, false), buffer.is_double.then(|| declare(buffer, true))))
             .unzip();
-        Self { stores, buffers, nexts }
+        let rest = custom.pixels().map(|_| {
+            let store =
+                stores.entry("rest".into()).or_insert(ParticleStore::declare(layout, tuning, 1));
+            Rest::new(custom, store.field(layout, "rest", Rest::record()))
+        });
+        Self { stores, buffers, nexts, rest }
+    }
+
+    /// A buffer or, if `is_next`, its `_next`.
+    pub fn array(&self, index: usize, is_next: bool) -> &Buffer<u8> {
+        self.nexts[index].as_ref().filter(|_| is_next).unwrap_or(&self.buffers[index])
     }
 
     pub fn read(&self, on: &Compute) -> Result<State> {

@@ -5,10 +5,13 @@ pub mod reference;
 mod solver;
 mod table;
 
+use std::path::Path;
+
 pub use table::Fountain;
 use table::Turbulence;
 
 use super::colliders::Collider;
+use super::obstacles::{Obstacle, Obstacles, restore_meshes, save_meshes};
 use super::shapes::direction;
 use crate::compute::Layout;
 use crate::formats::Physics;
@@ -46,20 +49,16 @@ impl Dynamics for Fountain {
             return Err(Error::at_key("fountain.emitter", "a fountain needs an emitter"));
         };
         let dt = *time.dt.get_or_insert(f64::min(1.0 / 60.0, shortest / 10.0));
-        self.colliders.clear();
-        for (k, obstacle) in self.obstacle.iter().enumerate() {
-            let mut collider =
-                Collider::new(obstacle.barrier.solid(3, &format!("fountain.obstacle.{k}"))?);
-            (collider.restitution, collider.friction) = (obstacle.restitution, obstacle.friction);
-            self.colliders.push(collider);
-        }
+        self.obstacles = Obstacles::new(&self.obstacle, "fountain.obstacle")?;
         for (k, vortex) in self.vortex.iter().enumerate() {
             direction(vortex.axis, format!("fountain.vortex.{k}.axis"))?;
         }
         for (k, emitter) in self.emitter.iter().enumerate() {
             emitter.check(&format!("fountain.emitter.{k}"), dt)?;
-            let is_inside = |solid: &Collider| solid.surface(emitter.position.into()).1 < -1e-9;
-            if let Some(obstacle) = self.colliders.iter().position(is_inside) {
+            let is_inside = |solid: &Collider| {
+                !solid.is_mesh() && solid.surface(emitter.position.into()).1 < -1e-9
+            };
+            if let Some(obstacle) = self.obstacles.colliders.iter().position(is_inside) {
                 let why = format!("this emitter is inside obstacle {obstacle}");
                 return Err(Error::at_key(format!("fountain.emitter.{k}.position"), why));
             }
@@ -91,7 +90,23 @@ impl Dynamics for Fountain {
     }
 }
 
-impl InputFiles for Fountain {}
+impl InputFiles for Fountain {
+    fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+        self.obstacle.iter_mut().try_for_each(|obstacle| obstacle.read_file(folder, notes))
+    }
+
+    fn files(&self) -> Vec<&Path> {
+        self.obstacle.iter().filter_map(Obstacle::file).collect()
+    }
+
+    fn input_summary(&self) -> serde_json::Value {
+        save_meshes(&self.obstacle)
+    }
+
+    fn restore_input_summary(&mut self, summary: serde_json::Value) -> serde_json::Result<()> {
+        restore_meshes(&mut self.obstacle, &summary)
+    }
+}
 
 impl Appearance for Fountain {
     fn look(&self) -> Look {
@@ -112,9 +127,10 @@ impl Appearance for Fountain {
             Quantity::new("age", "lifetimes", [0.0, 1.0], Palette::Spray),
             Quantity::new("speed", "m/s", [0.0, fastest], Palette::Ember),
         ]);
+        let colliders = &self.obstacles.colliders;
         Look {
-            solids: self.colliders.iter().filter_map(|solid| solid.shown(&bounds)).collect(),
-            floor: self.colliders.iter().find_map(Collider::floor),
+            solids: colliders.iter().filter_map(|solid| solid.shown(&bounds)).collect(),
+            floor: colliders.iter().find_map(Collider::floor),
             ..Look::glowing(bounds, self.count(), quantities.collect())
         }
     }

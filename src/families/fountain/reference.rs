@@ -99,5 +99,5 @@ fn fly(fountain: &Fountain, drop: &mut Particle, t: f64, time: f64, seed: u64) {
         drop.position += terminal * t - excess * (-k * t).exp_m1() / k;
         drop.velocity = terminal + excess * (-k * t).exp();
     }
-    fountain.colliders.iter().for_each(|solid| solid.bounce(before, drop));
+    fountain.obstacles.bounce(before, drop);
 }

@@ -1,9 +1,9 @@
 //! The host for the kernels in `cl/fountain`.
 
-use super::emitter::{Emitter, MOST_STOPS, PHASES, parse_color};
+use super::emitter::{Emitter, MOST_STOPS, PHASES};
 use super::table::Fountain;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
-use crate::families::colliders::PackedCollider;
+use crate::families::obstacles::ObstacleBuffers;
 use crate::geometry::{Float4, Vec3, float4, perpendiculars};
 use crate::particles::Scalar::{Float, Uint};
 use crate::particles::units::NUMBER;
@@ -13,6 +13,7 @@ use crate::solver::{
     Canvas, Clock, Dynamics, Interactive, Measures, Motion, Observables, Painter, Solver,
     SolverContext, Stride, measures,
 };
+use crate::text::parse_color;
 use crate::{Column, Particles, Result};
 
 /// `GONE` in the kernels.
@@ -85,7 +86,7 @@ pub struct FountainSolver {
     position: Buffer<Float4>,
     velocity: Buffer<Float4>,
     vortices: Buffer<Vortex>,
-    obstacles: Buffer<PackedCollider>,
+    obstacles: ObstacleBuffers,
     styles: Buffer<ParticleStyle>,
     reduce: Reduce,
     program: Program,
@@ -94,6 +95,7 @@ pub struct FountainSolver {
 impl FountainSolver {
     pub fn declare(fountain: &Fountain, context: &SolverContext, layout: &mut Layout) -> Self {
         let count = fountain.count();
+        let obstacles = ObstacleBuffers::declare(&fountain.obstacles, layout);
         let mut slots = ParticleStore::declare(layout, context.tuning, count);
         Self {
             fountain: fountain.clone(),
@@ -111,13 +113,14 @@ impl FountainSolver {
             ),
             slots,
             vortices: layout.scratch("vortices", fountain.vortex.len()),
-            obstacles: layout.scratch("obstacles", fountain.colliders.len()),
             styles: layout.scratch("looks", fountain.emitter.len()),
             reduce: Reduce::declare(layout, context.tuning, count, 2, 1),
             program: Program::new("fountain/fountain.cl")
                 .with("VORTICES", fountain.vortex.len() as u32)
-                .with("OBSTACLES", fountain.colliders.len() as u32)
+                .with("OBSTACLES", obstacles.colliders.len() as u32)
+                .with("MESH_NODES", obstacles.nodes.len() as u32)
                 .with("TURBULENT", fountain.turbulence.speed > 0.0),
+            obstacles,
         }
     }
 
@@ -173,7 +176,8 @@ impl FountainSolver {
                 velocity,
                 environment,
                 vortices,
-                obstacles,
+                &obstacles.colliders,
+                &obstacles.nodes,
                 source,
                 own[0],
                 own[1],
@@ -189,7 +193,7 @@ impl Solver for FountainSolver {
     }
 
     fn prepare(&mut self, on: &Compute) -> Result<()> {
-        let (Fountain { vortex, colliders, emitter, .. }, frame) =
+        let (Fountain { vortex, obstacles, emitter, .. }, frame) =
             (&self.fountain, self.scale.frame);
         let vortices = vortex.iter().map(|vortex| Vortex {
             position: float4(frame.enter(vortex.position.into()), vortex.radius as f32),
@@ -200,10 +204,7 @@ impl Solver for FountainSolver {
             _padding: 0.0,
         });
         on.write(&self.vortices, &vortices.collect::<Vec<_>>())?;
-        on.write(
-            &self.obstacles,
-            &colliders.iter().map(|solid| solid.packed(frame)).collect::<Vec<_>>(),
-        )?;
+        self.obstacles.fill(on, obstacles, frame)?;
         on.write(&self.styles, &emitter.iter().map(ParticleStyle::of).collect::<Vec<_>>())
     }
 

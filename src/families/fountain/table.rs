@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::emitter::Emitter;
-use crate::families::colliders::{Barrier, Collider};
+use crate::families::obstacles::{Obstacle, Obstacles};
 use crate::geometry::Frame;
 
 /// Particles that leave emitters, fly through gravity and air, and are born again. SI units.
@@ -29,7 +29,7 @@ pub struct Fountain {
     /// What particles bounce off. `plane = {}` is a floor at z = 0.
     pub obstacle: Vec<Obstacle>,
     #[serde(skip)]
-    pub(super) colliders: Vec<Collider>,
+    pub(super) obstacles: Obstacles,
 }
 
 impl Default for Fountain {
@@ -42,7 +42,7 @@ impl Default for Fountain {
             emitter: vec![Emitter::default()],
             vortex: Vec::new(),
             obstacle: Vec::new(),
-            colliders: Vec::new(),
+            obstacles: Obstacles::default(),
         }
     }
 }
@@ -112,26 +112,6 @@ impl Default for Vortex {
             inflow: 0.0,
             updraft: 0.0,
         }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-#[schemars(deny_unknown_fields)]
-pub struct Obstacle {
-    #[serde(flatten)]
-    pub barrier: Barrier,
-    /// The part of the speed into the surface that a bounce gives back.
-    #[schemars(range(min = 0, max = 1), extend("live" = true))]
-    pub restitution: f64,
-    /// Coulomb's coefficient of friction.
-    #[schemars(range(min = 0), extend("live" = true))]
-    pub friction: f64,
-}
-
-impl Default for Obstacle {
-    fn default() -> Self {
-        Self { barrier: Barrier::default(), restitution: 0.4, friction: 0.1 }
     }
 }
 

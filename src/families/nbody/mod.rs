@@ -186,7 +186,12 @@ impl Appearance for Nbody {
             Quantity::new("radius", &unit(units::LENGTH), [visible_radius, 0.0], Palette::Stars),
         ];
         let bounds = Cuboid::around(centre.into(), visible_radius / 3f64.sqrt());
-        Look { points: self.count(), ..Look::glowing(bounds, shown.sum(), quantities) }
+        let places = self.bodies.iter().scan(0, |next, group| {
+            *next += group.count();
+            Some((group.model == Some(bodies::Model::Disc)).then(|| *next - group.count()..*next))
+        });
+        let discs = places.flatten().collect();
+        Look { points: self.count(), discs, ..Look::glowing(bounds, shown.sum(), quantities) }
     }
 
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {

@@ -50,6 +50,16 @@ impl Sph {
         self.summary.paddle_depth
     }
 
+    /// How far the paddle is along x from where it rests. It eases in, so that it starts from rest.
+    pub(super) fn paddle_displacement(&self, time: f64) -> f64 {
+        self.paddle.map_or(0.0, |paddle| {
+            let cycles = time / paddle.period;
+            self.paddle_amplitude()
+                * -(-2.0 * cycles).exp_m1()
+                * (std::f64::consts::TAU * cycles).sin()
+        })
+    }
+
     pub(super) fn paddle_amplitude(&self) -> f64 {
         self.paddle.map_or(0.0, |paddle| paddle.amplitude(self.depth(), -self.gravity[2]))
     }

@@ -1,5 +1,6 @@
 //! Water in a tank, by weakly compressible smoothed particle hydrodynamics.
 
+mod appearance;
 mod derived;
 mod filling;
 mod lattice;
@@ -22,11 +23,10 @@ pub use table::{Sph, Walls};
 
 use crate::compute::Layout;
 use crate::formats::Physics;
-use crate::geometry::{Domain, Mesh, Solid, Triangle};
+use crate::geometry::{Domain, Mesh, Triangle};
 use crate::particles::units::System;
 use crate::solver::{
-    Appearance, Backdrop, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting,
-    Solver, SolverContext, Style, Time, measure,
+    Dynamics, InputFiles, Measures, Reporting, Solver, SolverContext, Time, measure,
 };
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
@@ -76,12 +76,6 @@ impl Sph {
             .map(|(obstacle, region)| plan::drawn(self, &obstacle.shape, region))
             .collect::<Result<_>>()?;
         Ok(())
-    }
-
-    /// Each obstacle, and its images across periodic faces.
-    fn shown_solids(&self) -> Vec<Solid> {
-        let images = self.solids.iter().flat_map(|solid| solid.periodic_images(&self.space(), 0.0));
-        self.solids.iter().cloned().chain(images).collect()
     }
 }
 
@@ -166,37 +160,6 @@ impl InputFiles for Sph {
 
     fn restore_input_summary(&mut self, summary: serde_json::Value) -> serde_json::Result<()> {
         serde_json::from_value::<SavedShapes>(summary)?.restore(self)
-    }
-}
-
-impl Appearance for Sph {
-    fn look(&self) -> Look {
-        let speed = self.expected_speed().max(0.01 * self.sound_speed());
-        let pressure = self.density * speed * speed / 2.0;
-        let densities = [self.density, self.density_at(pressure)];
-        let quantities = vec![
-            Quantity::new("speed", "m/s", [0.0, speed], Palette::Water),
-            Quantity::new("pressure", "Pa", [0.0, pressure], Palette::Viridis),
-            Quantity::new("density", "kg/m³", densities, Palette::Viridis),
-        ];
-        Look {
-            style: if self.dimensions == 2 { Style::Spheres } else { Style::Water },
-            radius: 0.62 * self.spacing(),
-            flat: self.dimensions == 2,
-            outlines: vec![self.tank],
-            solids: self.shown_solids(),
-            floor: (self.dimensions == 3).then_some(self.tank.min[2]),
-            backdrop: Backdrop::Studio,
-            leap: self.space().shortest_period() / 2.0,
-            ..Look::glowing(self.occupied(), self.count(), quantities)
-        }
-    }
-
-    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
-        let ball = if self.dimensions == 2 { 3.0 } else { 4.0 };
-        let neighbours = ball * (2.0 * self.smoothing).powi(self.dimensions as i32);
-        (1.5e6 * cores as f64 / ((30.0 + neighbours) * f64::from(time.substeps))).max(2300.0)
-            as usize
     }
 }
 

@@ -91,13 +91,10 @@ fn wendland(sph: &Sph, r: f64) -> (f64, f64) {
 
 /// The paddle's displacement, velocity and acceleration, by differences.
 fn paddle_at(sph: &Sph, time: f64) -> [Vec3; 3] {
-    let Some(paddle) = sph.paddle.filter(|_| time > 0.0) else { return [Vec3::zeros(); 3] };
-    let at = |t: f64| {
-        sph.paddle_amplitude()
-            * -(-2.0 * t / paddle.period).exp_m1()
-            * (TAU * t / paddle.period).sin()
-    };
-    let [before, now, after] = [-1e-5, 0.0, 1e-5].map(|step| at(time + step));
+    if time == 0.0 {
+        return [Vec3::zeros(); 3];
+    }
+    let [before, now, after] = [-1e-5, 0.0, 1e-5].map(|step| sph.paddle_displacement(time + step));
     [now, (after - before) / 2e-5, (after - 2.0 * now + before) / 1e-10].map(|x| Vec3::x() * x)
 }
 

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde::de::Error;
 use serde::{Deserialize, Serialize};
 
 use super::parts::Obstacle;
 use super::resolved::GeometrySummary;
 use super::{Sph, plan};
-use crate::geometry::{Mesh, Shape, Solid, Vec3};
+use crate::formats::mesh::{pack, unpack};
+use crate::geometry::{Mesh, Shape, Solid};
 
 /// A finer obstacle is kept as its bounding box. Only pictures need it: its wall particles are in the state.
 const MOST_TRIANGLES: usize = 100_000;
@@ -19,22 +18,13 @@ const MOST_TRIANGLES: usize = 100_000;
 pub struct SavedShapes {
     #[serde(rename = "geometry")]
     summary: GeometrySummary,
-    /// Each obstacle's triangles: nine little-endian doubles each, in Base64. It is empty for a
-    /// shape that the scene itself describes.
+    /// Each obstacle's packed triangles. It is empty for a shape that the scene itself describes.
     surfaces: Vec<String>,
 }
 
 fn encode(mesh: &Mesh) -> String {
     let outline = (mesh.triangles.len() > MOST_TRIANGLES).then(|| Mesh::cuboid(&mesh.bounds()));
-    let corners = outline.as_ref().unwrap_or(mesh).triangles.as_flattened();
-    STANDARD.encode(corners.iter().flatten().flat_map(|x| x.to_le_bytes()).collect::<Vec<_>>())
-}
-
-fn decode(text: &str) -> serde_json::Result<Arc<Mesh>> {
-    let bytes = STANDARD.decode(text).map_err(Error::custom)?;
-    let numbers: Vec<_> = bytes.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect();
-    let corners: Vec<_> = numbers.as_chunks().0.iter().map(|&xyz| Vec3::from(xyz)).collect();
-    Ok(Arc::new(Mesh { triangles: corners.as_chunks().0.to_vec(), ..Mesh::default() }))
+    pack(outline.as_ref().unwrap_or(mesh))
 }
 
 impl SavedShapes {
@@ -52,7 +42,7 @@ impl SavedShapes {
                 true => plan::place(sph, shape, "")
                     .and_then(|region| plan::drawn(sph, shape, &region))
                     .map_err(Error::custom),
-                false => decode(text).map(|mesh| Solid::in_place(Shape::Mesh(mesh))),
+                false => unpack(text).map(|mesh| Solid::in_place(Shape::Mesh(Arc::new(mesh)))),
             },
         );
         sph.solids = solids.collect::<Result<_, _>>()?;

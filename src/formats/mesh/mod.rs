@@ -1,6 +1,7 @@
 //! Closed surfaces, from STL and OBJ files.
 
 mod obj;
+mod packed;
 mod stl;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ mod text;
 use std::path::Path;
 
 use encoding_rs::UTF_8;
+pub use packed::{pack, unpack};
 pub use stl::write as write_stl;
 
 use crate::Result;

@@ -14,7 +14,7 @@ use crate::viewer::player::{Player, coloring_by};
 /// Keys that have a control elsewhere, or that would change what the others mean.
 const LEFT_OUT: [&str; 5] = ["count", "units", "G", "dimensions", "spacing"];
 
-const VIEW_KEYS: [&str; 11] = [
+const VIEW_KEYS: [&str; 13] = [
     "style",
     "palette",
     "auto_range",
@@ -23,10 +23,15 @@ const VIEW_KEYS: [&str; 11] = [
     "exposure",
     "bloom",
     "sparkle",
+    "dust",
+    "shadows",
     "trail",
     "legend",
     "stamp",
 ];
+
+/// The most numbers of one list that are shown.
+const MOST_NUMBERS: usize = 64;
 
 /// The most tables of one list that are shown.
 const MOST_TABLES: usize = 16;
@@ -56,6 +61,17 @@ impl Key<'_> {
     }
 }
 
+/// Marks a parameter, and all within it, as not live.
+fn needs_restart(schema: &mut Value) {
+    for (name, inner) in schema.as_object_mut().into_iter().flatten() {
+        if name == "live" && inner.is_boolean() {
+            *inner = false.into()
+        } else {
+            needs_restart(inner)
+        }
+    }
+}
+
 impl Controls {
     pub fn parameters(&mut self, ui: &mut Ui, player: &Player, actions: &mut Vec<Action>) {
         if self.scene != player.scene.name() {
@@ -68,11 +84,9 @@ impl Controls {
             schema.pointer_mut("/properties/parameters/properties").and_then(Value::as_object_mut);
         for (name, key) in own.into_iter().flatten() {
             let path = format!("{}.parameters.{name}", family.name());
-            key["live"] = player
-                .view
-                .iter()
-                .all(|view| !view.simulation.solver().only_starts_with(&path))
-                .into();
+            if player.view.iter().any(|view| view.simulation.solver().only_starts_with(&path)) {
+                needs_restart(key);
+            }
         }
         self.table(ui, family.name(), &schema, &document[family.name()], actions);
         self.table(ui, "time", &SCHEMA["properties"]["time"], &document["time"], actions);
@@ -97,8 +111,11 @@ impl Controls {
             },
         );
         let mut view = resolved_view.view.clone();
-        (view.style, view.palette, view.backdrop) =
-            (Some(resolved_view.style), Some(resolved_view.palette), Some(resolved_view.backdrop));
+        (view.style, view.palette, view.backdrop) = (
+            Some(resolved_view.style),
+            Some(resolved_view.palette.clone()),
+            Some(resolved_view.backdrop),
+        );
         (view.bloom, view.trail, view.auto_range) = (
             Some(resolved_view.bloom),
             Some(resolved_view.trail),
@@ -127,9 +144,11 @@ impl Controls {
         for (name, schema) in
             keys(schema).filter(|(name, _)| !LEFT_OUT.contains(name) || path.starts_with("custom"))
         {
-            let (path, value) = (&format!("{path}.{name}"), &values[name]);
             // A custom parameter may be a table round its value.
-            let value = value.get("value").filter(|_| schema["type"] == "number").unwrap_or(value);
+            let within = values[name].get("value").filter(|_| path == "custom.parameters");
+            let suffix = if within.is_some_and(Value::is_object) { ".value" } else { "" };
+            let (path, value) =
+                (&format!("{path}.{name}{suffix}"), within.unwrap_or(&values[name]));
             let mut inner = |ui: &mut Ui, title: String, path: &str, schema, value| {
                 let header =
                     CollapsingHeader::new(title).id_salt(path).default_open(name == "parameters");
@@ -186,8 +205,16 @@ impl Controls {
                 list.response
             }
             Value::Number(_) => self.slider(ui, label, key, actions),
+            Value::Array(rows) if rows.len() <= MOST_TABLES && rows.iter().all(Value::is_array) => {
+                for (index, value) in rows.iter().enumerate() {
+                    let path = &format!("{}.{index}", key.path);
+                    self.key(ui, &format!("{name} {index}"), Key { path, value, ..key }, actions);
+                }
+                return;
+            }
             Value::Array(items)
-                if (2..=4).contains(&items.len()) && items.iter().all(Value::is_number) =>
+                if (2..=MOST_NUMBERS).contains(&items.len())
+                    && items.iter().all(Value::is_number) =>
             {
                 let size =
                     items.iter().filter_map(Value::as_f64).fold(0.0, |most, x| x.abs().max(most));
@@ -196,7 +223,7 @@ impl Controls {
                 } else {
                     1.0
                 }) / 100.0;
-                let row = ui.horizontal(|ui| {
+                let row = ui.horizontal_wrapped(|ui| {
                     for (index, value) in items.iter().enumerate() {
                         let key = Key { path: &format!("{}.{index}", key.path), value, ..key };
                         self.number(key, actions, |number| {

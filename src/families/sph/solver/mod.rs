@@ -6,7 +6,7 @@ mod structs;
 mod verlet;
 
 use super::{Sph, filling, walls};
-use crate::compute::{Compute, Layout, Program};
+use crate::compute::{Compute, Layout, Program, Value};
 use crate::particles::Scalar::{Double, Float, Uint};
 use crate::particles::units::{DENSITY, NUMBER, TIME};
 use crate::particles::{PARTICLES, Scale, State, Table, TypedColumn};
@@ -226,6 +226,26 @@ impl Interactive for SphSolver {
             by("sph_paint"),
             store.capacity(),
             &[&self.verlet.water, &store.population, position_id, velocity_strain],
+        )?;
+        if !canvas.coloring.has_foam {
+            return Ok(());
+        }
+        let grid = &self.verlet.fluid.sorted.grid;
+        grid.build(on, position_id, &store.population)?;
+        canvas.paint(
+            on,
+            Painter { program: &Program::new("sph/foam.cl"), ..by("sph_paint_foam") },
+            store.capacity(),
+            &[
+                &grid.cells,
+                &grid.starts,
+                grid.order(),
+                &self.verlet.water,
+                &store.population,
+                position_id,
+                velocity_strain,
+                &Value(self.sph.fast_speed() as f32),
+            ],
         )
     }
 
