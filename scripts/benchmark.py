@@ -2,7 +2,7 @@
 """Reruns the figures in docs/benchmarks.md, with the peers that are installed.
 
 Needs numpy and a release build of Motes. The peers are installed with
-`pip install rebound pysplishsplash 'jzfmm[cuda13]'`, and the bare launch of a kernel needs
+`pip install . h5py rebound pysplishsplash pytreegrav 'jzfmm[cuda13]'`, and the bare launch of a kernel needs
 `pip install pyopencl`. A part whose package is missing says so. The flames need flam3-utils.
 """
 
@@ -13,15 +13,15 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import benchmark_cpu
 import benchmark_flames
+import benchmark_python
 import benchmark_sph
 import numpy as np
+from benchmark_python import seconds
 
 ROOT = Path(__file__).parent.parent
 TREE = "plummer --set nbody.solver=tree --set nbody.softening=0.001"
@@ -50,17 +50,6 @@ def bench(binary: Path, arguments: str) -> list[dict[str, Any]]:
             figures.append("errors {median:.1e}, {p99:.1e}".format(**case["force_error"]))
         print("  " + "; ".join(figures))
     return cases
-
-
-def seconds(work: Callable[[], object], times: int) -> float:
-    """The median, after one call to warm up."""
-    work()
-    spans = []
-    for _ in range(times):
-        start = time.perf_counter()
-        work()
-        spans.append(time.perf_counter() - start)
-    return median(spans)
 
 
 def direct(binary: Path) -> None:
@@ -177,7 +166,7 @@ def viewer(binary: Path) -> None:
         "dam-break -n 250k",
         "line-plot --set custom.grid=[50000,2000] --set view.pace=1000",
     ):
-        print(motes(binary, f"view {scene} --size 1920x1080 --interop shared --frames 150"), end="")
+        print(motes(binary, f"view {scene} --size 1920x1080 --interop shared --frames 600"), end="")
 
 
 def software_viewer(binary: Path) -> None:
@@ -188,9 +177,10 @@ def software_viewer(binary: Path) -> None:
 
 def main() -> None:
     on_gpu = [direct, tree, whole_run, jzfmm, sph, flocks, fountain, custom, viewer]
-    on_gpu.append(benchmark_flames.flames)
+    on_gpu += [benchmark_flames.flames, benchmark_python.accelerations]
     on_cpu = [*benchmark_cpu.PARTS, benchmark_sph.cpu_sph, benchmark_flames.cpu_flames]
-    on_cpu.append(software_viewer)
+    on_cpu += [software_viewer, benchmark_python.pytreegrav, benchmark_python.step_overhead]
+    on_cpu.append(benchmark_python.hdf5)
     parts = {part.__name__: [part] for part in on_gpu + on_cpu} | {"gpu": on_gpu, "cpu": on_cpu}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

@@ -15,7 +15,7 @@ const float NOWHERE = 1e3;
 
 // What is seen at a place in the picture, in the camera's axes. The floor has no depth of its own.
 vec3 surface(vec2 at) {
-    float depth = texture(scene_depth, at).r;
+    float depth = textureLod(scene_depth, at, 0.0).r;
     vec3 ray = ray_at(at);
     if (depth < 1.0) return ray * distance_ahead(depth);
     float ahead = (ground.z - eye_position().z) / to_scene(ray).z;
@@ -28,31 +28,34 @@ vec3 tangent(vec3 here, vec2 offset) {
     return abs(after.z) < abs(before.z) ? after : before;
 }
 
-// Points that fill the unit disc evenly, turned another way in each pixel.
-vec2 in_disc(int k) {
-    float turn = dither(gl_FragCoord.xy), angle = 2.39996 * float(k) + 6.28319 * turn;
-    return sqrt((float(k) + turn) / float(SAMPLES)) * vec2(cos(angle), sin(angle));
-}
+// Points that fill the unit disc evenly, which are turned another way in each pixel. The compiler
+// works them out, since their loops are unrolled.
+vec2 in_disc(int k) { return sqrt((float(k) + 0.5) / float(SAMPLES)) * vec2(cos(2.39996 * float(k)), sin(2.39996 * float(k))); }
 
-float lamp_seen(vec3 here, vec3 normal) {
-    vec3 across = normalize(cross(normal, vec3(0.36, 0.48, 0.8))), along = cross(normal, across);
+float lamp_seen(vec3 here, vec3 normal, mat2 turn) {
+    vec3 across = normalize(cross(normal, vec3(0.36, 0.48, 0.8)));
+    vec4 middle = to_lamp * vec4(here + 0.008 * normal, 1.0);
+    mat2x4 axes = to_lamp * mat2x4(across, 0.0, cross(normal, across), 0.0) * (0.014 * turn);
+    if (middle.w <= 0.0) return 1.0;
+    // So small a disc is not foreshortened across its width.
+    vec3 centre = middle.xyz / middle.w;
+    mat2x3 spread = mat2x3(axes[0].xyz - centre * axes[0].w, axes[1].xyz - centre * axes[1].w) * (0.5 / middle.w);
+    centre = 0.5 + 0.5 * centre;
+    if (centre.xy != clamp(centre.xy, 0.0, 1.0)) return 1.0;
     float seen = 0.0;
     for (int k = 0; k < SAMPLES; k++) {
-        vec2 offset = 0.014 * in_disc(k);
-        vec4 clip = to_lamp * vec4(here + 0.008 * normal + offset.x * across + offset.y * along, 1.0);
-        vec3 at = 0.5 + 0.5 * clip.xyz / clip.w;
-        bool is_mapped = clip.w > 0.0 && at.xy == clamp(at.xy, 0.0, 1.0);
-        seen += is_mapped && texture(shadow_map, at.xy).r < min(at.z, 1.0) ? 0.0 : 1.0;
+        vec3 at = centre + spread * in_disc(k);
+        seen += step(min(at.z, 1.0), textureLod(shadow_map, at.xy, 0.0).r);
     }
     return seen / float(SAMPLES);
 }
 
-float openness(vec3 here, vec3 normal) {
+float openness(vec3 here, vec3 normal, mat2 turn) {
     float reach = max(0.09, 3.0 * radius), hidden = 0.0;
     vec2 extent = reach * focal_pixels() / -here.z / target_size;
     for (int k = 0; k < SAMPLES; k++) {
-        vec2 offset = in_disc(k);
-        vec2 at = (floor((uv + offset * length(offset) * extent) * target_size) + 0.5) / target_size;
+        vec2 offset = turn * (in_disc(k) * length(in_disc(k)));
+        vec2 at = (floor((uv + offset * extent) * target_size) + 0.5) / target_size;
         vec3 d = surface(at) - here;
         hidden += max(dot(d, normal) / (length(d) + 1e-4) - 0.1, 0.0) * (1.0 - smoothstep(reach, 2.0 * reach, length(d)));
     }
@@ -65,6 +68,8 @@ void main() {
     if (-here.z > 0.9 * NOWHERE) return;
     vec3 normal = normalize(cross(tangent(here, vec2(1.0 / target_size.x, 0.0)), tangent(here, vec2(0.0, 1.0 / target_size.y))));
     vec2 light = lighting(normal);
-    float open = openness(here, normal);
-    kept.rgb = vec3((light.x * open + light.y * lamp_seen(here, normal) * mix(1.0, open, 0.4)) / (light.x + light.y));
+    float angle = 6.28319 * dither(gl_FragCoord.xy);
+    mat2 turn = mat2(cos(angle), sin(angle), -sin(angle), cos(angle));
+    float open = openness(here, normal, turn);
+    kept.rgb = vec3((light.x * open + light.y * lamp_seen(here, normal, turn) * mix(1.0, open, 0.4)) / (light.x + light.y));
 }

@@ -10,7 +10,7 @@ uniform float sparkle;
 uniform bool has_foam;
 uniform bool is_foam;  // whether only the foam is being drawn
 uniform float dustiness;
-uniform sampler2D dust;  // as `dust.frag` adds it up
+uniform sampler2D dust;  // as `dust_layer.frag` gives it
 
 out SPRITE;
 
@@ -26,15 +26,9 @@ float luminosity() { return mix(1.0, 0.28 * pow(own_random() + 1e-5, -0.73), spa
 // The part of a star's light that passes the dust before it, whose distances are taken to be normally
 // distributed. Blue light is absorbed most.
 vec3 transmittance(vec3 eye) {
-    vec3 moments = textureLod(dust, place_of(eye), 0.0).xyz;
-    if (moments.x <= 0.0) return vec3(1.0);
-    float mean = moments.y / moments.x, spread = sqrt(max(moments.z / moments.x - mean * mean, 0.0)) + 0.004;
-    float before = smoothstep(-2.2, 2.2, (-eye.z - eye_distance - mean) / spread + 1.0);
-    // Dust is spread more evenly than the stars that stand for it, so it counts for less where they crowd.
-    vec2 at = place_of(eye), reach = 0.02 * focal_pixels() / -eye.z / target_size;
-    float crowding = moments.x;
-    for (int k = 0; k < 7; k++) crowding += textureLod(dust, at + reach * vec2(cos(0.9 * float(k)), sin(0.9 * float(k))), 0.0).x;
-    return exp(-dustiness * before * moments.x * pow(0.12 * crowding + 0.004, -0.6) * vec3(0.7, 1.0, 1.4));
+    vec3 layer = textureLod(dust, place_of(eye), 0.0).xyz;
+    float before = smoothstep(-2.2, 2.2, (-eye.z - eye_distance - layer.y) / (layer.z + 0.004) + 1.0);
+    return exp(-dustiness * before * layer.x * vec3(0.7, 1.0, 1.4));
 }
 
 void main() {

@@ -49,10 +49,13 @@ mod viewer;
 mod cli;
 
 #[doc(hidden)]
-pub use cli::main;
+pub use cli::{command_line, main};
 pub use compute::{Device, DeviceKind};
 pub use error::{Error, ErrorKind, Result};
-pub use formats::Array;
-pub use particles::{Column, Particles};
+pub use formats::{Array, Snapshot};
+pub use output::RunFolder;
+pub use particles::{Column, Particles, UnitSystem};
+#[cfg(feature = "viewer")]
+pub use render::Picture;
 pub use scene::{Overrides, Scene};
-pub use simulation::Simulation;
+pub use simulation::{Gravity, Progress, Review, Simulation};

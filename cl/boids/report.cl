@@ -3,10 +3,21 @@
 #include "lib/canvas.cl"
 #include "lib/reduce.cl"
 
+// How many boids have lower ids than this, given the `count` ids that have been `removed`, in order.
+static inline uint rank_of(uint id, global const uint *removed, uint count) {
+    uint below = 0;
+    while (below < count) {
+        const uint middle = (below + count) / 2;
+        if (removed[middle] < id) below = middle + 1;
+        else count = middle;
+    }
+    return id - below;
+}
+
 // The predators' points come after the boids'.
 kernel void boids_paint(CANVAS_ARGUMENTS, global const float4 *position, global const float4 *velocity,
                         global const float4 *predator_position, global const float4 *predator_velocity,
-                        float predator_size) {
+                        float predator_size, global const uint *removed, uint removed_count) {
     const uint i = get_global_id(0), boids = painting.count - PREDATORS;
     if (i >= painting.count) return;
     if (i >= boids) {
@@ -18,7 +29,8 @@ kernel void boids_paint(CANVAS_ARGUMENTS, global const float4 *position, global 
     const float value = painting.quantity == 0   ? degrees(atan2(FLAT ? v.z : v.y, v.x))
                         : painting.quantity == 1 ? sqrt(dot3(v.xyz, v.xyz))
                                               : v.w;
-    paint(CANVAS, painting.by_id ? as_uint(position[i].w) : i, position[i].xyz, v.xyz, value, 1.0f, 1.0f);
+    const uint point = painting.by_id ? rank_of(as_uint(position[i].w), removed, removed_count) : i;
+    paint(CANVAS, point, position[i].xyz, v.xyz, value, 1.0f, 1.0f);
 }
 
 // Everyone within the radius, seen or not.

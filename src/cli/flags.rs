@@ -135,6 +135,17 @@ pub struct Periods {
     /// The simulated time between snapshots [default: only the last state]
     #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "folder")]
     every: Option<Span>,
+    /// Or else exactly these times for the snapshots
+    #[arg(
+        long,
+        value_name = "T1,T2,...",
+        value_parser = Span::parse,
+        value_delimiter = ',',
+        allow_negative_numbers = true,
+        requires = "folder",
+        conflicts_with = "every"
+    )]
+    at: Vec<Span>,
     /// The simulated time between rows of the logs [default: a few hundred rows]
     #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "folder")]
     log_every: Option<Span>,
@@ -143,6 +154,33 @@ pub struct Periods {
 impl Periods {
     pub fn every(&self, scene: &Scene) -> Result<Option<f64>> {
         self.every.as_ref().map(|span| span.value(scene)).transpose()
+    }
+
+    /// The listed times in order, none of which may be before `clock` or after `goal`'s exact end.
+    pub fn at(&self, scene: &Scene, clock: Clock, goal: Goal) -> Result<Vec<f64>> {
+        let mut times: Vec<_> =
+            self.at.iter().map(|span| span.value(scene)).collect::<Result<_>>()?;
+        times.sort_by(f64::total_cmp);
+        times.dedup_by(|later, earlier| has_reached(*earlier, *later));
+        let refuse = |time: f64, why| Err(Error::input(format!("--at {}: {why}", exact(time))));
+        match (times.first(), times.last()) {
+            (Some(&first), _) if !has_reached(first, clock.time) => {
+                refuse(first, format!("the run is already at time {}", exact(clock.time)))
+            }
+            (_, Some(&last)) if !has_reached(goal.end, last) => {
+                refuse(last, format!("the run ends before that, at {}", exact(goal.end)))
+            }
+            _ => Ok(times),
+        }
+    }
+
+    /// Where a run from `clock` stops: where `length` says, or else at the last listed time.
+    pub fn goal(&self, length: &Length, scene: &Scene, clock: Clock) -> Result<Goal> {
+        match self.at(scene, clock, Goal::NEVER)?.pop() {
+            _ if length.is_given() => length.goal(scene, clock, 0),
+            Some(last) => Ok(Goal::until(last)),
+            None => Err(Error::input("say how far to run, with --steps K or --until T")),
+        }
     }
 
     pub fn log_every(&self, scene: &Scene) -> Result<Option<f64>> {
@@ -163,6 +201,9 @@ pub struct Length {
 }
 
 impl Length {
+    pub fn is_given(&self) -> bool {
+        self.steps.is_some() || self.until.is_some()
+    }
     /// Where to stop, from where `clock` stands. `otherwise` is the number of steps if no flag says.
     pub fn goal(&self, scene: &Scene, clock: Clock, otherwise: u64) -> Result<Goal> {
         let Some(until) = &self.until else {

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod completions;
+mod convert;
 mod devices;
 mod doctor;
 mod flags;
@@ -21,6 +22,7 @@ mod terminal;
 #[cfg(feature = "viewer")]
 mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -51,6 +53,8 @@ enum Command {
     Render(render::Args),
     /// Draw a run's diagnostics or gauges as a chart
     Plot(plot::Args),
+    /// Convert a particle file to another format
+    Convert(convert::Args),
     /// Make a commented scene file to edit
     New(new::Args),
     /// Measure how fast a scene runs
@@ -71,7 +75,12 @@ enum Command {
 
 /// Runs the `motes` command. It is public only so that the binary can call it.
 pub fn main() -> ExitCode {
-    let Cli { command, view } = Cli::parse();
+    command_line(std::env::args_os()).into()
+}
+
+/// The same for the Python package, which has its own arguments. It returns the exit status.
+pub fn command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Cli { command, view } = Cli::parse_from(arguments);
     let cli = Cli::command();
     let meant = command.is_none().then(|| view.unknown_name()).flatten().and_then(|typed| {
         crate::text::nearest(typed, cli.get_subcommands().map(clap::Command::get_name))
@@ -85,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Resume(args) => resume::run(args),
         Command::Render(args) => render::run(args),
         Command::Plot(args) => plot::run(args),
+        Command::Convert(args) => convert::run(args),
         Command::New(args) => new::run(args),
         Command::Schema => terminal::print(format_args!("{:#}", crate::scene::schema::published())),
         Command::Completions(args) => completions::run(args, cli.clone()),
@@ -95,13 +105,13 @@ pub fn main() -> ExitCode {
         Command::Doctor(args) => doctor::run(args),
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(error) => {
             terminal::tell("error", &error);
             meant
                 .iter()
                 .for_each(|name| terminal::note(format!("there is also a command `motes {name}`")));
-            error.exit_status().into()
+            error.exit_status()
         }
     }
 }

@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(Args { file, from }: Args) -> Result<()> {
-    if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    if !crate::formats::has_extension(&file, &["toml"]) {
         return Err(Error::input(format!(
             "a scene file's name ends in .toml; try {}.toml",
             file.display()

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(Args { folder, columns, output, size }: Args) -> Result<()> {
-    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+    if !crate::formats::has_extension(&output, &["png"]) {
         return Err(Error::input("a chart is a PNG, so the name after -o must end in .png"));
     }
     let series = chart::read(&folder, &columns)?;

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::signals::is_interrupted;
-use super::terminal::{print_facts, quoted, warn};
+use super::terminal::{print_facts, print_json, quoted, warn};
 use crate::output::Recorder;
 use crate::simulation::Goal;
 use crate::solver::{Clock, Measures};
 use crate::text::{brief, exact, grouped};
-use crate::{Error, ErrorKind, Result, Simulation};
+use crate::{Error, ErrorKind, Result, Review, Simulation};
 
 /// The length of the progress bar, in its own units.
 const WHOLE: f64 = 1e6;
@@ -26,6 +26,25 @@ fn seconds(text: &str) -> Result<Duration, String> {
     let seconds =
         text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or_else(|| "expected a number of seconds".into())
+}
+
+#[derive(Clone, Copy)]
+pub enum Summary {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct SummaryFlag {
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl SummaryFlag {
+    pub fn form(&self) -> Summary {
+        if self.json { Summary::Json } else { Summary::Text }
+    }
 }
 
 /// A simulation's way to its goal, through a recorder if there is one.
@@ -92,33 +111,21 @@ impl Run {
         }
     }
 
-    /// Writes the last files, and prints a summary if `is_summed_up`.
-    pub fn finish(self, simulation: &Simulation, is_summed_up: bool) -> Result<()> {
+    /// Writes the last files, and prints a summary if one is wanted.
+    pub fn finish(self, simulation: &Simulation, summary: Option<Summary>) -> Result<()> {
         let Self { goal, recorder, before, first, start, bar, .. } = self;
         let folder = recorder.as_ref().map(|recorder| quoted(recorder.folder()));
         recorder.map(|recorder| recorder.finish(simulation)).transpose()?;
         drop(bar);
 
         let (scene, clock) = (simulation.scene(), simulation.clock());
-        let facts = [
-            ("scene", scene.name().into()),
-            ("device", simulation.compute().device.label()),
-            (scene.family().counted(), grouped(scene.count() as u64)),
-            ("steps", grouped(simulation.steps())),
-            ("time", exact(clock.time)),
-            ("seconds", brief(start.elapsed().as_secs_f64())),
-            ("updates a second", brief(rate(first, start, clock))),
-        ];
-        let (mut measures, mut warnings) = (simulation.diagnostics()?, Vec::new());
-        measures.extend(scene.family().review(&before, &measures, &mut warnings));
-        if is_summed_up {
-            print_facts(
-                facts
-                    .into_iter()
-                    .chain(measures.iter().map(|(name, value)| (name.as_str(), brief(*value)))),
-            )?;
+        let Review { measures, warnings } = simulation.review(&before)?;
+        let (seconds, rate) = (start.elapsed().as_secs_f64(), rate(first, start, clock));
+        match summary {
+            Some(Summary::Text) => print_summary(simulation, [seconds, rate], &measures)?,
+            Some(Summary::Json) => print_object(simulation, [seconds, rate], &measures, &warnings)?,
+            None => {}
         }
-        warnings.extend(simulation.solver().warnings(simulation.compute())?);
         warn(&warnings);
         if goal.is_met(clock) {
             return Ok(());
@@ -140,14 +147,62 @@ impl Run {
     }
 }
 
+fn print_summary(
+    simulation: &Simulation,
+    [seconds, rate]: [f64; 2],
+    measures: &Measures,
+) -> Result<()> {
+    let scene = simulation.scene();
+    let facts = [
+        ("scene", scene.name().into()),
+        ("device", simulation.device().label()),
+        (scene.family().counted(), grouped(scene.count() as u64)),
+        ("steps", grouped(simulation.steps())),
+        ("time", exact(simulation.time())),
+        ("seconds", brief(seconds)),
+        ("updates a second", brief(rate)),
+    ];
+    let measures = measures.iter().map(|(name, value)| (name.as_str(), brief(*value)));
+    print_facts(facts.into_iter().chain(measures))
+}
+
+/// The same as JSON, with the field names that `motes bench` has.
+fn print_object(
+    simulation: &Simulation,
+    [seconds, rate]: [f64; 2],
+    measures: &Measures,
+    warnings: &[String],
+) -> Result<()> {
+    let warnings: Vec<_> =
+        simulation.warnings().chain(warnings.iter().map(String::as_str)).collect();
+    let mut object = serde_json::json!({
+        "scene": simulation.scene().name(),
+        "device": simulation.device().name,
+        "particles": simulation.scene().count(),
+        "steps": simulation.steps(),
+        "time": simulation.time(),
+        "seconds": seconds,
+        "particle_updates_per_second": rate,
+        "warnings": warnings,
+    });
+    for (name, value) in measures {
+        // A custom scene may give a sum the name of one of those fields.
+        let name = name.replace(' ', "_");
+        let prefix = if object.get(&name).is_some() { "diagnostic_" } else { "" };
+        object[format!("{prefix}{name}")] = (*value).into();
+    }
+    print_json(&object)
+}
+
 /// Steps to `goal`, through `recorder` if there is one, and prints a summary.
 pub fn drive(
     mut simulation: Simulation,
     goal: Goal,
     recorder: Option<Recorder>,
     saving: Saving,
+    summary: Summary,
 ) -> Result<()> {
     let mut run = Run::begin(&simulation, goal, recorder, saving)?;
     run.advance(&mut simulation, goal)?;
-    run.finish(&simulation, true)
+    run.finish(&simulation, Some(summary))
 }

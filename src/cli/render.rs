@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use nalgebra::Vector2;
 
 use super::flags::{Length, SceneFlags, fit, size};
-use super::progress::Run;
+use super::progress::{Run, Summary};
 use super::run::Files;
 use super::signals;
 use super::terminal::{note, print};
@@ -92,9 +92,9 @@ impl Args {
                 "a video has at most a million frames; lower --duration or --fps",
             ));
         }
-        let is_given = self.length.steps.is_some() || self.length.until.is_some();
+
         let usual = Goal::until(crate::solver::tidy(scene.time_rate() * (frames - 1.0) / fps));
-        Ok((fps, frames as usize, if is_given { goal } else { usual }))
+        Ok((fps, frames as usize, if self.length.is_given() { goal } else { usual }))
     }
 }
 
@@ -210,5 +210,5 @@ pub fn run(args: Args) -> Result<()> {
     }
     let finished = video.finish().and_then(|()| print(format!("Wrote {written}")));
     rendered.and(finished)?;
-    run.finish(&view.simulation, args.folder.is_some())
+    run.finish(&view.simulation, args.folder.map(|_| Summary::Text))
 }

@@ -4,17 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::flags::{Changes, DeviceFlag, Length, Periods};
-use super::progress::{Saving, drive};
+use super::progress::{Saving, SummaryFlag, drive};
 use super::signals;
 use super::terminal::note;
 use crate::compute::Compute;
 use crate::output::{self, Folder, Recorder, RunRecord};
 use crate::simulation::Checkpoint;
-use crate::{Device, Error, Overrides, Result, Scene, Simulation};
+use crate::{Device, Error, Overrides, Result};
 
 #[derive(clap::Args)]
 #[command(
-    mut_group("length", |length| length.required(true)),
     mut_arg("every", |every| every.help("The simulated time between snapshots, from now on")),
     mut_arg("log_every", |every| every.help("The simulated time between rows of the logs, from now on")),
     mut_arg("settings", |set| set.help("Change a live key by its dotted path, from now on; repeatable")),
@@ -34,6 +33,8 @@ pub struct Args {
     device: DeviceFlag,
     #[command(flatten)]
     saving: Saving,
+    #[command(flatten)]
+    summary: SummaryFlag,
     #[command(flatten)]
     fixed: FixedFlags,
 }
@@ -91,13 +92,9 @@ pub fn run(args: Args) -> Result<()> {
     let changes = args.changes.overrides(None);
     saved.require_live(&changes)?;
     let scene = saved.retuned(&changes)?;
-    record.reschedule(
-        &scene,
-        clock.time,
-        args.periods.log_every(&scene)?,
-        args.periods.every(&scene)?,
-    );
-    let goal = args.length.goal(&scene, clock, 0)?;
+    let (periods, goal) = (&args.periods, args.periods.goal(&args.length, &scene, clock)?);
+    let snapshots = (periods.every(&scene)?, periods.at(&scene, clock, goal)?);
+    record.reschedule(&scene, clock.time, periods.log_every(&scene)?, snapshots);
     let end = goal.likely_time(&scene, clock);
     record.schedule.require_sensible(end)?;
 
@@ -105,22 +102,8 @@ pub fn run(args: Args) -> Result<()> {
     let device = args.device.chosen()?.or(former).map_or_else(Device::best, Ok)?;
     let mut simulation = checkpoint.restore(&saved, Arc::new(Compute::new(&device)?))?;
     simulation.notes().for_each(note);
-    change(&mut simulation, &scene, &changes)?;
+    simulation.change(&changes)?;
     signals::defer();
     let recorder = Recorder::resume(folder, written, record, &simulation, &changes, end)?;
-    drive(simulation, goal, Some(recorder), args.saving)
-}
-
-/// Carries `simulation` over to `scene`, which is its own with these `changes`.
-fn change(simulation: &mut Simulation, scene: &Scene, changes: &Overrides) -> Result<()> {
-    let refuse = |why: String| Err(Error::input(why + "; start a new run with `motes run`"));
-    if let Some(key) = changes.keys().find(|key| simulation.solver().only_starts_with(key)) {
-        return refuse(format!(
-            "in this scene `{key}` decides how the run starts, so it cannot change now"
-        ));
-    }
-    if changes.is_empty() || simulation.retune(scene)? {
-        return Ok(());
-    }
-    refuse("these changes would alter the number of particles, or the units that the saved state is in".into())
+    drive(simulation, goal, Some(recorder), args.saving, args.summary.form())
 }

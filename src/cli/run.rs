@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::flags::{Length, Periods, SceneFlags};
-use super::progress::{Saving, drive};
+use super::progress::{Saving, SummaryFlag, drive};
 use super::signals;
 use crate::formats::Format;
 use crate::output::{NewFolder, Recorder, Schedule};
@@ -12,7 +12,6 @@ use crate::solver::Clock;
 use crate::{Result, Scene, Simulation};
 
 #[derive(clap::Args)]
-#[command(mut_group("length", |length| length.required(true)))]
 pub struct Args {
     #[command(flatten)]
     flags: SceneFlags,
@@ -23,6 +22,8 @@ pub struct Args {
     folder: Option<PathBuf>,
     #[command(flatten)]
     files: Files,
+    #[command(flatten)]
+    summary: SummaryFlag,
 }
 
 /// What goes in a run's folder. The command's flag for that folder is named `folder`.
@@ -66,8 +67,9 @@ impl Files {
         formats.dedup();
         let log_every =
             self.periods.log_every(scene)?.unwrap_or(Schedule::usual_log_every(scene, end));
-        let schedule =
-            Schedule { log_every, every: self.periods.every(scene)?, skipped: 0, formats };
+        let (every, at) =
+            (self.periods.every(scene)?, self.periods.at(scene, Clock::default(), goal)?);
+        let schedule = Schedule { log_every, every, at, skipped: 0, formats };
         schedule.require_sensible(end)?;
         folder
             .map(|path| {
@@ -79,11 +81,11 @@ impl Files {
 
 pub fn run(args: Args) -> Result<()> {
     let scene = args.flags.load()?;
-    let goal = args.length.goal(&scene, Clock::default(), 0)?;
+    let goal = args.files.periods.goal(&args.length, &scene, Clock::default())?;
     let plan = args.files.plan(args.folder.as_deref(), &scene, goal)?;
     let device = args.flags.device.device()?;
     let simulation = Simulation::new(&scene, &device)?;
     signals::defer();
     let recorder = plan.map(|plan| plan.begin(&simulation)).transpose()?;
-    drive(simulation, goal, recorder, args.files.saving)
+    drive(simulation, goal, recorder, args.files.saving, args.summary.form())
 }

@@ -52,10 +52,17 @@ pub struct Device {
 }
 
 impl Device {
-    /// Every usable device, in the order of `motes devices`. Having none is an error.
+    /// Every usable device, in the order of `motes devices`. Having none is an error. So is asking
+    /// in a process that was forked from one that had asked, since the drivers would hang.
     pub fn all() -> Result<Vec<Self>> {
         // Asking once also keeps threads from racing through a driver's start-up.
         static FOUND: OnceLock<Result<Vec<Device>>> = OnceLock::new();
+        static FIRST_ASKED_IN: OnceLock<u32> = OnceLock::new();
+        if *FIRST_ASKED_IN.get_or_init(std::process::id) != std::process::id() {
+            return Err(Error::device(
+                "a device cannot be used after `fork`, since its driver's threads stay in the parent. Start the process with `spawn`, as Python's multiprocessing.get_context(\"spawn\") does",
+            ));
+        }
         FOUND.get_or_init(discover).clone()
     }
 
@@ -96,6 +103,11 @@ impl Device {
         let caching =
             ["NVIDIA CUDA", "Portable Computing Language", "rusticl", "Apple", "Oclgrind"];
         caching.iter().any(|name| self.platform.starts_with(name))
+    }
+
+    /// Its place in the list of all devices.
+    pub fn index(&self) -> usize {
+        self.index
     }
 
     /// The name that the driver gives it.

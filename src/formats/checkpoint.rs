@@ -13,6 +13,7 @@
 
 use std::io::{self, Read, Write};
 
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +40,7 @@ pub fn write(
     content: &impl Serialize,
     arrays: &[(String, &[u8])],
 ) -> io::Result<()> {
-    let entries = arrays.iter().map(|(name, data)| Entry {
+    let entries = arrays.par_iter().map(|(name, data)| Entry {
         name: name.clone(),
         bytes: data.len() as u64,
         crc32: crc32fast::hash(data),

@@ -1,7 +1,8 @@
 //! Which of a file's named columns are mass, position and velocity.
 
-use super::Request;
+use super::extras::Extras;
 use super::headings::{FIELDS, field_named, listed, name_and_unit, require_no_lookalike};
+use super::{Keep, Request};
 use crate::geometry::Vec3;
 use crate::particles::units::{LENGTH, MASS, SPEED};
 use crate::particles::{MAX_PARTICLES, Particle};
@@ -76,6 +77,7 @@ impl Columns {
 
     pub fn named(
         headings: &[String],
+        extras: &Extras,
         request: Request,
         notes: &mut Vec<String>,
     ) -> Result<Self, String> {
@@ -94,7 +96,9 @@ impl Columns {
             heading.contains(char::is_alphanumeric) && field_named(heading).is_none()
         };
         let unused: Vec<_> = headings.iter().map(String::as_str).filter(is_unused).collect();
-        if request.needs_mass && !has[0] {
+        let left = headings.iter().enumerate().filter(|(column, _)| !extras.has(*column));
+        let left: Vec<_> = left.map(|(_, heading)| heading.as_str()).filter(is_unused).collect();
+        if (request.needs_mass || request.keep == Keep::Everything) && !has[0] {
             require_no_lookalike(&FIELDS[..1], &unused)?;
         }
         // A table may be flat, lacking y or z and the velocity along it.
@@ -114,14 +118,17 @@ impl Columns {
             found[field].map_or(String::new(), |column| name_and_unit(&headings[column]).1)
         };
         let factors = conversions(&std::array::from_fn(unit), request, notes)?;
+        if !has[0] && request.keep == Keep::Everything {
+            notes.push("there is no column for mass, so 1 is used".into());
+        }
         let missing: Vec<_> =
             (1..7).filter(|&field| !has[field]).map(|field| FIELDS[field]).collect();
         require_no_lookalike(&missing, &unused)?;
         if !missing.is_empty() {
             notes.push(format!("there is no column for {}, so 0 is used", missing.join(", ")));
         }
-        if !unused.is_empty() {
-            notes.push(format!("passed over {}", listed(&unused)));
+        if !left.is_empty() {
+            notes.push(format!("passed over {}", listed(&left)));
         }
         Ok(Self { places: found, factors })
     }
@@ -182,10 +189,12 @@ fn conversions(
                 "`{unit}` is not a unit of {name} that Motes knows; convert the column, or give its unit with the key `columns`, where \"{name} []\" means the scene's own"
             ));
         }
-        let fix = request.physics.g.map_or("", |_| ". For gravity in those units, set nbody.units");
-        notes.push(format!(
-            "units in the header, such as `{unit}`, are not converted, since the scene has none{fix}"
-        ));
+        let why = match (request.keep, request.physics.g) {
+            (Keep::Everything, _) => "since no --units are given",
+            (_, Some(_)) => "since the scene has none. For gravity in those units, set nbody.units",
+            (_, None) => "since the scene has none",
+        };
+        notes.push(format!("units in the header, such as `{unit}`, are not converted, {why}"));
     }
     let factors = std::array::from_fn(|field| factor(field).unwrap_or(1.0));
     if factors != [1.0; 7] {

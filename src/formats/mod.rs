@@ -4,10 +4,13 @@ pub mod built_in;
 pub mod checkpoint;
 mod columns;
 mod extension;
+mod extras;
 pub mod flam3;
+mod gadget;
 pub mod headings;
 pub mod mesh;
 mod numpy;
+mod physics;
 pub mod picture;
 mod ply;
 mod reading;
@@ -19,21 +22,25 @@ pub mod video;
 pub mod vtu;
 mod whole;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 pub use extension::has_extension;
+pub use gadget::physics_of as gadget_physics;
+use numpy::LARGEST_ARRAY;
+pub use physics::Physics;
 use reading::naming;
-pub use reading::{Array, Physics, Request};
+pub use reading::{Array, Keep, Request};
 use serde::{Deserialize, Serialize};
 pub use snapshot::{COLOR, Snapshot};
 pub use whole::{UNFINISHED, unfinished_beside, write_whole};
 
-use crate::{Error, Particles, Result};
+use crate::{Error, Result};
 
 /// Reads a particle file of any kind. `notes` gets anything that was assumed or passed over.
-pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Particles> {
+pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Snapshot> {
     let unreadable = |cause| Error::reading(path, cause);
     let file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();
@@ -41,28 +48,41 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Pa
     let start = source.fill_buf().map_err(unreadable)?;
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let mut own_notes = Vec::new();
-    // Tipsy files go by many extensions and often by none, so the content decides first.
-    let particles = if start.starts_with(checkpoint::MAGIC) {
+    let as_asked = |particles| Snapshot::of(particles, request.physics);
+    let own_layout = |name: &str| match request.columns {
+        [] => Ok(()),
+        _ => {
+            Err(Error::reading(path, format!("a {name} file has its own layout; remove `columns`")))
+        }
+    };
+    // Tipsy's and GADGET's files go by many extensions and often by none, so the content decides first.
+    let snapshot = if start.starts_with(checkpoint::MAGIC) {
         Err("this is a checkpoint; give its folder to `motes resume` or `motes view`".into())
     } else if start.starts_with(numpy::MAGIC) || extension == "npy" {
-        numpy::read_npy(source, size, request, &mut own_notes)
+        numpy::read_npy(source, size, request, &mut own_notes).map(as_asked)
     } else if extension == "npz" {
         numpy::read_npz(source, request, &mut own_notes)
+    } else if gadget::begins(start) || Format::of(path) == Some(Format::Hdf5) {
+        own_layout("GADGET")?;
+        gadget::read(path, request, &mut own_notes)
     } else if tipsy::begins(start) || extension == "tipsy" {
-        if !request.columns.is_empty() {
-            return Err(Error::reading(path, "a Tipsy file has its own layout; remove `columns`"));
-        }
-        let parameters =
-            companion(path).map(|file| built_in::read_text(&file, 1 << 20)).transpose()?;
-        tipsy::read(source, size, parameters.as_deref(), request.physics, &mut own_notes)
+        own_layout("Tipsy")?;
+        tipsy::read(source, size, &tipsy_companions(path)?, request, &mut own_notes)
+    } else if let Some(Format::Vtu | Format::Ply) = Format::of(path) {
+        Err("Motes writes this format for drawing, and does not read it; use csv, npz, hdf5 or tipsy".into())
     } else {
-        table::read(source, request, &mut own_notes)
+        table::read(source, request, &mut own_notes).map(as_asked)
     };
-    naming(path, particles, own_notes, notes)
+    naming(path, snapshot, own_notes, notes)
 }
 
-/// The largest file that `read_array` takes.
-const LARGEST_ARRAY: u64 = 4 << 30;
+fn tipsy_companions(path: &Path) -> Result<tipsy::Companions> {
+    let [parameters, ids] = companions(path);
+    Ok(tipsy::Companions {
+        parameters: parameters.map(|file| built_in::read_text(&file, 1 << 20)).transpose()?,
+        ids: ids.map(|file| built_in::read(&file, LARGEST_ARRAY).map(Into::into)).transpose()?,
+    })
+}
 
 /// Reads a `.npy` array, a table's columns that `pick` chooses, or a picture as rows of RGBA from 0 to 1.
 pub fn read_array(path: &Path, pick: &dyn table::Pick, notes: &mut Vec<String>) -> Result<Array> {
@@ -76,16 +96,17 @@ pub fn read_array(path: &Path, pick: &dyn table::Pick, notes: &mut Vec<String>) 
     naming(path, array, own_notes, notes)
 }
 
-/// The files that a scene means by `path`: those of a numbered series, or else itself and any
-/// that belongs with it.
+/// The files that a scene means by `path`: those of a numbered series or of a snapshot in parts, or
+/// else itself and any that belong with it.
 pub fn files_of(path: &Path) -> Vec<PathBuf> {
-    series::members(path)
-        .unwrap_or_else(|| [path.into()].into_iter().chain(companion(path)).collect())
+    let whole =
+        || [path.into()].into_iter().chain(companions(path).into_iter().flatten()).collect();
+    series::members(path).or_else(|| gadget::files_of(path)).unwrap_or_else(whole)
 }
 
-/// The file beside `path` that belongs with it, if there is one.
-fn companion(path: &Path) -> Option<PathBuf> {
-    Some(tipsy::parameter_file(path)).filter(|companion| companion.is_file())
+/// The files of parameters and of ids beside `path`, where they exist.
+fn companions(path: &Path) -> [Option<PathBuf>; 2] {
+    [tipsy::parameter_file(path), tipsy::id_file(path)].map(|file| file.is_file().then_some(file))
 }
 
 #[derive(
@@ -103,6 +124,9 @@ pub enum Format {
     Npz,
     /// For pynbody and yt, with a .param file
     Tipsy,
+    /// GADGET's, for h5py, pynbody and yt
+    #[value(alias = "h5")]
+    Hdf5,
 }
 
 impl Format {
@@ -113,25 +137,97 @@ impl Format {
             Self::Vtu => &["vtu"],
             Self::Ply => &["ply"],
             Self::Npz => &["npz"],
-            Self::Tipsy => &["tipsy", "param"],
+            Self::Tipsy => &["tipsy", "param", "tipsy.iord"],
+            Self::Hdf5 => &["hdf5"],
         }
     }
 
-    /// Writes `snapshot` to `stem` with this format's extension.
-    pub fn write(self, stem: &Path, snapshot: &Snapshot) -> Result<()> {
-        let path = stem.with_extension(self.extensions()[0]);
-        if self == Self::Tipsy {
-            let parameters = tipsy::parameters(snapshot.physics);
-            write_whole(&tipsy::parameter_file(&path), |out| out.write_all(parameters.as_bytes()))?;
-        }
-        write_whole(&path, |out| match self {
-            Self::Csv => table::write(out, snapshot),
-            Self::Vtu => vtu::write(out, snapshot.visible_part().as_ref().unwrap_or(snapshot)),
-            Self::Ply => ply::write(out, snapshot.visible_part().as_ref().unwrap_or(snapshot)),
-            Self::Npz => numpy::write_npz(out, snapshot),
-            Self::Tipsy => tipsy::write(out, snapshot),
+    /// The format that a file's extension names.
+    pub fn of(path: &Path) -> Option<Self> {
+        clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
+    }
+
+    /// The same, or an error that lists the extensions.
+    pub fn for_writing(path: &Path) -> Result<Self> {
+        let endings = ".csv, .npz, .hdf5, .tipsy, .vtu or .ply";
+        Self::of(path).ok_or_else(|| {
+            Error::input(format!("{}: the name must end in {endings}", path.display()))
         })
     }
+
+    /// The file in this format that has this stem.
+    pub fn file(self, stem: &Path) -> PathBuf {
+        stem.with_extension(self.extensions()[0])
+    }
+
+    /// Every file that writing to `path` may make.
+    pub fn files_at(self, path: &Path) -> Vec<PathBuf> {
+        let companions =
+            (self == Self::Tipsy).then(|| [tipsy::parameter_file(path), tipsy::id_file(path)]);
+        [path.into()].into_iter().chain(companions.into_iter().flatten()).collect()
+    }
+
+    /// Notes of what a file in this format would not hold of `snapshot`.
+    pub fn losses(self, snapshot: &Snapshot) -> Vec<String> {
+        let (Snapshot { particles, arrays, physics, .. }, mut notes) = (snapshot, Vec::new());
+        let columns = particles.columns.iter().map(|column| column.name.as_str());
+        let columns = columns.filter(|name| self == Self::Tipsy && !tipsy::COLUMNS.contains(name));
+        let arrays = arrays.iter().map(|(name, _)| name.as_str()).filter(|_| self != Self::Npz);
+        let left_out: Vec<_> = columns.chain(arrays).collect();
+        if !left_out.is_empty() {
+            notes.push(format!("this format has no place for {}", headings::listed(&left_out)));
+        }
+        if self != Self::Hdf5 && (physics.box_size.is_some() || physics.cosmology.is_some()) {
+            notes.push("this format has no place for the periodic box or the cosmology".into());
+        }
+        let system =
+            physics.isolated().system.filter(|_| !matches!(self, Self::Hdf5 | Self::Tipsy));
+        notes
+            .extend(system.map(|system| format!("this format states no units. They are {system}")));
+        notes
+    }
+
+    pub fn write(self, path: &Path, snapshot: &Snapshot) -> Result<()> {
+        let visible = || snapshot.visible_part().map_or(Cow::Borrowed(snapshot), Cow::Owned);
+        match self {
+            Self::Csv => write_whole(path, |out| table::write(out, snapshot)),
+            Self::Vtu => write_whole(path, |out| vtu::write(out, &visible())),
+            Self::Ply => write_whole(path, |out| ply::write(out, &visible())),
+            Self::Npz => write_whole(path, |out| numpy::write_npz(out, snapshot)),
+            Self::Tipsy => write_tipsy(path, snapshot),
+            Self::Hdf5 => whole::fill_whole(path, |file| {
+                gadget::write(file.path(), snapshot).map_err(std::io::Error::other)
+            }),
+        }
+    }
+}
+
+impl Snapshot {
+    /// Reads a table, or a NumPy, Tipsy or GADGET file, with its numbers as they stand. `notes` gets
+    /// anything that was assumed or passed over.
+    pub fn read(path: impl AsRef<Path>, notes: &mut Vec<String>) -> Result<Self> {
+        read(path.as_ref(), Request { keep: Keep::Everything, ..Request::default() }, notes)
+    }
+
+    /// Writes the format that the file's extension names, in place of any file that is there.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.particles
+            .require_sound()
+            .map_err(|why| Error::input(format!("cannot write the particles: {why}")))?;
+        Format::for_writing(path.as_ref())?.write(path.as_ref(), self)
+    }
+}
+
+fn write_tipsy(path: &Path, snapshot: &Snapshot) -> Result<()> {
+    let (parameters, id_file) =
+        (tipsy::parameters(snapshot.physics.isolated()), tipsy::id_file(path));
+    write_whole(&tipsy::parameter_file(path), |out| out.write_all(parameters.as_bytes()))?;
+    match tipsy::ids(snapshot) {
+        Some(ids) => write_whole(&id_file, |out| tipsy::write_ids(out, &ids))?,
+        // One that is left from other particles would give these its ids.
+        None => drop(std::fs::remove_file(id_file)),
+    }
+    write_whole(path, |out| tipsy::write(out, snapshot))
 }
 
 #[cfg(test)]

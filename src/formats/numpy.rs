@@ -9,13 +9,17 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::columns::{Columns, require_room, reserve};
+use super::extras::{self, Cell, Extras};
 use super::headings::{FIELDS, field_named, name_and_unit, vector_named, with_unit};
-use super::{Array, Request, Snapshot};
+use super::snapshot::Values;
+use super::{Array, Keep, Request, Snapshot};
 use crate::Particles;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses headers over 10,000 bytes unless told otherwise.
 const LONGEST_HEADER: u64 = 1 << 16;
+/// The most bytes of an array that is read whole.
+pub const LARGEST_ARRAY: u64 = 4 << 30;
 
 /// One column's values among an array's bytes.
 struct StridedColumn {
@@ -39,7 +43,7 @@ struct Arrays<'a> {
 }
 
 /// Reads a number of any common type from the start of `bytes`.
-fn decode(dtype: &DType, bytes: &[u8]) -> Result<f64, String> {
+fn decode(dtype: &DType, bytes: &[u8]) -> Result<Cell, String> {
     let unusable = || format!("its type {} is not an integer, float32 or float64", dtype.descr());
     let DType::Plain(kind) = dtype else { return Err(unusable()) };
     let size = kind.num_bytes().filter(|size| (1..=8).contains(size)).ok_or_else(unusable)?;
@@ -50,10 +54,10 @@ fn decode(dtype: &DType, bytes: &[u8]) -> Result<f64, String> {
     }
     let (bits, spare) = (u64::from_le_bytes(word), 64 - 8 * size);
     match (kind.type_char(), size) {
-        (TypeChar::Float, 8) => Ok(f64::from_bits(bits)),
-        (TypeChar::Float, 4) => Ok(f32::from_bits(bits as u32).into()),
-        (TypeChar::Uint | TypeChar::Bool, _) => Ok(bits as f64),
-        (TypeChar::Int, _) => Ok(((bits << spare) as i64 >> spare) as f64),
+        (TypeChar::Float, 8) => Ok(Cell::Real(f64::from_bits(bits))),
+        (TypeChar::Float, 4) => Ok(Cell::Real(f32::from_bits(bits as u32).into())),
+        (TypeChar::Uint | TypeChar::Bool, _) => Ok(Cell::Whole(bits.into())),
+        (TypeChar::Int, _) => Ok(Cell::Whole(((bits << spare) as i64 >> spare).into())),
         _ => Err(unusable()),
     }
 }
@@ -183,25 +187,56 @@ impl Arrays<'_> {
         Ok(())
     }
 
+    /// Takes in an array that no particle needs, from all the bytes of its file. It is a column if it has
+    /// one number for each particle.
+    fn add_extra(&mut self, heading: &str, bytes: Vec<u8>) -> Result<Option<Array>, String> {
+        let (header, data) = plain_array(&bytes)?;
+        if self.rows.as_ref().is_none_or(|(rows, _)| header.shape() != [*rows as u64]) {
+            return read_array(&bytes).map(Some);
+        }
+        let (array, first, dtype) = (self.bytes.len(), bytes.len() - data.len(), header.dtype());
+        let stride = dtype.num_bytes().unwrap_or(0);
+        self.strided_columns.push(StridedColumn {
+            heading: heading.into(),
+            array,
+            first,
+            stride,
+            dtype,
+        });
+
+        self.bytes.push(bytes);
+        Ok(None)
+    }
+
     fn particles(self, request: Request, notes: &mut Vec<String>) -> Result<Particles, String> {
         if !self.stated.is_empty() {
             return Err("`columns` is for one plain array, and these have names; remove it, and name them like mass, pos and vel".into());
         }
         let headings = self.strided_columns.iter().map(|strided| strided.heading.clone());
         let headings: Vec<_> = headings.chain(self.others).collect();
-        let columns = Columns::named(&headings, request, notes)?;
+        let holds_whole = |column: usize| {
+            let found = self.strided_columns.get(column).map(|it| decode(&it.dtype, &[0; 8]));
+            matches!(found, Some(Ok(Cell::Whole(_))))
+        };
+        let mut extras =
+            Extras::among(&headings[..self.strided_columns.len()], holds_whole, request);
+        let columns = Columns::named(&headings, &extras, request, notes)?;
         let rows = self.rows.map_or(0, |(rows, _)| rows);
-        let mut particles = reserve(rows)?;
+        // A scene that has only grids writes no particles.
+        let is_empty = rows == 0 && request.keep == Keep::Everything;
+        let mut particles = if is_empty { Particles::default() } else { reserve(rows)? };
         for row in 0..rows {
-            let value = |column: usize| {
+            let cell = |column: usize| {
                 let StridedColumn { array, first, stride, ref dtype, .. } =
                     self.strided_columns[column];
                 decode(dtype, &self.bytes[array][first + row * stride..])
             };
+            extras.push(|column| cell(column).ok());
             columns
-                .push(&mut particles, value)
+                .push(&mut particles, |column| cell(column).map(Cell::real))
                 .map_err(|(column, why)| format!("row {row}, {}: {why}", headings[column]))?;
         }
+        extras.add_to(&mut particles, notes);
         Ok(particles)
     }
 }
@@ -217,18 +252,26 @@ pub fn read_npy(
     arrays.particles(request, notes)
 }
 
-/// Reads a plain array of any shape.
-pub fn read_array(mut bytes: &[u8]) -> Result<Array, String> {
+/// The header of an array of numbers, and its data, which are checked to be all there.
+fn plain_array(mut bytes: &[u8]) -> Result<(NpyHeader, &[u8]), String> {
     let mut top = bytes.by_ref().take(LONGEST_HEADER);
     let header =
         NpyHeader::from_reader(&mut top).map_err(|_| "this does not start with a NumPy header")?;
-    let (dtype, shape): (_, Vec<_>) =
-        (header.dtype(), header.shape().iter().map(|&length| length as usize).collect());
-    let item = decode(&dtype, &[0; 8]).map(|_| dtype.num_bytes().unwrap_or(1))?;
-    if shape.iter().try_fold(item, |total, &length| total.checked_mul(length)) != Some(bytes.len())
-    {
+    let (dtype, shape) = (header.dtype(), header.shape());
+    let item = decode(&dtype, &[0; 8]).map(|_| dtype.num_bytes().unwrap_or(1) as u64)?;
+    let claimed = shape.iter().try_fold(item, |total, &length| total.checked_mul(length));
+    if claimed != Some(bytes.len() as u64) {
         return Err(format!("its header claims the shape {shape:?}, and it holds another amount"));
     }
+    Ok((header, bytes))
+}
+
+/// Reads a plain array of any shape.
+pub fn read_array(bytes: &[u8]) -> Result<Array, String> {
+    let (header, bytes) = plain_array(bytes)?;
+    let (dtype, shape): (_, Vec<_>) =
+        (header.dtype(), header.shape().iter().map(|&length| length as usize).collect());
+    let item = dtype.num_bytes().unwrap_or(1);
     let place = |index: usize| match header.order() {
         Order::C => index,
         Order::Fortran => {
@@ -241,7 +284,8 @@ pub fn read_array(mut bytes: &[u8]) -> Result<Array, String> {
                 .0
         }
     };
-    let values = (0..bytes.len() / item).map(|index| decode(&dtype, &bytes[item * place(index)..]));
+    let values = (0..bytes.len() / item)
+        .map(|index| decode(&dtype, &bytes[item * place(index)..]).map(Cell::real));
     Ok(Array { values: values.collect::<Result<_, _>>()?, shape })
 }
 
@@ -249,11 +293,11 @@ pub fn read_npz(
     source: impl Read + Seek,
     request: Request,
     notes: &mut Vec<String>,
-) -> Result<Particles, String> {
+) -> Result<Snapshot, String> {
     let damaged = |cause| format!("this is not a whole .npz archive: {cause}");
     let mut archive = ZipArchive::new(source).map_err(damaged)?;
     let mut arrays = Arrays { stated: request.columns, ..Arrays::default() };
-    let is_alone = archive.len() == 1;
+    let (is_alone, mut wanted) = (archive.len() == 1, Vec::new());
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(damaged)?;
         let name = String::from_utf8_lossy(entry.name_raw()).trim_end_matches(".npy").to_owned();
@@ -262,8 +306,27 @@ pub fn read_npz(
             arrays
                 .add(&name, entry, size, is_alone, notes)
                 .map_err(|why| format!("array `{name}`: {why}"))?;
+        } else if extras::is_wanted(&name, request.keep) {
+            wanted.push((index, name));
         } else {
             arrays.others.push(name);
+        }
+    }
+    let mut snapshot = Snapshot::of(Particles::default(), request.physics);
+    for (index, name) in wanted {
+        let mut bytes = Vec::new();
+        let entry = archive.by_index(index).map_err(damaged)?;
+        let read =
+            entry.take(LARGEST_ARRAY).read_to_end(&mut bytes).map_err(|cause| cause.to_string());
+        match read.and_then(|_| arrays.add_extra(&name, bytes)) {
+            Ok(None) => {}
+            Ok(Some(array)) if name == "time" && array.shape.is_empty() => {
+                snapshot.time = array.values[0];
+            }
+            Ok(Some(array)) if request.keep == Keep::Everything => {
+                snapshot.arrays.push((name, array))
+            }
+            _ => arrays.others.push(name),
         }
     }
     if arrays.strided_columns.is_empty() {
@@ -273,7 +336,7 @@ pub fn read_npz(
             FIELDS.join(", ")
         ));
     }
-    arrays.particles(request, notes)
+    Ok(Snapshot { particles: arrays.particles(request, notes)?, ..snapshot })
 }
 
 /// Writes one array for each column of the CSV, any other arrays, and the scalar `time`.
@@ -281,13 +344,12 @@ pub fn write_npz(out: impl Write + Seek, snapshot: &Snapshot) -> io::Result<()> 
     let (mut archive, count) = (ZipWriter::new(out), snapshot.particles.len());
     let shape = &[count as u64];
     put(&mut archive, "id", shape, snapshot.particles.id.iter().copied())?;
-    for (column, name) in snapshot.names().enumerate() {
-        put(
-            &mut archive,
-            name,
-            shape,
-            (0..count).map(|particle| snapshot.value(particle, column)),
-        )?;
+    for (name, values) in snapshot.columns() {
+        match values {
+            Values::Whole(all) => put(&mut archive, name, shape, all.iter().map(|&it| it as i64)),
+            Values::SourceIds(ids) => put(&mut archive, name, shape, ids.iter().copied()),
+            _ => put(&mut archive, name, shape, (0..count).map(|row| values.real(row))),
+        }?;
     }
     for (name, Array { shape, values }) in &snapshot.arrays {
         let shape: Vec<_> = shape.iter().map(|&length| length as u64).collect();

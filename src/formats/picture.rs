@@ -58,18 +58,19 @@ impl Pixels {
     }
 }
 
-/// Writes light as OpenEXR, and any other pixels as a PNG.
-pub fn write(path: &Path, [width, height]: [u32; 2], pixels: &Pixels) -> Result<()> {
+pub fn write(path: &Path, size: [u32; 2], pixels: &Pixels) -> Result<()> {
+    write_whole(path, |out| out.write_all(&encode(size, pixels)?))
+}
+
+/// Light as the bytes of an OpenEXR file, and any other pixels as those of a PNG.
+pub fn encode([width, height]: [u32; 2], pixels: &Pixels) -> io::Result<Vec<u8>> {
     let (color, format) = match pixels {
         Pixels::Opaque(_) => (ColorType::Rgb8, ImageFormat::Png),
         Pixels::Transparent(_) => (ColorType::Rgba8, ImageFormat::Png),
         Pixels::Light(_) => (ColorType::Rgba32F, ImageFormat::OpenExr),
     };
-    write_whole(path, |out| {
-        // The encoders need to seek.
-        let mut encoded = Cursor::new(Vec::new());
-        image::write_buffer_with_format(&mut encoded, pixels.bytes(), width, height, color, format)
-            .map_err(io::Error::other)?;
-        out.write_all(encoded.get_ref())
-    })
+    let mut encoded = Cursor::new(Vec::new());
+    image::write_buffer_with_format(&mut encoded, pixels.bytes(), width, height, color, format)
+        .map_err(io::Error::other)?;
+    Ok(encoded.into_inner())
 }

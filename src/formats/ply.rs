@@ -2,12 +2,33 @@
 
 use std::io::{self, Write};
 
-use super::snapshot::{COLOR, Snapshot, single};
+use super::snapshot::{COLOR, Snapshot, Values, single};
 
 /// The bytes in which other programs look for a point's colour.
 const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
 
-/// Positions are single precision, which is all that splashsurf reads. The rest are double.
+#[derive(Clone, Copy, Debug)]
+enum Property {
+    Float,
+    Double,
+    Int,
+    Uint,
+}
+
+/// Positions are single precision, which is all that splashsurf reads. PLY's whole numbers have
+/// 32 bits, so longer ones are doubles, and ids that a double would change are left out.
+fn property(place: usize, values: Values) -> Option<Property> {
+    match values {
+        _ if place < 3 => Some(Property::Float),
+        Values::Whole(all) if all.iter().all(|&it| f64::from(it as i32) == it) => {
+            Some(Property::Int)
+        }
+        Values::SourceIds(ids) if ids.iter().all(|&id| id < 1 << 32) => Some(Property::Uint),
+        Values::SourceIds(ids) if ids.iter().any(|&id| id > 1 << 53) => None,
+        _ => Some(Property::Double),
+    }
+}
+
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
     let (ids, time) = (&snapshot.particles.id, snapshot.time);
     writeln!(
@@ -15,23 +36,30 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
         "ply\nformat binary_little_endian 1.0\ncomment time {time:?}\nelement vertex {}",
         ids.len()
     )?;
-    for (column, name) in snapshot.names().enumerate() {
+    let columns = snapshot.columns().into_iter().enumerate();
+    let columns: Vec<_> = columns
+        .filter_map(|(place, (name, values))| Some((name, values, property(place, values)?)))
+        .collect();
+    for (name, _, property) in &columns {
         // PLY cannot quote, so a name is one word of ASCII.
         let word = name.replace(|c: char| !c.is_ascii_graphic(), "_");
-        writeln!(out, "property {} {word}", if column < 3 { "float" } else { "double" })?;
+        writeln!(out, "property {} {word}", format!("{property:?}").to_lowercase())?;
     }
     writeln!(out, "property uint id")?;
-    let is_free = !snapshot.names().any(|name| CHANNELS.contains(&name));
+    let is_free = !columns.iter().any(|(name, ..)| CHANNELS.contains(name));
     let colors =
         COLOR.iter().filter_map(|name| snapshot.particles.column(name).filter(|_| is_free));
     let colors: Vec<_> = colors.collect();
     CHANNELS[..colors.len()].iter().try_for_each(|name| writeln!(out, "property uchar {name}"))?;
     writeln!(out, "end_header")?;
     for (particle, id) in ids.iter().enumerate() {
-        for (column, value) in snapshot.row(particle).enumerate() {
-            match column {
-                0..3 => out.write_all(&single(value)?.to_le_bytes())?,
-                _ => out.write_all(&value.to_le_bytes())?,
+        for (_, values, property) in &columns {
+            let value = values.real(particle);
+            match property {
+                Property::Float => out.write_all(&single(value)?.to_le_bytes())?,
+                Property::Double => out.write_all(&value.to_le_bytes())?,
+                Property::Int => out.write_all(&(value as i32).to_le_bytes())?,
+                Property::Uint => out.write_all(&(value as u32).to_le_bytes())?,
             }
         }
         out.write_all(&id.to_le_bytes())?;

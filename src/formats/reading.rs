@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use crate::particles::units::System;
+use super::physics::Physics;
 use crate::{Error, Result};
 
-/// What a file's numbers mean to the scene that reads or writes it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Physics {
-    pub system: Option<System>,
-    /// G, where the particles attract one another.
-    pub g: Option<f64>,
-    pub softening: f64,
+/// What a reader keeps besides masses, positions and velocities.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Keep {
+    #[default]
+    Nothing,
+    /// Each body's kind, its softening and its id in the file.
+    Labels,
+    /// Every column of numbers, any other arrays, and the time.
+    Everything,
 }
 
 /// What a reader is asked for.
@@ -22,6 +24,7 @@ pub struct Request<'a> {
     pub needs_mass: bool,
     /// What the scene says that the file's columns are, if it does.
     pub columns: &'a [String],
+    pub keep: Keep,
 }
 
 /// Numbers along any number of axes, of which the last varies fastest.
@@ -43,4 +46,10 @@ pub(super) fn naming<T>(
 ) -> Result<T> {
     notes.extend(said.into_iter().map(|note| format!("{}: {note}", path.display())));
     read.map_err(|why| Error::input(format!("{}: {why}", path.display())))
+}
+
+/// The whole number in up to eight bytes.
+pub(super) fn unsigned(bytes: &[u8], is_little_endian: bool) -> u64 {
+    let push = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
+    if is_little_endian { bytes.iter().rev().fold(0, push) } else { bytes.iter().fold(0, push) }
 }

@@ -1,66 +1,94 @@
-//! What every writer is given.
+//! What every writer is given, and what every reader gives.
 
-use super::reading::{Array, Physics};
+use super::physics::Physics;
+use super::reading::Array;
+use crate::particles::SOURCE_ID;
 use crate::{Column, Particles};
 
-/// A state to write.
+/// Particles at one time.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Snapshot {
+    /// The particles, with the columns of their file.
     pub particles: Particles,
-    /// Grids and the like, which only npz can hold.
+    /// A custom scene's grids and the like, which only npz can hold.
     pub arrays: Vec<(String, Array)>,
+    /// The simulated time, or 0 if the file gives none.
     pub time: f64,
-    pub physics: Physics,
+    pub(crate) physics: Physics,
 }
-
-/// The names of the columns that every family has, after `id`.
-const COMMON: [&str; 7] = ["x", "y", "z", "vx", "vy", "vz", "mass"];
 
 /// The columns of particles that have their own colours: sRGB, and a brightness that is 0 to hide one.
 pub const COLOR: [&str; 4] = ["color_x", "color_y", "color_z", "color_w"];
 
+/// One column's values, by how they are to be written.
+#[derive(Clone, Copy)]
+pub(super) enum Values<'a> {
+    /// One component of these vectors.
+    Axis(&'a [[f64; 3]], usize),
+    Real(&'a [f64]),
+    /// Each of these fits an `i64`.
+    Whole(&'a [f64]),
+    SourceIds(&'a [u64]),
+}
+
+impl<'a> Values<'a> {
+    pub fn of(column: &'a Column) -> Self {
+        let fits = || column.values.iter().all(|&value| value < i64::MAX as f64);
+        if column.is_whole && fits() {
+            Self::Whole(&column.values)
+        } else {
+            Self::Real(&column.values)
+        }
+    }
+
+    /// A row's value, or the nearest double to it.
+    pub fn real(self, row: usize) -> f64 {
+        match self {
+            Self::Axis(vectors, axis) => vectors[row][axis],
+            Self::Real(values) | Self::Whole(values) => values[row],
+            Self::SourceIds(ids) => ids[row] as f64,
+        }
+    }
+}
+
 impl Snapshot {
+    pub(crate) fn of(particles: Particles, physics: Physics) -> Self {
+        Self { particles, physics, ..Self::default() }
+    }
+
     /// The particles that are not hidden, if any are.
     pub(super) fn visible_part(&self) -> Option<Self> {
         let brightness = self.particles.column(COLOR[3])?;
         let shown: Vec<_> = (0..brightness.len()).filter(|&row| brightness[row] > 0.0).collect();
-        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().map(|&row| values[row]).collect()
-        }
-        let Particles { id, position, velocity, mass, columns } = &self.particles;
-        let column =
-            |it: &Column| Column { name: it.name.clone(), values: pick(&it.values, &shown) };
-        (shown.len() < id.len()).then(|| Self {
-            particles: Particles {
-                id: pick(id, &shown),
-                position: pick(position, &shown),
-                velocity: pick(velocity, &shown),
-                mass: pick(mass, &shown),
-                columns: columns.iter().map(column).collect(),
-            },
+        (shown.len() < brightness.len()).then(|| Self {
+            particles: self.particles.select(&shown),
             arrays: Vec::new(),
             ..*self
         })
     }
 
-    /// The name of each column after `id`.
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        COMMON.into_iter().chain(self.particles.columns.iter().map(|column| column.name.as_str()))
+    /// The columns after `id`: the seven that every family has, and then the `own_columns`.
+    pub(super) fn columns(&self) -> Vec<(&str, Values<'_>)> {
+        let Particles { position, velocity, mass, .. } = &self.particles;
+        let axes = |names: [&'static str; 3], vectors| {
+            [0, 1, 2].map(|axis| (names[axis], Values::Axis(vectors, axis)))
+        };
+        let vectors = [axes(["x", "y", "z"], position), axes(["vx", "vy", "vz"], velocity)];
+        let common = vectors.into_iter().flatten().chain([("mass", Values::Real(mass))]);
+        common.chain(self.own_columns()).collect()
     }
 
-    /// A particle's value in one of those columns.
-    pub(super) fn value(&self, particle: usize, column: usize) -> f64 {
-        let particles = &self.particles;
-        match column {
-            0..3 => particles.position[particle][column],
-            3..6 => particles.velocity[particle][column - 3],
-            6 => particles.mass[particle],
-            _ => particles.columns[column - COMMON.len()].values[particle],
-        }
+    pub(super) fn own_columns(&self) -> impl Iterator<Item = (&str, Values<'_>)> {
+        let Particles { columns, source_id, .. } = &self.particles;
+        let ids = (!source_id.is_empty()).then_some((SOURCE_ID, Values::SourceIds(source_id)));
+        columns.iter().map(|column| (column.name.as_str(), Values::of(column))).chain(ids)
     }
 
-    pub(super) fn row(&self, particle: usize) -> impl Iterator<Item = f64> {
-        (0..COMMON.len() + self.particles.columns.len())
-            .map(move |column| self.value(particle, column))
+    /// The id by which other programs know the particle in a row.
+    pub(super) fn outward_id(&self, row: usize) -> u64 {
+        let Particles { id, source_id, .. } = &self.particles;
+        source_id.get(row).copied().unwrap_or(id[row].into())
     }
 }
 
@@ -68,7 +96,7 @@ impl Snapshot {
 pub(super) fn single(value: f64) -> std::io::Result<f32> {
     let too_large = || {
         std::io::Error::other(format!(
-            "{value:e} is too large for this format; use npz, vtu or csv"
+            "{value:e} is too large for this format; use npz, hdf5, vtu or csv"
         ))
     };
     Some(value as f32).filter(|single| single.is_finite()).ok_or_else(too_large)

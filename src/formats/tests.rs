@@ -8,12 +8,20 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::Particles;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
 use crate::particles::units::System;
 
 const REQUEST: Request = Request {
-    physics: Physics { system: None, g: Some(1.0), softening: 0.0 },
+    physics: Physics {
+        system: None,
+        g: Some(1.0),
+        softening: 0.0,
+        box_size: None,
+        cosmology: None,
+    },
+    keep: Keep::Nothing,
     needs_mass: true,
     columns: &[],
 };
@@ -44,8 +52,9 @@ fn encode(kind: &str, snapshot: &Snapshot) -> Vec<u8> {
             let (count, options) =
                 (snapshot.particles.len(), npyz::WriteOptions::new().default_dtype());
             let mut array = options.shape(&[count as u64, 7]).writer(&mut out).begin_nd().unwrap();
-            let values = (0..count)
-                .flat_map(|k| [6, 0, 1, 2, 3, 4, 5].map(|column| snapshot.value(k, column)));
+            let values = (0..count).flat_map(|k| {
+                [6, 0, 1, 2, 3, 4, 5].map(|column| snapshot.columns()[column].1.real(k))
+            });
             array.extend(values).and_then(|()| array.finish())
         }
     }
@@ -57,8 +66,10 @@ fn decode(kind: &str, bytes: &[u8]) -> Result<Particles, String> {
     let (size, notes) = (bytes.len() as u64, &mut Vec::new());
     match kind {
         "csv" => table::read(bytes, REQUEST, notes),
-        "npz" => numpy::read_npz(Cursor::new(bytes), REQUEST, notes),
-        "tipsy" => tipsy::read(bytes, size, None, REQUEST.physics, notes),
+        "npz" => numpy::read_npz(Cursor::new(bytes), REQUEST, notes).map(|it| it.particles),
+        "tipsy" => {
+            tipsy::read(bytes, size, &Default::default(), REQUEST, notes).map(|it| it.particles)
+        }
         _ => numpy::read_npy(bytes, size, REQUEST, notes),
     }
 }
@@ -174,10 +185,7 @@ fn a_header_that_claims_too_much_is_refused_with_what_there_is_room_for() {
 #[test]
 fn a_name_stays_text_in_every_format() {
     let mut written = snapshot(&[[1.0; 7]]);
-    written
-        .particles
-        .columns
-        .push(crate::Column { name: "=a<b>, \"c\"\n&".into(), values: vec![2.0] });
+    written.particles.columns.push(crate::Column::new("=a<b>, \"c\"\n&", vec![2.0]));
     let text_of = |write: &dyn Fn(&mut Vec<u8>) -> std::io::Result<()>| {
         let mut out = Vec::new();
         write(&mut out).unwrap();
@@ -197,10 +205,10 @@ fn a_tipsy_parameter_file_gives_its_units_however_it_was_saved() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.tipsy");
     std::fs::write(&path, encode("tipsy", &snapshot(&[[1.0; 7]]))).unwrap();
-    let physics = Physics { system: Some(System::KPC_MYR_MSUN), g: Some(1.0), softening: 0.0 };
+    let physics = Physics { system: Some(System::KPC_MYR_MSUN), ..REQUEST.physics };
     let with = |parameters: &[u8]| {
         std::fs::write(path.with_extension("param"), parameters).unwrap();
-        read(&path, Request { physics, ..REQUEST }, &mut Vec::new())
+        read(&path, Request { physics, ..REQUEST }, &mut Vec::new()).map(|it| it.particles)
     };
     for parameters in [
         &b"\xef\xbb\xbfdKpcUnit = 2\r\ndMsolUnit = 8\r\n"[..],
@@ -218,11 +226,43 @@ fn an_archives_other_arrays_are_passed_over_with_a_note_and_a_lone_array_takes_s
     let mut written = snapshot(&[[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]; 2]);
     written.arrays.push(("r".into(), Array { shape: vec![2], values: vec![8.0; 2] }));
     let mut notes = Vec::new();
-    let read = numpy::read_npz(Cursor::new(encode("npz", &written)), REQUEST, &mut notes);
+    let read = numpy::read_npz(Cursor::new(encode("npz", &written)), REQUEST, &mut notes)
+        .map(|it| it.particles);
     assert_eq!((read.as_ref(), &notes[0][..]), (Ok(&written.particles), "passed over id, r, time"));
 
     let columns = ["x", "y", "z", "vx", "vy", "vz", "mass"].map(String::from);
     let (bytes, request) = (encode("npy", &written), Request { columns: &columns, ..REQUEST });
     let read = numpy::read_npy(&bytes[..], bytes.len() as u64, request, &mut notes).unwrap();
     assert_eq!((read.position[0], read.mass[0]), ([1.0, 2.0, 3.0], 7.0));
+}
+
+#[test]
+fn a_damaged_hdf5_file_is_refused_or_gives_usable_particles() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.hdf5");
+    snapshot(&[[1.0; 7]; 3]).write(&path).unwrap();
+    let whole = std::fs::read(&path).unwrap();
+    for at in (0..whole.len()).step_by(13) {
+        let mut bytes = whole.clone();
+        bytes[at] ^= 0xc5;
+        std::fs::write(&path, bytes).unwrap();
+        if let Ok(read) = Snapshot::read(&path, &mut Vec::new()) {
+            assert!(read.particles.len() == 3 && read.particles.require_sound().is_ok(), "{at}");
+        }
+    }
+}
+
+#[test]
+fn a_tables_labels_are_kept_and_a_bad_one_is_passed_over_with_a_note() {
+    let read = |text: &str| {
+        let (request, mut notes) = (Request { keep: Keep::Labels, ..REQUEST }, Vec::new());
+        let text = format!("ID,mass,x,y,z,vx,vy,vz,kind\n{}", text.replace('…', "1,0,0,0,0,0,0"));
+        (table::read(text.as_bytes(), request, &mut notes).unwrap(), notes.join("; "))
+    };
+    let (labelled, notes) = read("18446744073709551615,…,4\n7.0,…,0");
+    assert_eq!((&labelled.source_id[..], &notes[..]), (&[u64::MAX, 7][..], ""));
+    assert_eq!(labelled.column("kind"), Some(&[4.0, 0.0][..]));
+    let (plain, notes) = read("0,…,4\n1,…,star");
+    assert!(plain.source_id.is_empty() && plain.columns.is_empty());
+    assert!(notes.contains("passed over kind, since its value for particle 1"), "{notes}");
 }

@@ -7,7 +7,7 @@ use base64::write::EncoderWriter;
 use bytemuck::Pod;
 use quick_xml::escape::escape;
 
-use super::Snapshot;
+use super::snapshot::{Snapshot, Values};
 
 const BYTE_ORDER: &str = if cfg!(target_endian = "little") { "LittleEndian" } else { "BigEndian" };
 const VERTEX_CELL: u8 = 1;
@@ -66,8 +66,15 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
     array(out, "UInt32", "id", 1, &particles.id)?;
     array(out, "Float64", "velocity", 3, &particles.velocity)?;
     array(out, "Float64", "mass", 1, &particles.mass)?;
-    for column in &particles.columns {
-        array(out, "Float64", &column.name, 1, &column.values)?;
+    for (name, values) in snapshot.own_columns() {
+        let reals = (0..count).map(|row| values.real(row));
+        match values {
+            Values::SourceIds(ids) => array(out, "UInt64", name, 1, ids),
+            Values::Whole(_) => {
+                array(out, "Int64", name, 1, &Vec::from_iter(reals.map(|it| it as i64)))
+            }
+            _ => array(out, "Float64", name, 1, &Vec::from_iter(reals)),
+        }?;
     }
     writeln!(out, "</PointData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>")
 }

@@ -6,13 +6,15 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use tempfile::NamedTempFile;
+
 use crate::{Error, Result};
 
 /// How the names of unfinished files begin.
 pub const UNFINISHED: &str = ".motes-unfinished-";
 
 /// A file in the same folder as `path`, which is removed unless it is persisted.
-pub fn unfinished_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+pub fn unfinished_beside(path: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     // Temporary files are private by default, and results should be like any other file.
     #[cfg(unix)]
@@ -44,14 +46,18 @@ pub fn write_whole(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<()> {
+    fill_whole(path, |temporary| {
+        let mut out = BufWriter::with_capacity(1 << 18, temporary.as_file());
+        write(&mut out).and_then(|()| out.flush())
+    })
+}
+
+/// The same, for a library that opens the unfinished file itself.
+pub fn fill_whole(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         let temporary = unfinished_beside(path)?;
-        let file = temporary.as_file();
-        while_syncing(file, || {
-            let mut out = BufWriter::with_capacity(1 << 18, file);
-            write(&mut out).and_then(|()| out.flush())
-        })?;
-        file.sync_all()?;
+        while_syncing(temporary.as_file(), || fill(&temporary))?;
+        temporary.as_file().sync_all()?;
         temporary.persist(path)?;
         io::Result::Ok(())
     };

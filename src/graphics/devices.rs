@@ -76,6 +76,18 @@ impl Devices {
         })
     }
 
+    /// For a device that was opened before there was anything to draw with.
+    pub fn copying(gl: &Gl, compute: Arc<Compute>) -> Self {
+        let copying = Some("the device was opened without OpenGL".into());
+        Self {
+            compute,
+            copying,
+            advice: None,
+            largest_point: gl.largest_point,
+            gl: gl.context.clone(),
+        }
+    }
+
     pub fn interop_buffer<T: bytemuck::Pod>(&self, len: usize) -> Result<InteropBuffer<T>> {
         InteropBuffer::new(&self.gl, &self.compute, len, self.copying.is_none())
     }

@@ -20,6 +20,15 @@ impl Offscreen {
             Err(error) => Err(error),
         }
     }
+
+    /// For use inside another program, which may have windows and an event loop of its own. Only EGL
+    /// can do without those.
+    pub fn without_window() -> Result<Self> {
+        #[cfg(all(unix, not(target_os = "macos")))]
+        return Ok(Self { gl: egl::open()?, _window: None });
+        #[cfg(not(all(unix, not(target_os = "macos"))))]
+        Self::open()
+    }
 }
 
 #[cfg(all(unix, not(target_os = "macos")))]
@@ -62,7 +71,7 @@ mod egl {
         }
 
         unsafe fn make_current(&self) {
-            // It is this thread's only context, so it never stops being current.
+            // A failure shows in the calls that follow.
             let _ = self.0.make_current_surfaceless();
         }
     }
@@ -80,9 +89,9 @@ mod egl {
         let handles = handles::of_egl(&context);
         handles::publish_gl_symbols(handles);
         let largest_point = largest_point(&context.display());
-        // SAFETY: the context is current, and nothing else uses it.
+        // SAFETY: the context is current, and glium makes it so again if another takes its place.
         let context =
-            unsafe { Context::new(Surfaceless(context), false, DebugCallbackBehavior::Ignore)? };
+            unsafe { Context::new(Surfaceless(context), true, DebugCallbackBehavior::Ignore)? };
         Ok(Gl { context, handles, largest_point })
     }
 

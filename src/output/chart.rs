@@ -5,10 +5,10 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use super::contents::{DIAGNOSTICS, GAUGES};
+use super::results::{RunFolder, take_times};
 use crate::formats::picture;
 use crate::text::{choices, exact, rounded};
-use crate::{Error, Result};
+use crate::{Column, Error, Result};
 
 const FONT: &str = "sans-serif";
 
@@ -19,32 +19,20 @@ pub struct Series {
     pub points: Vec<(f64, f64)>,
 }
 
-/// Every column of a log.
-fn logged(path: &Path) -> Result<Vec<Series>> {
-    let unreadable = |cause| Error::reading(path, cause);
-    let mut reader =
-        csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path).map_err(unreadable)?;
-    let header = reader.headers().map_err(unreadable)?.clone();
-    let time = header
-        .iter()
-        .position(|name| name == "time")
-        .ok_or_else(|| Error::reading(path, "it has no `time` column"))?;
-    let rows: Vec<Vec<f64>> = reader.deserialize().collect::<Result<_, _>>().map_err(unreadable)?;
-    if rows.is_empty() || rows.iter().flatten().any(|value| !value.is_finite()) {
-        return Err(Error::reading(path, "it has no rows, or a value that is not finite"));
-    }
-    let columns = header.iter().enumerate().filter(|&(column, _)| column != time);
-    let series = columns.map(|(column, name)| Series {
-        name: name.strip_prefix('\'').unwrap_or(name).into(),
-        points: rows.iter().map(|row| (row[time], row[column])).collect(),
-    });
-    Ok(series.collect())
+/// Each of a log's columns against its time.
+fn series_of(mut log: Vec<Column>) -> Vec<Series> {
+    let times = take_times(&mut log);
+    let series = |Column { name, values, .. }| Series {
+        name,
+        points: times.iter().copied().zip(values).collect(),
+    };
+    log.into_iter().map(series).collect()
 }
 
 /// The columns with these names. A name that both logs have gives both.
 pub fn read(folder: &Path, names: &[String]) -> Result<Vec<Series>> {
-    let (diagnostics, gauges) = (logged(&folder.join(DIAGNOSTICS))?, folder.join(GAUGES));
-    let gauges = if gauges.exists() { logged(&gauges)? } else { Vec::new() };
+    let run = RunFolder::open(folder)?;
+    let (diagnostics, gauges) = (series_of(run.diagnostics()?), series_of(run.gauges()?));
     let mut found = Vec::new();
     for name in names {
         let find = |log: &[Series]| log.iter().find(|series| series.name == *name).cloned();

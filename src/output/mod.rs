@@ -6,6 +6,7 @@ mod folder;
 mod log;
 mod record;
 mod recorder;
+mod results;
 mod schedule;
 mod video;
 mod writer;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub use folder::{Folder, NewFolder};
 pub use record::RunRecord;
 pub use recorder::Recorder;
+pub use results::RunFolder;
 pub use schedule::Schedule;
 pub use video::{Medium, Video};
 

@@ -9,7 +9,7 @@ use super::contents::Contents;
 use super::log::LogPosition;
 use crate::scene::bundle::INPUTS;
 use crate::simulation::Checkpoint;
-use crate::solver::Measures;
+use crate::solver::{Measures, has_reached};
 use crate::{Error, Result, Scene};
 
 #[derive(Serialize, Deserialize)]
@@ -42,22 +42,26 @@ impl RunRecord {
         self.after_change.as_ref().unwrap_or(&self.first)
     }
 
-    /// Writes rows and snapshots at these periods from `time` on, where they are given.
+    /// Writes rows and snapshots at these periods, or snapshots `at` these times, from `time` on,
+    /// where they are given.
     pub fn reschedule(
         &mut self,
         scene: &Scene,
         time: f64,
         log_every: Option<f64>,
-        every: Option<f64>,
+        (every, mut at): (Option<f64>, Vec<f64>),
     ) {
         let gauges_have_their_own = scene.family().gauging().flatten().is_some();
         for log in self.logs.iter_mut().filter(|log| !log.is_of_gauges() || !gauges_have_their_own)
         {
             log.period = log_every.unwrap_or(log.period);
         }
+        let has_one_now = self.snapshots.last().is_some_and(|&(_, last)| last == time);
         if let Some(every) = every {
-            let has_one_now = self.snapshots.last().is_some_and(|&(_, last)| last == time);
             self.schedule.change_period(every, time, self.snapshots.len(), has_one_now);
+        } else if !at.is_empty() {
+            at.retain(|&due| !has_one_now || !has_reached(time, due));
+            self.schedule.change_times(at, self.snapshots.len());
         }
     }
 
@@ -74,6 +78,6 @@ impl RunRecord {
             inputs,
             ..self.schedule.contents(scene, 0.0)
         };
-        if self.schedule.every.is_some() { contents.with_later_snapshots(folder) } else { contents }
+        if self.schedule.has_snapshots() { contents.with_later_snapshots(folder) } else { contents }
     }
 }

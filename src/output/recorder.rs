@@ -9,7 +9,7 @@ use super::contents::{CHECKPOINT, Contents, FINAL, SCENE, SERIES, TIMES, snapsho
 use super::log::{Kind, Log};
 use super::writer::Writer;
 use super::{Folder, NewFolder, RunRecord, Schedule};
-use crate::formats::{Format, Snapshot, table, vtu, write_whole};
+use crate::formats::{Format, table, vtu, write_whole};
 use crate::simulation::{Goal, Saved};
 use crate::solver::{Clock, Measures};
 use crate::text::exact;
@@ -129,7 +129,11 @@ impl Recorder {
         while !goal.is_met(simulation.clock()) && !is_stopped && !self.writer.has_failed() {
             let row_due = self.logs.iter().map(Log::due).fold(f64::INFINITY, f64::min);
             let snapshot_due = self.record.schedule.snapshot_time(self.record.snapshots.len());
-            simulation.advance(goal.pausing_at(row_due.min(snapshot_due)), &mut |clock| {
+            let waypoint = match self.record.schedule.is_exact() {
+                true => goal.ending_by(snapshot_due),
+                false => goal.pausing_at(snapshot_due),
+            };
+            simulation.advance(waypoint.pausing_at(row_due), &mut |clock| {
                 carry_on(clock) && self.saved.elapsed() < save_every && !self.writer.has_failed()
             })?;
             self.logs.iter_mut().try_for_each(|log| log.add_if_due(simulation))?;
@@ -147,28 +151,27 @@ impl Recorder {
         self.writer.has_failed()
     }
 
-    /// Writes the last state.
+    /// Writes the last checkpoint and, while that is on its way to the disk, the last state.
     pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
-        // The checkpoint goes first, since it alone cannot be made again.
+        remove_stale(&std::mem::take(&mut self.stale));
         self.save(simulation)?;
         self.logs.iter_mut().try_for_each(|log| log.close(simulation))?;
-        self.write_state(simulation, vec![FINAL.into()])?;
-        self.writer.finish()
+        let written = self.state_job(simulation, vec![FINAL.into()]).and_then(|job| job());
+        self.writer.finish().and(written)
     }
 
-    fn write_state(&mut self, simulation: &Simulation, stems: Vec<String>) -> Result<()> {
-        let physics = simulation.scene().family().physics();
-        let snapshot = Snapshot {
-            particles: simulation.particles()?,
-            arrays: simulation.arrays()?,
-            time: simulation.time(),
-            physics,
-        };
+    /// Reads the state, and returns the job of writing it under each of these stems.
+    fn state_job(
+        &self,
+        simulation: &Simulation,
+        stems: Vec<String>,
+    ) -> Result<impl FnOnce() -> Result<()> + Send + use<>> {
+        let snapshot = simulation.snapshot()?;
         let (folder, formats) =
             (self.folder.path().to_owned(), self.record.schedule.formats.clone());
-        self.writer.submit(move || {
+        Ok(move || {
             stems.iter().try_for_each(|stem| {
-                formats.iter().try_for_each(|f| f.write(&folder.join(stem), &snapshot))
+                formats.iter().try_for_each(|f| f.write(&f.file(&folder.join(stem)), &snapshot))
             })
         })
     }
@@ -179,7 +182,8 @@ impl Recorder {
         if due.is_empty() {
             return Ok(());
         }
-        self.write_state(simulation, due.clone().map(snapshot_stem).collect())?;
+        let job = self.state_job(simulation, due.clone().map(snapshot_stem).collect())?;
+        self.writer.submit(job)?;
         self.record.snapshots.resize(due.end, (simulation.steps(), simulation.time()));
         if self.indexed.elapsed() >= INDEX_PERIOD { self.write_index() } else { Ok(()) }
     }

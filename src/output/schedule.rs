@@ -21,7 +21,11 @@ pub struct Schedule {
     pub log_every: f64,
     /// The time between snapshots, if there are any.
     pub every: Option<f64>,
-    /// How far a snapshot's index is behind its multiple of `every`, if that period has changed.
+    /// Or else the exact times of the snapshots, in order.
+    #[serde(default)]
+    pub at: Vec<f64>,
+    /// How far a snapshot's index is behind its multiple of `every` or its place in `at`, if those
+    /// have changed.
     #[serde(default)]
     pub skipped: i64,
     pub formats: Vec<Format>,
@@ -44,19 +48,37 @@ impl Schedule {
 
     /// How many snapshots have fallen due by `time`.
     pub fn snapshots_by(&self, time: f64) -> usize {
-        self.every
-            .map_or(0, |every| (multiples_reached(every, time) - self.skipped as f64) as usize)
+        let listed = self.at.partition_point(|&due| has_reached(time, due)) as f64;
+        let reached = self.every.map_or(listed, |every| multiples_reached(every, time));
+        (reached - self.skipped as f64) as usize
     }
 
     /// When the snapshot with this index is due.
     pub fn snapshot_time(&self, index: usize) -> f64 {
-        self.every.map_or(f64::INFINITY, |every| every * (index as f64 + self.skipped as f64))
+        let place = index as f64 + self.skipped as f64;
+        let listed = self.at.get(place as usize).copied();
+        self.every.map(|every| every * place).or(listed).unwrap_or(f64::INFINITY)
+    }
+
+    /// Whether a sub-interval is shortened to end at each snapshot's time.
+    pub fn is_exact(&self) -> bool {
+        !self.at.is_empty()
+    }
+
+    pub fn has_snapshots(&self) -> bool {
+        self.every.is_some() || self.is_exact()
+    }
+
+    /// Puts the snapshots from this `index` on at these times, in order.
+    pub(super) fn change_times(&mut self, at: Vec<f64>, index: usize) {
+        (self.every, self.at, self.skipped) = (None, at, -(index as i64));
     }
 
     /// Puts the next snapshot, which has this `index`, at the first multiple of `every` from `time` on.
     pub(super) fn change_period(&mut self, every: f64, time: f64, index: usize, has_one_now: bool) {
         let reached = multiples_reached(every, time);
         let is_due_now = has_reached((reached - 1.0) * every, time) && !has_one_now;
+        self.at.clear();
         (self.every, self.skipped) =
             (Some(every), (reached - f64::from(is_due_now) - index as f64) as i64);
     }

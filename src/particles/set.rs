@@ -6,6 +6,15 @@ use rayon::prelude::*;
 /// The most particles that one scene may hold. Kernels index them with 32 bits.
 pub(crate) const MAX_PARTICLES: usize = 1_000_000_000;
 
+/// The column that holds a body's type in GADGET's numbering, where 0 is gas, 1 dark matter and 4 a star.
+pub(crate) const KIND: &str = "kind";
+/// The kind of a body whose file gives none.
+pub(crate) const DARK: u8 = 1;
+/// The column that holds the softening that a body had in its input file.
+pub(crate) const SOFTENING: &str = "softening";
+/// The name of `Particles::source_id`, wherever it stands among columns.
+pub(crate) const SOURCE_ID: &str = "source_id";
+
 /// The state of a set of particles, in id order. Every vector has one entry for each particle.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -20,6 +29,8 @@ pub struct Particles {
     pub mass: Vec<f64>,
     /// The family's own quantities, such as `potential` or `pressure`.
     pub columns: Vec<Column>,
+    /// The ids that the particles had in their input file. It is empty if the file gave none.
+    pub source_id: Vec<u64>,
 }
 
 /// One named quantity of every particle.
@@ -30,6 +41,19 @@ pub struct Column {
     pub name: String,
     /// One value for each particle.
     pub values: Vec<f64>,
+    /// Whether the quantity is a whole number, such as a body's `group`, and is written as one.
+    pub is_whole: bool,
+}
+
+impl Column {
+    /// A column of real numbers.
+    pub fn new(name: &str, values: Vec<f64>) -> Self {
+        Self { name: name.into(), values, is_whole: false }
+    }
+
+    pub(crate) fn whole(name: &str, values: Vec<f64>) -> Self {
+        Self { is_whole: true, ..Self::new(name, values) }
+    }
 }
 
 impl Particles {
@@ -50,7 +74,7 @@ impl Particles {
 
     /// No particles yet, with these columns of the family's own.
     pub(crate) fn with_columns(names: &[&str]) -> Self {
-        let columns = names.iter().map(|&name| Column { name: name.into(), values: Vec::new() });
+        let columns = names.iter().map(|name| Column::new(name, Vec::new()));
         Self { columns: columns.collect(), ..Self::default() }
     }
 
@@ -78,14 +102,85 @@ impl Particles {
         (0..self.len()).map(|index| self.get(index))
     }
 
+    /// Ids for particles that join others from a file, among whose ids this is the `largest`.
+    pub(crate) fn source_ids_after(largest: Option<u64>) -> impl Iterator<Item = u64> {
+        let largest = largest.unwrap_or(u64::MAX);
+        (1..).map(move |step| largest.wrapping_add(step))
+    }
+
+    /// These rows, in this order.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().filter_map(|&row| values.get(row).copied()).collect()
+        }
+        let column =
+            |it: &Column| Column { name: it.name.clone(), values: pick(&it.values, rows), ..*it };
+        Self {
+            id: pick(&self.id, rows),
+            position: pick(&self.position, rows),
+            velocity: pick(&self.velocity, rows),
+            mass: pick(&self.mass, rows),
+            columns: self.columns.iter().map(column).collect(),
+            source_id: pick(&self.source_id, rows),
+        }
+    }
+
+    /// Particles of which a program has given only some parts, with ids from 0. Without velocities
+    /// they are at rest, and without masses they have the usual `mass`, if there is one.
+    pub(crate) fn completed(mut self, mass: Option<f64>) -> Result<Self, String> {
+        let count = self.position.len();
+        if !(1..=MAX_PARTICLES).contains(&count) {
+            return Err(format!(
+                "there are {count} positions, and there must be 1 to {MAX_PARTICLES}"
+            ));
+        }
+        self.id = (0..count as u32).collect();
+        if self.velocity.is_empty() {
+            self.velocity = vec![[0.0; 3]; count];
+        }
+        if self.mass.is_empty() {
+            self.mass = vec![mass.ok_or("they have no `mass`")?; count];
+        }
+        self.require_sound().map(|()| self)
+    }
+
+    /// Refuses particles that a program has put together wrongly.
+    pub(crate) fn require_sound(&self) -> Result<(), String> {
+        let given_ids = Some(("source_id", self.source_id.len())).filter(|(_, rows)| *rows > 0);
+        let own = self.columns.iter().map(|column| (column.name.as_str(), column.values.len()));
+        let common = [("position", self.position.len()), ("velocity", self.velocity.len())];
+        let mut lengths =
+            common.into_iter().chain([("mass", self.mass.len())]).chain(own).chain(given_ids);
+        if let Some((name, rows)) = lengths.find(|(_, rows)| *rows != self.len()) {
+            let count = self.len();
+            return Err(format!(
+                "each of their vectors must have one entry for each id, and `{name}` has {rows} for {count}"
+            ));
+        }
+        if let Some((name, row)) = self.first_not_finite() {
+            return Err(format!("the `{name}` in row {row} is not finite"));
+        }
+        let negative = self.mass.par_iter().position_first(|&mass| mass < 0.0);
+        negative.map_or(Ok(()), |row| Err(format!("the mass in row {row} is negative")))
+    }
+
+    /// The quantity and the row of the first value that is not finite.
+    fn first_not_finite(&self) -> Option<(&str, usize)> {
+        let own = self.columns.iter().map(|column| (column.name.as_str(), &column.values[..], 1));
+        let common = [
+            ("position", self.position.as_flattened(), 3),
+            ("velocity", self.velocity.as_flattened(), 3),
+            ("mass", &self.mass, 1),
+        ];
+        let is_finite = |some: &[f64]| some.iter().all(|value| value.is_finite());
+        let mut quantities = common.into_iter().chain(own);
+        let (name, values, width) =
+            quantities.find(|(_, values, _)| !values.par_chunks(1 << 16).all(is_finite))?;
+        Some((name, values.iter().position(|value| !value.is_finite())? / width))
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
-        let own = self.columns.iter().map(|column| &column.values[..]);
-        [self.position.as_flattened(), self.velocity.as_flattened(), &self.mass]
-            .into_iter()
-            .chain(own)
-            .all(|values| {
-                values.par_chunks(1 << 16).all(|some| some.iter().all(|value| value.is_finite()))
-            })
+        self.first_not_finite().is_none()
     }
 }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::scalar::Scalar;
-use super::set::{Column, Particle, Particles};
+use super::set::{Column, Particle, Particles, SOURCE_ID};
 use super::units::{Dimension, LENGTH, MASS, NUMBER, SPEED};
 use crate::{Error, Result};
 
@@ -60,6 +60,12 @@ impl TypedColumn {
         let scalar =
             if values.all(|x| f64::from(x as f32) == x) { Scalar::Float } else { Scalar::Double };
         Self::new(name, dimension, scalar, rows, value)
+    }
+
+    /// The column of the ids that particles had in their files, which no double could carry.
+    pub fn of_source_ids(ids: &[u64]) -> Self {
+        let bytes = ids.iter().flat_map(|id| id.to_le_bytes()).collect();
+        Self { name: SOURCE_ID.into(), dimension: NUMBER, scalar: Scalar::Ulong, bytes }
     }
 
     pub fn len(&self) -> usize {
@@ -154,6 +160,19 @@ impl Table {
         selected
     }
 
+    /// Adds `count` rows with the next ids, whose other columns have their `usual` values.
+    pub fn grow(&mut self, count: usize, usual: impl Fn(&str) -> f64) {
+        let (rows, mut ids) = (self.len(), self.ids());
+        for column in &mut self.columns {
+            let mut cell = vec![0; column.scalar.bytes()];
+            column.scalar.encode(usual(&column.name), &mut cell);
+            column.bytes.extend(cell.repeat(count));
+        }
+        ids.extend((self.next_id..).take(count));
+        self.set(TypedColumn::new("id", NUMBER, Scalar::Uint, rows + count, |row| ids[row].into()));
+        self.next_id += count as u32;
+    }
+
     /// These rows as particles with the `own` columns. Where the table has no masses, they are 1.
     pub fn particles(&self, rows: &[u32], own: &[impl AsRef<str>]) -> Result<Particles> {
         let chosen = || rows.par_iter().with_min_len(ROWS_PER_TASK).map(|&row| row as usize);
@@ -162,17 +181,23 @@ impl Table {
             let axes = [self.column(x)?, self.column(y)?, self.column(z)?];
             Ok(chosen().map(|row| axes.map(|axis| axis.get(row))).collect())
         };
-        let own = own
-            .iter()
-            .map(AsRef::as_ref)
-            .map(|name| Ok(Column { name: name.into(), values: values(self.column(name)?) }));
+        let own_columns = own.iter().map(AsRef::as_ref).map(|name| {
+            let column = self.column(name)?;
+            Ok(Column { is_whole: column.scalar.is_whole(), ..Column::new(name, values(column)) })
+        });
+        // A custom scene may have a buffer of this name, which is then one of its own columns.
+        let is_own = own.iter().any(|name| name.as_ref() == SOURCE_ID);
+        let source_id = self.find(SOURCE_ID).filter(|_| !is_own).map(|ids| {
+            chosen().map(|row| u64::from_le_bytes(ids.cell(row).as_chunks().0[0])).collect()
+        });
         let ids = self.ids();
         Ok(Particles {
             id: chosen().map(|row| ids[row]).collect(),
             position: vectors(POSITION)?,
             velocity: vectors(VELOCITY)?,
             mass: self.find("mass").map_or_else(|| vec![1.0; rows.len()], values),
-            columns: own.collect::<Result<_>>()?,
+            columns: own_columns.collect::<Result<_>>()?,
+            source_id: source_id.unwrap_or_default(),
         })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use crate::text::{brief, rounded};
+
 /// In SI. The Sun's GM is that of JPL's DE440, and G is CODATA 2018's.
 pub const G: f64 = 6.674_30e-11;
 const SUN: f64 = 1.327_124_400_412_794e20 / G;
@@ -18,6 +20,7 @@ pub const MASS: Dimension = [0, 1, 0];
 pub const TIME: Dimension = [0, 0, 1];
 pub const SPEED: Dimension = [1, 0, -1];
 pub const ACCELERATION: Dimension = [1, 0, -2];
+pub const POTENTIAL: Dimension = [2, 0, -2];
 pub const DENSITY: Dimension = [-3, 1, 0];
 
 /// Spellings, and the size in SI.
@@ -105,18 +108,35 @@ impl System {
     pub const AU_YR_MSUN: Self = Self([AU, SUN, YEAR]);
     pub const KPC_MYR_MSUN: Self = Self([1e3 * PARSEC, SUN, 1e6 * YEAR]);
 
+    /// The units that GADGET's examples use: about a kiloparsec, 10¹⁰ suns and a kilometre a second.
+    pub const GADGET: Self = Self::of_cgs([3.085_678e21, 1.989e43, 1e5]);
+
+    /// From the units of length, mass and speed in centimetres, grams and seconds, as GADGET gives them.
+    pub const fn of_cgs([length, mass, speed]: [f64; 3]) -> Self {
+        Self([length / 100.0, mass / 1000.0, length / speed])
+    }
+
+    /// The inverse of `of_cgs`, without the digits that rounding adds.
+    pub fn cgs(self) -> [f64; 3] {
+        [(LENGTH, 100.0), (MASS, 1000.0), (SPEED, 100.0)]
+            .map(|(dimension, per_si)| rounded(self.size(dimension) * per_si, 15))
+    }
+
     /// The size in SI of this system's unit of a dimension.
     pub fn size(self, dimension: Dimension) -> f64 {
         self.0.iter().zip(dimension).map(|(size, power)| size.powi(power)).product()
     }
 
-    /// The name of this system's unit of length, of time or of speed.
+    /// The name of this system's unit of length, mass, time or speed. It is empty if there is none.
     pub fn unit(self, dimension: Dimension) -> String {
-        if dimension == SPEED {
-            return format!("{}/{}", self.unit(LENGTH), self.unit(TIME));
-        }
-        let own = UNITS.iter().map(|(names, ..)| names[0]);
-        own.into_iter().find(|name| self.factor(name, dimension) == Some(1.0)).unwrap_or("").into()
+        // GADGET's kiloparsec has only seven digits.
+        let is_own =
+            |name: &String| self.factor(name, dimension).is_some_and(|it| (it - 1.0).abs() < 1e-6);
+        let names: Vec<_> = match dimension {
+            SPEED => vec![format!("{}/{}", self.unit(LENGTH), self.unit(TIME)), "km/s".into()],
+            _ => UNITS.iter().map(|(names, ..)| names[0].into()).collect(),
+        };
+        names.into_iter().find(is_own).unwrap_or_default()
     }
 
     /// The gravitational constant.
@@ -127,9 +147,47 @@ impl System {
     /// One `unit` in this system, if that is a known unit of this dimension.
     pub fn factor(self, unit: &str, dimension: Dimension) -> Option<f64> {
         let (size, _) = parse_unit(unit).filter(|(_, found)| *found == dimension)?;
-        // The system's own unit must convert exactly.
-        Some(size / self.size(dimension))
-            .map(|factor| if (factor - 1.0).abs() < 1e-14 { 1.0 } else { factor })
+        Some(ratio(size, self.size(dimension)))
+    }
+}
+
+impl std::fmt::Display for System {
+    /// Its units of length, mass and speed, in those that suit their size.
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let is_galactic = self.size(LENGTH) > 1e3 * AU;
+        let usual = if is_galactic { ["kpc", "Msun", "km/s"] } else { ["m", "kg", "m/s"] };
+        let [length, mass, speed] = [0, 1, 2].map(|k| {
+            let dimension = [LENGTH, MASS, SPEED][k];
+            let size = self.factor(usual[k], dimension).map_or(1.0, f64::recip);
+            let own = Some(self.unit(dimension)).filter(|name| !name.is_empty());
+            own.unwrap_or_else(|| format!("{} {}", brief(size), usual[k]))
+        });
+        write!(out, "{length}, {mass} and {speed}")
+    }
+}
+
+/// How many of the unit `to` make the unit `from`. It is exactly 1 if they differ only by rounding.
+pub fn ratio(from: f64, to: f64) -> f64 {
+    if (from / to - 1.0).abs() < 1e-14 { 1.0 } else { from / to }
+}
+
+/// A scene's units, for a program that has quantities in others.
+#[derive(Clone, Copy, Debug)]
+pub struct UnitSystem(pub(crate) Option<System>);
+
+impl UnitSystem {
+    /// Whether Motes knows a unit, such as `km/s`.
+    pub fn knows(unit: &str) -> bool {
+        is_unit(unit)
+    }
+
+    /// A quantity such as `200 km/s` in the scene's units. `dimension` is `length`, `mass`, `time`,
+    /// `speed`, or any unit of the right kind, such as `kg/m^3`.
+    pub fn value(self, quantity: &str, dimension: &str) -> crate::Result<f64> {
+        let (parsed, powers) = (Quantity::parse(quantity), dimension_named(dimension));
+        let parsed = parsed.ok_or_else(|| format!("`{quantity}` is not a number with a unit"));
+        let powers = powers.ok_or_else(|| format!("`{dimension}` is not a dimension"));
+        parsed.and_then(|it| it.value(self.0, powers?)).map_err(crate::Error::input)
     }
 }
 

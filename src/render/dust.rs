@@ -3,9 +3,11 @@
 
 use glium::Surface;
 use glium::texture::Texture2d;
-use glium::texture::UncompressedFloatFormat::F32F32F32F32;
+use glium::texture::UncompressedFloatFormat::{F16F16F16F16, F32F32F32F32};
 
-use super::passes::{BlendMode, DepthMode, DrawContext, Sprite, float, parameters, texture};
+use super::passes::{
+    BlendMode, DepthMode, DrawContext, Sprite, float, nearest, parameters, texture,
+};
 use crate::Result;
 use crate::graphics::PointSet;
 use crate::solver::Style;
@@ -17,7 +19,8 @@ const CLOUDS: usize = 9000;
 const CLOUD_SIZE: f64 = 0.03;
 
 pub struct Dust {
-    pub moments: Texture2d,
+    moments: Texture2d,
+    pub layer: Texture2d,
 }
 
 impl Dust {
@@ -30,7 +33,8 @@ impl Dust {
 
     pub fn new(context: &DrawContext) -> Result<Self> {
         let size = (context.size.0 / 2, context.size.1 / 2);
-        Ok(Self { moments: texture(context.gl(), F32F32F32F32, size)? })
+        let moments = texture(context.gl(), F32F32F32F32, size)?;
+        Ok(Self { moments, layer: texture(context.gl(), F16F16F16F16, size)? })
     }
 
     pub fn draw(&self, context: &DrawContext, set: &PointSet, clouds: f64) -> Result<()> {
@@ -51,6 +55,7 @@ impl Dust {
                 &added,
             )?;
         }
-        Ok(())
+        let source = [("source", nearest(&self.moments))];
+        context.cover(&mut context.onto(&self.layer)?, "dust_layer", &source, BlendMode::Replace)
     }
 }

@@ -6,6 +6,7 @@ mod dust;
 mod occlusion;
 mod particles;
 mod passes;
+mod picture;
 mod quality;
 mod renderer;
 mod scenery;
@@ -17,5 +18,6 @@ mod volume;
 mod water;
 
 pub use passes::Passes;
+pub use picture::Picture;
 pub use quality::{Output, Quality};
 pub use simulation_view::SimulationView;

@@ -65,7 +65,10 @@ pub fn draw_sprites(
         }
     };
     let dustiness = dust.map_or(0.0, |_| context.resolved_view.view.dust);
+    let sparkle = ("sparkle", float(context.resolved_view.view.sparkle));
     let own = [("glow", float(GLOW)), ("dustiness", float(dustiness))];
-    let own: Vec<_> = own.into_iter().chain(dust.map(|dust| ("dust", linear(dust)))).collect();
+    let own =
+        own.into_iter().chain(matches!(style, Style::Glow | Style::Trails).then_some(sparkle));
+    let own: Vec<_> = own.chain(dust.map(|dust| ("dust", linear(dust)))).collect();
     context.sprites(target, points, sprite, &own, &parameters)
 }

@@ -291,18 +291,9 @@ impl DrawContext<'_> {
         own: &Own,
         parameters: &DrawParameters,
     ) -> Result<()> {
-        let sparkle = if fragment == "glow" { self.resolved_view.view.sparkle } else { 0.0 };
         let sizes = [
             ("pixel_limits", UniformValue::Vec2([pixels[0], pixels[1].max(pixels[0])])),
             ("swell", float(swell)),
-            ("sparkle", float(sparkle)),
-            (
-                "has_foam",
-                UniformValue::Bool(
-                    self.resolved_view.coloring.has_foam && fragment.starts_with("water"),
-                ),
-            ),
-            ("is_foam", UniformValue::Bool(fragment == "water_foam")),
         ];
         // The scene has radius 1, and some of its particles may be a few times the usual size.
         let nearness = self.camera.distance()

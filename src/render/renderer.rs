@@ -124,7 +124,7 @@ impl Renderer {
             _ if Dust::is_wanted(context, style) => {
                 let dust = kept(&mut self.dust, || Dust::new(context))?;
                 dust.draw(context, set, if quality == Quality::Fast { 0.2 } else { 1.0 })?;
-                draw_sprites(context, &mut framebuffer, set, style, Some(&dust.moments))?;
+                draw_sprites(context, &mut framebuffer, set, style, Some(&dust.layer))?;
             }
             _ => draw_sprites(context, &mut framebuffer, set, style, None)?,
         }

@@ -1,5 +1,6 @@
 //! A simulation together with its picture. Stepping is submit, then poll.
 
+use std::ops::DerefMut;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -25,7 +26,8 @@ use crate::{Result, Scene, Simulation};
 /// The part of the way to the measured range that one picture moves the colour range.
 const EASING: f64 = 0.1;
 
-pub struct SimulationView {
+/// It owns its simulation, or borrows it for one picture.
+pub struct SimulationView<S = Box<Simulation>> {
     /// The first is the one to draw, and the last the one to fill. OpenCL and OpenGL cannot both
     /// use a buffer, so the set that was released last is drawn while a slow step holds the other.
     sets: Vec<PointSet>,
@@ -40,7 +42,7 @@ pub struct SimulationView {
     next_range: [f64; 2],
     /// The simulated time of the set to draw.
     time: f64,
-    pub simulation: Simulation,
+    pub simulation: S,
     resolved_view: ResolvedView,
     quality: Quality,
     passes: Rc<Passes>,
@@ -62,6 +64,18 @@ impl SimulationView {
     /// Paints the simulation as it stands.
     pub fn new(passes: &Rc<Passes>, simulation: Simulation, quality: Quality) -> Result<Self> {
         let resolved_view = simulation.scene().resolved_view()?;
+        Self::showing(passes, Box::new(simulation), resolved_view, quality)
+    }
+}
+
+impl<S: DerefMut<Target = Simulation>> SimulationView<S> {
+    /// The same, in a view that need not be the scene's own.
+    pub fn showing(
+        passes: &Rc<Passes>,
+        simulation: S,
+        resolved_view: ResolvedView,
+        quality: Quality,
+    ) -> Result<Self> {
         let mut view = Self {
             sets: Vec::new(),
             paint_buffers: passes.devices.compute.allocate(PaintBuffers::declare)?,
@@ -344,7 +358,7 @@ impl SimulationView {
     }
 }
 
-impl Drop for SimulationView {
+impl<S> Drop for SimulationView<S> {
     fn drop(&mut self) {
         // OpenGL must not delete a buffer that a kernel is still writing.
         let _ = self.passes.devices.compute.finish();

@@ -64,6 +64,7 @@ impl Water {
         let (Some(balls), Some(spots)) = (set.sources(), set.sources()) else { return Ok(()) };
         let Self { depths, hiding, normals, thickness, foam, result, coarseness } = self;
         let scenery_depth = ("scenery_depth", passes::depths(scenery_depth));
+        let has_foam = ("has_foam", UniformValue::Bool(context.resolved_view.coloring.has_foam));
         let widest = depths[0].height() as f32 / 4.0;
 
         let mut target = context.onto_deep(&depths[0], hiding)?;
@@ -73,7 +74,7 @@ impl Water {
             &mut target,
             balls,
             sprite,
-            &[],
+            &[has_foam],
             &parameters(BlendMode::Replace, DepthMode::Hides),
         )?;
 
@@ -84,7 +85,7 @@ impl Water {
             &mut target,
             spots,
             sprite,
-            &[scenery_depth],
+            &[has_foam, scenery_depth],
             &parameters(BlendMode::Add, DepthMode::None),
         )?;
 
@@ -113,7 +114,11 @@ impl Water {
         target.clear_color(0.0, 0.0, 0.0, 0.0);
         if let Some(bubbles) = set.sources().filter(|_| context.resolved_view.coloring.has_foam) {
             let sprite = Sprite { fragment: "water_foam", pixels: [3.0, widest], swell: 2.6 };
-            let own = [scenery_depth, ("water_depth", nearest(&depths[0]))];
+            let own = [
+                ("is_foam", UniformValue::Bool(true)),
+                scenery_depth,
+                ("water_depth", nearest(&depths[0])),
+            ];
             let added = parameters(BlendMode::Add, DepthMode::None);
             context.sprites(&mut target, bubbles, sprite, &own, &added)?;
         }

@@ -7,10 +7,11 @@ use super::overrides::Overrides;
 use super::source::Source;
 use super::view::ResolvedView;
 use crate::compute::Tuning;
-use crate::particles::MAX_PARTICLES;
+use crate::families::nbody::Nbody;
+use crate::particles::{MAX_PARTICLES, Table};
 use crate::solver::{Family, Time};
 use crate::text::grouped;
-use crate::{Error, Result};
+use crate::{Error, Particles, Result, UnitSystem};
 
 /// What to simulate: a family of particles with its parameters, checked and ready to run.
 #[derive(Clone, Debug)]
@@ -39,7 +40,49 @@ impl Scene {
 
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self> {
-        Self::from_source(Source::from_text("scene", text), &Overrides::default())
+        Self::from_toml_with(text, &Overrides::default())
+    }
+
+    /// The same, with some of its keys changed.
+    pub fn from_toml_with(text: &str, overrides: &Overrides) -> Result<Self> {
+        Self::from_source(Source::from_text("scene", text), overrides)
+    }
+
+    /// An N-body scene of these bodies, with the choices that a file of them would get.
+    ///
+    /// They need positions and masses. Their ids are passed over, their velocities may be empty, and
+    /// they may have the columns `kind` and `softening`.
+    pub fn from_particles(particles: Particles, overrides: &Overrides) -> Result<Self> {
+        let source = Source::of_bodies(overrides);
+        let (mut written, mut notes) = (source.parse()?, Vec::new());
+        let nbody = written.nbody.as_mut().expect("the text has this table");
+        nbody.list(particles).map_err(|error| source.locate(error))?;
+        written.family_mut().read_files(&source.folder, &mut notes)?;
+        Self::resolve(source, written, overrides.count, notes)?.validated()
+    }
+
+    /// The table of the scene that `from_particles` would make, before it has any bodies.
+    pub(crate) fn bare_nbody(overrides: &Overrides) -> Result<Nbody> {
+        Ok(Source::of_bodies(overrides).parse()?.nbody.expect("the text has this table"))
+    }
+
+    /// The units of the scene that [`from_particles`](Self::from_particles) would make.
+    pub fn units_for_particles(overrides: &Overrides) -> Result<UnitSystem> {
+        Ok(UnitSystem(Self::bare_nbody(overrides)?.system()))
+    }
+
+    /// The units that its numbers are in.
+    pub fn units(&self) -> UnitSystem {
+        UnitSystem(self.family().physics().system)
+    }
+
+    /// The scene of a simulation whose particles have become these by the time `now`.
+    pub(crate) fn adopting(&self, particles: &Table, now: f64) -> Result<Self> {
+        let mut scene = self.clone();
+        scene.resolved.family_mut().adopt(particles, self.time(), now)?;
+        require_allowed(scene.count())?;
+        scene.warnings.clear();
+        scene.validated()
     }
 
     /// A checkpoint's scene, from its `to_toml` and the summary of its input files. No files are read, and its
@@ -161,7 +204,7 @@ impl Scene {
     }
 
     /// The notes that are not warnings.
-    pub(crate) fn assumptions(&self) -> impl Iterator<Item = &str> {
+    pub fn assumptions(&self) -> impl Iterator<Item = &str> {
         self.notes.iter().flatten().map(String::as_str)
     }
 

@@ -9,7 +9,7 @@ use toml::{Spanned, Value};
 
 use super::document::{Document, FAMILIES, FORMAT};
 use super::schema::SCHEMA;
-use super::{catalogue, conform, overrides};
+use super::{Overrides, catalogue, conform, overrides};
 use crate::families::custom::flame;
 use crate::formats::{built_in, flam3};
 use crate::particles::units::System;
@@ -18,6 +18,9 @@ use crate::{Error, Result};
 
 /// Room for tens of thousands of bodies written out one by one.
 const LARGEST_SCENE: u64 = 16 << 20;
+
+/// The scene that a set of bodies makes by itself.
+const BODIES: &str = "[nbody]\nintegrator = \"auto\"\n\n[[nbody.bodies]]\n";
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -42,6 +45,12 @@ impl Source {
         }
     }
 
+    /// An N-body scene whose one group has yet to be given its bodies.
+    pub fn of_bodies(overrides: &Overrides) -> Self {
+        let text = Self::from_text("particles", BODIES);
+        Self { shown_as: None, overridden: overrides.settings.clone(), ..text }
+    }
+
     pub fn open(path: &Path) -> Result<Self> {
         let typed = path.to_string_lossy();
         if let Some(text) = catalogue::text(&typed) {
@@ -64,11 +73,8 @@ impl Source {
             return Ok(Self { shown_as: None, ..Self::from_text(&name, &flame::scene(path)?) });
         }
         if extension != "toml" {
-            let table = if extension == "cl" {
-                "[custom]\nsource"
-            } else {
-                "[nbody]\nintegrator = \"auto\"\n\n[[nbody.bodies]]\nfile"
-            };
+            let table =
+                if extension == "cl" { "[custom]\nsource".into() } else { format!("{BODIES}file") };
             let text = format!("{table} = {}\n", Value::from(&*typed));
             return Ok(Self { shown_as: None, ..Self::from_text(&name, &text) });
         }
@@ -168,8 +174,8 @@ impl Source {
 /// A scene's units, found before its other keys are read, since those may need converting to them.
 fn system_of(scene: &Value) -> Option<System> {
     let (name, table) = FAMILIES.iter().find_map(|&name| Some((name, scene.get(name)?)))?;
-    let units: toml::Table =
-        table.get("units").map(|units| ("units".into(), units.clone())).into_iter().collect();
+    let units = ["units", "code_units"].map(|key| Some((key.into(), table.get(key)?.clone())));
+    let units: toml::Table = units.into_iter().flatten().collect();
     let bare: Document = toml::Table::from_iter([(name.into(), units.into())]).try_into().ok()?;
     bare.family().physics().system
 }

@@ -1,7 +1,7 @@
 //! Saving a simulation, and bringing it back.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -47,9 +47,13 @@ impl Saved {
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
+        write_whole(path, |out| self.write_to(out))
+    }
+
+    fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
         let buffers = self.buffers.iter().map(|(name, bytes)| (name.clone(), &bytes[..]));
         let arrays: Vec<_> = columns(&self.header.state).chain(buffers).collect();
-        write_whole(path, |out| checkpoint::write(out, &self.header, &arrays))
+        checkpoint::write(out, &self.header, &arrays)
     }
 }
 
@@ -64,7 +68,12 @@ impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
         let size = file.metadata().map_err(|cause| Error::reading(path, cause))?.len();
-        let opened = checkpoint::open(BufReader::new(file), size).and_then(|(content, opened)| {
+        Self::read(path, BufReader::new(file), size)
+    }
+
+    /// `path` names it in errors, and its scene's paths are relative to that.
+    fn read(path: &Path, source: impl Read + 'static, size: u64) -> Result<Self> {
+        let opened = checkpoint::open(source, size).and_then(|(content, opened)| {
             migration::upgrade(opened.version, content, Box::new(opened.arrays()))
         });
         let (header, arrays) = opened.map_err(|why| Error::reading(path, why))?;
@@ -169,14 +178,37 @@ impl Simulation {
     /// Writes a checkpoint, which holds the scene and the whole state. A file that is already at
     /// `path` is replaced only once the new one is complete, and never by a state that has blown up.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        Saved::of(self, self.scene.to_toml()?, Value::Null)?.write(path.as_ref())
+        self.saved()?.write(path.as_ref())
+    }
+
+    /// The bytes that [`save`](Self::save) would write.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let (mut bytes, failed) =
+            (Vec::new(), |cause| Error::writing("the checkpoint".as_ref(), cause));
+        self.saved()?.write_to(&mut bytes).map_err(failed).map(|()| bytes)
+    }
+
+    fn saved(&self) -> Result<Saved> {
+        Saved::of(self, self.scene.to_toml()?, Value::Null)
     }
 
     /// Carries on from a checkpoint. On the device and with the version that wrote it, the same bits
     /// follow as if it had never stopped. Otherwise it continues to within rounding, and
     /// [`notes`](Self::notes) says so.
     pub fn restore(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
-        let checkpoint = Checkpoint::open(path.as_ref())?;
+        Self::from_checkpoint(Checkpoint::open(path.as_ref())?, device)
+    }
+
+    /// The same, from what [`to_bytes`](Self::to_bytes) gave.
+    pub fn from_bytes(bytes: Vec<u8>, device: &Device) -> Result<Self> {
+        let size = bytes.len() as u64;
+        Self::from_checkpoint(
+            Checkpoint::read("checkpoint".as_ref(), Cursor::new(bytes), size)?,
+            device,
+        )
+    }
+
+    fn from_checkpoint(checkpoint: Checkpoint, device: &Device) -> Result<Self> {
         let scene = checkpoint.scene(&Overrides::default())?;
         checkpoint.restore(&scene, Arc::new(Compute::new(device)?))
     }

@@ -44,6 +44,11 @@ impl Goal {
         Self { pause: self.pause.min(time), ..self }
     }
 
+    /// This goal, or an exact stop on the way to it.
+    pub fn ending_by(self, time: f64) -> Self {
+        Self { end: self.end.min(time), ..self.pausing_at(time) }
+    }
+
     /// This goal, or the end of the step that `clock` is in if that comes first.
     pub fn within_step(self, scene: &Scene, clock: Clock) -> Self {
         let step_end = (clock.intervals + 1).next_multiple_of(scene.time().substeps.into());

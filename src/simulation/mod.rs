@@ -2,15 +2,20 @@
 
 mod checkpoint;
 mod goal;
+mod gravity;
 mod header;
 mod migration;
 mod plan;
+mod reading;
 mod replacing;
+mod retuning;
 mod stepping;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use checkpoint::{Checkpoint, Saved};
 pub(crate) use goal::Goal;
+pub use gravity::Gravity;
 pub(crate) use plan::SolverPlan;
-pub use stepping::Simulation;
+pub use reading::Review;
+pub use stepping::{Progress, Simulation};

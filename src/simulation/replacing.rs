@@ -1,8 +1,13 @@
-//! Replacing a simulation's particles with those that a program gives.
+//! Replacing, adding and removing a simulation's particles.
+
+use std::collections::HashSet;
+use std::ops::Range;
 
 use super::stepping::Simulation;
 use crate::geometry::Domain;
-use crate::particles::{PARTICLES, POSITION, Scalar, Table, TypedColumn, VELOCITY, residual_of};
+use crate::particles::{
+    MAX_PARTICLES, PARTICLES, POSITION, Scalar, State, Table, TypedColumn, VELOCITY, residual_of,
+};
 use crate::{Error, ErrorKind, Particles, Result};
 
 impl Simulation {
@@ -10,8 +15,8 @@ impl Simulation {
     ///
     /// Positions, velocities and the columns that are part of the state, such as `density` or a custom
     /// scene's buffers, are taken. Columns that follow from those, such as `ax`, `pressure` and `age`,
-    /// are found again. The ids and the masses must stay as they are. The time step and other choices
-    /// that were made for the scene's own particles are kept.
+    /// are found again. The ids must stay as they are, and so must the masses of any but N-body
+    /// scenes. The time step and other choices that were made for the scene's own particles are kept.
     ///
     /// If it fails, the simulation is as it was.
     pub fn set_particles(&mut self, particles: &Particles) -> Result<()> {
@@ -19,26 +24,126 @@ impl Simulation {
         if *particles == present {
             return Ok(());
         }
-        require_like(particles, &present)?;
-        self.scene
-            .family()
-            .domain()
-            .iter()
-            .try_for_each(|domain| require_within(particles, domain))?;
-        let Self { plan, compute, clock, .. } = self;
-        let mut state = plan.solver.state(compute)?;
+        let refuse = |why| Error::input(format!("cannot set the particles: {why}"));
+        if (&particles.id, &particles.source_id) != (&present.id, &present.source_id) {
+            return Err(refuse(
+                "their ids must be those of the simulation's own particles, in the same order"
+                    .into(),
+            ));
+        }
+        particles.require_sound().and_then(|()| self.admit(particles, &present)).map_err(refuse)?;
+        let mut state = self.plan.solver.state(&self.compute)?;
         overwrite(state.table_mut(PARTICLES)?, particles)?;
+        match particles.mass == present.mass {
+            true => self.reload(state),
+            false if has_masses(&state) => self.rebuild(state),
+            false => Err(refuse(FIXED_MASSES.into())),
+        }
+    }
 
-        let before: Vec<_> =
-            plan.layout.saved().iter().map(|buffer| compute.read(buffer)).collect::<Result<_>>()?;
+    /// Adds bodies, boids or water, and returns the ids that they take.
+    ///
+    /// They need positions, and bodies need masses. Their own ids are passed over. Velocities that
+    /// are empty are 0, and columns that are left out get usual values, such as water's rest density.
+    ///
+    /// If it fails, the simulation is as it was.
+    pub fn add_particles(&mut self, particles: Particles) -> Result<Range<u32>> {
+        let refuse = |why| Error::input(format!("cannot add the particles: {why}"));
+        let (present, mut state) = (self.particles()?, self.plan.solver.state(&self.compute)?);
+        let fixed_mass = present.mass.first().copied().filter(|_| !has_masses(&state));
+        let mut added = particles.completed(fixed_mass).map_err(refuse)?;
+        let table = state.table_mut(PARTICLES)?;
+        let (first, count) = (table.next_id, added.len());
+        if fixed_mass.is_some_and(|fixed| added.mass.iter().any(|&mass| mass != fixed)) {
+            return Err(refuse(FIXED_MASSES.into()));
+        } else if first as usize + count > MAX_PARTICLES {
+            return Err(refuse(format!("a simulation has at most {MAX_PARTICLES} ids to give")));
+        }
+        added.id.iter_mut().for_each(|id| *id += first);
+        self.admit(&added, &present).map_err(refuse)?;
+        table.grow(count, |column| self.scene.family().usual_value(column));
+        overwrite(table, &added)?;
+        if !present.source_id.is_empty() {
+            let unused = Particles::source_ids_after(present.source_id.iter().copied().max());
+            let all: Vec<_> = present
+                .source_id
+                .into_iter()
+                .chain(added.source_id)
+                .chain(unused)
+                .take(table.len())
+                .collect();
+            let ids = [present.id, added.id].concat();
+            let by_row = table.ids().into_iter().map(|id| all[ids.partition_point(|&it| it < id)]);
+            table.set(TypedColumn::of_source_ids(&by_row.collect::<Vec<_>>()));
+        }
+        self.rebuild(state).map(|()| first..first + count as u32)
+    }
+
+    /// Removes the bodies, boids or water with these ids. The others keep theirs.
+    ///
+    /// If it fails, the simulation is as it was.
+    pub fn remove_particles(&mut self, ids: &[u32]) -> Result<()> {
+        let refuse = |why: String| Err(Error::input(format!("cannot remove the particles: {why}")));
+        let mut state = self.plan.solver.state(&self.compute)?;
+        let (table, mut unseen) = (state.table_mut(PARTICLES)?, HashSet::<_>::from_iter(ids));
+        let rows = (0..).zip(table.ids()).filter(|(_, id)| !unseen.remove(id));
+        let kept: Vec<_> = rows.map(|(row, _)| row).collect();
+        match unseen.into_iter().min() {
+            Some(id) => refuse(format!("there is none with the id {id}")),
+            None if ids.is_empty() => Ok(()),
+            None if kept.is_empty() => refuse("a simulation needs at least one".into()),
+            None => {
+                *table = table.select(&kept);
+                self.rebuild(state)
+            }
+        }
+    }
+
+    /// Refuses particles that have columns which the `present` ones lack, or that are out of bounds.
+    fn admit(&self, particles: &Particles, present: &Particles) -> Result<(), String> {
+        let mut names = particles.columns.iter().map(|column| column.name.as_str());
+        let has_stray_ids = present.source_id.is_empty() && !particles.source_id.is_empty();
+        match names
+            .find(|name| present.column(name).is_none())
+            .or(has_stray_ids.then_some("source_id"))
+        {
+            Some(name) => Err(format!("this simulation has no column `{name}`")),
+            None => {
+                self.scene.family().domain().map_or(Ok(()), |it| require_within(particles, &it))
+            }
+        }
+    }
+
+    /// Puts a changed state on the device, and finds all that follows from it.
+    fn take_state(&mut self, state: State) -> Result<()> {
+        let Self { plan, compute, clock, .. } = self;
         let loaded = plan
             .solver
             .load(compute, state, *clock)
             .and_then(|()| plan.solver.refresh_rates(compute));
-        let outcome = loaded
-            .and_then(|()| self.resume())
-            .and_then(|()| self.require_sound())
-            .and_then(|()| self.particles().map(drop));
+        let outcome = loaded.and_then(|()| self.resume()).and_then(|()| self.require_sound());
+        outcome.and_then(|()| self.particles().map(drop)).map_err(|error| match error.kind() {
+            ErrorKind::Diverged => Error::input(
+                "cannot set the particles: their values are beyond what this scene can simulate",
+            ),
+            _ => error,
+        })
+    }
+
+    /// Carries on from a state that needs another solver, since its count or its masses differ.
+    fn rebuild(&mut self, state: State) -> Result<()> {
+        let scene = self.scene.adopting(state.table(PARTICLES)?, self.clock.time)?;
+        let mut next = Self::allocated(&scene, self.compute.clone())?;
+        next.clock = self.clock;
+        next.take_state(state).map(|()| *self = next)
+    }
+
+    /// Carries on from a state that fits the solver, or else puts back the one that it had.
+    fn reload(&mut self, state: State) -> Result<()> {
+        let Self { plan, compute, .. } = self;
+        let before: Vec<_> =
+            plan.layout.saved().iter().map(|buffer| compute.read(buffer)).collect::<Result<_>>()?;
+        let outcome = self.take_state(state);
         if outcome.is_err() {
             self.compute.write(&self.plan.fault, &[0])?;
             self.plan
@@ -49,41 +154,18 @@ impl Simulation {
                 .try_for_each(|(buffer, bytes)| self.compute.write(buffer, &bytes))?;
             self.resume()?;
         }
-        outcome.map_err(|error| match error.kind() {
-            ErrorKind::Diverged => Error::input(
-                "cannot set the particles: their values are beyond what this scene can simulate",
-            ),
-            _ => error,
-        })
+        outcome
     }
 }
 
-/// Refuses particles that differ from the `present` ones in more than their values.
-fn require_like(particles: &Particles, present: &Particles) -> Result<()> {
-    let Particles { id, position, velocity, mass, columns } = particles;
-    let mut lengths = [position.len(), velocity.len()]
-        .into_iter()
-        .chain(columns.iter().map(|column| column.values.len()));
-    let why = if *id != present.id {
-        "their ids must be those of the simulation's own particles, in the same order".into()
-    } else if *mass != present.mass {
-        "their masses must stay as they are; start a new simulation to change them".into()
-    } else if lengths.any(|length| length != id.len()) {
-        "each of their vectors must have one entry for each id".into()
-    } else if let Some(column) =
-        columns.iter().find(|column| present.column(&column.name).is_none())
-    {
-        format!("this simulation has no column `{}`", column.name)
-    } else if !particles.is_finite() {
-        "some of their values are not finite".into()
-    } else {
-        return Ok(());
-    };
-    Err(Error::input(format!("cannot set the particles: {why}")))
+const FIXED_MASSES: &str = "in this scene their masses must stay as they are";
+
+fn has_masses(state: &State) -> bool {
+    state.table(PARTICLES).is_ok_and(|table| table.find("mass").is_some())
 }
 
 /// Refuses particles that are outside a periodic axis of `domain`, or that leave its plane.
-fn require_within(particles: &Particles, domain: &Domain) -> Result<()> {
+fn require_within(particles: &Particles, domain: &Domain) -> Result<(), String> {
     // A simulation's own particles may lie a rounding error outside.
     let (size, bounds) = (domain.bounds.size(), domain.bounds.grown(domain.bounds.size() * 1e-6));
     for axis in (0..3).filter(|&axis| domain.periodic[axis] || size[axis] == 0.0) {
@@ -95,9 +177,7 @@ fn require_within(particles: &Particles, domain: &Domain) -> Result<()> {
         };
         let place = if low == high { "the plane of this 2-D scene" } else { "the periodic box" };
         let (id, axis) = (particles.id[row], POSITION[axis]);
-        return Err(Error::input(format!(
-            "cannot set the particles: particle {id} leaves {place} along {axis}"
-        )));
+        return Err(format!("particle {id} leaves {place} along {axis}"));
     }
     Ok(())
 }
@@ -135,5 +215,6 @@ fn overwrite(table: &mut Table, particles: &Particles) -> Result<()> {
         put(POSITION[axis], &|row| particles.position[row][axis])?;
         put(VELOCITY[axis], &|row| particles.velocity[row][axis])?;
     }
+    put("mass", &|row| particles.mass[row])?;
     particles.columns.iter().try_for_each(|column| put(&column.name, &|row| column.values[row]))
 }

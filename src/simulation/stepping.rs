@@ -1,4 +1,4 @@
-//! Starting a simulation, stepping it and reading it.
+//! Starting a simulation, and stepping it.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -10,12 +10,22 @@ use super::goal::Goal;
 use super::plan::SolverPlan;
 use crate::compute::Compute;
 use crate::scene::Camera;
-use crate::solver::{Canvas, Clock, Measures, Solver, Stir, Stride, ViewerInput};
-use crate::text::brief;
-use crate::{Array, Device, Error, ErrorKind, Particles, Result, Scene};
+use crate::solver::{Canvas, Clock, Measures, Solver, Stir, Stride, ViewerInput, has_reached};
+use crate::text::{brief, exact};
+use crate::{Device, Error, ErrorKind, Result, Scene};
 
 /// About how long the host lets the device run before it looks for a blow-up or a signal.
 const BATCH: Duration = Duration::from_millis(40);
+
+/// How far a call that steps has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The simulated time.
+    pub time: f64,
+    /// The part of the way, from 0 to 1.
+    pub fraction: f64,
+}
 
 /// A scene running on a device.
 pub struct Simulation {
@@ -25,7 +35,7 @@ pub struct Simulation {
     /// What there is to say of how it was restored.
     pub(super) notes: Vec<String>,
     /// The diagnostics and the sub-intervals after which they were found, since they can be costly.
-    measured: RefCell<Option<(u64, Measures)>>,
+    pub(super) measured: RefCell<Option<(u64, Measures)>>,
     viewer_input: ViewerInput,
     pub(super) compute: Arc<Compute>,
 }
@@ -79,15 +89,44 @@ impl Simulation {
 
     /// Takes this many steps, each of `time.substeps` sub-intervals, and waits for them.
     pub fn step(&mut self, steps: u64) -> Result<()> {
-        self.advance(Goal::after_steps(steps, &self.scene, self.clock), &mut |_| true)
+        self.step_while(steps, |_| true)
+    }
+
+    /// The same, but it stops early if `carry_on` says no. That is asked at the end of a step, about
+    /// 25 times a second.
+    pub fn step_while(&mut self, steps: u64, carry_on: impl FnMut(Progress) -> bool) -> Result<()> {
+        self.advance_while(Goal::after_steps(steps, &self.scene, self.clock), carry_on)
     }
 
     /// Steps to exactly this simulated time, shortening the last sub-interval.
     pub fn run_until(&mut self, time: f64) -> Result<()> {
-        if !time.is_finite() {
-            return Err(Error::input(format!("cannot run until the time {time}")));
+        self.advance(Goal::until(require_finite(time)?), &mut |_| true)
+    }
+
+    /// The same, but it stops early if `carry_on` says no, and refuses a time that has passed.
+    pub fn run_until_while(
+        &mut self,
+        time: f64,
+        carry_on: impl FnMut(Progress) -> bool,
+    ) -> Result<()> {
+        if !has_reached(require_finite(time)?, self.time()) {
+            let (now, time) = (exact(self.time()), exact(time));
+            return Err(Error::input(format!(
+                "the run is already at time {now}, which is past {time}"
+            )));
         }
-        self.advance(Goal::until(time), &mut |_| true)
+        self.advance_while(Goal::until(time), carry_on)
+    }
+
+    fn advance_while(
+        &mut self,
+        goal: Goal,
+        mut carry_on: impl FnMut(Progress) -> bool,
+    ) -> Result<()> {
+        let first = self.clock;
+        self.advance(goal, &mut |now| {
+            carry_on(Progress { time: now.time, fraction: goal.progress(first, now) })
+        })
     }
 
     /// The simulated time.
@@ -100,47 +139,14 @@ impl Simulation {
         self.clock.intervals.div_ceil(self.substeps())
     }
 
-    /// Copies the particles from the device.
-    pub fn particles(&self) -> Result<Particles> {
-        let particles = self.plan.solver.particles(&self.compute)?;
-        if particles.is_finite() { Ok(particles) } else { Err(self.blew_up()) }
-    }
-
-    /// Copies a custom scene's grids from the device, with its other buffers that are not per
-    /// particle. A grid's axes come in NumPy's order: depth, height, width, then any components.
-    pub fn arrays(&self) -> Result<Vec<(String, Array)>> {
-        self.plan.solver.arrays(&self.compute)
-    }
-
-    /// The family's measures of the whole state, such as `energy`, as in `diagnostics.csv`.
-    pub fn diagnostics(&self) -> Result<Vec<(String, f64)>> {
-        let measures = match self.measured.take() {
-            Some((intervals, measures)) if intervals == self.clock.intervals => measures,
-            _ => self.require_finite(self.plan.solver.measures(&self.compute)?)?,
-        };
-        self.measured.replace(Some((self.clock.intervals, measures.clone())));
-        Ok(measures)
-    }
-
-    /// The readings of the scene's gauges, as in `gauges.csv`.
-    pub fn gauges(&self) -> Result<Vec<(String, f64)>> {
-        self.require_finite(self.plan.solver.gauges(&self.compute)?)
-    }
-
-    /// Fails if the state has blown up, in any way that writing its files would show.
-    pub(super) fn require_sound(&self) -> Result<()> {
-        self.wait()?;
-        self.diagnostics()?;
-        if self.plan.solver.detects_blow_ups() { Ok(()) } else { self.particles().map(drop) }
-    }
-
-    fn require_finite(&self, measures: Measures) -> Result<Measures> {
-        let is_finite = measures.iter().all(|(_, value)| value.is_finite());
-        if is_finite { Ok(measures) } else { Err(self.blew_up()) }
-    }
-
-    pub(crate) fn scene(&self) -> &Scene {
+    /// Its scene, with the choices that were made for the device and any changes since.
+    pub fn scene(&self) -> &Scene {
         &self.scene
+    }
+
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        &self.compute.device
     }
 
     pub(crate) fn compute(&self) -> &Arc<Compute> {
@@ -186,7 +192,7 @@ impl Simulation {
             queued += 1;
             if queued >= batch {
                 self.wait()?;
-                if !carry_on(self.clock) {
+                if !carry_on(self.clock) || goal.is_met(self.clock) {
                     return Ok(());
                 }
                 batch = if since.elapsed() < BATCH { batch * 2 } else { batch.div_ceil(2) };
@@ -224,40 +230,6 @@ impl Simulation {
         self.plan.solver.stir(&self.compute, stir)
     }
 
-    /// Carries on from the same state under `scene`, which came from `Scene::retuned`. It says no,
-    /// and changes nothing, if the state would mean something else there.
-    pub(crate) fn retune(&mut self, scene: &Scene) -> Result<bool> {
-        let mut scene = scene.fitted(self.compute.tuning)?;
-        if let Some(pixels) = self.scene.family().screen() {
-            scene = scene.with_screen(pixels);
-        }
-        let plan = SolverPlan::checked(&scene, &self.compute, 0)?;
-        if !plan.layout.has_state_of(&self.plan.layout) || plan.scale != self.plan.scale {
-            return Ok(false);
-        }
-        self.continue_with(plan, scene).map(|()| true)
-    }
-
-    /// Gives the scene's screen another size. The buffers of that size are cleared, and the rest kept.
-    pub(crate) fn resize_screen(&mut self, pixels: [u32; 2]) -> Result<()> {
-        let scene = self.scene.with_screen(pixels);
-        self.continue_with(SolverPlan::checked(&scene, &self.compute, 0)?, scene)
-    }
-
-    fn continue_with(&mut self, plan: SolverPlan, mut scene: Scene) -> Result<()> {
-        scene.add_warnings(plan.warnings.clone());
-        plan.layout.inherit(&self.plan.layout, &self.compute)?;
-        if scene.time().dt != self.scene.time().dt {
-            self.clock.rebase();
-        }
-        let mut former = std::mem::replace(&mut self.plan, plan);
-        self.scene = scene;
-        self.plan.solver.prepare(&self.compute)?;
-        self.plan.solver.continue_from(&self.compute, &mut *former.solver)?;
-        self.plan.solver.set_viewer_input(self.viewer_input);
-        self.resume()
-    }
-
     /// Brings all that follows from the state buffers up to date, after they have been replaced.
     pub(super) fn resume(&mut self) -> Result<()> {
         self.measured.take();
@@ -278,12 +250,12 @@ impl Simulation {
         if self.clock.time.is_finite() { Ok(()) } else { Err(self.blew_up()) }
     }
 
-    fn wait(&self) -> Result<()> {
+    pub(super) fn wait(&self) -> Result<()> {
         self.require_finite_time()?;
         if self.compute.read(&self.plan.fault)?[0] == 0 { Ok(()) } else { Err(self.blew_up()) }
     }
 
-    fn blew_up(&self) -> Error {
+    pub(super) fn blew_up(&self) -> Error {
         let (time, step, blow_up_advice) =
             (brief(self.time()), self.steps(), self.scene.family().blow_up_advice());
         Error::new(
@@ -295,46 +267,8 @@ impl Simulation {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Overrides;
-
-    #[test]
-    fn a_live_change_keeps_the_state_and_acts_from_then_on() {
-        let on = Arc::new(Compute::new(&Device::best().unwrap()).unwrap());
-        let cases = [
-            ("fountain", "fountain.drag", 2.0),
-            ("plummer", "nbody.softening", 0.3),
-            ("murmuration", "boids.radius", 2.0),
-            ("pier", "sph.artificial_viscosity", 0.2),
-            ("gas", "custom.parameters.stiffness", 50.0),
-        ];
-        for (name, key, value) in cases {
-            let scene = Scene::load_with(name, &Overrides::default().count(500)).unwrap();
-            let after = |changes: &[Overrides]| {
-                let mut simulation = Simulation::on(&scene, on.clone()).unwrap();
-                simulation.step(2).unwrap();
-                for change in changes {
-                    assert!(
-                        simulation.retune(&simulation.scene.retuned(change).unwrap()).unwrap(),
-                        "{name}"
-                    );
-                }
-                simulation.step(2).and_then(|()| simulation.particles()).unwrap()
-            };
-            let (plain, change) = (after(&[]), Overrides::default().set(key, value));
-            assert!(after(&[Overrides::default()]) == plain && after(&[change]) != plain, "{name}");
-        }
-    }
-
-    #[test]
-    fn a_change_that_would_give_the_state_another_meaning_is_declined() {
-        // The device's unit of length follows a softening that is larger than the cluster.
-        let scene = Scene::load_with("plummer", &Overrides::default().count(500)).unwrap();
-        let mut cluster = Simulation::new(&scene, &Device::best().unwrap()).unwrap();
-        let softer =
-            cluster.scene.retuned(&Overrides::default().set("nbody.softening", 90)).unwrap();
-        assert!(!cluster.retune(&softer).unwrap());
-    }
+fn require_finite(time: f64) -> Result<f64> {
+    Some(time)
+        .filter(|time| time.is_finite())
+        .ok_or_else(|| Error::input(format!("cannot run until the time {time}")))
 }

@@ -6,10 +6,12 @@ use super::clock::Time;
 use super::look::Look;
 use super::measures::Measures;
 use super::stepping::{Solver, SolverContext};
-use crate::Result;
+
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
 use crate::geometry::{Domain, Solid, Triangle, Vec3};
+use crate::particles::Table;
+use crate::{Error, Result};
 
 /// A family's table in a scene. Unless a method says otherwise, it is called only after `resolve`.
 pub trait Family: Dynamics + InputFiles + Appearance + Reporting {}
@@ -45,6 +47,20 @@ pub trait Dynamics {
 
     /// The number of particles at the start.
     fn count(&self) -> usize;
+
+    /// The value in a column of the state for a particle that a program adds without it.
+    fn usual_value(&self, _column: &str) -> f64 {
+        0.0
+    }
+
+    /// Makes the table that of these `particles`, which a program has added to, thinned or given
+    /// other masses at the time `now`. It can then carry on a simulation, but not start one.
+    fn adopt(&mut self, _particles: &Table, _time: Time, _now: f64) -> Result<()> {
+        Err(Error::input(format!(
+            "in a {} scene the number of particles and their masses are fixed; start a new simulation to change them",
+            self.name()
+        )))
+    }
 
     /// The box whose periodic and flat axes the solver keeps its particles to, if there is one.
     fn domain(&self) -> Option<Domain> {

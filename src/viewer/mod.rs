@@ -26,6 +26,7 @@ use winit::window::{Fullscreen, WindowId};
 
 use crate::graphics::{Window, failed};
 use crate::render::{Output, Passes, Quality, SimulationView};
+use crate::solver::Style;
 use crate::text::{brief, grouped};
 use crate::{Error, ErrorKind, Result, Scene};
 
@@ -223,7 +224,24 @@ impl Viewer<'_> {
         })
     }
 
-    /// Does what needs the device, and says whether steps are wanted.
+    fn submit_if_due(&mut self) -> Result<()> {
+        let now = Instant::now();
+        if self.is_busy() || now < self.player.pacer.due() { Ok(()) } else { self.submit(now) }
+    }
+
+    /// Pauses and shows an error in the simulation, unless frames are being counted.
+    fn pausing_on_error<T: Default>(&mut self, outcome: Result<T>) -> Result<T> {
+        match outcome {
+            Err(error) if self.options.frames.is_none() => {
+                (self.options.paused, self.steps_owed) = (true, 0);
+                self.report_error(&error);
+                Ok(T::default())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Does what needs the device between steps, and says whether steps are wanted.
     fn simulate(&mut self, now: Instant) -> Result<bool> {
         self.collect()?;
         if !self.is_busy() {
@@ -244,12 +262,7 @@ impl Viewer<'_> {
         }
         // Every step gets drawn, so one may start only when drawing cannot fall behind it.
         let is_last = self.is_stale && self.options.frames == Some(self.summary.frames + 1);
-        let wants_step =
-            (!self.options.paused || self.steps_owed > 0) && !is_last && self.player.view.is_some();
-        if wants_step && !self.is_busy() && now >= self.player.pacer.due() {
-            self.submit(Instant::now())?;
-        }
-        Ok(wants_step)
+        Ok((!self.options.paused || self.steps_owed > 0) && !is_last && self.player.view.is_some())
     }
 
     /// Steps and draws as is due, and says when to come back.
@@ -265,16 +278,18 @@ impl Viewer<'_> {
             self.requests.extend(self.player.watch.was_saved().then_some(Request::Reload));
         }
         let is_counting = self.options.frames.is_some();
-        let wants_step = match self.simulate(now) {
-            Err(error) if !is_counting => {
-                (self.options.paused, self.steps_owed) = (true, 0);
-                self.report_error(&error);
-                false
-            }
-            outcome => outcome?,
+        let wants_step = self.simulate(now);
+        let wants_step = self.pausing_on_error(wants_step)?;
+        let step = |viewer: &mut Self| {
+            let submitted = if wants_step { viewer.submit_if_due() } else { Ok(()) };
+            viewer.pausing_on_error(submitted)
         };
-        if self.is_stale || self.options.paused && is_counting {
-            self.draw()?;
+        let is_splat = |view: &SimulationView| view.resolved_view().style == Style::Splat;
+        match self.is_stale || self.options.paused && is_counting {
+            // Splatting needs the device that steps, which is idle while a frame is being shown.
+            true if self.player.view.as_ref().is_some_and(is_splat) => self.draw(step)?,
+            true => step(self).and_then(|()| self.draw(|_| Ok(())))?,
+            false => step(self)?,
         }
         let is_resting = !self.is_busy() && !wants_step && !is_counting;
         if is_resting || self.titled.elapsed() >= TITLE {
@@ -290,7 +305,8 @@ impl Viewer<'_> {
         Ok(wakings.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
     }
 
-    fn draw(&mut self) -> Result<()> {
+    /// Draws a frame and shows it. `meanwhile` comes between the two.
+    fn draw(&mut self, meanwhile: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let start = Instant::now();
         self.is_stale = false;
         // A minimised window has no size.
@@ -317,6 +333,7 @@ impl Viewer<'_> {
             self.passes.devices.gl.finish();
             smooth(&mut self.costs.drawing, start.elapsed().as_secs_f64());
             self.summary.drawing += start.elapsed().as_secs_f64();
+            let drawn = drawn.and_then(|()| meanwhile(self));
             if !self.window.swap_waits {
                 self.window.native.pre_present_notify();
                 self.window.native.request_redraw();
@@ -324,6 +341,8 @@ impl Viewer<'_> {
             }
             frame.finish().map_err(|cause| failed("showing a frame", cause))?;
             drawn?;
+        } else {
+            meanwhile(self)?;
         }
         let seconds = std::mem::replace(&mut self.drawn, Instant::now()).elapsed().as_secs_f64();
         smooth(&mut self.costs.frame, seconds);

@@ -79,7 +79,7 @@ fn particles_that_cannot_be_set_are_refused_and_change_nothing() {
     type Change = fn(&mut Particles);
     let cases: [(&str, Change, &str); 10] = [
         ("plummer", |it| it.id.swap(0, 1), "ids"),
-        ("plummer", |it| it.mass[0] *= 2.0, "masses"),
+        ("flock", |it| it.mass[0] *= 2.0, "masses"),
         ("plummer", |it| it.velocity.truncate(5), "one entry for each id"),
         ("plummer", |it| it.position[3][0] = f64::NAN, "not finite"),
         ("plummer", |it| it.columns[0].name = "spin".into(), "`spin`"),

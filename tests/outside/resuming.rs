@@ -86,3 +86,22 @@ fn a_run_returns_to_its_own_one_of_two_identical_devices() {
         assert!(motes("resume out --steps 1").contains(&format!("(device {index})")));
     }
 }
+
+#[test]
+fn snapshots_fall_at_exactly_the_listed_times_before_and_after_a_resumption() {
+    let sandbox = Sandbox::new();
+    sandbox.write("free.csv", "mass,x,y,z,vx\n1,0,0,0,2\n");
+    let run = "run free.csv --set nbody.integrator=leapfrog --dt 0.25 -o out";
+    sandbox.motes(&format!("{run} --at 2 --until 1")).failed(2, &["--at 2", "ends before"]);
+    sandbox.motes(run).failed(2, &["--steps", "--until"]);
+    sandbox.ok(&format!("{run} --at 0.7,0,0.3,5 --steps 4"));
+    sandbox.ok("resume out --until 5.5");
+    sandbox.motes("resume out --at 5.4").failed(2, &["already at time 5.5"]);
+    sandbox.ok("resume out --at 5.6,6.01");
+    let times = [0.0, 0.3, 0.7, 5.0, 5.6, 6.01];
+    assert_eq!(sandbox.table("out/times.csv").column("time"), times);
+    for (index, time) in times.into_iter().enumerate() {
+        let snapshot = sandbox.table(&format!("out/snapshot-{index:06}.csv"));
+        assert!((snapshot.column("x")[0] - 2.0 * time).abs() < 1e-12, "{time}");
+    }
+}

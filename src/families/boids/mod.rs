@@ -6,6 +6,7 @@ pub mod reference;
 mod solver;
 mod table;
 
+use std::collections::HashSet;
 use std::f64::consts::PI;
 use std::path::Path;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use table::{Boundary, Model, Noise};
 use crate::compute::Layout;
 use crate::families::colliders::Collider;
 use crate::geometry::{Cuboid, Domain};
-use crate::particles::Particle;
+use crate::particles::{Particle, Table};
 use crate::primitives::random::Draws;
 use crate::solver::{
     Appearance, Dynamics, InputFiles, Look, Palette, Quantity, Reporting, Solver, SolverContext,
@@ -33,6 +34,11 @@ impl Boids {
     fn even_neighbours(&self) -> f64 {
         let ball = if self.dimensions == 2 { PI } else { 4.0 * PI / 3.0 };
         ball * self.radius.powi(self.dimensions as i32) * self.count() as f64 / self.domain.volume()
+    }
+
+    /// The id of the boid that has this many with lower ids.
+    fn id_at_rank(&self, rank: u32) -> u32 {
+        self.removed.iter().fold(rank, |id, &gap| id + u32::from(gap <= id))
     }
 
     fn check_rules(&self) -> Result<()> {
@@ -174,6 +180,13 @@ impl Dynamics for Boids {
         self.count.unwrap_or(DEFAULT_COUNT)
     }
 
+    fn adopt(&mut self, flock: &Table, _time: Time, _now: f64) -> Result<()> {
+        (self.count, self.listed) = (Some(flock.len()), None);
+        let present: HashSet<_> = flock.ids().into_iter().collect();
+        self.removed = (0..flock.next_id).filter(|id| !present.contains(id)).collect();
+        Ok(())
+    }
+
     fn domain(&self) -> Option<Domain> {
         Some(self.space())
     }
@@ -188,8 +201,17 @@ impl InputFiles for Boids {
         if let Some(file) = &mut self.file {
             *file = folder.join(&file);
             let request = formats::Request { columns: &self.columns, ..Default::default() };
-            self.listed = Some(Arc::new(formats::read(file, request, notes)?));
+            self.listed = Some(Arc::new(formats::read(file, request, notes)?.particles));
         }
+        Ok(())
+    }
+
+    fn input_summary(&self) -> serde_json::Value {
+        serde_json::json!(Some(&self.removed).filter(|removed| !removed.is_empty()))
+    }
+
+    fn restore_input_summary(&mut self, summary: serde_json::Value) -> serde_json::Result<()> {
+        self.removed = serde_json::from_value::<Option<_>>(summary)?.unwrap_or_default();
         Ok(())
     }
 

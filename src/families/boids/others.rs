@@ -69,7 +69,7 @@ pub struct ResolvedPredator {
 }
 
 impl ResolvedPredator {
-    /// The id of the boid that the predator with this `index` is after at `time`.
+    /// Which of the `boids`, in id order, the predator with this `index` is after at `time`.
     pub fn prey(&self, index: usize, time: f64, seed: u64, boids: usize) -> u32 {
         let chase = tidy(time / self.patience) as u32;
         random::bits([index as u32, chase, 0, 2], seed)[0] % boids as u32

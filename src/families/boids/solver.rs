@@ -75,6 +75,7 @@ pub struct BoidsSolver {
     clusters: Clusters,
     obstacles: Buffer<PackedCollider>,
     attractors: Buffer<Attractor>,
+    removed: Buffer<u32>,
     predators: ParticleStore,
     predator_position: Buffer<Float4>,
     predator_velocity: Buffer<Float4>,
@@ -128,6 +129,7 @@ impl BoidsSolver {
             grid: Grid::declare(layout, context.tuning, cells, count),
             obstacles: layout.scratch("obstacles", boids.colliders.len()),
             attractors: layout.scratch("attractors", boids.attractor.len()),
+            removed: layout.scratch("removed", boids.removed.len()),
             predator_position: predators.field(
                 layout,
                 "predator_position",
@@ -198,7 +200,8 @@ impl BoidsSolver {
         for (k, predator) in self.boids.predators().enumerate() {
             pursuit.speed[k] = predator.speed as f32;
             pursuit.turn[k] = (predator.speed * dt / predator.radius).min(PI) as f32;
-            pursuit.prey[k] = predator.prey(k, time, self.context.seed, self.position.len());
+            let rank = predator.prey(k, time, self.context.seed, self.position.len());
+            pursuit.prey[k] = self.boids.id_at_rank(rank);
         }
         let Self { grid, obstacles, position, predator_position, predator_velocity, .. } = self;
         on.launch(
@@ -276,6 +279,7 @@ impl Solver for BoidsSolver {
                 _padding: [0.0; 2],
             }
         });
+        on.write(&self.removed, &boids.removed)?;
         on.write(&self.attractors, &attractors.collect::<Vec<_>>())?;
         on.write(
             &self.obstacles,
@@ -413,7 +417,15 @@ impl Interactive for BoidsSolver {
             on,
             by,
             position.len() + predator_position.len(),
-            &[position, velocity, predator_position, predator_velocity, &size],
+            &[
+                position,
+                velocity,
+                predator_position,
+                predator_velocity,
+                &size,
+                &self.removed,
+                &Value(self.removed.len() as u32),
+            ],
         )
     }
 

@@ -88,6 +88,9 @@ pub struct Boids {
     pub predator: Vec<Predator>,
     #[serde(skip)]
     pub(super) listed: Option<Arc<Particles>>,
+    /// The ids of the boids that a program has removed, in order.
+    #[serde(skip)]
+    pub(super) removed: Vec<u32>,
     #[serde(skip)]
     pub(super) colliders: Vec<Collider>,
 }
@@ -152,6 +155,7 @@ impl Default for Boids {
             attractor: Vec::new(),
             predator: Vec::new(),
             listed: None,
+            removed: Vec::new(),
             colliders: Vec::new(),
         }
     }

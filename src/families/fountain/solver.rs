@@ -259,9 +259,8 @@ impl Observables for FountainSolver {
                 }
             }
         }
-        let columns = [("age", ages), ("emitter", emitters)]
-            .map(|(name, values)| Column { name: name.into(), values });
-        Ok(Particles { columns: columns.into(), ..slots.particles(&alive, &[""; 0])? })
+        let columns = vec![Column::new("age", ages), Column::whole("emitter", emitters)];
+        Ok(Particles { columns, ..slots.particles(&alive, &[""; 0])? })
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {

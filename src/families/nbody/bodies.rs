@@ -1,14 +1,13 @@
 //! Groups of bodies, as a scene declares them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::orbit::Orbit;
-use crate::formats::{self, Physics, Request};
-use crate::geometry::{Cuboid, Vec3};
+
 use crate::{Error, Particles, Result};
 
 /// Up to this many bodies are taken to be planets or stars, not samples of a smooth system.
@@ -114,40 +113,7 @@ impl Default for Bodies {
     }
 }
 
-/// Whether hundreds of bodies have a cube for their bounds, and reach into all its corners.
-fn fills_a_cube(bodies: &Particles) -> bool {
-    let points = bodies.position.iter().map(|&position| Vec3::from(position));
-    let (bounds, mut corners) = (Cuboid::holding(points.clone()), 0u8);
-    for offset in points.map(|point| (point - bounds.centre()).component_div(&bounds.size())) {
-        let corner = (0..3).map(|axis| u8::from(offset[axis] > 0.0) << axis).sum::<u8>();
-        corners |= u8::from(offset.amin() > 0.3) << corner;
-    }
-    bodies.len() >= 500 && corners == u8::MAX && bounds.size().min() > 0.95 * bounds.size().max()
-}
-
 impl Bodies {
-    pub fn read_file(
-        &mut self,
-        folder: &Path,
-        physics: Physics,
-        notes: &mut Vec<String>,
-    ) -> Result<()> {
-        if let Some(file) = &mut self.file {
-            *file = folder.join(&file);
-            let request =
-                Request { physics, needs_mass: self.mass.is_none(), columns: &self.columns };
-            let listed = formats::read(file, request, notes)?;
-            if fills_a_cube(&listed) {
-                notes.push(format!(
-                    "{}: its bodies fill a cube, as those of a periodic box do. Gravity here is never periodic, so the cube is isolated and will collapse",
-                    file.display()
-                ));
-            }
-            self.listed = Some(Arc::new(listed));
-        }
-        Ok(())
-    }
-
     /// Refuses keys that this kind of group has no use for.
     pub fn resolve(&mut self, key: &str) -> Result<()> {
         let (is_model, is_disc) = (self.model.is_some(), self.model == Some(Model::Disc));
@@ -156,17 +122,13 @@ impl Bodies {
         let is_placed = self.position != [0.0; 3] || self.velocity != [0.0; 3];
         let rows = self.listed.as_ref().map(|listed| listed.len());
         let count_fits = is_model
-            || if self.file.is_some() {
+            || if self.is_listed() {
                 rows.is_none() || rows == self.count
             } else {
                 self.count == Some(1)
             };
         let misplaced = [
-            (
-                "file",
-                self.file.is_some() && is_model,
-                "a group has a `file` or a `model`, not both",
-            ),
+            ("file", self.is_listed() && is_model, "a group has a `file` or a `model`, not both"),
             (
                 "count",
                 self.count.is_some() && !count_fits,
@@ -205,6 +167,11 @@ impl Bodies {
             self.count = Some(self.count());
         }
         Ok(())
+    }
+
+    /// Whether its bodies come from a file or from a program's arrays.
+    pub fn is_listed(&self) -> bool {
+        self.file.is_some() || self.listed.is_some()
     }
 
     pub fn count(&self) -> usize {

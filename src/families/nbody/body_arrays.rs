@@ -4,11 +4,10 @@ use super::real::Real;
 use super::scale::device_scale;
 use super::table::Nbody;
 use crate::compute::{Buffer, Layout, Program, Tuning, Value, Work};
-use crate::particles::units::{ACCELERATION, Dimension, MASS, NUMBER};
+use crate::particles::units::{ACCELERATION, MASS, NUMBER, POTENTIAL};
 use crate::particles::{Record, Scale};
 use crate::primitives::ParticleStore;
-
-pub const POTENTIAL: Dimension = [2, 0, -2];
+use crate::solver::Dynamics;
 
 /// What every integrator and every force works on.
 pub struct BodyArrays<R> {
@@ -31,11 +30,11 @@ pub struct BodyArrays<R> {
 impl<R: Real> BodyArrays<R> {
     pub fn declare(nbody: &Nbody, tuning: Tuning, layout: &mut Layout) -> Self {
         let (count, sources, scale) =
-            (nbody.initial().count(), nbody.statistics.massive, device_scale(nbody));
+            (nbody.count(), nbody.statistics.massive, device_scale(nbody));
         let (mut store, record, real) =
             (ParticleStore::declare(layout, tuning, count), Record::default, R::SCALAR);
-        // Only tracers are ever moved out of the order of their ids.
-        if sources < count {
+        // Otherwise a body's place is its id, since only tracers are ever moved out of order.
+        if sources < count || nbody.statistics.changed_count.is_some() {
             store.field::<u32>(layout, "id", record().id());
         }
         let field = record().vector(["ax", "ay", "az"], real, ACCELERATION).number(
@@ -43,18 +42,16 @@ impl<R: Real> BodyArrays<R> {
             real,
             POTENTIAL,
         );
+        let position_mass = record().position(real).number("mass", real, MASS);
+        let position_mass = store.field(layout, "position_mass", position_mass);
+        let velocity = record().velocity(real).number("group", real, NUMBER);
+        let velocity = store.field(layout, "velocity", velocity);
+        let field = store.optional_field(layout, "field", field);
+        nbody.statistics.labels.declare(&mut store, layout);
         Self {
-            position_mass: store.field(
-                layout,
-                "position_mass",
-                record().position(real).number("mass", real, MASS),
-            ),
-            velocity: store.field(
-                layout,
-                "velocity",
-                record().velocity(real).number("group", real, NUMBER),
-            ),
-            field: store.optional_field(layout, "field", field),
+            position_mass,
+            velocity,
+            field,
             store,
             sources,
             scale,

@@ -5,9 +5,13 @@ mod body_arrays;
 mod choices;
 mod encounters;
 mod external_potential;
+mod field;
+mod files;
 mod forces;
+mod given;
 mod initial;
 mod integrators;
+mod labels;
 mod models;
 mod orbit;
 mod pairs;
@@ -24,13 +28,14 @@ mod validation;
 
 use std::path::Path;
 
-pub use table::Nbody;
+pub use forces::FieldPart;
+pub use table::{Nbody, Units};
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
 use crate::geometry::{Cuboid, Vec3};
 use crate::numeric::apportion;
-use crate::particles::units;
+use crate::particles::{DARK, KIND, SOFTENING, Table, units};
 use crate::solver::{
     Appearance, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting, Solver,
     SolverContext, Time, measure, measures,
@@ -40,7 +45,7 @@ use crate::{Error, Result};
 use bodies::Bodies;
 use solver::NbodySolver;
 use statistics::Statistics;
-use table::{IntegratorChoice, Method, Precision, Units, word};
+use table::{IntegratorChoice, Method, Precision, word};
 
 impl Nbody {
     /// The energy and the kinetic energy, less that of the bodies' common motion.
@@ -80,9 +85,8 @@ impl Dynamics for Nbody {
     }
 
     fn physics(&self) -> Physics {
-        let (system, softening) =
-            (self.units.and_then(Units::system), self.softening.unwrap_or(0.0));
-        Physics { system, g: Some(self.g()), softening }
+        let (system, softening) = (self.system(), self.softening.unwrap_or(0.0));
+        Physics { system, g: Some(self.g()), softening, ..Physics::default() }
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {
@@ -107,9 +111,17 @@ impl Dynamics for Nbody {
         if self.is_restored {
             return Ok(());
         }
-        if self.units.is_some() && self.g.is_some() {
-            return Err(Error::at_key("nbody.G", "`units` sets G already; give only one of them"));
-        }
+        let (is_named, is_own) = (self.units.is_some(), self.code_units.is_some());
+        let repeats = [
+            ("G", is_named && self.g.is_some(), "`units` sets G already; give only one of them"),
+            ("G", is_own && self.g.is_some(), "`code_units` sets G already; give only one of them"),
+            (
+                "code_units",
+                is_named && is_own,
+                "`units` sets them already; give only one of the two",
+            ),
+        ];
+        Error::at_first("nbody", &repeats)?;
         if self.bodies.is_empty() {
             let why = "there are no bodies; add [[nbody.bodies]] with a `file` or a `model`";
             return Err(Error::at_key("nbody.bodies", why));
@@ -133,7 +145,19 @@ impl Dynamics for Nbody {
     }
 
     fn count(&self) -> usize {
-        self.initial().count()
+        self.statistics.changed_count.unwrap_or_else(|| self.initial().count())
+    }
+
+    fn usual_value(&self, column: &str) -> f64 {
+        match column {
+            KIND => DARK.into(),
+            SOFTENING => self.softening(),
+            _ => 0.0,
+        }
+    }
+
+    fn adopt(&mut self, bodies: &Table, time: Time, now: f64) -> Result<()> {
+        self.measure_afresh(bodies, time, now)
     }
 
     fn usual_dt(&self, time: &Time) -> f64 {
@@ -152,8 +176,7 @@ impl Dynamics for Nbody {
 
 impl InputFiles for Nbody {
     fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
-        let physics = self.physics();
-        self.bodies.iter_mut().try_for_each(|group| group.read_file(folder, physics, notes))
+        self.read_groups(folder, notes)
     }
 
     fn files(&self) -> Vec<&Path> {
@@ -190,7 +213,7 @@ impl Appearance for Nbody {
             *next += group.count();
             Some((group.model == Some(bodies::Model::Disc)).then(|| *next - group.count()..*next))
         });
-        let discs = places.flatten().collect();
+        let discs = places.flatten().filter(|_| self.statistics.changed_count.is_none()).collect();
         Look { points: self.count(), discs, ..Look::glowing(bounds, shown.sum(), quantities) }
     }
 

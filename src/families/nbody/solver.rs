@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::body_arrays::{BodyArrays, POTENTIAL};
+use super::body_arrays::BodyArrays;
 use super::forces::{FieldPart, Forces};
 use super::integrators::{self, Integrator, System};
 use super::models::members;
@@ -12,7 +12,7 @@ use super::report::Report;
 use super::table::Nbody;
 use crate::compute::{Buffer, Compute, Layout, Value};
 use crate::geometry::{Vec3, float4};
-use crate::particles::units::NUMBER;
+use crate::particles::units::{NUMBER, POTENTIAL};
 use crate::particles::{PARTICLES, Scale, State, Table, TypedColumn};
 use crate::primitives::random::Draws;
 use crate::solver::{
@@ -70,6 +70,7 @@ impl<R: Real> NbodySolver<R> {
             groups[group][id - firsts[group]]
         });
         table.set(TypedColumn::real("group", NUMBER, count, |id| group_of(id) as f64));
+        self.nbody.statistics.labels.add_to(&mut table, &self.nbody.bodies, self.nbody.softening());
         table
     }
 
@@ -172,7 +173,12 @@ impl<R: Real> Observables for NbodySolver<R> {
     fn particles(&self, on: &Compute) -> Result<Particles> {
         self.system.forces.find_potentials(on, &self.system.bodies)?;
         let table = self.read(on)?;
-        table.particles(&table.rows_by_id(), &["ax", "ay", "az", "potential", "group"])
+        let own = ["ax", "ay", "az", "potential", "group"].into_iter();
+        let own: Vec<_> = own.chain(self.nbody.statistics.labels.columns()).collect();
+        let mut bodies = table.particles(&table.rows_by_id(), &own)?;
+        // The device keeps it in the spare part of a vector of reals.
+        bodies.columns.iter_mut().for_each(|column| column.is_whole |= column.name == "group");
+        Ok(bodies)
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::bodies::{Bodies, FEW};
 use super::encounters::Encounters;
 use super::initial::InitialConditions;
+use super::labels::Labels;
 use super::models::Sampled;
 use super::pairs::{ClosePair, HardBinaries};
 use super::systems::{BoundSystem, Excursion};
@@ -47,6 +48,9 @@ pub struct Statistics {
     pub encounters: Encounters,
     pub closest_pair: Option<ClosePair>,
     pub hard_binaries: Option<HardBinaries>,
+    pub labels: Labels,
+    /// How many bodies there are, once a program has changed that from the groups' counts.
+    pub changed_count: Option<usize>,
     /// The point that a camera should look at, if that is not `centre`.
     pub visible_centre: Option<[f64; 3]>,
     /// The radius that it should take in.
@@ -223,6 +227,7 @@ impl Statistics {
             mass,
             massive,
             is_granular,
+            labels: Labels::of(initial.bodies),
             farthest: listed.fold(farthest, f64::max),
             half_mass_radius: weighted_quantile(
                 sample.iter().map(|each| (distance(each), each.body.mass)),
@@ -270,7 +275,7 @@ impl Statistics {
             let path = speed * USUAL_CROSSINGS * system.radius / system.dispersion(initial.g);
             let hosts = initial.potential.iter().map(|external| external.position);
             let heavy =
-                initial.bodies.iter().filter(|group| group.model.is_none() && group.file.is_none());
+                initial.bodies.iter().filter(|group| group.model.is_none() && !group.is_listed());
             let hosts = hosts
                 .chain(heavy.filter(|body| body.mass() > system.mass).map(|body| body.position));
             let orbits = hosts.map(|host| 2.0 * (system.centre - Vec3::from(host)).norm());

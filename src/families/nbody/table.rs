@@ -7,14 +7,18 @@ use super::bodies::Bodies;
 use super::external_potential::ExternalPotential;
 use super::initial::InitialConditions;
 use super::statistics::Statistics;
+use crate::formats::Physics;
 use crate::particles::units::System;
 
 /// Bodies under their own gravity.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Nbody {
-    /// The units of every number in the scene and its files, which set G. The default is "nbody".
+    /// The units of every number in the scene and its files, which set G. The default is "nbody", or
+    /// the units of the scene's first GADGET file.
     pub units: Option<Units>,
+    /// Physical units of your own, which also set G.
+    pub code_units: Option<CodeUnits>,
     /// The gravitational constant, for units of your own.
     #[serde(rename = "G")]
     #[schemars(extend("exclusiveMinimum" = 0))]
@@ -55,6 +59,7 @@ impl Default for Nbody {
     fn default() -> Self {
         Self {
             units: None,
+            code_units: None,
             g: None,
             softening: None,
             solver: Method::Auto,
@@ -70,7 +75,9 @@ impl Default for Nbody {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Units {
     /// G = 1.
@@ -81,6 +88,34 @@ pub enum Units {
     KpcMyrMsun,
     /// Metres, seconds and kilograms.
     Si,
+    /// GADGET's usual ones: kiloparsecs, 10¹⁰ solar masses, and kilometres a second.
+    Gadget,
+}
+
+/// Units as a GADGET parameter file gives them.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CodeUnits {
+    /// The unit of length, in centimetres.
+    #[schemars(range(min = 1e-100, max = 1e100))]
+    pub length_in_cm: f64,
+    /// The unit of mass, in grams.
+    #[schemars(range(min = 1e-100, max = 1e100))]
+    pub mass_in_g: f64,
+    /// The unit of speed, in centimetres a second.
+    #[schemars(range(min = 1e-100, max = 1e100))]
+    pub velocity_in_cm_per_s: f64,
+}
+
+impl CodeUnits {
+    pub fn of(system: System) -> Self {
+        let [length_in_cm, mass_in_g, velocity_in_cm_per_s] = system.cgs();
+        Self { length_in_cm, mass_in_g, velocity_in_cm_per_s }
+    }
+
+    fn system(self) -> System {
+        System::of_cgs([self.length_in_cm, self.mass_in_g, self.velocity_in_cm_per_s])
+    }
 }
 
 impl Units {
@@ -90,7 +125,12 @@ impl Units {
             Self::AuYrMsun => Some(System::AU_YR_MSUN),
             Self::KpcMyrMsun => Some(System::KPC_MYR_MSUN),
             Self::Si => Some(System::SI),
+            Self::Gadget => Some(System::GADGET),
         }
+    }
+
+    pub fn physics(self) -> Physics {
+        self.system().map_or(Physics { g: Some(1.0), ..Physics::default() }, Physics::gravity_in)
     }
 }
 
@@ -134,8 +174,12 @@ pub fn word(choice: impl std::fmt::Debug) -> String {
 }
 
 impl Nbody {
+    pub fn system(&self) -> Option<System> {
+        self.units.and_then(Units::system).or(self.code_units.map(CodeUnits::system))
+    }
+
     pub fn g(&self) -> f64 {
-        self.g.or(self.units.and_then(Units::system).map(System::g)).unwrap_or(1.0)
+        self.g.or(self.system().map(System::g)).unwrap_or(1.0)
     }
 
     pub fn softening(&self) -> f64 {

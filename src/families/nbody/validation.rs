@@ -4,7 +4,7 @@ use super::pairs::HardBinaries;
 use super::scale::device_scale;
 use super::table::{IntegratorChoice, Method, Nbody, Precision};
 use crate::geometry::Vec3;
-use crate::solver::Time;
+use crate::solver::{Dynamics, Time};
 use crate::text::{brief, rounded};
 use crate::{Error, Result};
 
@@ -84,7 +84,7 @@ impl Nbody {
         warnings.extend(if let Some(passage) = pericentre.filter(|passage| dt > longest * passage.duration(softening)) {
             let what = format!("an orbit that comes within {} of its centre", brief(passage.distance));
             Some(too_long(&what, part * passage.duration(softening)))
-        } else if dt > statistics.quickest && statistics.massive < self.initial().count() {
+        } else if dt > statistics.quickest && statistics.massive < self.count() {
             // Tracers have no energy whose drift could show it afterwards.
             Some(too_long("the quickest orbits", statistics.dt()))
         } else if let Some(passage) = crossing.filter(|passage| dt > passage.duration(softening)) {

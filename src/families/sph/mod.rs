@@ -24,6 +24,7 @@ pub use table::{Sph, Walls};
 use crate::compute::Layout;
 use crate::formats::Physics;
 use crate::geometry::{Domain, Mesh, Triangle};
+use crate::particles::Table;
 use crate::particles::units::System;
 use crate::solver::{
     Dynamics, InputFiles, Measures, Reporting, Solver, SolverContext, Time, measure,
@@ -122,6 +123,16 @@ impl Dynamics for Sph {
 
     fn count(&self) -> usize {
         self.summary.fluid
+    }
+
+    fn usual_value(&self, column: &str) -> f64 {
+        if column == "density" { self.density } else { 0.0 }
+    }
+
+    /// Every id keeps a place, since points are painted by id.
+    fn adopt(&mut self, fluid: &Table, _time: Time, _now: f64) -> Result<()> {
+        self.summary.fluid = self.summary.fluid.max(fluid.next_id as usize);
+        Ok(())
     }
 
     /// The scene's own, or else the stable one for still water.

@@ -14,7 +14,7 @@ use std::io::{self, Write};
 pub use matrix::{Pick, read_matrix};
 pub use particles::read;
 
-use super::Snapshot;
+use super::snapshot::{Snapshot, Values};
 
 /// Writes a row of headings. One that a spreadsheet would run as a formula gets a `'` before it.
 pub fn write_header<'a>(
@@ -28,26 +28,40 @@ pub fn write_header<'a>(
     writer.flush()
 }
 
-/// Writes `first`, and then each of `values` in the fewest digits that read back exactly.
+/// Writes a comma, and then `value` in the fewest digits that read back exactly.
+fn write_real(out: &mut impl Write, value: f64) -> io::Result<()> {
+    let mut digits = zmij::Buffer::new();
+    let text = digits.format(value);
+    out.write_all(b",")?;
+    out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())
+}
+
+/// Writes `first`, and then each of `values`.
 pub fn write_row(
     out: &mut impl Write,
     first: impl std::fmt::Display,
     values: impl IntoIterator<Item = f64>,
 ) -> io::Result<()> {
     write!(out, "{first}")?;
-    let mut digits = zmij::Buffer::new();
-    for value in values {
-        let text = digits.format(value);
-        out.write_all(b",")?;
-        out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())?;
-    }
+    values.into_iter().try_for_each(|value| write_real(out, value))?;
     out.write_all(b"\n")
 }
 
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
-    write_header(&mut *out, ["id"].into_iter().chain(snapshot.names()))?;
-    let mut ids = snapshot.particles.id.iter().enumerate();
-    ids.try_for_each(|(particle, &id)| write_row(out, id, snapshot.row(particle)))
+    let columns = snapshot.columns();
+    write_header(&mut *out, ["id"].into_iter().chain(columns.iter().map(|(name, _)| *name)))?;
+    for (row, id) in snapshot.particles.id.iter().enumerate() {
+        write!(out, "{id}")?;
+        for (_, values) in &columns {
+            match values {
+                Values::Whole(values) => write!(out, ",{}", values[row] as i64),
+                Values::SourceIds(ids) => write!(out, ",{}", ids[row]),
+                _ => write_real(out, values.real(row)),
+            }?;
+        }
+        out.write_all(b"\n")?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use super::row::{count_numbers, is_mostly_numbers};
 use crate::Particles;
 use crate::formats::Request;
 use crate::formats::columns::{Columns, STATE_THE_COLUMNS};
+use crate::formats::extras::Extras;
 use crate::formats::headings::{FIELDS, field_named, name_and_unit, vector_named, with_unit};
 use crate::particles::units::{LENGTH, MASS, SPEED};
 
@@ -167,13 +168,16 @@ pub fn read(
     let place = header
         .filter(|_| stated.is_empty())
         .map_or(String::new(), |header| format!("line {}: ", header.line));
-    let columns = Columns::named(&headings, request, notes).map_err(|why| place + &why)?;
+    let mut extras = Extras::among(&headings, |_| false, request);
+    let columns = Columns::named(&headings, &extras, request, notes).map_err(|why| place + &why)?;
     notes.extend(note_on_units(top, &headings, request));
     let mut particles = Particles::default();
     table.read_rows(&headings, notes, |mut row| {
+        extras.push(|column| row.cell(column));
         columns
             .push(&mut particles, |column| row.value(column))
             .map_err(|(column, why)| row.locate(column, why))
     })?;
+    extras.add_to(&mut particles, notes);
     Ok(particles)
 }

@@ -6,6 +6,7 @@ use super::header::{self, Expected, Top};
 use super::lines::{Delimiter, Lines};
 use super::numbers::Numbers;
 use super::row::{self, comment, count_numbers, is_blank, is_mostly_numbers, is_numbering};
+use crate::formats::extras::Cell;
 
 /// A table that has been read as far as its first row.
 pub struct Table<R> {
@@ -23,6 +24,14 @@ pub struct Row<'a> {
 impl Row<'_> {
     pub fn value(&mut self, column: usize) -> Result<f64, String> {
         self.numbers.parse(self.fields[column], self.line)
+    }
+
+    /// The same for a column that may hold anything, and so says nothing of the table's decimal mark.
+    pub fn cell(&self, column: usize) -> Option<Cell> {
+        let text = self.fields[column];
+        // -0 is no whole number, since its sign would be lost.
+        let whole = text.parse().ok().filter(|_| text != "-0").map(Cell::Whole);
+        whole.or_else(|| Numbers::default().parse(text, self.line).ok().map(Cell::Real))
     }
 
     /// Adds the line and the column to a fault.

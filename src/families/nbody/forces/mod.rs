@@ -85,6 +85,15 @@ impl<R: Real> Forces<R> {
         self.apply(on, bodies, FieldPart::Acceleration)
     }
 
+    /// Finds one part of the bodies' own gravity for once. The tree's estimate is calibrated already.
+    pub fn apply_once(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
+        if self.is_direct {
+            self.each[0].apply(on, bodies, part)
+        } else {
+            self.each[0].estimate(on, bodies)
+        }
+    }
+
     /// A file whose own kernels call the forces as functions.
     pub fn inline_program(&self, bodies: &BodyArrays<R>, file: &'static str) -> Program {
         external::program(bodies.program(file), &self.potentials, FieldPart::Acceleration)

@@ -33,7 +33,7 @@ impl Part<'_> {
         let sphere =
             |profile| Sphere::new(profile, mass, radius, group.cutoff.unwrap_or(100.0 * radius));
         Some(match group.model {
-            None if group.file.is_some() => return None,
+            None if group.is_listed() => return None,
             None => Self::Point { mass, softening },
             Some(Model::Rings) => return None,
             Some(Model::ColdSphere) => Self::Ball { mass, radius },

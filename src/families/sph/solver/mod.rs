@@ -173,7 +173,7 @@ impl Observables for SphSolver {
         let mut particles = fluid.particles(&fluid.rows_by_id(), &["density"])?;
         let pressures =
             particles.columns[0].values.iter().map(|&density| self.sph.pressure_at(density));
-        particles.columns.push(Column { name: "pressure".into(), values: pressures.collect() });
+        particles.columns.push(Column::new("pressure", pressures.collect()));
         particles.mass.fill(self.sph.mass());
         Ok(particles)
     }

@@ -1,0 +1,80 @@
+//! Bodies that a program gives, at the start or during a run.
+
+use std::sync::Arc;
+
+use super::bodies::Bodies;
+use super::models;
+use super::statistics::Statistics;
+use super::table::Nbody;
+use crate::geometry::Vec3;
+use crate::particles::{KIND, SOFTENING, Scalar, Table};
+use crate::solver::Time;
+use crate::{Error, Particles, Result};
+
+impl Nbody {
+    /// Makes these bodies the first group. Without masses, they share that group's `mass`.
+    pub fn list(&mut self, bodies: Particles) -> Result<()> {
+        let refuse =
+            |why: String| Error::input(format!("cannot start from these particles: {why}"));
+        let group =
+            self.bodies.first_mut().ok_or_else(|| refuse("`nbody.bodies` is empty".into()))?;
+        let bodies = bodies.completed(group.mass.map(|_| 1.0)).map_err(refuse)?;
+        for column in &bodies.columns {
+            match column.name.as_str() {
+                KIND => column
+                    .values
+                    .iter()
+                    .try_for_each(|&kind| Scalar::Uchar.admit(kind))
+                    .map_err(|why| format!("`kind`: {why}")),
+                SOFTENING if column.values.iter().all(|&length| length >= 0.0) => Ok(()),
+                SOFTENING => Err("a `softening` is negative".into()),
+                name => Err(format!(
+                    "bodies have no `{name}`; they take `{KIND}`, `{SOFTENING}` and `source_id`"
+                )),
+            }
+            .map_err(refuse)?;
+        }
+        if group.file.is_some() {
+            return Err(Error::at_key(
+                "nbody.bodies.0.file",
+                "the first group is the given particles, so it has no `file`",
+            ));
+        }
+        group.listed = Some(Arc::new(bodies));
+        Ok(())
+    }
+
+    /// A copy whose only group is these bodies, with nothing yet learnt about them.
+    pub(super) fn with_only(&self, bodies: Particles) -> Self {
+        let group = Bodies { listed: Some(Arc::new(bodies)), ..Bodies::default() };
+        Self { bodies: vec![group], ..self.clone() }
+    }
+
+    /// Measures the bodies as they are at the time `now`. The choices and the look stay as they were.
+    pub(super) fn measure_afresh(
+        &mut self,
+        bodies: &Table,
+        mut time: Time,
+        now: f64,
+    ) -> Result<()> {
+        let bodies = bodies.particles(&bodies.rows_by_id(), &[""; 0])?;
+        let ids = bodies.id.clone();
+        let mut whole = self.with_only(bodies);
+        whole.choose_stepping(&models::sample(whole.initial(), 0), &mut time, &mut Vec::new())?;
+        let (mut found, old) = (whole.statistics, self.statistics);
+        let pairs = found.closest_pair.iter_mut().map(|pair| &mut pair.ids);
+        let pairs = pairs.chain(found.hard_binaries.iter_mut().map(|pair| &mut pair.ids));
+        pairs.flatten().for_each(|place| *place = ids[*place] as usize);
+        self.statistics = Statistics {
+            // The device's origin is given where it was at time 0.
+            centre: (Vec3::from(found.centre) - Vec3::from(found.frame_velocity) * now).into(),
+            labels: old.labels,
+            changed_count: Some(ids.len()),
+            visible_centre: old.visible_centre,
+            visible_radius: old.visible_radius,
+            speeds: old.speeds,
+            ..found
+        };
+        Ok(())
+    }
+}

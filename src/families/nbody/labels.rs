@@ -1,0 +1,80 @@
+//! What bodies bring from their files that no force looks at: their kinds, softenings and ids.
+
+use serde::{Deserialize, Serialize};
+
+use super::bodies::Bodies;
+use crate::Particles;
+use crate::compute::Layout;
+use crate::particles::units::{LENGTH, NUMBER};
+use crate::particles::{DARK, KIND, Record, SOFTENING, SOURCE_ID, Scalar, Table, TypedColumn};
+use crate::primitives::ParticleStore;
+
+/// Which of them a scene has, since one of its files does.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Labels {
+    kind: bool,
+    softening: bool,
+    source_id: bool,
+}
+
+impl Labels {
+    pub fn of(groups: &[Bodies]) -> Self {
+        let any = |has: fn(&Particles) -> bool| {
+            groups.iter().filter_map(|it| it.listed.as_deref()).any(has)
+        };
+        Self {
+            kind: any(|listed| listed.column(KIND).is_some()),
+            softening: any(|listed| listed.column(SOFTENING).is_some()),
+            source_id: any(|listed| !listed.source_id.is_empty()),
+        }
+    }
+
+    pub fn declare(self, store: &mut ParticleStore, layout: &mut Layout) {
+        let fields = [
+            (self.kind, KIND, Scalar::Uchar, NUMBER),
+            (self.softening, SOFTENING, Scalar::Double, LENGTH),
+            (self.source_id, SOURCE_ID, Scalar::Ulong, NUMBER),
+        ];
+        for (_, name, scalar, dimension) in fields.into_iter().filter(|field| field.0) {
+            store.field::<u8>(layout, name, Record::default().number(name, scalar, dimension));
+        }
+    }
+
+    /// Those that are among the output's columns.
+    pub fn columns(self) -> impl Iterator<Item = &'static str> {
+        [self.kind.then_some(KIND), self.softening.then_some(SOFTENING)].into_iter().flatten()
+    }
+
+    /// Adds their columns to the table of all the `groups`' bodies. A group that lacks one is dark
+    /// matter, has the scene's `softening`, or takes the ids after the files' largest.
+    pub fn add_to(self, table: &mut Table, groups: &[Bodies], softening: f64) {
+        let mut add = |name, dimension, scalar, usual: f64| {
+            let each = groups.iter().map(|group| {
+                let own = group.listed.as_ref().and_then(|listed| listed.column(name));
+                own.map_or_else(|| vec![usual; group.count()], Vec::from)
+            });
+            let all = each.collect::<Vec<_>>().concat();
+            table.set(TypedColumn::new(name, dimension, scalar, all.len(), |row| all[row]));
+        };
+        if self.kind {
+            add(KIND, NUMBER, Scalar::Uchar, DARK.into());
+        }
+        if self.softening {
+            add(SOFTENING, LENGTH, Scalar::Double, softening);
+        }
+        if self.source_id {
+            table.set(TypedColumn::of_source_ids(&source_ids(groups)));
+        }
+    }
+}
+
+fn source_ids(groups: &[Bodies]) -> Vec<u64> {
+    let own =
+        groups.iter().map(|it| it.listed.as_ref().map_or(&[][..], |listed| &listed.source_id));
+    let (mut unused, mut all) =
+        (Particles::source_ids_after(own.clone().flatten().copied().max()), Vec::new());
+    for (group, own) in groups.iter().zip(own) {
+        all.extend(own.iter().copied().chain(unused.by_ref()).take(group.count()));
+    }
+    all
+}

@@ -1,0 +1,177 @@
+//! Writing GADGET's HDF5. The dialect is AREPO's, since that is the one whose units both yt and
+//! pynbody take from the file.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use rust_hdf5::{H5File, H5Group, H5Type, Result};
+
+use super::hdf5::{NAMED, OUR_COLUMNS, OUR_MARK, dataset_of};
+use crate::formats::physics::Physics;
+use crate::formats::snapshot::{Snapshot, Values};
+use crate::particles::units::{
+    self, ACCELERATION, Dimension, LENGTH, MASS, NUMBER, POTENTIAL, SPEED, System,
+};
+use crate::particles::{DARK, KIND, Particles, SOFTENING};
+
+/// Readers expect arrays with an entry for each of GADGET's six kinds.
+const USUAL_KINDS: usize = 6;
+
+/// The scene's units or, if it has none, GADGET's length and mass with the speed that gives its G.
+fn system(physics: Physics) -> System {
+    let System([length, mass, _]) = System::GADGET;
+    let time = (physics.g.unwrap_or(1.0) * length.powi(3) / (units::G * mass)).sqrt();
+    physics.system.unwrap_or(System([length, mass, time]))
+}
+
+/// The rows of each kind. `None` stands for all of them, which then need no gathering.
+fn rows_by_kind(particles: &Particles) -> Vec<Option<Vec<usize>>> {
+    let mut rows = vec![Vec::new(); USUAL_KINDS];
+    let Some(kinds) = particles.column(KIND) else {
+        return (0..USUAL_KINDS).map(|kind| (kind != usize::from(DARK)).then(Vec::new)).collect();
+    };
+    for (row, &kind) in kinds.iter().enumerate() {
+        let kind = usize::from(kind as u8);
+        rows.resize(rows.len().max(kind + 1), Vec::new());
+        rows[kind].push(row);
+    }
+    rows.into_iter().map(|rows| Some(rows).filter(|rows| rows.len() < kinds.len())).collect()
+}
+
+pub fn write(path: &Path, snapshot: &Snapshot) -> Result<()> {
+    // Without times in it, the same run gives the same bytes.
+    let file = H5File::options().no_locking().track_times(false).create(path)?;
+    let (rows, count) = (rows_by_kind(&snapshot.particles), snapshot.particles.len());
+    let counts: Vec<_> =
+        rows.iter().map(|rows| rows.as_ref().map_or(count, Vec::len) as u32).collect();
+    write_header(&file, snapshot, &counts)?;
+    for (kind, rows) in rows.iter().enumerate().filter(|(kind, _)| counts[*kind] > 0) {
+        let group = file.create_group(&format!("PartType{kind}"))?;
+        let (count, physics) = (counts[kind] as usize, snapshot.physics);
+        Kind { group, rows: rows.as_deref(), count, physics }.write(snapshot)?;
+    }
+    file.close_no_sync()
+}
+
+fn write_header(file: &H5File, snapshot: &Snapshot, counts: &[u32]) -> Result<()> {
+    let Snapshot { particles, physics, .. } = snapshot;
+    let cosmology = physics.cosmology;
+    let [length, mass, speed] = system(*physics).cgs();
+    let time = cosmology.map_or(snapshot.time, |it| it.scale_factor);
+    let shared = [
+        ("BoxSize", physics.box_size.unwrap_or(0.0)),
+        ("Omega0", cosmology.map_or(0.0, |it| it.omega_matter)),
+        ("OmegaLambda", cosmology.map_or(0.0, |it| it.omega_lambda)),
+        ("HubbleParam", cosmology.map_or(1.0, |it| it.hubble)),
+        ("UnitLength_in_cm", length),
+        ("UnitMass_in_g", mass),
+        ("UnitVelocity_in_cm_per_s", speed),
+    ];
+    let (header, parameters) = (file.create_group("Header")?, file.create_group("Parameters")?);
+    for (name, value) in shared {
+        header.set_attr_numeric(name, &value)?;
+        parameters.set_attr_numeric(name, &value)?;
+    }
+    header.set_attr_array_numeric("NumPart_ThisFile", counts)?;
+    header.set_attr_array_numeric("NumPart_Total", counts)?;
+    header.set_attr_array_numeric("NumPart_Total_HighWord", &vec![0u32; counts.len()])?;
+    header.set_attr_array_numeric("MassTable", &vec![0.0f64; counts.len()])?;
+    header.set_attr_numeric("Time", &time)?;
+    header.set_attr_numeric("Redshift", &cosmology.map_or(0.0, |_| 1.0 / time - 1.0))?;
+    header.set_attr_numeric("NumFilesPerSnapshot", &1i32)?;
+    header.set_attr_numeric("Flag_DoublePrecision", &1i32)?;
+    header.set_attr_numeric(OUR_MARK, &i32::from(physics.system.is_some()))?;
+    let names = particles.columns.iter().map(|column| column.name.as_str());
+    let names: Vec<_> = names.chain((!particles.source_id.is_empty()).then_some("id")).collect();
+    header.set_attr_string(OUR_COLUMNS, &serde_json::json!(names).to_string())?;
+    parameters.set_attr_numeric("ComovingIntegrationOn", &i32::from(cosmology.is_some()))?;
+    // GADGET takes 0 to mean that G follows from the units.
+    let own_g = physics.g.filter(|_| physics.system.is_none()).unwrap_or(0.0);
+    parameters.set_attr_numeric("GravityConstantInternal", &own_g)?;
+    // yt knows the dialect by this.
+    file.create_group("Config")?.set_attr_string("VORONOI", "")
+}
+
+/// The group that holds the bodies of one kind.
+struct Kind<'a> {
+    group: H5Group,
+    rows: Option<&'a [usize]>,
+    count: usize,
+    physics: Physics,
+}
+
+impl Kind<'_> {
+    fn gathered<T>(&self, value: impl Fn(usize) -> T) -> Vec<T> {
+        (0..self.count).map(|k| value(self.rows.map_or(k, |rows| rows[k]))).collect()
+    }
+
+    fn own<'a, T: Copy>(&self, all: &'a [T]) -> Cow<'a, [T]> {
+        if self.rows.is_some() { self.gathered(|row| all[row]).into() } else { all.into() }
+    }
+
+    fn write(&self, snapshot: &Snapshot) -> Result<()> {
+        let particles = &snapshot.particles;
+        self.put("Coordinates", self.own(&particles.position).as_flattened(), LENGTH)?;
+        self.put("Velocities", self.own(&particles.velocity).as_flattened(), SPEED)?;
+        self.put("Masses", &self.own(&particles.mass), MASS)?;
+        self.put("ParticleIDs", &self.gathered(|row| snapshot.outward_id(row)), NUMBER)?;
+        if !particles.source_id.is_empty() {
+            self.put("id", &self.own(&particles.id), NUMBER)?;
+        }
+        // Only under gravity do these names mean what GADGET's do.
+        let mut written = vec![KIND];
+        if self.physics.g.is_some() {
+            if let [Some(x), Some(y), Some(z)] =
+                ["ax", "ay", "az"].map(|name| particles.column(name))
+            {
+                let vectors = self.gathered(|row| [x[row], y[row], z[row]]);
+                self.put(NAMED[0].1, vectors.as_flattened(), ACCELERATION)?;
+                written.extend(["ax", "ay", "az"]);
+            }
+            for ((name, dataset, _), dimension) in NAMED[3..].iter().zip([POTENTIAL, LENGTH]) {
+                particles
+                    .column(name)
+                    .map(|all| self.put(dataset, &self.own(all), dimension))
+                    .transpose()?;
+                written.push(name);
+            }
+        }
+        for column in particles.columns.iter().filter(|it| !written.contains(&it.name.as_str())) {
+            let (name, all) = (&dataset_of(&column.name), &column.values);
+            match Values::of(column) {
+                Values::Whole(_) => self.put(name, &self.gathered(|row| all[row] as i64), NUMBER),
+                _ => self.put(
+                    name,
+                    &self.own(all),
+                    if column.name == SOFTENING { LENGTH } else { NUMBER },
+                ),
+            }?;
+        }
+        Ok(())
+    }
+
+    /// Writes a dataset of numbers or of vectors, with the attributes that give its unit.
+    fn put<T: H5Type>(&self, name: &str, values: &[T], dimension: Dimension) -> Result<()> {
+        let shape = [self.count as u64, 3];
+        let axes = if values.len() > self.count { 2 } else { 1 };
+        let dataset = self.group.new_dataset::<T>().shape(&shape[..axes]).create(name)?;
+        dataset.write_raw(values)?;
+        let [length, mass, time] = dimension;
+        let powers = [length + time, mass, -time];
+        let units = system(self.physics).cgs();
+        let to_cgs: f64 = units.iter().zip(powers).map(|(unit, power)| unit.powi(power)).product();
+        let [length, mass, speed] = powers.map(f64::from);
+        let comoving = f64::from(u8::from(self.physics.cosmology.is_some()));
+        let attributes = [
+            ("length_scaling", length),
+            ("mass_scaling", mass),
+            ("velocity_scaling", speed),
+            ("a_scaling", comoving * (length + speed / 2.0)),
+            ("h_scaling", comoving * (0.0 - length - mass)),
+            ("to_cgs", if dimension == NUMBER { 0.0 } else { to_cgs }),
+        ];
+        attributes.iter().try_for_each(|(name, value)| {
+            dataset.new_attr::<f64>().shape(()).create(name)?.write_numeric(value)
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! What a file's numbers mean.
+
+use crate::particles::units::{LENGTH, MASS, SPEED, System, ratio};
+
+/// What a file's numbers mean, to the file itself or to the scene that reads or writes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Physics {
+    pub system: Option<System>,
+    /// G, where the particles attract one another.
+    pub g: Option<f64>,
+    pub softening: f64,
+    /// The side of the periodic box, if the particles are in one.
+    pub box_size: Option<f64>,
+    /// Present if the numbers are comoving.
+    pub cosmology: Option<Cosmology>,
+}
+
+/// An expanding universe, in GADGET's convention: a length is its number times `a / h`, a mass is
+/// its number over `h`, and a peculiar velocity is its number times `√a`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cosmology {
+    /// `a`.
+    pub scale_factor: f64,
+    /// `h`.
+    pub hubble: f64,
+    pub omega_matter: f64,
+    pub omega_lambda: f64,
+}
+
+impl Cosmology {
+    /// What the units of length, mass and speed are multiplied by to make them physical.
+    pub fn factors(self) -> [f64; 3] {
+        let Self { scale_factor: a, hubble: h, .. } = self;
+        [a / h, 1.0 / h, a.sqrt()]
+    }
+}
+
+impl Physics {
+    /// For gravity in these units.
+    pub fn gravity_in(system: System) -> Self {
+        Self { system: Some(system), g: Some(system.g()), ..Self::default() }
+    }
+
+    /// The same numbers as those of an isolated system at one instant.
+    pub fn isolated(self) -> Self {
+        let physical = self.system.zip(self.cosmology).map(|(system, cosmology)| {
+            let (own, factors) = (system.cgs(), cosmology.factors());
+            Self::gravity_in(System::of_cgs([0, 1, 2].map(|k| own[k] * factors[k])))
+        });
+        Self {
+            softening: self.softening,
+            box_size: None,
+            cosmology: None,
+            ..physical.unwrap_or(self)
+        }
+    }
+
+    /// What lengths, masses and speeds are multiplied by to mean the same under `target`. Where
+    /// either has no units, masses make up for any difference in G.
+    pub fn factors_to(self, target: Self) -> [f64; 3] {
+        let own = self.isolated();
+        match (own.system.zip(target.system), own.g.zip(target.g)) {
+            (Some((from, to)), _) => {
+                [LENGTH, MASS, SPEED].map(|it| ratio(from.size(it), to.size(it)))
+            }
+            (None, Some((from, to))) => [1.0, ratio(from, to), 1.0],
+            (None, None) => [1.0; 3],
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What can be read from a simulation. Reading never changes its trajectory.
+
+use super::stepping::Simulation;
+use crate::solver::Measures;
+use crate::{Array, Particles, Result, Snapshot};
+
+impl Simulation {
+    /// Copies the particles from the device.
+    pub fn particles(&self) -> Result<Particles> {
+        let particles = self.plan.solver.particles(&self.compute)?;
+        if particles.is_finite() { Ok(particles) } else { Err(self.blew_up()) }
+    }
+
+    /// Copies a custom scene's grids from the device, with its other buffers that are not per
+    /// particle. A grid's axes come in NumPy's order: depth, height, width, then any components.
+    pub fn arrays(&self) -> Result<Vec<(String, Array)>> {
+        self.plan.solver.arrays(&self.compute)
+    }
+
+    /// The particles, the arrays and the time together, ready to be written in any format.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        let (particles, physics) = (self.particles()?, self.scene.family().physics());
+        Ok(Snapshot { particles, arrays: self.arrays()?, time: self.time(), physics })
+    }
+
+    /// The family's measures of the whole state, such as `energy`, as in `diagnostics.csv`.
+    pub fn diagnostics(&self) -> Result<Vec<(String, f64)>> {
+        let measures = match self.measured.take() {
+            Some((intervals, measures)) if intervals == self.clock.intervals => measures,
+            _ => self.require_finite(self.plan.solver.measures(&self.compute)?)?,
+        };
+        self.measured.replace(Some((self.clock.intervals, measures.clone())));
+        Ok(measures)
+    }
+
+    /// The readings of the scene's gauges, as in `gauges.csv`.
+    pub fn gauges(&self) -> Result<Vec<(String, f64)>> {
+        self.require_finite(self.plan.solver.gauges(&self.compute)?)
+    }
+
+    /// Judges the run since its [`diagnostics`](Self::diagnostics) were `first`, as `motes run` does at
+    /// its end.
+    pub fn review(&self, first: &[(String, f64)]) -> Result<Review> {
+        let (mut measures, mut warnings) = (self.diagnostics()?, Vec::new());
+        measures.extend(self.scene.family().review(&first.into(), &measures, &mut warnings));
+        warnings.extend(self.plan.solver.warnings(&self.compute)?);
+        Ok(Review { measures, warnings })
+    }
+
+    /// Fails if the state has blown up, in any way that writing its files would show.
+    pub(super) fn require_sound(&self) -> Result<()> {
+        self.wait()?;
+        self.diagnostics()?;
+        if self.plan.solver.detects_blow_ups() { Ok(()) } else { self.particles().map(drop) }
+    }
+
+    fn require_finite(&self, measures: Measures) -> Result<Measures> {
+        let is_finite = measures.iter().all(|(_, value)| value.is_finite());
+        if is_finite { Ok(measures) } else { Err(self.blew_up()) }
+    }
+}
+
+/// How a run has gone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Review {
+    /// The diagnostics, and then such figures as `energy drift`.
+    pub measures: Vec<(String, f64)>,
+    /// What looks wrong, with what to change.
+    pub warnings: Vec<String>,
+}
