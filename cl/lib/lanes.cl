@@ -16,6 +16,12 @@ ALWAYS_INLINE Lanes lanes_above_zero(Lanes x) { return x > 0.0f ? x : (Lanes)(0.
 ALWAYS_INLINE Lanes lanes_least(Lanes a, Lanes b) { return a < b ? a : b; }
 #define lanes_saturated(a, b, c) lanes_above_zero((a) * (b) + (c))
 
+ALWAYS_INLINE bool lanes_any(LaneMask mask) {
+    const int8 eight = mask.lo | mask.hi;
+    const int4 four = eight.lo | eight.hi;
+    return (four.x | four.y | four.z | four.w) != 0;
+}
+
 ALWAYS_INLINE Lanes lanes_rsqrt(Lanes x) {
 #if defined(__AVX512F__)
     const Lanes y = __builtin_ia32_rsqrt14ps512_mask(x, x, -1);
@@ -39,6 +45,7 @@ typedef int LaneMask;
 #define lanes_rsqrt quick_rsqrt
 #define lanes_abs fabs
 #define lanes_least fmin
+#define lanes_any(mask) (mask)
 #define lanes_above_zero(x) fmax(x, 0.0f)
 
 // a b + c or 0, whichever is larger. It must be at most 1, and then NVIDIA's GPUs need one instruction.

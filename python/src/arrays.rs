@@ -29,12 +29,12 @@ pub fn reals<'py>(
         (given.py().import("motes._arrays")?, ["position", "velocity"].contains(&name));
     let (array, unit): (Bound<PyAny>, Option<String>) =
         module.call_method1("reals", (name, given, rows, is_vector))?.extract()?;
-    let Some(unit) = unit else { return Ok(array.extract()?) };
+    let Some(unit) = unit else { return array.extract() };
     let dimension = DIMENSIONS.iter().find(|(known, _)| *known == name).map(|(_, it)| it);
     let factor = dimension.ok_or_else(|| "it takes no unit".into());
     let factor = factor.and_then(|it| units.value(&unit, it).map_err(|error| error.to_string()));
     let factor = factor.map_err(|why| InputError::new_err(format!("`{name}`: {why}")))?;
-    Ok(if factor == 1.0 { array } else { array.mul(factor)? }.extract()?)
+    if factor == 1.0 { array } else { array.mul(factor)? }.extract()
 }
 
 pub fn ids(name: &str, given: &Bound<PyAny>) -> PyResult<Vec<u64>> {

@@ -23,7 +23,7 @@ fn evaluate<T: Send>(
     [position, mass]: [&Any; 2],
     device: Option<&Any>,
     keys: Option<&Bound<PyDict>>,
-    find: fn(&Gravity, &[[f64; 3]], &[f64], &Overrides) -> motes::Result<T>,
+    find: impl FnOnce(&Gravity, &[[f64; 3]], &[f64], &Overrides) -> motes::Result<T> + Send,
 ) -> PyResult<T> {
     let (py, mut overrides) = (position.py(), Overrides::default());
     let device = settings::device(py, device)?;

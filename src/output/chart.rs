@@ -141,6 +141,7 @@ pub fn write(path: &Path, [width, height]: [u32; 2], title: &str, series: &[Seri
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::output::contents::{DIAGNOSTICS, GAUGES};
 
     #[test]
     fn a_gauge_does_not_hide_a_diagnostic_and_a_chart_makes_its_folder() {

@@ -151,25 +151,20 @@ impl Recorder {
         self.writer.has_failed()
     }
 
-    /// Writes the last checkpoint and, while that is on its way to the disk, the last state.
+    /// Writes the last state.
     pub fn finish(mut self, simulation: &Simulation) -> Result<()> {
-        remove_stale(&std::mem::take(&mut self.stale));
+        // The checkpoint goes first, since it alone cannot be made again.
         self.save(simulation)?;
         self.logs.iter_mut().try_for_each(|log| log.close(simulation))?;
-        let written = self.state_job(simulation, vec![FINAL.into()]).and_then(|job| job());
-        self.writer.finish().and(written)
+        self.write_state(simulation, vec![FINAL.into()])?;
+        self.writer.finish()
     }
 
-    /// Reads the state, and returns the job of writing it under each of these stems.
-    fn state_job(
-        &self,
-        simulation: &Simulation,
-        stems: Vec<String>,
-    ) -> Result<impl FnOnce() -> Result<()> + Send + use<>> {
+    fn write_state(&mut self, simulation: &Simulation, stems: Vec<String>) -> Result<()> {
         let snapshot = simulation.snapshot()?;
         let (folder, formats) =
             (self.folder.path().to_owned(), self.record.schedule.formats.clone());
-        Ok(move || {
+        self.writer.submit(move || {
             stems.iter().try_for_each(|stem| {
                 formats.iter().try_for_each(|f| f.write(&f.file(&folder.join(stem)), &snapshot))
             })
@@ -182,8 +177,7 @@ impl Recorder {
         if due.is_empty() {
             return Ok(());
         }
-        let job = self.state_job(simulation, due.clone().map(snapshot_stem).collect())?;
-        self.writer.submit(job)?;
+        self.write_state(simulation, due.clone().map(snapshot_stem).collect())?;
         self.record.snapshots.resize(due.end, (simulation.steps(), simulation.time()));
         if self.indexed.elapsed() >= INDEX_PERIOD { self.write_index() } else { Ok(()) }
     }

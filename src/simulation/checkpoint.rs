@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::header::{Arrays, ExactLabel, Header, columns, columns_mut};
 use super::migration;
 use super::stepping::Simulation;
-use crate::compute::Compute;
+use crate::compute::{Buffer, Compute};
 use crate::formats::checkpoint::{self, damaged};
 use crate::formats::write_whole;
 use crate::solver::Clock;
@@ -40,7 +40,7 @@ impl Saved {
             state: plan.solver.state(compute)?,
             exact: Some(simulation.exact_label()),
         };
-        let buffers = plan.layout.saved().iter().enumerate();
+        let buffers = simulation.exact_buffers().iter().enumerate();
         let buffers =
             buffers.map(|(index, buffer)| Ok((format!("exact/{index}"), compute.read(buffer)?)));
         Ok(Self { header, buffers: buffers.collect::<Result<_>>()? })
@@ -120,6 +120,7 @@ impl Checkpoint {
     pub fn restore(mut self, scene: &Scene, compute: Arc<Compute>) -> Result<Simulation> {
         let mut simulation = Simulation::allocated(scene, compute)?;
         let misfit = self.misfit(&simulation.exact_label(), &simulation.compute.device);
+        let is_loaded = misfit.is_some() || simulation.solver().has_exact_state();
         let Simulation { plan, compute, clock, notes, .. } = &mut simulation;
         let Header { mut state, clock: saved_clock, device: former, .. } = self.header;
         let unreadable = |why: String| Error::reading(&self.path, why);
@@ -132,16 +133,16 @@ impl Checkpoint {
         };
         // The part that is not used is read too, so that a damaged file is always refused.
         for (name, column) in columns_mut(&mut state) {
-            column.bytes = Some(next_array(name)?).filter(|_| misfit.is_some()).unwrap_or_default();
+            column.bytes = Some(next_array(name)?).filter(|_| is_loaded).unwrap_or_default();
         }
         *clock = saved_clock;
-        if let Some(why) = misfit {
+        if is_loaded {
             self.arrays.try_for_each(|array| array.map(drop)).map_err(unreadable)?;
             plan.solver.load(compute, state, *clock).map_err(|error| match error.kind() {
                 ErrorKind::Input => unreadable(error.to_string()),
                 _ => error,
             })?;
-            notes.push(format!("{why}, so the run continues from its portable state, and its rounding may differ from here on"));
+            
         } else {
             for (index, buffer) in plan.layout.saved().iter().enumerate() {
                 let bytes = Some(next_array(format!("exact/{index}"))?)
@@ -151,12 +152,12 @@ impl Checkpoint {
                     &bytes.ok_or_else(|| unreadable(damaged("an array has the wrong size")))?,
                 )?;
             }
-            let now = &compute.device.name;
-            notes
-                .extend((*now != former).then(|| {
-                    format!("the run was on {former}; on {now} its rounding will differ")
-                }));
-        }
+            }
+        let now = &compute.device.name;
+        notes.extend(match misfit {
+            Some(why) => Some(format!("{why}, so the run continues from its portable state, and its rounding may differ from here on")),
+            None => (*now != former).then(|| format!("the run was on {former}; on {now} its rounding will differ")),
+        });
         plan.solver.resume(compute, *clock)?;
         Ok(simulation)
     }
@@ -213,9 +214,13 @@ impl Simulation {
         checkpoint.restore(&scene, Arc::new(Compute::new(device)?))
     }
 
+    /// The buffers that make a checkpoint's exact part.
+    fn exact_buffers(&self) -> &[Buffer<u8>] {
+        if self.solver().has_exact_state() { &[] } else { self.plan.layout.saved() }
+    }
+
     fn exact_label(&self) -> ExactLabel {
-        let buffers =
-            self.plan.layout.saved().iter().map(|buffer| (buffer.name().into(), buffer.len()));
+        let buffers = self.exact_buffers().iter().map(|buffer| (buffer.name().into(), buffer.len()));
         ExactLabel {
             version: self.plan.solver.exact_version(),
             variant: self.compute.tuning.variant.name().into(),

@@ -30,6 +30,12 @@ pub trait Solver: Observables + Interactive + Any + Send {
     /// so that older checkpoints continue from their portable state.
     fn exact_version(&self) -> u32;
 
+    /// Whether `load` gives back every bit that `state` read, so that a checkpoint needs no copy of
+    /// the state buffers.
+    fn has_exact_state(&self) -> bool {
+        false
+    }
+
     /// Builds and checks kernels that the user wrote. It comes before any buffer exists.
     fn compile(&mut self, _on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
         Ok(())

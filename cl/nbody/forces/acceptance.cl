@@ -24,6 +24,10 @@
 // expansion, where they cost less than it would at each body.
 #define SPLIT 5.0f
 
+// A node with more bodies than this, and a radius that is this many times less than the group's, is dense.
+#define DENSE_BODIES 32
+#define DENSE_RADII 6.0f
+
 // What is judged of the node in each lane.
 typedef struct {
     Lanes3 centre;
@@ -48,7 +52,20 @@ ALWAYS_INLINE LaneMask is_far_from_each_part(const Nodes *node, local const Part
     return (nearest2 > NEAR * NEAR * radius2) & ((nearest2 > far * radius2) | (margin >= 0.0f));
 }
 
-ALWAYS_INLINE LaneMask judge(const Nodes *node, const Group *group, local const Parts *parts, float soft2, float far) {
+// The same, judged from each body. Where the tree's order leaps, a box round a few scattered bodies can
+// hold a whole galaxy's core, and one group would take longer to open it than all the others take.
+ALWAYS_INLINE LaneMask is_far_from_each_body(const Nodes *node, const Group *group, global const float4 *sorted, float soft2, float far) {
+    Lanes nearest2 = INFINITY;
+    for (uint i = group->first; i < group->end; i++) {
+        const Lanes3 d = lanes_towards(node->centre, sorted[i].xyz);
+        nearest2 = lanes_least(lanes_dot(d, d) + soft2, nearest2);
+    }
+    const Lanes radius2 = node->radius * node->radius;
+    return (nearest2 > NEAR * NEAR * radius2) & ((nearest2 > far * radius2) | (nearest2 >= node->error_bound * group->strictness));
+}
+
+ALWAYS_INLINE LaneMask judge(const Nodes *node, const Group *group, local const Parts *parts, global const float4 *sorted, float soft2,
+                             float far) {
     const Lanes3 d = lanes_towards(node->centre, group->middle);
     const Lanes r2 = lanes_dot(d, d) + soft2, inverse = lanes_rsqrt(r2), r = r2 * inverse;
     // The first terms that the series leaves out, over the error that is allowed.
@@ -63,6 +80,9 @@ ALWAYS_INLINE LaneMask judge(const Nodes *node, const Group *group, local const 
 
     const LaneMask closer_look = node->is_leaf != 0 ? (LaneMask)(BODIES) : (LaneMask)(OPEN);
     LaneMask verdict = (node->end - node->first > 2) & is_far_from_each_part(node, parts, soft2, far) ? (LaneMask)(QUADRUPOLE) : closer_look;
+    const LaneMask is_dense = (node->end - node->first > DENSE_BODIES) & (DENSE_RADII * node->radius < group->radius);
+    if (lanes_any(is_dense & (verdict == OPEN) & (is_apart == 0)))
+        verdict = is_dense & is_far_from_each_body(node, group, sorted, soft2, far) ? (LaneMask)(QUADRUPOLE) : verdict;
     verdict = is_apart & (excess <= SPLIT) & (node->is_leaf == 0) ? (LaneMask)(OPEN) : verdict;
     verdict = is_apart & (excess <= 1.0f) & (typical * typical >= needed2) ? (LaneMask)(EXPAND) : verdict;
     // Softening would let a node be accepted from inside, where a body would feel its own potential.

@@ -63,8 +63,8 @@ ALWAYS_INLINE Waiting make_room(Waiting *waiting, uint verdict, uint size, local
 }
 
 // Judges the nodes on the top of the stack, and puts each where its verdict sends it.
-ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global const float4 *nodes, const Group *group,
-                             const WalkParameters *walk) {
+ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global const float4 *nodes, global const float4 *sorted,
+                             const Group *group, const WalkParameters *walk) {
     const int room = STACK - DEEPEST - (int)waiting->stack;
     const uint most = room < 1 ? 1 : room < BATCH ? room : BATCH, taken = waiting->stack < most ? waiting->stack : most;
     waiting->stack -= taken;
@@ -80,7 +80,7 @@ ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global 
         is_leaf.each[lane] = ~node & 1;  // one by one, since Oclgrind tests the low bits of a vector wrongly
     }
     const Nodes judged = {{x.all, y.all, z.all}, mass.all, radius.all, error_bound.all, first.all, end.all, is_leaf.all};
-    const LaneInts verdicts = {judge(&judged, group, &memory->parts, walk->soft2, walk->far)};
+    const LaneInts verdicts = {judge(&judged, group, &memory->parts, sorted, walk->soft2, walk->far)};
     const LaneInts left = {LEFT_CHILD(children.all)}, right = {RIGHT_CHILD(children.all)};
     warp_barrier();
     FOR_EACH_LANE(lane) {
@@ -196,7 +196,7 @@ multipole_walk(global const float4 *restrict nodes, global const float4 *restric
     Waiting waiting = {1, 0, 0, 0};
     if (warp_item() == 0) memory.stack[0] = walk.root;
     do {
-        judge_top(&waiting, &memory, nodes, &group, &walk);
+        judge_top(&waiting, &memory, nodes, sorted, &group, &walk);
         const uint enough = waiting.stack > 0 ? BATCH : 1;
         while (waiting.expansions >= enough) {
             const uint count = take_batch(&waiting.expansions);

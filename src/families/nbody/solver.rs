@@ -9,7 +9,7 @@ use super::models::members;
 use super::real::Real;
 use super::reference;
 use super::report::Report;
-use super::table::Nbody;
+use super::table::{IntegratorChoice, Nbody};
 use crate::compute::{Buffer, Compute, Layout, Value};
 use crate::geometry::{Vec3, float4};
 use crate::particles::units::{NUMBER, POTENTIAL};
@@ -103,6 +103,10 @@ impl<R: Real> NbodySolver<R> {
 impl<R: Real> Solver for NbodySolver<R> {
     fn exact_version(&self) -> u32 {
         1
+    }
+
+    fn has_exact_state(&self) -> bool {
+        self.nbody.integrator() == IntegratorChoice::Leapfrog
     }
 
     fn prepare(&mut self, on: &Compute) -> Result<()> {
