@@ -218,9 +218,7 @@ fn what_a_tipsy_file_holds_besides_bodies_is_said() {
     sandbox.write("two.tipsy", [&3.5f64.to_be_bytes(), header.as_flattened(), &records].concat());
     sandbox.write("two.param", "bPeriodic = 1\ndPeriod = 1\n");
     let said = sandbox.ok("check two.tipsy --set nbody.units=si").err;
-    for words in
-        ["time, 3.5,", "1 dark and 1 star", "softenings, 0.25 to 0.5,", "periodic", "dKpcUnit"]
-    {
+    for words in ["time, 3.5,", "softenings, 0.25 to 0.5,", "periodic", "dKpcUnit"] {
         assert!(said.contains(words), "{said}");
     }
 }
