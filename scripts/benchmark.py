@@ -18,6 +18,7 @@ from typing import Any
 
 import benchmark_cpu
 import benchmark_flames
+import benchmark_orbits
 import benchmark_python
 import benchmark_sph
 import numpy as np
@@ -180,7 +181,8 @@ def main() -> None:
     on_gpu += [benchmark_flames.flames, benchmark_python.accelerations]
     on_cpu = [*benchmark_cpu.PARTS, benchmark_sph.cpu_sph, benchmark_flames.cpu_flames]
     on_cpu += [software_viewer, benchmark_python.pytreegrav, benchmark_python.step_overhead]
-    on_cpu.append(benchmark_python.hdf5)
+    on_cpu += [benchmark_python.hdf5, *benchmark_orbits.ON_CPU]
+    on_gpu += benchmark_orbits.ON_GPU
     parts = {part.__name__: [part] for part in on_gpu + on_cpu} | {"gpu": on_gpu, "cpu": on_cpu}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

@@ -67,7 +67,9 @@ def pytreegrav(_binary: Path) -> None:
 
 def step_overhead(_binary: Path) -> None:
     """Single steps each wait for the device, which steps that are taken together do not."""
-    simulation = importlib.import_module("motes").Simulation("figure-eight", set={"time.substeps": 1})
+    simulation = importlib.import_module("motes").Simulation(
+        "figure-eight", set={"time.substeps": 1}
+    )
     calls = 2000
     singly = seconds(lambda: [simulation.step() for _ in range(calls)], 7) / calls
     together = seconds(lambda: simulation.step(calls), 7) / calls

@@ -5,11 +5,11 @@ Usage: plot_sweep.py SWEEP_FOLDER PICTURE.png
 
 import csv
 import sys
-import tomllib
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, stdev
 
+import tomllib
 from matplotlib.figure import Figure
 
 

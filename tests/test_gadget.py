@@ -76,7 +76,9 @@ def write_binary(path, given, order="<", labelled=False, gadget4=False, part=0, 
     arrays += [given["Masses"][own_mass], np.ones(counts[0], "f4")]
     records = [header, *(it.astype(it.dtype.newbyteorder(order)).tobytes() for it in arrays)]
     with open(path, "wb") as file:
-        for label, data in zip([b"HEAD", b"POS ", b"VEL ", b"ID  ", b"MASS", b"U   "], records):
+        for label, data in zip(
+            [b"HEAD", b"POS ", b"VEL ", b"ID  ", b"MASS", b"U   "], records, strict=False
+        ):
             tag = label + struct.pack(f"{order}I", len(data) + 8)
             for record in [tag, data] if labelled else [data]:
                 marker = struct.pack(f"{order}I", len(record))
@@ -183,7 +185,9 @@ def test_hdf5_reads_however_it_is_stored(storage, real, whole):
     assert_holds(converted("in.hdf5"), given)
 
 
-@pytest.mark.parametrize("write", [write_binary, lambda *args, **part: write_hdf5(*args, {}, **part)])
+@pytest.mark.parametrize(
+    "write", [write_binary, lambda *args, **part: write_hdf5(*args, {}, **part)]
+)
 def test_a_snapshot_in_parts_is_read_from_any_of_them_and_copied_whole(write, folder):
     given, ending = bodies(), "" if write is write_binary else ".hdf5"
     for part in range(3):
@@ -230,7 +234,9 @@ def test_a_file_without_units_says_what_to_set_and_takes_them():
     assert "states no units" not in checked.stderr and "43020" in checked.stdout
 
 
-@pytest.mark.parametrize("kind", [pynbody.snapshot.gadget.GadgetSnap, pynbody.snapshot.tipsy.TipsySnap])
+@pytest.mark.parametrize(
+    "kind", [pynbody.snapshot.gadget.GadgetSnap, pynbody.snapshot.tipsy.TipsySnap]
+)
 def test_what_pynbody_writes_reads_back_exactly(kind):
     given = bodies()
     made = pynbody.new(gas=5, dm=12, star=7, order="gas,dm,star")
@@ -238,7 +244,9 @@ def test_what_pynbody_writes_reads_back_exactly(kind):
     for name, ours in names.items():
         made[name] = given[ours].astype("i4" if name == "iord" else "f4")
     made["pos"].units = "kpc"
-    made.properties.update(time=0.0, z=0.0, a=1.0, boxsize=pynbody.units.kpc, omegaM0=0.0, omegaL0=0.0, h=1.0)
+    made.properties.update(
+        time=0.0, z=0.0, a=1.0, boxsize=pynbody.units.kpc, omegaM0=0.0, omegaL0=0.0, h=1.0
+    )
     with warnings.catch_warnings(action="ignore"):
         made.write(fmt=kind, filename="made")
     if kind is pynbody.snapshot.gadget.GadgetSnap:

@@ -56,7 +56,9 @@ def test_in_a_fresh_environment_each_family_gives_the_bits_of_the_command_line(f
     (wheel,) = (ROOT / "target/wheels").glob("motes-*-abi3-*.whl")
     subprocess.run([sys.executable, "-m", "venv", "fresh"], check=True)
     subprocess.run(["fresh/bin/pip", "install", "--quiet", wheel], check=True)
-    script = "import motes, sys; s = motes.Simulation(sys.argv[1], 600); s.step(3); s.export('s.csv')"
+    script = (
+        "import motes, sys; s = motes.Simulation(sys.argv[1], 600); s.step(3); s.export('s.csv')"
+    )
     for name in FAMILIES:
         flags = ["run", name, "-n", "600", "--steps", "3", "--force", "-o"]
         support.motes(*flags, "binary")
@@ -72,7 +74,7 @@ def test_the_manuals_examples_run(page):
     support.motes("run", "plummer", "-n", 100, "--until", 1, "--every", 0.5, "-o", "out")
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert blocks
-    exec("\n".join(blocks), {})
+    exec("\n".join(blocks), {})  # noqa: S102
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
@@ -111,7 +113,10 @@ def test_arrays_of_any_type_order_and_stride_give_the_same_bodies():
     ("change", "words"),
     [
         ({"position": np.ones((3, 5))}, r"`position` has the shape \(3, 5\).*transpose"),
-        ({"velocity": np.ones((4, 3))}, r"`velocity` has the shape \(4, 3\), and should be \(5, 3\)"),
+        (
+            {"velocity": np.ones((4, 3))},
+            r"`velocity` has the shape \(4, 3\), and should be \(5, 3\)",
+        ),
         ({"mass": np.ones(5, complex)}, "`mass` must hold real numbers, not complex128"),
         ({"mass": list("abcde")}, "`mass` must hold real numbers"),
         ({"mass": np.ma.masked_equal(np.arange(5), 2)}, "`mass` has masked values"),
@@ -138,7 +143,7 @@ def test_errors_have_the_command_lines_messages():
     with pytest.raises(motes.DivergedError, match="blew up"):
         motes.Simulation("lorenz", 100, set={"time.dt": 5}).run_until(1000)
     with pytest.raises(motes.InputError, match="already at time 0"):
-        sun_and_planet().run_until(-1)
+        motes.Simulation("fountain", 100).run_until(-1)
     with pytest.raises(OSError, match="cannot write"):
         sun_and_planet().save("no/such/folder.motes")
 
@@ -159,12 +164,16 @@ def test_astropy_quantities_convert():
         earth.set_particles(velocity=np.ones((2, 3)) * u.kg)
 
 
-@pytest.mark.parametrize(("count", "softening"), [(50, 0), (3000, 0.01), (20_000, 0.01), (20_000, 0)])
+@pytest.mark.parametrize(
+    ("count", "softening"), [(50, 0), (3000, 0.01), (20_000, 0.01), (20_000, 0)]
+)
 def test_the_solvers_alone_match_a_direct_sum(count, softening):
     position, mass = cloud(count)
     position += 1000
     exact, potential = direct_sum(position, mass, softening, slice(200))
-    found = motes.accelerations(position=position, mass=mass, softening=softening, accuracy=1e-4, G=2)
+    found = motes.accelerations(
+        position=position, mass=mass, softening=softening, accuracy=1e-4, G=2
+    )
     errors = np.linalg.norm(found[:200] / 2 - exact, axis=1) / np.linalg.norm(exact, axis=1)
     assert np.median(errors) < 1e-4 and errors.max() < 3e-3
     assert np.allclose(motes.potentials(position, mass, softening=softening)[:200], potential, 2e-4)
@@ -339,7 +348,9 @@ def test_two_simulations_run_in_two_threads_and_leave_the_interpreter_free():
 
 def test_a_long_call_shows_progress_and_stops_on_ctrl_c():
     script = "import motes; motes.Simulation('plummer', 1000).run_until(1e9, progress=True)"
-    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stderr=subprocess.PIPE, text=True
+    ) as child:
         assert any("s left" in line for line in child.stderr)
         child.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in child.communicate(timeout=60)[1]

@@ -1,7 +1,6 @@
 """Motes' files in other programs' readers, and theirs in Motes. Run `cargo build` first."""
 
 import json
-import tomllib
 from xml.etree import ElementTree
 
 import jsonschema
@@ -9,6 +8,7 @@ import meshio
 import numpy as np
 import pynbody
 import pytest
+import tomllib
 from numpy.testing import assert_allclose, assert_array_equal
 from support import ROOT, motes
 

@@ -28,8 +28,10 @@ static inline uint4 light_of(float4 point, uchar4 mark, uint i, const Projection
 // A GPU makes one request of the atomic additions that neighbouring items make to neighbouring words.
 // So the items of a group trade their points, and three of them add the three colours of each.
 GROUP_KERNEL void splat_add(global const float4 *points, global const uchar8 *marks, uint count, uint per_group, const Projection projection,
-                      global uint *sums) {
+                      global uint *copies, uint copy_count) {
     local uint lights[4 * GROUP];
+    // Additions to one pixel wait for each other, so groups take turns among several copies of the picture.
+    global uint *sums = copies + (size_t)(get_group_id(0) % copy_count) * 4 * projection.size.x * projection.size.y;
     const uint me = get_local_id(0), first = get_group_id(0) * per_group;
     for (uint start = first; start < min(first + per_group, count); start += GROUP) {
         const uint i = start + me;
@@ -44,11 +46,15 @@ GROUP_KERNEL void splat_add(global const float4 *points, global const uchar8 *ma
 }
 
 // Packs each pixel's sums as three bytes and a shared exponent, and clears them for the next picture.
-kernel void splat_finish(global uint4 *sums, uint count, global uchar4 *pixels) {
+kernel void splat_finish(global uint4 *sums, uint count, uint copy_count, global uchar4 *pixels) {
     const uint i = get_global_id(0);
     if (i >= count) return;
-    const uint3 sum = sums[i].xyz;
+    uint3 sum = 0;
+    for (uint at = i; at < count * copy_count; at += count) {
+        const uint3 part = sums[at].xyz;
+        if (part.x | part.y | part.z) sums[at] = 0;
+        sum += part;
+    }
     const uint shift = 24 - clz(sum.x | sum.y | sum.z | 255u);
     pixels[i] = (uchar4)(convert_uchar3(sum >> shift), (uchar)shift);
-    sums[i] = 0;
 }

@@ -8,7 +8,8 @@ use pyo3::types::PyDict;
 use crate::errors::InputError;
 
 /// What each quantity is measured in. Any other is a pure number.
-const DIMENSIONS: [(&str, &str); 6] = [
+const DIMENSIONS: [(&str, &str); 7] = [
+    ("radius", "length"),
     ("position", "length"),
     ("velocity", "speed"),
     ("mass", "mass"),
@@ -77,8 +78,11 @@ pub fn vectors(py: Python, vectors: Vec<[f64; 3]>) -> PyResult<Bound<PyAny>> {
 
 pub fn columns(py: Python, columns: Vec<Column>) -> PyResult<Bound<PyDict>> {
     let dict = PyDict::new(py);
-    for Column { name, values, is_whole, .. } in columns {
-        if is_whole && values.iter().all(|&value| value < i64::MAX as f64) {
+    for Column { name, values, is_whole, words, .. } in columns {
+        if !words.is_empty() {
+            let places = Vec::from_iter(values.into_iter().map(|it| it as usize)).into_pyarray(py);
+            dict.set_item(name, py.import("numpy")?.call_method1("take", (words, places))?)?;
+        } else if is_whole && values.iter().all(|&value| value < i64::MAX as f64) {
             dict.set_item(
                 name,
                 Vec::from_iter(values.into_iter().map(|it| it as i64)).into_pyarray(py),

@@ -47,6 +47,16 @@ impl Run {
         arrays::columns(py, py.detach(|| self.0.gauges()).or_raise()?)
     }
 
+    /// The columns of `events.csv`, by name. It is empty if the scene has no collisions or escapes.
+    fn events<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        arrays::columns(py, py.detach(|| self.0.events()).or_raise()?)
+    }
+
+    /// The columns of `ensemble.csv`, by name. It is empty if the scene is no ensemble.
+    fn ensemble<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        arrays::columns(py, py.detach(|| self.0.ensemble()).or_raise()?)
+    }
+
     /// The particles at the end of the run.
     #[pyo3(name = "final")]
     fn last<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

@@ -140,7 +140,7 @@ impl Simulation {
     /// Starts gravity from these bodies, with the choices that a file of them would get.
     ///
     /// `position` and `velocity` are (N, 3), and `mass` is (N,) or one number. Bodies without a
-    /// velocity are at rest. `kind`, `softening` and `source_id` may be given too, to go to the output.
+    /// velocity are at rest. `radius` is for collisions, and `kind`, `softening` and `source_id` go to the output.
     #[staticmethod]
     #[pyo3(signature = (*, set = None, device = None, **arrays))]
     fn from_arrays(
@@ -197,6 +197,8 @@ impl Simulation {
     }
 
     /// Steps to exactly this time, which may have a unit, as "2 Gyr" has. It is otherwise like `step`.
+    ///
+    /// Gravity goes back to an earlier time, and then goes on stepping in that direction.
     #[pyo3(signature = (time, *, progress = None))]
     fn run_until(&self, py: Python, time: &Any, progress: Option<bool>) -> PyResult<()> {
         let time = settings::quantity(time, self.units, "time")?;
@@ -297,6 +299,26 @@ impl Simulation {
     fn gauges<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let readings = self.read(py, motes::Simulation::gauges)?;
         self.review(py, false).and_then(|()| readings.into_py_dict(py))
+    }
+
+    /// The collisions and escapes so far, as the columns of `events.csv`. It is empty if the scene has neither.
+    fn events<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        arrays::columns(
+            py,
+            self.read(py, |simulation| Ok(simulation.events().unwrap_or_default()))?,
+        )
+    }
+
+    /// Each member's keys and results so far, as the columns of `ensemble.csv`. It is empty if the scene is no ensemble.
+    fn ensemble<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let columns = self.read(py, motes::Simulation::ensemble)?;
+        self.review(py, true).and_then(|()| arrays::columns(py, columns.unwrap_or_default()))
+    }
+
+    /// Whether a collision has ended the run. It takes no more steps until its particles are changed.
+    #[getter]
+    fn has_stopped(&self, py: Python) -> PyResult<bool> {
+        self.read(py, |simulation| Ok(simulation.has_stopped()))
     }
 
     /// Writes the particles to a file whose name ends in .csv, .npz, .hdf5, .tipsy, .vtu or .ply.

@@ -20,15 +20,20 @@ pub struct Span(Quantity);
 
 impl Span {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let time = Quantity::parse(text).filter(|time| time.number >= 0.0);
-        time.map(Self)
-            .ok_or_else(|| "a time is a number, 0 or more, and perhaps a unit: 2.5, 2Gyr".into())
+        Quantity::parse(text)
+            .map(Self)
+            .ok_or_else(|| "a time is a number, and perhaps a unit: 2.5, 2Gyr".into())
     }
 
     pub fn parse_period(text: &str) -> Result<Self, String> {
         Some(Self::parse(text)?)
             .filter(|span| span.0.number > 0.0)
             .ok_or_else(|| "it must be above 0".into())
+    }
+
+    /// How much time has passed when a run of `scene` gets to it.
+    fn elapsed(&self, scene: &Scene) -> Result<f64> {
+        Ok(scene.time().signed(self.value(scene)?))
     }
 
     /// In the scene's units.
@@ -118,7 +123,15 @@ pub struct SceneFlags {
 impl SceneFlags {
     /// Loads the scene, and prints its notes.
     pub fn load(&self) -> Result<Scene> {
-        let scene = Scene::load_with(&self.scene, &self.changes.overrides(self.count))?;
+        self.load_going(false)
+    }
+
+    /// The same, for a run that may be to a time below 0.
+    pub fn load_going(&self, is_backwards: bool) -> Result<Scene> {
+        let overrides = self.changes.overrides(self.count);
+        let overrides =
+            if is_backwards { overrides.set("time.backwards", true) } else { overrides };
+        let scene = Scene::load_with(&self.scene, &overrides)?;
         tell_of(&scene);
         Ok(scene)
     }
@@ -141,7 +154,7 @@ pub struct Periods {
         value_name = "T1,T2,...",
         value_parser = Span::parse,
         value_delimiter = ',',
-        allow_negative_numbers = true,
+        allow_hyphen_values = true,
         requires = "folder",
         conflicts_with = "every"
     )]
@@ -159,19 +172,24 @@ impl Periods {
     /// The listed times in order, none of which may be before `clock` or after `goal`'s exact end.
     pub fn at(&self, scene: &Scene, clock: Clock, goal: Goal) -> Result<Vec<f64>> {
         let mut times: Vec<_> =
-            self.at.iter().map(|span| span.value(scene)).collect::<Result<_>>()?;
+            self.at.iter().map(|span| span.elapsed(scene)).collect::<Result<_>>()?;
         times.sort_by(f64::total_cmp);
         times.dedup_by(|later, earlier| has_reached(*earlier, *later));
-        let refuse = |time: f64, why| Err(Error::input(format!("--at {}: {why}", exact(time))));
+        let shown = |elapsed: f64| exact(scene.time().signed(elapsed));
+        let refuse = |time: f64, why| Err(Error::input(format!("--at {}: {why}", shown(time))));
         match (times.first(), times.last()) {
             (Some(&first), _) if !has_reached(first, clock.time) => {
-                refuse(first, format!("the run is already at time {}", exact(clock.time)))
+                refuse(first, format!("the run is already at time {}", shown(clock.time)))
             }
             (_, Some(&last)) if !has_reached(goal.end, last) => {
-                refuse(last, format!("the run ends before that, at {}", exact(goal.end)))
+                refuse(last, format!("the run ends before that, at {}", shown(goal.end)))
             }
             _ => Ok(times),
         }
+    }
+
+    pub fn is_backwards(&self) -> bool {
+        self.at.iter().any(|span| span.0.number < 0.0)
     }
 
     /// Where a run from `clock` stops: where `length` says, or else at the last listed time.
@@ -195,12 +213,16 @@ pub struct Length {
     /// Take this many steps
     #[arg(long, value_name = "K", value_parser = parse_count, allow_negative_numbers = true)]
     pub steps: Option<u64>,
-    /// Stop at exactly this simulated time
-    #[arg(long, value_name = "T", value_parser = Span::parse, allow_negative_numbers = true)]
+    /// Stop at exactly this simulated time. Gravity runs backwards to one below 0
+    #[arg(long, value_name = "T", value_parser = Span::parse, allow_hyphen_values = true)]
     pub until: Option<Span>,
 }
 
 impl Length {
+    pub fn is_backwards(&self) -> bool {
+        self.until.as_ref().is_some_and(|span| span.0.number < 0.0)
+    }
+
     pub fn is_given(&self) -> bool {
         self.steps.is_some() || self.until.is_some()
     }
@@ -215,9 +237,9 @@ impl Length {
                 )),
             };
         };
-        let end = until.value(scene)?;
+        let end = until.elapsed(scene)?;
         if !has_reached(end, clock.time) {
-            let now = exact(clock.time);
+            let now = exact(clock.date(&scene.time()));
             return Err(Error::input(format!(
                 "the run is already at time {now}; --until counts from its start"
             )));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::flags::size;
-use crate::output::chart;
+use crate::output::{RunFolder, chart, ensemble_map};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -11,7 +11,7 @@ pub struct Args {
     /// A run's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// The logged columns to draw against time
+    /// The logged columns to draw against time, or one column of an ensemble to draw as a map
     #[arg(value_name = "COLUMN", required = true)]
     columns: Vec<String>,
     /// The picture to write
@@ -26,7 +26,13 @@ pub fn run(Args { folder, columns, output, size }: Args) -> Result<()> {
     if !crate::formats::has_extension(&output, &["png"]) {
         return Err(Error::input("a chart is a PNG, so the name after -o must end in .png"));
     }
-    let series = chart::read(&folder, &columns)?;
-    let whole = std::fs::canonicalize(&folder).unwrap_or(folder);
-    chart::write(&output, size, &whole.file_name().unwrap_or_default().to_string_lossy(), &series)
+    let members = RunFolder::open(&folder)?.ensemble()?;
+    let whole = std::fs::canonicalize(&folder).unwrap_or(folder.clone());
+    let title = whole.file_name().unwrap_or_default().to_string_lossy();
+    match (chart::read(&folder, &columns), &columns[..]) {
+        (Err(_), [name]) if !members.is_empty() => {
+            ensemble_map::write(&output, size, &title, &members, name)
+        }
+        (series, _) => chart::write(&output, size, &title, &series?),
+    }
 }

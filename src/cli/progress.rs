@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::signals::is_interrupted;
-use super::terminal::{print_facts, print_json, quoted, warn};
+use super::terminal::{note, print_facts, print_json, quoted, warn};
 use crate::output::Recorder;
 use crate::simulation::Goal;
 use crate::solver::{Clock, Measures};
@@ -97,9 +97,10 @@ impl Run {
     /// Steps to `waypoint`, which is the goal or somewhere on the way to it.
     pub fn advance(&mut self, simulation: &mut Simulation, waypoint: Goal) -> Result<()> {
         let Self { goal, recorder, saving, first, start, bar, .. } = self;
+        let time = simulation.scene().time();
         let mut carry_on = |clock: Clock| {
             let rate = brief(rate(*first, *start, clock) / 1e6);
-            bar.set_message(format!("t = {}  {rate} M updates/s", brief(clock.time)));
+            bar.set_message(format!("t = {}  {rate} M updates/s", brief(clock.date(&time))));
             bar.set_position((WHOLE * goal.progress(*first, clock)) as u64);
             !is_interrupted()
         };
@@ -127,11 +128,17 @@ impl Run {
             None => {}
         }
         warn(&warnings);
+        if simulation.has_stopped() {
+            note(format!(
+                "two bodies touched at time {}, which ends the run",
+                exact(simulation.time())
+            ));
+        }
         if goal.is_met(clock) {
             return Ok(());
         }
         let rest = match goal.end.is_finite() {
-            true => format!("--until {}", exact(goal.end)),
+            true => format!("--until {}", exact(scene.time().signed(goal.end))),
             false => format!(
                 "--steps {}",
                 (goal.intervals - clock.intervals).div_ceil(scene.time().substeps.into())

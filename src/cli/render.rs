@@ -127,7 +127,7 @@ pub fn run(args: Args) -> Result<()> {
         is_transparent: args.transparent,
         is_linear: has_extension(&args.output, &["exr"]),
     };
-    let scene = args.flags.load()?;
+    let scene = args.flags.load_going(args.length.is_backwards())?;
     let size = args.size.unwrap_or(scene.resolved_view()?.picture_size());
     let has_screen = scene.family().screen().is_some();
     let scene = scene.with_screen(scene.document().view.screen_for(size, false));

@@ -80,7 +80,8 @@ impl Files {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let scene = args.flags.load()?;
+    let scene =
+        args.flags.load_going(args.length.is_backwards() || args.files.periods.is_backwards())?;
     let goal = args.files.periods.goal(&args.length, &scene, Clock::default())?;
     let plan = args.files.plan(args.folder.as_deref(), &scene, goal)?;
     let device = args.flags.device.device()?;

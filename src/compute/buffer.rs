@@ -171,10 +171,15 @@ impl Compute {
 
     /// Waits for the work submitted so far, and copies `buffer` to the host.
     pub fn read<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        let mut data = vec![T::zeroed(); buffer.len()];
+        self.read_start(buffer, buffer.len())
+    }
+
+    /// The same for only its first `count` elements.
+    pub fn read_start<T: Pod>(&self, buffer: &Buffer<T>, count: usize) -> Result<Vec<T>> {
+        let mut data = vec![T::zeroed(); count.min(buffer.len())];
         if let Some(memory) = buffer.slot.memory.lock().as_ref().filter(|_| !data.is_empty()) {
             let bytes = bytemuck::cast_slice_mut(&mut data);
-            // SAFETY: the read blocks, so `data` outlives it, and the sizes are equal.
+            // SAFETY: the read blocks, so `data` outlives it, and it is no larger than the buffer.
             unsafe { self.queue().enqueue_read_buffer(memory, CL_BLOCKING, 0, bytes, &[]) }
                 .map(Held::new)
                 .during("reading from the device")?;

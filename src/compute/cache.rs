@@ -59,7 +59,7 @@ mod tests {
             (tempfile::tempdir().unwrap(), Compute::new(&Device::best().unwrap()).unwrap());
         let entry = |text| CacheEntry::within(folder.path(), &on.device, "", text);
         let [probe, other] = ["lib/group_probe.cl", "lib/percentiles.cl"]
-            .map(|file| Joined::of_own(file, &[], on.tuning));
+            .map(|file| Joined::of_own(file, &[], None, on.tuning));
         // Given the other program's source, only the kept binary can supply the probe.
         let has_probe = |source, text| {
             let built = on.compile_or_load(source, Some(entry(text))).unwrap().unwrap();

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::ptr;
+use std::sync::Arc;
 
 use opencl3::error_codes::ClError;
 
@@ -22,11 +23,19 @@ const OPTIONS: &str = "-cl-std=CL1.2 -cl-denorms-are-zero -w";
 pub struct Program {
     file: &'static str,
     constants: Vec<(&'static str, u32)>,
+    user_file: Option<Arc<UserFile>>,
 }
+
+/// The name and the text of a user's file, which stands where a program has `#include "user"`.
+pub type UserFile = (String, String);
 
 impl Program {
     pub fn new(file: &'static str) -> Self {
-        Self { file, constants: Vec::new() }
+        Self { file, constants: Vec::new(), user_file: None }
+    }
+
+    pub fn including(self, user_file: Option<Arc<UserFile>>) -> Self {
+        Self { user_file, ..self }
     }
 
     /// Defines a macro. This is for structural choices; other parameters are kernel arguments.
@@ -43,15 +52,23 @@ pub struct Built {
 }
 
 impl Compute {
+    /// Builds a program now, so that a fault in a user's file is found before anything runs.
+    pub fn check(&self, program: &Program) -> Result<()> {
+        let built = self.build(program)?;
+        self.programs.lock().insert(program.clone(), built);
+        Ok(())
+    }
     pub(super) fn build(&self, program: &Program) -> Result<Built> {
-        let source = Joined::of_own(program.file, &program.constants, self.tuning);
+        let user_file = program.user_file.clone();
+        let source = Joined::of_own(program.file, &program.constants, user_file, self.tuning);
         let built = self
             .compile_or_load(&source, CacheEntry::for_build(&self.device, OPTIONS, &source.text))?;
-        let failure = |log| {
-            Error::device(format!(
+        let failure = |log| match &program.user_file {
+            Some(file) => Error::input(format!("{} did not build:\n{log}", file.0)),
+            None => Error::device(format!(
                 "cl/{} did not build for {}:\n{log}",
                 program.file, self.device.name
-            ))
+            )),
         };
         Ok(Built { kernels: HashMap::new(), program: built.map_err(failure)? })
     }

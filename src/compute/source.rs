@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
+use super::program::UserFile;
 use super::{Tuning, Variant};
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/cl");
@@ -42,12 +44,18 @@ pub struct Joined {
     files: Vec<(String, bool)>,
     /// Whether no `#include` can be in a branch, so that repeats can be left out.
     is_own: bool,
+    user_file: Option<Arc<UserFile>>,
 }
 
 impl Joined {
     /// One of the files under `cl/`, after the prelude.
-    pub fn of_own(file: &str, constants: &[(&str, u32)], tuning: Tuning) -> Self {
-        let mut source = Self { is_own: true, ..Self::default() };
+    pub fn of_own(
+        file: &str,
+        constants: &[(&str, u32)],
+        user_file: Option<Arc<UserFile>>,
+        tuning: Tuning,
+    ) -> Self {
+        let mut source = Self { is_own: true, user_file, ..Self::default() };
         source.define(constants);
         source.add_own(file, tuning);
         source
@@ -65,6 +73,11 @@ impl Joined {
     }
 
     fn add_own(&mut self, file: &str, tuning: Tuning) -> bool {
+        if file == "user" {
+            let (name, text) = self.user_file.as_deref().cloned().unwrap_or_default();
+            self.add(&name, &text, |_, _| false);
+            return true;
+        }
         let Some(text) = SOURCES.get_file(file).and_then(|file| file.contents_utf8()) else {
             return false;
         };

@@ -62,7 +62,7 @@ fn scene_of(table: &str, choices: &str, count: usize) -> Result<Scene> {
     Scene::from_toml(&format!("time.dt = 0.01\n[nbody]\n{choices}\n{table}"))?.with_count(count)
 }
 
-fn nbody(scene: &Scene) -> &Nbody {
+pub fn nbody(scene: &Scene) -> &Nbody {
     scene.document().nbody.as_ref().expect("these scenes are N-body")
 }
 
@@ -154,7 +154,7 @@ pub fn tree(bench: &TestBench) -> Result<String> {
     worst.report()
 }
 
-fn misses(simulation: &Simulation, exact: &[Particle]) -> Result<Vec<f64>> {
+pub fn misses(simulation: &Simulation, exact: &[Particle]) -> Result<Vec<f64>> {
     let miss = |(got, exact): (Particle, &Particle)| {
         (got.position - exact.position).norm() / (1.0 + exact.position.norm())
             + (got.velocity - exact.velocity).norm()
@@ -170,7 +170,7 @@ fn precisions(bench: &TestBench) -> impl Iterator<Item = (&'static str, f64)> {
 }
 
 /// A few bodies share one launch, and more have a launch for each stage.
-const SYSTEMS: [(&str, usize); 3] = [(CLUSTERS, 70), (POTENTIALS, 70), (POTENTIALS, 9)];
+pub const SYSTEMS: [(&str, usize); 3] = [(CLUSTERS, 70), (POTENTIALS, 70), (POTENTIALS, 9)];
 
 pub fn leapfrog(bench: &TestBench) -> Result<String> {
     let mut worst = WorstError::default();
@@ -203,7 +203,7 @@ pub fn hermite(bench: &TestBench) -> Result<String> {
         precisions(bench).flat_map(|p| SYSTEMS.map(|system| (p, system)))
     {
         let text = format!(
-            "time = {{ dt = 1, substeps = 3 }}\n[nbody]\nintegrator = 'hermite'\nprecision = '{precision}'\n{table}"
+            "time = {{ dt = 1, substeps = 3 }}\n[nbody]\nintegrator = 'hermite'\nsteps = 'shared'\nprecision = '{precision}'\n{table}"
         );
         let scene = Scene::from_toml(&text)?.with_count(count)?;
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;

@@ -7,6 +7,7 @@ mod families;
 mod flocks;
 mod fountains;
 mod gravity;
+mod orbits;
 mod primitives;
 #[cfg(feature = "viewer")]
 pub mod sharing;
@@ -33,6 +34,10 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("tree", gravity::tree),
     ("leapfrog", gravity::leapfrog),
     ("Hermite", gravity::hermite),
+    ("individual steps", orbits::individual_steps),
+    ("Wisdom-Holman", orbits::wisdom_holman),
+    ("collisions", orbits::collisions),
+    ("ensembles", orbits::ensemble),
     ("boids", flocks::check),
     ("sph", families::sph),
     ("custom", custom::check),

@@ -3,7 +3,7 @@
 use super::headings::{field_named, name_and_unit};
 use super::reading::{Keep, Request};
 use crate::particles::units::LENGTH;
-use crate::particles::{KIND, SOFTENING, SOURCE_ID};
+use crate::particles::{KIND, RADIUS, SOFTENING, SOURCE_ID};
 use crate::{Column, Particles};
 
 /// A number as a file holds it. An id can have more bits than a double.
@@ -42,6 +42,7 @@ struct Extra {
     ids: Vec<u64>,
     /// What takes its numbers to the scene's units.
     factor: f64,
+    is_length: bool,
     /// The first row whose value it cannot hold.
     fault: Option<usize>,
 }
@@ -53,7 +54,7 @@ impl Extra {
         let is_allowed = match self.column.name.as_str() {
             "id" | SOURCE_ID => return cell.id().map(|id| self.ids.push(id)),
             KIND => cell.id().is_some_and(|kind| kind <= u8::MAX.into()),
-            SOFTENING => (0.0..f64::INFINITY).contains(&value),
+            SOFTENING | RADIUS if self.is_length => (0.0..f64::INFINITY).contains(&value),
             _ => value.is_finite(),
         };
         self.column.is_whole &= value.fract() == 0.0;
@@ -62,15 +63,18 @@ impl Extra {
 }
 
 /// The name of the label that a heading stands for.
-pub fn label_named(heading: &str) -> Option<&'static str> {
-    let name = name_and_unit(heading).0;
-    ["id", SOURCE_ID, KIND, SOFTENING].into_iter().find(|label| name.eq_ignore_ascii_case(label))
+fn label_named(heading: &str, keep: Keep) -> Option<&'static str> {
+    let labels = ["id", SOURCE_ID, KIND, SOFTENING]
+        .into_iter()
+        .chain((keep == Keep::Sizes).then_some(RADIUS));
+    labels.into_iter().find(|label| name_and_unit(heading).0.eq_ignore_ascii_case(label))
 }
 
 /// Whether a reader that is to keep this much wants the column with this heading as an extra.
 pub fn is_wanted(heading: &str, keep: Keep) -> bool {
     let is_other = heading.contains(char::is_alphanumeric) && field_named(heading).is_none();
-    keep == Keep::Everything && is_other || keep == Keep::Labels && label_named(heading).is_some()
+    keep == Keep::Everything && is_other
+        || keep >= Keep::Labels && label_named(heading, keep).is_some()
 }
 
 /// Those of a file's other columns that are kept, and their values so far. None of them bears on
@@ -91,21 +95,22 @@ impl Extras {
         let mut each: Vec<Extra> = Vec::new();
         let wanted = headings.iter().enumerate().filter(|(_, it)| is_wanted(it, request.keep));
         for (place, heading) in wanted {
-            let (name, unit) = (label_named(heading).unwrap_or(heading), name_and_unit(heading).1);
+            let (name, unit) =
+                (label_named(heading, request.keep).unwrap_or(heading), name_and_unit(heading).1);
+            let is_length = name == SOFTENING || name == RADIUS && request.keep == Keep::Sizes;
             let factor = match request.physics.system {
-                Some(system) if name == SOFTENING && !unit.is_empty() => {
-                    system.factor(&unit, LENGTH)
-                }
+                Some(system) if is_length && !unit.is_empty() => system.factor(&unit, LENGTH),
                 _ => Some(1.0),
             };
             let is_new = each.iter().all(|known| known.column.name != name);
-            let is_whole = name != SOFTENING && holds_whole(place) || WHOLE.contains(&name);
+            let is_whole = !is_length && holds_whole(place) || WHOLE.contains(&name);
             each.extend(factor.filter(|_| is_new).map(|factor| Extra {
                 place,
                 heading: heading.clone(),
                 column: Column { is_whole, ..Column::new(name, Vec::new()) },
                 ids: Vec::new(),
                 factor,
+                is_length,
                 fault: None,
             }));
         }
@@ -135,7 +140,9 @@ impl Extras {
                     let wanted = match name {
                         "id" | SOURCE_ID => "a whole number of 0 or more",
                         KIND => "a whole number from 0 to 255",
-                        SOFTENING => "a length of 0 or more",
+                        SOFTENING | RADIUS if self.keep != Keep::Everything => {
+                            "a length of 0 or more"
+                        }
                         _ => "a finite number",
                     };
                     notes.push(format!(

@@ -12,6 +12,8 @@ pub enum Keep {
     Nothing,
     /// Each body's kind, its softening and its id in the file.
     Labels,
+    /// Those, and its radius.
+    Sizes,
     /// Every column of numbers, any other arrays, and the time.
     Everything,
 }

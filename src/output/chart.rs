@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
+use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::results::{RunFolder, take_times};
@@ -10,7 +11,7 @@ use crate::formats::picture;
 use crate::text::{choices, exact, rounded};
 use crate::{Column, Error, Result};
 
-const FONT: &str = "sans-serif";
+pub(super) const FONT: &str = "sans-serif";
 
 /// One logged column against time.
 #[derive(Clone)]
@@ -52,7 +53,7 @@ pub fn read(folder: &Path, names: &[String]) -> Result<Vec<Series>> {
 }
 
 /// The values' range, with this part of it added at each end. A constant gets some room too.
-fn range_of(values: impl Iterator<Item = f64> + Clone, margin: f64) -> Range<f64> {
+pub(super) fn range_of(values: impl Iterator<Item = f64> + Clone, margin: f64) -> Range<f64> {
     let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
     let is_constant = high - low <= 1e-13 * high.abs();
     let room = if !is_constant {
@@ -66,31 +67,26 @@ fn range_of(values: impl Iterator<Item = f64> + Clone, margin: f64) -> Range<f64
 }
 
 /// A tick's label, with just enough digits to tell it from the next in `range`.
-fn label(value: f64, range: &Range<f64>) -> String {
+pub(super) fn label(value: f64, range: &Range<f64>) -> String {
     let width = range.end - range.start;
     let digits = ((value.abs() / width).log10() + 4.0) as usize;
     if digits == 0 { "0".into() } else { exact(rounded(value, digits.min(16))) }
 }
 
 fn draw(
-    pixels: &mut [u8],
-    size: (u32, u32),
+    canvas: &DrawingArea<BitMapBackend, Shift>,
     title: &str,
     series: &[Series],
 ) -> Result<(), Box<dyn std::error::Error>> {
-    plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
-        .map_err(|_| "bad font")?;
     let points = series.iter().flat_map(|series| &series.points);
     let (times, values) =
         (range_of(points.clone().map(|p| p.0), 0.0), range_of(points.map(|p| p.1), 0.05));
-    let em = (size.1 / 36).max(10);
+    let em = (canvas.dim_in_pixel().1 / 36).max(10);
     let widest = (0..=10).map(|k| {
         label(values.start + (values.end - values.start) * f64::from(k) / 10.0, &values).len()
     });
 
-    let canvas = BitMapBackend::with_buffer(pixels, size).into_drawing_area();
-    canvas.fill(&WHITE)?;
-    let mut chart = ChartBuilder::on(&canvas)
+    let mut chart = ChartBuilder::on(canvas)
         .caption(title, (FONT, em * 3 / 2))
         .margin(em)
         .margin_right(2 * em)
@@ -125,13 +121,24 @@ fn draw(
             .border_style(BLACK.mix(0.3))
             .draw()?;
     }
-    Ok(canvas.present()?)
+    Ok(())
 }
 
 /// Draws the series on one pair of axes, as a PNG.
-pub fn write(path: &Path, [width, height]: [u32; 2], title: &str, series: &[Series]) -> Result<()> {
-    let mut pixels = vec![0; 3 * width as usize * height as usize];
-    draw(&mut pixels, (width, height), title, series)
+pub fn write(path: &Path, size: [u32; 2], title: &str, series: &[Series]) -> Result<()> {
+    write_chart(path, size, |canvas| draw(canvas, title, series))
+}
+
+/// Saves what `draw` puts on a white canvas.
+pub(super) fn write_chart(
+    path: &Path,
+    [width, height]: [u32; 2],
+    draw: impl FnOnce(&DrawingArea<BitMapBackend, Shift>) -> Result<(), Box<dyn std::error::Error>>,
+) -> Result<()> {
+    plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+        .map_err(|_| Error::writing(path, "bad font"))?;
+    let mut pixels = vec![u8::MAX; 3 * width as usize * height as usize];
+    draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area())
         .map_err(|cause| Error::writing(path, cause))?;
     std::fs::create_dir_all(path.parent().unwrap_or(path))
         .map_err(|cause| Error::writing(path, cause))?;

@@ -9,6 +9,8 @@ use crate::formats::Format;
 pub const SCENE: &str = "scene.toml";
 pub const DIAGNOSTICS: &str = "diagnostics.csv";
 pub const GAUGES: &str = "gauges.csv";
+pub const EVENTS: &str = "events.csv";
+pub const ENSEMBLE: &str = "ensemble.csv";
 pub const SOLIDS: &str = "solids.stl";
 pub const CHECKPOINT: &str = "checkpoint.motes";
 /// The snapshots' true times, as a table and for ParaView.
@@ -26,6 +28,8 @@ pub struct Contents {
     pub formats: Vec<Format>,
     pub snapshots: usize,
     pub has_gauges: bool,
+    pub has_events: bool,
+    pub is_ensemble: bool,
     pub has_solids: bool,
     /// The copies of its input files.
     pub inputs: Vec<PathBuf>,
@@ -46,6 +50,8 @@ impl Contents {
             (SCENE, true),
             (DIAGNOSTICS, true),
             (GAUGES, self.has_gauges),
+            (EVENTS, self.has_events),
+            (ENSEMBLE, self.is_ensemble),
             (SOLIDS, self.has_solids),
             (TIMES, has_snapshots),
             (SERIES, has_snapshots && self.formats.contains(&Format::Vtu)),

@@ -50,7 +50,7 @@ impl LogPosition {
             [_, time, values @ ..] if number == self.rows => {
                 are_alike(&[*time], &[self.time])
                     && (self.values.is_empty() || are_alike(values, &self.values))
-                    && (*time > 0.0 || are_alike(values, &first))
+                    && (*time != 0.0 || are_alike(values, &first))
             }
             [_, 0.0, values @ ..] => are_alike(values, &first),
             _ => true,
@@ -98,11 +98,11 @@ impl Log {
 
     /// When the next row is due.
     pub fn due(&self) -> f64 {
-        next_row(self.position.period, self.position.time)
+        next_row(self.position.period, self.position.time.abs())
     }
 
     pub fn add_if_due(&mut self, simulation: &Simulation) -> Result<()> {
-        if has_reached(simulation.time(), self.due()) {
+        if has_reached(simulation.clock().time, self.due()) {
             self.add_scheduled(simulation)
         } else {
             Ok(())

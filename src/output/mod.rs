@@ -2,6 +2,7 @@
 
 pub mod chart;
 mod contents;
+pub mod ensemble_map;
 mod folder;
 mod log;
 mod record;

@@ -56,7 +56,7 @@ impl RunRecord {
         {
             log.period = log_every.unwrap_or(log.period);
         }
-        let has_one_now = self.snapshots.last().is_some_and(|&(_, last)| last == time);
+        let has_one_now = self.snapshots.last().is_some_and(|&(_, last)| last.abs() == time);
         if let Some(every) = every {
             self.schedule.change_period(every, time, self.snapshots.len(), has_one_now);
         } else if !at.is_empty() {

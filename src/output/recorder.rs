@@ -5,7 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::contents::{CHECKPOINT, Contents, FINAL, SCENE, SERIES, TIMES, snapshot_stem};
+use super::contents::{
+    CHECKPOINT, Contents, ENSEMBLE, EVENTS, FINAL, SCENE, SERIES, TIMES, snapshot_stem,
+};
 use super::log::{Kind, Log};
 use super::writer::Writer;
 use super::{Folder, NewFolder, RunRecord, Schedule};
@@ -173,7 +175,8 @@ impl Recorder {
 
     /// Several fall due at once where a sub-interval is longer than the time between them.
     fn write_due_snapshots(&mut self, simulation: &Simulation) -> Result<()> {
-        let due = self.record.snapshots.len()..self.record.schedule.snapshots_by(simulation.time());
+        let due =
+            self.record.snapshots.len()..self.record.schedule.snapshots_by(simulation.clock().time);
         if due.is_empty() {
             return Ok(());
         }
@@ -214,6 +217,13 @@ impl Recorder {
         self.saved = Instant::now();
         self.record.logs = self.logs.iter().map(Log::sync).collect::<Result<_>>()?;
         self.write_index()?;
+        for (name, columns) in [(EVENTS, simulation.events()), (ENSEMBLE, simulation.ensemble()?)] {
+            let Some((path, columns)) = columns.map(|it| (self.folder.join(name), it)) else {
+                continue;
+            };
+            self.writer
+                .submit(move || write_whole(&path, |out| table::write_columns(out, &columns)))?;
+        }
         let saved = Saved::of(simulation, self.scene.clone(), serde_json::json!(self.record))?;
         let (path, scene) = (self.folder.join(CHECKPOINT), self.folder.join(SCENE));
         let (stale, changes) = (std::mem::take(&mut self.stale), std::mem::take(&mut self.changes));

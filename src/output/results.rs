@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::contents::{CHECKPOINT, DIAGNOSTICS, FINAL, GAUGES, SCENE, TIMES, snapshot_stem};
+use super::contents::{
+    CHECKPOINT, DIAGNOSTICS, ENSEMBLE, EVENTS, FINAL, GAUGES, SCENE, TIMES, snapshot_stem,
+};
 use crate::formats::{Format, built_in};
 use crate::{Column, Error, Result, Snapshot};
 
@@ -16,27 +18,48 @@ pub struct RunFolder {
     times: Vec<f64>,
 }
 
-/// Every column of a log.
-fn read_log(path: &Path) -> Result<Vec<Column>> {
+/// Every column of a table that a run has written. It has a `time`, and only `event` and `outcome` hold words.
+fn read_columns(path: &Path) -> Result<Vec<Column>> {
     let unreadable = |cause| Error::reading(path, cause);
     let mut reader =
         csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path).map_err(unreadable)?;
-    let header = reader.headers().map_err(unreadable)?.clone();
-    if !header.iter().any(|name| name == "time") {
+    let names = reader
+        .headers()
+        .map_err(unreadable)?
+        .iter()
+        .map(|name| name.strip_prefix('\'').unwrap_or(name));
+    let is_whole = |name| ["step", "member", "id", "other_id"].contains(&name);
+    let mut columns: Vec<_> = names
+        .map(|name| Column { is_whole: is_whole(name), ..Column::new(name, Vec::new()) })
+        .collect();
+    if !columns.iter().any(|column| column.name == "time") {
         return Err(Error::reading(path, "it has no `time` column"));
     }
-    let rows: Vec<Vec<f64>> = reader.deserialize().collect::<Result<_, _>>().map_err(unreadable)?;
-    if rows.is_empty() || rows.iter().flatten().any(|value| !value.is_finite()) {
-        return Err(Error::reading(path, "it has no rows, or a value that is not finite"));
-    }
-    let columns = header.iter().enumerate().map(|(place, name)| {
-        let values = rows.iter().map(|row| row[place]).collect();
-        Column {
-            is_whole: name == "step",
-            ..Column::new(name.strip_prefix('\'').unwrap_or(name), values)
+    for row in reader.records() {
+        for (cell, Column { name, values, words, .. }) in
+            row.map_err(unreadable)?.iter().zip(&mut columns)
+        {
+            let number = cell.parse().ok().filter(|value: &f64| value.is_finite());
+            if number.is_none()
+                && ["event", "outcome"].contains(&name.as_str())
+                && !words.iter().any(|it| it == cell)
+            {
+                words.push(cell.into());
+            }
+            let value = number.or_else(|| Some(words.iter().position(|it| it == cell)? as f64));
+            values.push(value.ok_or_else(|| {
+                Error::reading(path, format!("its `{name}` has a value that is not finite"))
+            })?);
         }
-    });
-    Ok(columns.collect())
+    }
+    Ok(columns)
+}
+
+/// The same for a log, which always has a row.
+fn read_log(path: &Path) -> Result<Vec<Column>> {
+    Some(read_columns(path)?)
+        .filter(|log| !log[0].values.is_empty())
+        .ok_or_else(|| Error::reading(path, "it has no rows"))
 }
 
 /// Takes the times out of a log.
@@ -80,8 +103,22 @@ impl RunFolder {
 
     /// The columns of `gauges.csv`, or none if the scene has no gauges.
     pub fn gauges(&self) -> Result<Vec<Column>> {
-        let log = self.folder.join(GAUGES);
-        if log.exists() { read_log(&log) } else { Ok(Vec::new()) }
+        self.optional(GAUGES)
+    }
+
+    /// The columns of `events.csv`, or none if the scene has no collisions or escapes to look for.
+    pub fn events(&self) -> Result<Vec<Column>> {
+        self.optional(EVENTS)
+    }
+
+    /// The columns of `ensemble.csv`, or none if the scene is no ensemble.
+    pub fn ensemble(&self) -> Result<Vec<Column>> {
+        self.optional(ENSEMBLE)
+    }
+
+    fn optional(&self, name: &str) -> Result<Vec<Column>> {
+        let path = self.folder.join(name);
+        if path.exists() { read_columns(&path) } else { Ok(Vec::new()) }
     }
 
     /// The true time of each snapshot.

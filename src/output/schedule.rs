@@ -89,6 +89,8 @@ impl Schedule {
             formats: self.formats.clone(),
             snapshots: self.snapshots_by(end),
             has_gauges: scene.family().gauging().is_some(),
+            has_events: scene.family().has_events(),
+            is_ensemble: scene.document().ensemble.is_some(),
             has_solids: scene.document().sph.is_some(),
             inputs: Vec::new(),
         }

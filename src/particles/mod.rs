@@ -11,6 +11,6 @@ pub(crate) use record::Record;
 pub(crate) use scalar::Scalar;
 pub(crate) use scale::Scale;
 pub use set::{Column, Particles};
-pub(crate) use set::{DARK, KIND, MAX_PARTICLES, Particle, SOFTENING, SOURCE_ID};
+pub(crate) use set::{DARK, KIND, MAX_PARTICLES, Particle, RADIUS, SOFTENING, SOURCE_ID};
 pub(crate) use state::{PARTICLES, POSITION, State, Table, TypedColumn, VELOCITY, residual_of};
 pub use units::UnitSystem;

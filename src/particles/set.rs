@@ -12,6 +12,8 @@ pub(crate) const KIND: &str = "kind";
 pub(crate) const DARK: u8 = 1;
 /// The column that holds the softening that a body had in its input file.
 pub(crate) const SOFTENING: &str = "softening";
+/// The column that holds the radius within which a body collides.
+pub(crate) const RADIUS: &str = "radius";
 /// The name of `Particles::source_id`, wherever it stands among columns.
 pub(crate) const SOURCE_ID: &str = "source_id";
 
@@ -43,12 +45,18 @@ pub struct Column {
     pub values: Vec<f64>,
     /// Whether the quantity is a whole number, such as a body's `group`, and is written as one.
     pub is_whole: bool,
+    /// If the quantity is one of some words, such as an ensemble's `outcome`, each value is a place in this list.
+    pub words: Vec<String>,
 }
 
 impl Column {
     /// A column of real numbers.
     pub fn new(name: &str, values: Vec<f64>) -> Self {
-        Self { name: name.into(), values, is_whole: false }
+        Self { name: name.into(), values, is_whole: false, words: Vec::new() }
+    }
+
+    pub(crate) fn of_words(name: &str, values: Vec<f64>, words: &[&str]) -> Self {
+        Self { words: words.iter().map(|&word| word.into()).collect(), ..Self::whole(name, values) }
     }
 
     pub(crate) fn whole(name: &str, values: Vec<f64>) -> Self {
@@ -113,8 +121,10 @@ impl Particles {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().filter_map(|&row| values.get(row).copied()).collect()
         }
-        let column =
-            |it: &Column| Column { name: it.name.clone(), values: pick(&it.values, rows), ..*it };
+        let column = |it: &Column| Column {
+            is_whole: it.is_whole,
+            ..Column::new(&it.name, pick(&it.values, rows))
+        };
         Self {
             id: pick(&self.id, rows),
             position: pick(&self.position, rows),
@@ -190,4 +200,17 @@ pub(crate) struct Particle {
     pub position: Vec3,
     pub velocity: Vec3,
     pub mass: f64,
+}
+
+impl Particle {
+    /// The centre of mass of the two, with the sum of their masses.
+    pub fn joined(self, other: Self) -> Self {
+        let mass = self.mass + other.mass;
+        let share = if mass > 0.0 { other.mass / mass } else { 0.0 };
+        let (position, velocity) = (
+            self.position.lerp(&other.position, share),
+            self.velocity.lerp(&other.velocity, share),
+        );
+        Self { position, velocity, mass }
+    }
 }

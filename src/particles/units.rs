@@ -7,6 +7,7 @@ use crate::text::{brief, rounded};
 /// In SI. The Sun's GM is that of JPL's DE440, and G is CODATA 2018's.
 pub const G: f64 = 6.674_30e-11;
 const SUN: f64 = 1.327_124_400_412_794e20 / G;
+pub const LIGHT_SPEED: f64 = 299_792_458.0;
 const AU: f64 = 149_597_870_700.0;
 const PARSEC: f64 = AU * 648_000.0 / PI;
 const YEAR: f64 = 31_557_600.0;
@@ -32,7 +33,7 @@ const UNITS: &[(&[&str], f64, Dimension)] = &[
     (&["Mm"], 1e6, LENGTH),
     (&["Rsun", "R_sun", "solRad"], 6.957e8, LENGTH),
     (&["au"], AU, LENGTH),
-    (&["ly", "lyr"], 299_792_458.0 * YEAR, LENGTH),
+    (&["ly", "lyr"], LIGHT_SPEED * YEAR, LENGTH),
     (&["pc"], PARSEC, LENGTH),
     (&["kpc"], 1e3 * PARSEC, LENGTH),
     (&["Mpc"], 1e6 * PARSEC, LENGTH),
@@ -107,6 +108,9 @@ impl System {
     pub const SI: Self = Self([1.0; 3]);
     pub const AU_YR_MSUN: Self = Self([AU, SUN, YEAR]);
     pub const KPC_MYR_MSUN: Self = Self([1e3 * PARSEC, SUN, 1e6 * YEAR]);
+
+    pub const PC_MYR_MSUN: Self = Self([PARSEC, SUN, 1e6 * YEAR]);
+    pub const KPC_KMS_MSUN: Self = Self([1e3 * PARSEC, SUN, PARSEC]);
 
     /// The units that GADGET's examples use: about a kiloparsec, 10¹⁰ suns and a kilometre a second.
     pub const GADGET: Self = Self::of_cgs([3.085_678e21, 1.989e43, 1e5]);

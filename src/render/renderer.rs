@@ -109,11 +109,10 @@ impl Renderer {
             Style::Spheres => {}
             Style::Splat => {
                 let devices = &context.passes.devices;
-                kept(&mut self.splatter, || Splatter::new(devices, context.size))?.draw(
-                    context,
-                    &mut framebuffer,
-                    set,
-                )?;
+                kept(&mut self.splatter, || {
+                    Splatter::new(devices, context.size, set.points.len())
+                })?
+                .draw(context, &mut framebuffer, set)?;
             }
             Style::Water => {
                 self.water.take_if(|water| !water.suits(context));

@@ -21,6 +21,7 @@ kernel_structs! {
 }
 
 pub struct Splatter {
+    /// One or more copies of the picture, which are added up at the end.
     sums: Buffer<[u32; 4]>,
     pixels: Pixels,
     /// A queue of its own, so that the camera need not wait for a slow step.
@@ -28,10 +29,11 @@ pub struct Splatter {
 }
 
 impl Splatter {
-    pub fn new(devices: &Devices, (width, height): (u32, u32)) -> Result<Self> {
-        let on = devices.compute.beside()?;
-        let sums =
-            on.allocate(|layout| layout.scratch("sums", width as usize * height as usize))?;
+    pub fn new(devices: &Devices, (width, height): (u32, u32), points: usize) -> Result<Self> {
+        let (on, area) = (devices.compute.beside()?, width as usize * height as usize);
+        // A copy is worth its memory only where many points share each pixel.
+        let copies = (points / area / 8).clamp(1, 8);
+        let sums = on.allocate(|layout| layout.scratch("sums", copies * area))?;
         Ok(Self { sums, pixels: Pixels::new(devices, [width, height])?, on })
     }
 
@@ -54,6 +56,8 @@ impl Splatter {
             distance: context.camera.distance() as f32,
         });
         let (program, count) = (&Program::new("lib/splat.cl"), set.points.len());
+        let area = width as usize * height as usize;
+        let copies = Value((sums.len() / area) as u32);
         let per_group = on.tuning.group.max(256) * 4;
         on.launch(
             program,
@@ -66,14 +70,15 @@ impl Splatter {
                 &Value(per_group as u32),
                 &projection,
                 sums,
+                &copies,
             ],
         )?;
         with_acquired(context.gl(), on, pixels.buffer.shared().as_slice(), || {
             on.launch(
                 program,
                 "splat_finish",
-                Work::Items(sums.len()),
-                &[sums, &Value(sums.len() as u32), &pixels.buffer.device],
+                Work::Items(area),
+                &[sums, &Value(area as u32), &copies, &pixels.buffer.device],
             )
         })?;
         on.finish()?;

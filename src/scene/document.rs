@@ -7,7 +7,7 @@ use super::view::View;
 use crate::families::boids::Boids;
 use crate::families::custom::Custom;
 use crate::families::fountain::Fountain;
-use crate::families::nbody::Nbody;
+use crate::families::nbody::{Ensemble, Nbody};
 use crate::families::sph::Sph;
 use crate::solver::{Family, Time};
 use crate::{Error, Result};
@@ -34,6 +34,7 @@ pub struct Document {
     pub boids: Option<Boids>,
     pub sph: Option<Sph>,
     pub custom: Option<Custom>,
+    pub ensemble: Option<Ensemble>,
     pub view: View,
 }
 
@@ -49,12 +50,31 @@ impl Default for Document {
             boids: None,
             sph: None,
             custom: None,
+            ensemble: None,
             view: View::default(),
         }
     }
 }
 
 impl Document {
+    /// Refuses top-level keys that the family has no use for, and gives it the ensemble.
+    pub fn inform_family(&mut self) -> Result<()> {
+        if self.time.backwards && !self.family().is_reversible() {
+            return Err(Error::at_key(
+                "time.backwards",
+                "only gravity can run backwards, to a time below 0",
+            ));
+        }
+        match &mut self.nbody {
+            Some(nbody) => nbody.ensemble = self.ensemble.clone(),
+            None if self.ensemble.is_some() => {
+                return Err(Error::at_key("ensemble", "only an N-body scene can be an ensemble"));
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
     pub fn to_toml(&self) -> Result<String> {
         toml::to_string(self)
             .map_err(|cause| Error::input(format!("the scene cannot be saved: {cause}")))

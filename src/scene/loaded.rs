@@ -9,7 +9,7 @@ use super::view::ResolvedView;
 use crate::compute::Tuning;
 use crate::families::nbody::Nbody;
 use crate::particles::{MAX_PARTICLES, Table};
-use crate::solver::{Family, Time};
+use crate::solver::{Clock, Family, Time};
 use crate::text::grouped;
 use crate::{Error, Particles, Result, UnitSystem};
 
@@ -76,10 +76,18 @@ impl Scene {
         UnitSystem(self.family().physics().system)
     }
 
-    /// The scene of a simulation whose particles have become these by the time `now`.
-    pub(crate) fn adopting(&self, particles: &Table, now: f64) -> Result<Self> {
+    /// The scene of a simulation whose particles have become these by the time of `clock`. It runs the
+    /// other way in time if `is_turned`.
+    pub(crate) fn adopting(
+        &self,
+        particles: &Table,
+        clock: Clock,
+        is_turned: bool,
+    ) -> Result<Self> {
         let mut scene = self.clone();
-        scene.resolved.family_mut().adopt(particles, self.time(), now)?;
+        scene.resolved.time.backwards ^= is_turned;
+        let time = scene.time();
+        scene.resolved.family_mut().adopt(particles, time, time.signed(clock.time))?;
         require_allowed(scene.count())?;
         scene.warnings.clear();
         scene.validated()
@@ -114,6 +122,7 @@ impl Scene {
     pub(super) fn from_source(mut source: Source, overrides: &Overrides) -> Result<Self> {
         source.overridden = overrides.settings.clone();
         let mut written = source.parse()?;
+        source.check_variations(&written)?;
         let mut notes = Vec::new();
         written.family_mut().read_files(&source.folder, &mut notes)?;
         Self::resolve(source, written, overrides.count, notes)?.validated()
@@ -132,6 +141,7 @@ impl Scene {
                 written.family_mut().rescale(count)?;
             }
             let mut resolved = written.clone();
+            resolved.inform_family()?;
             let mut time = resolved.time;
             resolved.family_mut().resolve(written.seed, &mut time, &mut notes)?;
             resolved.time = Time { substeps: time.substeps.max(1), ..time };

@@ -15,7 +15,9 @@ generated from the parameters' declarations by `MOTES_UPDATE_DOCS=1 cargo test s
 #[test]
 fn the_reference_page_is_up_to_date() {
     let mut page = String::from(INTRODUCTION);
-    for table in ["time"].iter().chain(FAMILIES).chain(&["view"]).flat_map(|name| tables(name)) {
+    for table in
+        ["time"].iter().chain(FAMILIES).chain(&["ensemble", "view"]).flat_map(|name| tables(name))
+    {
         write!(
             page,
             "\n## `{}`\n\n| Key | Default | Unit | Meaning |\n|---|---|---|---|\n",

@@ -92,10 +92,34 @@ impl Source {
         self.check(Value::Table(table)).map_err(|error| self.locate(error))
     }
 
+    /// Holds each key that an ensemble varies to the schema, at both ends of its range.
+    pub fn check_variations(&self, document: &Document) -> Result<()> {
+        let each = document.ensemble.iter().flat_map(|ensemble| ensemble.vary.iter().enumerate());
+        for ((index, variation), is_last) in each.flat_map(|it| [(it, false), (it, true)]) {
+            let (mut scene, value) = (
+                Value::Table(self.text.parse().unwrap_or_default()),
+                if is_last { variation.to } else { variation.from },
+            );
+            self.overridden
+                .iter()
+                .try_for_each(|(key, value)| overrides::apply(&mut scene, key, value))?;
+            let checked = overrides::apply(&mut scene, &variation.key, &value.to_string())
+                .and_then(|()| self.conformed(scene));
+            checked.map_err(|error| {
+                self.locate(Error::at_key(format!("ensemble.vary.{index}"), error.to_string()))
+            })?;
+        }
+        Ok(())
+    }
+
     fn check(&self, mut scene: Value) -> Result<Document> {
         for (key, value) in &self.overridden {
             overrides::apply(&mut scene, key, value)?;
         }
+        self.conformed(scene)
+    }
+
+    fn conformed(&self, mut scene: Value) -> Result<Document> {
         // Before anything else, since a newer scene's keys would only look like mistakes.
         if let Some(format) =
             scene.get("format").and_then(Value::as_integer).filter(|&f| f > FORMAT.into())

@@ -142,7 +142,6 @@ impl Checkpoint {
                 ErrorKind::Input => unreadable(error.to_string()),
                 _ => error,
             })?;
-            
         } else {
             for (index, buffer) in plan.layout.saved().iter().enumerate() {
                 let bytes = Some(next_array(format!("exact/{index}"))?)
@@ -152,7 +151,7 @@ impl Checkpoint {
                     &bytes.ok_or_else(|| unreadable(damaged("an array has the wrong size")))?,
                 )?;
             }
-            }
+        }
         let now = &compute.device.name;
         notes.extend(match misfit {
             Some(why) => Some(format!("{why}, so the run continues from its portable state, and its rounding may differ from here on")),
@@ -220,7 +219,8 @@ impl Simulation {
     }
 
     fn exact_label(&self) -> ExactLabel {
-        let buffers = self.exact_buffers().iter().map(|buffer| (buffer.name().into(), buffer.len()));
+        let buffers =
+            self.exact_buffers().iter().map(|buffer| (buffer.name().into(), buffer.len()));
         ExactLabel {
             version: self.plan.solver.exact_version(),
             variant: self.compute.tuning.variant.name().into(),

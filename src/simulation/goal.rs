@@ -56,6 +56,6 @@ impl Goal {
     }
 
     pub fn is_met(&self, clock: Clock) -> bool {
-        clock.intervals >= self.intervals || has_reached(clock.time, self.pause)
+        clock.is_stopped || clock.intervals >= self.intervals || has_reached(clock.time, self.pause)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::stepping::Simulation;
 use crate::solver::Measures;
-use crate::{Array, Particles, Result, Snapshot};
+use crate::{Array, Column, Particles, Result, Snapshot};
 
 impl Simulation {
     /// Copies the particles from the device.
@@ -36,6 +36,16 @@ impl Simulation {
     /// The readings of the scene's gauges, as in `gauges.csv`.
     pub fn gauges(&self) -> Result<Vec<(String, f64)>> {
         self.require_finite(self.plan.solver.gauges(&self.compute)?)
+    }
+
+    /// The collisions and escapes so far, as in `events.csv`, if the scene has any to look for.
+    pub fn events(&self) -> Option<Vec<Column>> {
+        self.plan.solver.events()
+    }
+
+    /// Each member's keys and results so far, as in `ensemble.csv`, if the scene is an ensemble.
+    pub fn ensemble(&self) -> Result<Option<Vec<Column>>> {
+        self.plan.solver.ensemble(&self.compute)
     }
 
     /// Judges the run since its [`diagnostics`](Self::diagnostics) were `first`, as `motes run` does at

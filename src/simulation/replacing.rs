@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use super::stepping::Simulation;
 use crate::geometry::Domain;
+use crate::particles::SOURCE_ID;
 use crate::particles::{
     MAX_PARTICLES, PARTICLES, POSITION, Scalar, State, Table, TypedColumn, VELOCITY, residual_of,
 };
+use crate::solver::Clock;
 use crate::{Error, ErrorKind, Particles, Result};
 
 impl Simulation {
@@ -65,16 +67,11 @@ impl Simulation {
         overwrite(table, &added)?;
         if !present.source_id.is_empty() {
             let unused = Particles::source_ids_after(present.source_id.iter().copied().max());
-            let all: Vec<_> = present
-                .source_id
-                .into_iter()
-                .chain(added.source_id)
-                .chain(unused)
-                .take(table.len())
-                .collect();
-            let ids = [present.id, added.id].concat();
-            let by_row = table.ids().into_iter().map(|id| all[ids.partition_point(|&it| it < id)]);
-            table.set(TypedColumn::of_source_ids(&by_row.collect::<Vec<_>>()));
+            let new: Vec<_> = added.source_id.into_iter().chain(unused).take(count).collect();
+            let mut column = table.column(SOURCE_ID)?.clone();
+            column.bytes.truncate(8 * (table.len() - count));
+            column.bytes.extend(TypedColumn::of_source_ids(&new).bytes);
+            table.set(column);
         }
         self.rebuild(state).map(|()| first..first + count as u32)
     }
@@ -85,13 +82,14 @@ impl Simulation {
     pub fn remove_particles(&mut self, ids: &[u32]) -> Result<()> {
         let refuse = |why: String| Err(Error::input(format!("cannot remove the particles: {why}")));
         let mut state = self.plan.solver.state(&self.compute)?;
-        let (table, mut unseen) = (state.table_mut(PARTICLES)?, HashSet::<_>::from_iter(ids));
-        let rows = (0..).zip(table.ids()).filter(|(_, id)| !unseen.remove(id));
+        let (table, gone) = (state.table_mut(PARTICLES)?, HashSet::<_>::from_iter(ids));
+        let rows = (0..).zip(table.ids()).filter(|(_, id)| !gone.contains(id));
         let kept: Vec<_> = rows.map(|(row, _)| row).collect();
-        match unseen.into_iter().min() {
+        let present = self.particles()?.id;
+        match ids.iter().find(|id| present.binary_search(id).is_err()) {
             Some(id) => refuse(format!("there is none with the id {id}")),
             None if ids.is_empty() => Ok(()),
-            None if kept.is_empty() => refuse("a simulation needs at least one".into()),
+            None if gone.len() == present.len() => refuse("a simulation needs at least one".into()),
             None => {
                 *table = table.select(&kept);
                 self.rebuild(state)
@@ -122,7 +120,9 @@ impl Simulation {
             .load(compute, state, *clock)
             .and_then(|()| plan.solver.refresh_rates(compute));
         let outcome = loaded.and_then(|()| self.resume()).and_then(|()| self.require_sound());
-        outcome.and_then(|()| self.particles().map(drop)).map_err(|error| match error.kind() {
+        let outcome = outcome.and_then(|()| self.particles().map(drop));
+        self.clock.is_stopped &= outcome.is_err();
+        outcome.map_err(|error| match error.kind() {
             ErrorKind::Diverged => Error::input(
                 "cannot set the particles: their values are beyond what this scene can simulate",
             ),
@@ -132,9 +132,19 @@ impl Simulation {
 
     /// Carries on from a state that needs another solver, since its count or its masses differ.
     fn rebuild(&mut self, state: State) -> Result<()> {
-        let scene = self.scene.adopting(state.table(PARTICLES)?, self.clock.time)?;
+        self.rebuild_at(state, self.clock, false)
+    }
+
+    /// Makes time run the other way from now on.
+    pub(super) fn turn(&mut self) -> Result<()> {
+        let state = self.plan.solver.state(&self.compute)?;
+        self.rebuild_at(state, self.clock.turned(&self.scene.time()), true)
+    }
+
+    fn rebuild_at(&mut self, state: State, clock: Clock, is_turned: bool) -> Result<()> {
+        let scene = self.scene.adopting(state.table(PARTICLES)?, clock, is_turned)?;
         let mut next = Self::allocated(&scene, self.compute.clone())?;
-        next.clock = self.clock;
+        next.clock = clock;
         next.take_state(state).map(|()| *self = next)
     }
 

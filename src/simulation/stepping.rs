@@ -37,6 +37,8 @@ pub struct Simulation {
     /// The diagnostics and the sub-intervals after which they were found, since they can be costly.
     pub(super) measured: RefCell<Option<(u64, Measures)>>,
     viewer_input: ViewerInput,
+    /// How many steps are queued between waits, which has no bearing on the result.
+    batch: u64,
     pub(super) compute: Arc<Compute>,
 }
 
@@ -65,6 +67,7 @@ impl Simulation {
             notes: Vec::new(),
             measured: RefCell::default(),
             viewer_input: ViewerInput::default(),
+            batch: 1,
             compute,
         };
         // Kernels that draw on a screen need a camera even where nobody is watching.
@@ -100,22 +103,39 @@ impl Simulation {
 
     /// Steps to exactly this simulated time, shortening the last sub-interval.
     pub fn run_until(&mut self, time: f64) -> Result<()> {
-        self.advance(Goal::until(require_finite(time)?), &mut |_| true)
+        self.advance(Goal::until(self.elapsed_at(time)?), &mut |_| true)
     }
 
-    /// The same, but it stops early if `carry_on` says no, and refuses a time that has passed.
+    /// The same, but it stops early if `carry_on` says no. Gravity goes back to a time that has
+    /// passed, and then goes on stepping in that direction. Other families refuse such a time.
     pub fn run_until_while(
         &mut self,
         time: f64,
         carry_on: impl FnMut(Progress) -> bool,
     ) -> Result<()> {
-        if !has_reached(require_finite(time)?, self.time()) {
-            let (now, time) = (exact(self.time()), exact(time));
-            return Err(Error::input(format!(
-                "the run is already at time {now}, which is past {time}"
-            )));
+        if !has_reached(self.elapsed_at(time)?, self.clock.time) {
+            if !self.scene.family().is_reversible() {
+                let (now, time) = (exact(self.time()), exact(time));
+                return Err(Error::input(format!(
+                    "the run is already at time {now}, which is past {time}"
+                )));
+            }
+            self.turn()?;
         }
-        self.advance_while(Goal::until(time), carry_on)
+        self.advance_while(Goal::until(self.elapsed_at(time)?), carry_on)
+    }
+
+    /// What the clock shows at a simulated time.
+    fn elapsed_at(&self, time: f64) -> Result<f64> {
+        let elapsed =
+            Some(self.scene.time().signed(time - self.clock.epoch)).filter(|it| it.is_finite());
+        elapsed.ok_or_else(|| Error::input(format!("cannot run until the time {time}")))
+    }
+
+    /// Whether something in the scene has ended the run, as a collision does under `collisions = "stop"`.
+    /// It takes no more steps until its particles are changed.
+    pub fn has_stopped(&self) -> bool {
+        self.clock.is_stopped
     }
 
     fn advance_while(
@@ -123,15 +143,15 @@ impl Simulation {
         goal: Goal,
         mut carry_on: impl FnMut(Progress) -> bool,
     ) -> Result<()> {
-        let first = self.clock;
+        let (first, time) = (self.clock, self.scene.time());
         self.advance(goal, &mut |now| {
-            carry_on(Progress { time: now.time, fraction: goal.progress(first, now) })
+            carry_on(Progress { time: now.date(&time), fraction: goal.progress(first, now) })
         })
     }
 
     /// The simulated time.
     pub fn time(&self) -> f64 {
-        self.clock.time
+        self.clock.date(&self.scene.time())
     }
 
     /// The number of steps taken. One that was cut short counts.
@@ -180,31 +200,32 @@ impl Simulation {
         goal: Goal,
         carry_on: &mut dyn FnMut(Clock) -> bool,
     ) -> Result<()> {
-        // How much is queued between waits has no bearing on the result.
-        let (mut batch, mut queued, mut since) = (1u32, 0, Instant::now());
+        let (mut waited, mut since) = (self.clock.intervals / self.substeps(), Instant::now());
         while !goal.is_met(self.clock) {
             self.submit(goal)?;
             self.plan.solver.settle(&self.compute, &mut self.clock)?;
             self.require_finite_time()?;
-            if !self.is_at_step_end() {
-                continue;
-            }
-            queued += 1;
-            if queued >= batch {
+            if self.is_at_step_end() && self.steps() >= waited + self.batch {
                 self.wait()?;
+                self.batch =
+                    if since.elapsed() < BATCH { self.batch * 2 } else { self.batch.div_ceil(2) };
                 if !carry_on(self.clock) || goal.is_met(self.clock) {
                     return Ok(());
                 }
-                batch = if since.elapsed() < BATCH { batch * 2 } else { batch.div_ceil(2) };
-                (queued, since) = (0, Instant::now());
+                (waited, since) = (self.steps(), Instant::now());
             }
         }
         self.wait()
     }
 
-    /// Submits the rest of the current step, or as much of it as comes before `goal`.
+    /// Submits the rest of the current step or batch, or as much of it as comes before `goal`.
     fn submit(&mut self, goal: Goal) -> Result<()> {
-        let to_step_end = self.substeps() - self.clock.intervals % self.substeps();
+        let steps = if self.solver().prefers_long_strides() {
+            self.batch.min(u64::from(u32::MAX) / self.substeps())
+        } else {
+            1
+        };
+        let to_step_end = steps * self.substeps() - self.clock.intervals % self.substeps();
         let count = to_step_end.min(goal.intervals - self.clock.intervals) as u32;
         let stride = Stride { count, pause: goal.pause, end: goal.end };
         self.plan.solver.advance(&self.compute, &mut self.clock, stride)
@@ -265,10 +286,4 @@ impl Simulation {
             ),
         )
     }
-}
-
-fn require_finite(time: f64) -> Result<f64> {
-    Some(time)
-        .filter(|time| time.is_finite())
-        .ok_or_else(|| Error::input(format!("cannot run until the time {time}")))
 }

@@ -11,7 +11,7 @@ use crate::particles::PARTICLES;
 use crate::{Device, Overrides, Scene};
 
 /// Every family, and every option that changes what a solver keeps.
-const CASES: [(&str, &[(&str, &str)]); 13] = [
+const CASES: [(&str, &[(&str, &str)]); 17] = [
     ("fountain", &[("fountain.emitter.0.prewarm", "false")]),
     ("fireworks", &[]),
     ("galaxy", &[("nbody.solver", "tree")]),
@@ -19,7 +19,18 @@ const CASES: [(&str, &[(&str, &str)]); 13] = [
         "plummer",
         &[("nbody.bodies.0.position", "[300, 0, 0]"), ("nbody.bodies.0.velocity", "[40, 0, 0]")],
     ),
-    ("plummer", &[("nbody.integrator", "hermite"), ("nbody.bodies.0.position", "[1e9, 0, 0]")]),
+    ("globular", &[("time.dt", "0.002")]),
+    ("kirkwood", &[]),
+    ("accretion", &[("nbody.bodies.1.body_radius", "0.004")]),
+    ("stream", &[]),
+    (
+        "plummer",
+        &[
+            ("nbody.integrator", "hermite"),
+            ("nbody.steps", "shared"),
+            ("nbody.bodies.0.position", "[1e9, 0, 0]"),
+        ],
+    ),
     ("tidal-tails", &[]),
     ("murmuration", &[]),
     ("vicsek", &[]),

@@ -19,6 +19,9 @@ pub struct Time {
     #[serde(skip_serializing_if = "is_unset")]
     #[schemars(extend("live" = true))]
     pub substeps: u32,
+    /// Whether time runs from 0 downwards, which only gravity allows. A negative `--until` sets this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub backwards: bool,
 }
 
 /// `substeps` is 0 until the scene or its family gives it.
@@ -27,6 +30,10 @@ fn is_unset(substeps: &u32) -> bool {
 }
 
 impl Time {
+    /// A length of time, with the sign of the direction in which time runs.
+    pub fn signed(&self, length: f64) -> f64 {
+        if self.backwards { 0.0 - length } else { length }
+    }
     /// The sub-interval of a resolved scene whose family has a fixed one.
     pub fn fixed_dt(&self) -> f64 {
         self.dt.expect("resolving a scene sets dt")
@@ -61,7 +68,14 @@ pub fn tidy(time: f64) -> f64 {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Clock {
     pub intervals: u64,
+    /// The time that has passed since the `epoch`, in whichever direction.
     pub time: f64,
+    /// The simulated time at the start, or at which a program last reversed its direction.
+    #[serde(default)]
+    pub epoch: f64,
+    /// Whether something in the scene has ended the run.
+    #[serde(default)]
+    pub is_stopped: bool,
     /// Living particles, summed over the sub-intervals.
     pub updates: u64,
     /// Time is counted in whole sub-intervals from this count and time, so errors do not add up.
@@ -101,6 +115,27 @@ impl Clock {
                 Tick { number, time, dt }
             })
         })
+    }
+
+    /// The simulated time.
+    pub fn date(&self, time: &Time) -> f64 {
+        self.epoch + time.signed(self.time)
+    }
+
+    /// The same moment, as the start of a run in the other direction.
+    pub fn turned(&self, time: &Time) -> Self {
+        Self {
+            time: 0.0,
+            epoch: self.date(time),
+            is_stopped: false,
+            origin: (self.intervals, 0.0),
+            ..*self
+        }
+    }
+
+    /// When whole sub-intervals began to be counted, and how many there have been since.
+    pub fn counted(&self) -> (f64, u64) {
+        (self.origin.1, self.intervals - self.origin.0)
     }
 
     /// Counts whole sub-intervals from now on, as it must when their length changes.

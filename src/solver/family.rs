@@ -45,6 +45,11 @@ pub trait Dynamics {
         Ok(())
     }
 
+    /// Whether it can run backwards in time.
+    fn is_reversible(&self) -> bool {
+        false
+    }
+
     /// The number of particles at the start.
     fn count(&self) -> usize;
 
@@ -168,6 +173,11 @@ pub trait Reporting {
     /// Whether the scene has gauges, and the time between their readings if it gives one.
     fn gauging(&self) -> Option<Option<f64>> {
         None
+    }
+
+    /// Whether its solver has `events`.
+    fn has_events(&self) -> bool {
+        false
     }
 
     /// The surfaces that a run writes to `solids.stl`.

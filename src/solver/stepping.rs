@@ -9,7 +9,7 @@ use super::stir::{Motion, Stir, ViewerInput};
 use crate::compute::{Buffer, Compute, Tuning};
 use crate::formats::Array;
 use crate::particles::State;
-use crate::{Particles, Result};
+use crate::{Column, Particles, Result};
 
 /// What a solver is given besides its family's table.
 #[derive(Clone)]
@@ -80,6 +80,11 @@ pub trait Solver: Observables + Interactive + Any + Send {
     /// Submits some of `stride`, one sub-interval at least, without waiting for the device.
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()>;
 
+    /// Whether `advance` is much faster with many steps at once, and has no use for their ends.
+    fn prefers_long_strides(&self) -> bool {
+        false
+    }
+
     /// Completes `clock` after `advance`, where only the device knows how far time has moved.
     fn settle(&mut self, _on: &Compute, _clock: &mut Clock) -> Result<()> {
         Ok(())
@@ -112,6 +117,16 @@ pub trait Observables {
     /// The readings of the scene's gauges.
     fn gauges(&self, _on: &Compute) -> Result<Measures> {
         Ok(Vec::new())
+    }
+
+    /// The columns of `events.csv`, in a scene that has events.
+    fn events(&self) -> Option<Vec<Column>> {
+        None
+    }
+
+    /// The columns of `ensemble.csv`, in an ensemble.
+    fn ensemble(&self, _on: &Compute) -> Result<Option<Vec<Column>>> {
+        Ok(None)
     }
 
     /// What looks wrong in the state, short of a blow-up, for the end of a run.

@@ -6,6 +6,7 @@
 
 typedef struct {
     Real g, soft2;
+    Real time;  // that a function's own `time` is counted from
     uint sources, padding;
 } InlineForces;
 
@@ -17,12 +18,12 @@ static inline Real3 acceleration_of(FORCE_ARGUMENTS, global const Real4 *positio
     const Real3 p = position_mass[i].xyz;
     Real ax = 0, ay = 0, az = 0;
     for (uint j = 0; j < forces.sources; j++) PULL(Real, inverse_root, position_mass[j], p.x, p.y, p.z, false, forces.soft2, ax, ay, az);
-    return forces.g * (Real3)(ax, ay, az) + external_field(potentials, p).xyz;
+    return forces.g * (Real3)(ax, ay, az) + external_field(potentials, p, forces.time).xyz;
 }
 
 // Gives a body's acceleration and its jerk, and returns the square of the fastest rate at which it
 // orbits or passes anything.
-static inline Real derivatives_of(FORCE_ARGUMENTS, global const Real4 *position_mass, global const Real4 *velocity, uint i,
+static inline Real derivatives_of(FORCE_ARGUMENTS, global const Real4 *position_mass, global const Real4 *velocity, uint i, Real time,
                                   Real3 *acceleration, Real3 *jerk) {
     const Real4 me = position_mass[i];
     const Real3 v = velocity[i].xyz;
@@ -39,10 +40,10 @@ static inline Real derivatives_of(FORCE_ARGUMENTS, global const Real4 *position_
         rate2 = larger(larger((source.w + me.w) * tide, inner(w, w) * inverse2), rate2);
     }
     if (EXTERNAL_POTENTIALS > 0) {
-        const Real3 pull = external_field(potentials, me.xyz).xyz;
+        const Real3 pull = external_field(potentials, me.xyz, forces.time + time).xyz;
         const Real own2 = external_rate2(potentials, me.xyz, v, pull);
         a += pull;
-        j += external_jerk(potentials, me.xyz, v, own2);
+        j += external_jerk(potentials, me.xyz, v, forces.time + time, own2);
         rate2 = larger(own2, rate2);
     }
     *acceleration = a, *jerk = j;

@@ -56,7 +56,7 @@ static inline void predict(HERMITE_ARGUMENTS, uint i) {
 
 static inline void correct(HERMITE_ARGUMENTS, uint i) {
     Real3 a, j;
-    const Real rate2 = derivatives_of(FORCES, predicted_position_mass, predicted_velocity, i, &a, &j), dt = timer->dt;
+    const Real rate2 = derivatives_of(FORCES, predicted_position_mass, predicted_velocity, i, timer->time.x, &a, &j), dt = timer->dt;
     const Real3 v0 = velocity[i].xyz, a0 = field[i].xyz;
     const Real3 v1 = v0 + dt / 2 * ((a0 + a) + dt / 6 * (jerk[i].xyz - j));
     const Real3 p1 = position_mass[i].xyz + dt / 2 * ((v0 + v1) + dt / 6 * (a0 - a));

@@ -1,11 +1,11 @@
 // Kick-drift-kick leapfrog.
 //
-// In `position_mass`, the bodies with mass come first. velocity.w is the body's group.
+// In `position_mass`, the bodies with mass come first. velocity.w is the body's group, or -1 once it is gone.
 // `field` is acceleration and, when it has been asked for, potential.
 #include "nbody/forces/inline.cl"
 
 static inline void kick(global Real4 *velocity, Real3 acceleration, Real dt) {
-    *velocity = (Real4)(velocity->xyz + dt / 2 * acceleration, velocity->w);
+    if (velocity->w >= 0) *velocity = (Real4)(velocity->xyz + dt / 2 * acceleration, velocity->w);
 }
 
 static inline void kick_and_drift(global Real4 *body, global Real4 *velocity, Real3 acceleration, Real dt) {

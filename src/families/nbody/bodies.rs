@@ -29,11 +29,11 @@ pub struct Bodies {
     /// How many bodies a model has. The default is 10,000.
     #[schemars(range(min = 1, max = 1_000_000_000))]
     pub count: Option<usize>,
-    /// The group's total mass. The default is 1, or 0 for rings; a file keeps its own masses unless this
+    /// The group's total mass. The default is 1, or 0 for rings and belts; a file keeps its own masses unless this
     /// is given. Bodies without mass are tracers, which feel gravity and exert none.
     #[schemars(range(min = 0), extend("unit" = "mass"))]
     pub mass: Option<f64>,
-    /// A model's scale length, or the outer radius of a cold sphere or of rings. The default is 1.
+    /// A model's scale length, a King model's core radius, or the outer radius of a cold sphere, rings or a belt. The default is 1.
     #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
     pub radius: Option<f64>,
     /// The radius about which a sphere's density tapers off. The default is 100 scale lengths.
@@ -49,12 +49,47 @@ pub struct Bodies {
     /// The contrast of two trailing spiral arms that a disc starts with. The default is 0.
     #[schemars(range(min = 0, max = 1))]
     pub arms: Option<f64>,
-    /// The radius of the innermost ring. The default is a third of `radius`.
+    /// The radius of the innermost ring, or a belt's least semi-major axis. The default is a third of `radius`.
     #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
     pub inner_radius: Option<f64>,
     /// How many rings there are. The default is 5.
     #[schemars(range(min = 1, max = 1_000_000))]
     pub rings: Option<usize>,
+    /// The root mean square of a belt's eccentricities. The default is 0.
+    #[schemars(range(min = 0, max = 0.9))]
+    pub eccentricity: Option<f64>,
+    /// The root mean square of a belt's inclinations. The default is 0.
+    #[schemars(range(min = 0, max = 90), extend("unit" = "degrees"))]
+    pub inclination: Option<f64>,
+    /// A King model's central potential W0, in units of the velocity dispersion squared. The default is 6.
+    #[schemars(range(min = 0.5, max = 14))]
+    pub depth: Option<f64>,
+    /// Gives a model's bodies unequal masses. They still add up to `mass`, whose default in physical units
+    /// is then what so many stars would have.
+    pub mass_function: Option<MassFunction>,
+    /// The least and the greatest of those, in solar masses. The default is [0.08, 100].
+    pub mass_range: Option<[f64; 2]>,
+    /// The part of a model's systems that are binaries. `count` includes both stars of each.
+    #[schemars(range(min = 0, max = 1))]
+    pub binary_fraction: Option<f64>,
+    /// The range of their semi-major axes, which are spread evenly in the logarithm. Their eccentricities are thermal.
+    #[schemars(extend("unit" = "length"))]
+    pub binary_separation: Option<[f64; 2]>,
+    /// The radius of each of its bodies, for collisions. The default is a file's column `radius`, or 0.
+    #[schemars(range(min = 0), extend("unit" = "length"))]
+    pub body_radius: Option<f64>,
+    /// The heaviest body's radiation pressure on each, as a part of its gravity. Poynting-Robertson drag comes with it.
+    #[schemars(range(min = 0, max = 100))]
+    pub beta: Option<f64>,
+    /// The time in which each one's semi-major axis shrinks by a factor of e. It grows if this is negative.
+    #[schemars(extend("unit" = "time"))]
+    pub migration_time: Option<f64>,
+    /// The same for its eccentricity.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "time"))]
+    pub eccentricity_damping_time: Option<f64>,
+    /// The same for its inclination to the x-y plane.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "time"))]
+    pub inclination_damping_time: Option<f64>,
     /// Turns the group about x, then y, then z, before it is placed.
     #[schemars(extend("unit" = "degrees"))]
     pub rotation: [f64; 3],
@@ -64,7 +99,7 @@ pub struct Bodies {
     /// Added to every velocity.
     #[schemars(extend("unit" = "speed"))]
     pub velocity: [f64; 3],
-    /// Places the group on an ellipse about an earlier one, in place of `position` and `velocity`.
+    /// Places the group on an orbit about earlier ones, in place of `position` and `velocity`.
     pub orbit: Option<Orbit>,
     /// How large its bodies are drawn, relative to the usual size. 0 hides them.
     #[schemars(range(min = 0, max = 100))]
@@ -86,6 +121,19 @@ pub enum Model {
     ColdSphere,
     /// Rings on circular orbits about the rest of their system, anticlockwise about z.
     Rings,
+    /// Kepler orbits about the rest of their system, with semi-major axes spread evenly.
+    Belt,
+    /// King's model of a globular cluster, which ends at a tidal radius.
+    King,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum MassFunction {
+    /// Kroupa's (2001), with the slopes 0.3, 1.3 and 2.3 that change at 0.08 and 0.5 suns.
+    Kroupa,
+    /// Salpeter's, with the slope 2.35.
+    Salpeter,
 }
 
 impl Default for Bodies {
@@ -103,6 +151,18 @@ impl Default for Bodies {
             arms: None,
             inner_radius: None,
             rings: None,
+            eccentricity: None,
+            inclination: None,
+            depth: None,
+            mass_function: None,
+            mass_range: None,
+            binary_fraction: None,
+            binary_separation: None,
+            body_radius: None,
+            beta: None,
+            migration_time: None,
+            eccentricity_damping_time: None,
+            inclination_damping_time: None,
             orbit: None,
             rotation: [0.0; 3],
             position: [0.0; 3],
@@ -118,7 +178,10 @@ impl Bodies {
     pub fn resolve(&mut self, key: &str) -> Result<()> {
         let (is_model, is_disc) = (self.model.is_some(), self.model == Some(Model::Disc));
         let is_sphere = matches!(self.model, Some(Model::Plummer | Model::Hernquist));
-        let is_rings = self.model == Some(Model::Rings);
+        let (is_rings, is_belt) =
+            (self.model == Some(Model::Rings), self.model == Some(Model::Belt));
+        let is_bad_range =
+            |range: Option<[f64; 2]>| range.is_some_and(|[low, high]| low <= 0.0 || low > high);
         let is_placed = self.position != [0.0; 3] || self.velocity != [0.0; 3];
         let rows = self.listed.as_ref().map(|listed| listed.len());
         let count_fits = is_model
@@ -147,7 +210,52 @@ impl Bodies {
             ),
             ("thickness", self.thickness.is_some() && !is_disc, "only a disc has a thickness"),
             ("rings", self.rings.is_some() && !is_rings, "only rings have this"),
-            ("inner_radius", self.inner_radius.is_some() && !is_rings, "only rings have this"),
+            (
+                "inner_radius",
+                self.inner_radius.is_some() && !is_rings && !is_belt,
+                "only rings and belts have this",
+            ),
+            (
+                "eccentricity",
+                self.eccentricity.is_some() && !is_belt,
+                "only a belt has this; one body's is in its `orbit`",
+            ),
+            (
+                "inclination",
+                self.inclination.is_some() && !is_belt,
+                "only a belt has this; one body's is in its `orbit`",
+            ),
+            (
+                "depth",
+                self.depth.is_some() && self.model != Some(Model::King),
+                "only a King model has this",
+            ),
+            ("mass_function", self.mass_function.is_some() && !is_model, "only a `model` has this"),
+            (
+                "mass_range",
+                self.mass_range.is_some() && self.mass_function.is_none(),
+                "it needs a `mass_function`",
+            ),
+            (
+                "mass_range",
+                is_bad_range(self.mass_range),
+                "it must be two masses above 0, with the lesser first",
+            ),
+            (
+                "binary_fraction",
+                self.binary_fraction.is_some() && (!is_model || self.mass() == 0.0),
+                "only a `model` with mass has this",
+            ),
+            (
+                "binary_separation",
+                self.binary_fraction.is_some() != self.binary_separation.is_some(),
+                "`binary_fraction` and `binary_separation` go together",
+            ),
+            (
+                "binary_separation",
+                is_bad_range(self.binary_separation),
+                "it must be two lengths above 0, with the lesser first",
+            ),
             (
                 "inner_radius",
                 self.inner_radius.is_some_and(|r| r > self.radius()),
@@ -163,6 +271,7 @@ impl Bodies {
             ("cutoff", self.cutoff.is_some_and(|c| c < self.radius()), "it is below `radius`"),
         ];
         Error::at_first(key, &misplaced)?;
+        self.orbit.map(|orbit| orbit.check(&format!("{key}.orbit"))).transpose()?;
         if is_model || rows.is_some() {
             self.count = Some(self.count());
         }
@@ -182,11 +291,9 @@ impl Bodies {
     /// The total mass.
     pub fn mass(&self) -> f64 {
         let listed = || Some(self.listed.as_ref()?.mass.iter().sum());
-        self.mass.or_else(listed).unwrap_or(if self.model == Some(Model::Rings) {
-            0.0
-        } else {
-            1.0
-        })
+        self.mass.or_else(listed).unwrap_or(
+            if matches!(self.model, Some(Model::Rings | Model::Belt)) { 0.0 } else { 1.0 },
+        )
     }
 
     /// How many members have mass.
@@ -196,6 +303,22 @@ impl Bodies {
             .as_ref()
             .map(|listed| listed.mass.iter().filter(|&&mass| mass > 0.0).count());
         if self.mass() > 0.0 { listed.filter(|&some| some > 0).unwrap_or(self.count()) } else { 0 }
+    }
+
+    /// Its β, and the times of its migration and of its two dampings.
+    pub fn forces(&self) -> [Option<f64>; 4] {
+        [
+            self.beta,
+            self.migration_time,
+            self.eccentricity_damping_time,
+            self.inclination_damping_time,
+        ]
+    }
+
+    /// How many of its systems are binaries.
+    pub fn binaries(&self) -> usize {
+        let fraction = self.binary_fraction.unwrap_or(0.0);
+        ((self.count() as f64 * fraction / (1.0 + fraction)).round() as usize).min(self.count() / 2)
     }
 
     pub fn radius(&self) -> f64 {

@@ -4,17 +4,21 @@ use super::bodies::FEW;
 use super::encounters::{Encounter, Encounters};
 use super::models::Sampled;
 use super::pairs::ListedBodies;
+use super::planetary::Planetary;
 use super::scale::device_scale;
 use super::statistics::Statistics;
 use super::systems;
-use super::table::{IntegratorChoice, Method, Nbody, Precision, word};
+use super::table::{IntegratorChoice, Method, Nbody, Precision, Steps, word};
 use super::validation::BLURRED;
 use crate::compute::{Tuning, Variant};
 use crate::solver::Time;
 use crate::text::{brief, rounded};
 use crate::{Error, Result};
 
-/// The most pairs for which the Hermite integrator is chosen unasked.
+/// The most bodies with mass for which individual steps, and the Wisdom-Holman map, are chosen unasked.
+const MOST_FOR_BLOCK_STEPS: usize = 1 << 16;
+const MOST_FOR_THE_MAP: usize = 1 << 12;
+/// The most pairs for which a shared Hermite step is.
 const MOST_PAIRS_FOR_HERMITE: usize = 1 << 16;
 /// The most times that a default step is shortened for the sake of pericentres.
 const MOST_SHORTENING: f64 = 100.0;
@@ -32,8 +36,14 @@ impl Nbody {
         let is_softening_chosen = self.softening.is_none();
         if is_softening_chosen {
             self.softening = Some(self.statistics.softening());
-            chosen.push(format!("softening {}", brief(self.softening())));
         }
+        let dispersions = systems.iter().map(|system| system.dispersion(self.g()));
+        self.find_close_pairs(dispersions.reduce(f64::max), is_softening_chosen);
+        if is_softening_chosen && self.can_follow_binaries(time.dt.is_some()) {
+            self.softening = Some(0.0);
+        }
+        chosen
+            .extend(is_softening_chosen.then(|| format!("softening {}", brief(self.softening()))));
         self.statistics.quickest = self.statistics.time_scale(self.initial(), sample, &systems);
         if !self.statistics.quickest.is_normal() {
             return Err(Error::at_key(
@@ -44,28 +54,23 @@ impl Nbody {
         self.statistics.encounters =
             Encounters::foresee(self.initial(), sample, self.statistics.is_granular);
         self.statistics.excursion = self.statistics.excursion(self.initial(), &systems);
-        let dispersions = systems.iter().map(|system| system.dispersion(self.g()));
-        self.find_close_pairs(dispersions.reduce(f64::max), is_softening_chosen);
+        let has_other_forces = self.has_extra_forces() || !self.potential.is_empty();
+        self.statistics.planetary = Planetary::of(self.g(), sample, has_other_forces);
 
-        let integrator = self.suitable_integrator(time.dt.is_some());
+        let (integrator, reason) = self.suitable_integrator(time.dt.is_some());
         if self.integrator.unwrap_or(IntegratorChoice::Leapfrog) != integrator {
             chosen.insert(0, format!("the {} integrator", word(integrator)));
         }
-        self.integrator = Some(integrator);
-        let is_hermite = integrator == IntegratorChoice::Hermite;
-        if is_hermite && self.solver == Method::Tree {
-            return Err(Error::at_key(
-                "nbody.solver",
-                "the Hermite integrator needs the direct solver",
-            ));
-        }
+        (self.integrator, self.reason) = (Some(integrator), reason);
+        self.choose_steps()?;
         if time.dt.is_none() {
-            time.dt =
-                Some(if is_hermite { self.statistics.dt() * 10.0 } else { self.leapfrog_dt() });
-            let bound = if is_hermite { "up to " } else { "" };
+            time.dt = Some(self.suitable_dt());
+            let bound = if integrator == IntegratorChoice::Hermite { "up to " } else { "" };
             chosen.push(format!("time step {bound}{}", brief(time.fixed_dt())));
         }
-        if is_hermite && time.substeps == 0 {
+        if time.substeps == 0
+            && (self.has_shared_hermite_step() || integrator == IntegratorChoice::WisdomHolman)
+        {
             time.substeps = 20;
         }
         if !chosen.is_empty() {
@@ -76,6 +81,96 @@ impl Nbody {
             ));
         }
         Ok(())
+    }
+
+    /// Whether the scene has hard binaries, and leaves Motes free to take individual steps without softening.
+    fn can_follow_binaries(&self, is_dt_given: bool) -> bool {
+        let has_binaries = self.statistics.hard_binaries.is_some()
+            || self.bodies.iter().any(|group| group.binaries() > 0);
+        let is_free = match self.integrator {
+            None | Some(IntegratorChoice::Auto) => {
+                self.steps == Some(Steps::Individual) || !is_dt_given && self.can_afford_hermite()
+            }
+            given => given == Some(IntegratorChoice::Hermite),
+        };
+        has_binaries
+            && is_free
+            && self.steps != Some(Steps::Shared)
+            && self.precision != Precision::Single
+    }
+
+    fn can_afford_hermite(&self) -> bool {
+        let (count, massive) = (self.initial().count(), self.statistics.massive);
+        let may_be_individual =
+            self.steps != Some(Steps::Shared) && self.precision != Precision::Single;
+        let is_small = count * massive <= MOST_PAIRS_FOR_HERMITE
+            || may_be_individual && count <= MOST_FOR_BLOCK_STEPS;
+        is_small && self.solver != Method::Tree
+    }
+
+    /// Settles `steps`, and refuses what the integrator cannot do.
+    fn choose_steps(&mut self) -> Result<()> {
+        let (is_hermite, is_map) = (
+            self.integrator() == IntegratorChoice::Hermite,
+            self.integrator() == IntegratorChoice::WisdomHolman,
+        );
+        let needs_individual = is_hermite
+            && (self.has_extra_forces()
+                || self.collisions.is_some()
+                || self.escape_radius.is_some());
+        if is_hermite && matches!(self.steps, None | Some(Steps::Auto)) {
+            let is_many = self.initial().count() > FEW && self.precision != Precision::Single;
+            self.steps =
+                Some(if needs_individual || is_many { Steps::Individual } else { Steps::Shared });
+        }
+        let faults = [
+            (
+                "solver",
+                is_hermite && self.solver == Method::Tree,
+                "the Hermite integrator needs the direct solver",
+            ),
+            (
+                "solver",
+                is_map && self.solver == Method::Tree,
+                "the Wisdom-Holman integrator needs the direct solver",
+            ),
+            (
+                "steps",
+                !is_hermite && self.steps == Some(Steps::Individual),
+                "only the Hermite integrator has individual steps",
+            ),
+            (
+                "steps",
+                needs_individual && self.steps == Some(Steps::Shared),
+                "with collisions, escapes or extra forces, Hermite needs individual steps",
+            ),
+            (
+                "integrator",
+                is_map && self.statistics.planetary.is_none(),
+                "Wisdom-Holman needs one body with most of the mass, and others round it; use hermite",
+            ),
+            (
+                "precision",
+                self.needs_double() && self.precision == Precision::Single,
+                "Wisdom-Holman, individual steps, extra forces and ensembles need double precision",
+            ),
+        ];
+        Error::at_first("nbody", &faults)
+    }
+
+    fn suitable_dt(&self) -> f64 {
+        let statistics = &self.statistics;
+        match (self.integrator(), statistics.planetary) {
+            (IntegratorChoice::WisdomHolman, Some(planetary)) => rounded(planetary.dt(), 2),
+            (IntegratorChoice::Hermite, _) if self.has_shared_hermite_step() => {
+                statistics.dt() * 10.0
+            }
+            (IntegratorChoice::Hermite, _) if statistics.is_granular => {
+                rounded(statistics.quickest, 2)
+            }
+            (IntegratorChoice::Hermite, _) => statistics.dt() * 4.0,
+            _ => self.leapfrog_dt(),
+        }
     }
 
     /// Looks for listed bodies that are very close. A softening that the scene gives may be meant
@@ -105,8 +200,9 @@ impl Nbody {
         needed.map_or(usual, |needed| rounded(needed.max(usual / MOST_SHORTENING), 2))
     }
 
-    /// A scene that gives its sub-interval and no integrator means a fixed step, and is only warned.
-    fn suitable_integrator(&self, is_dt_given: bool) -> IntegratorChoice {
+    /// The integrator, and why if it is chosen. A scene that gives its sub-interval and no integrator
+    /// means a fixed step, and is only warned.
+    fn suitable_integrator(&self, is_dt_given: bool) -> (IntegratorChoice, Option<&'static str>) {
         let statistics = &self.statistics;
         let is_missed = |passage: Encounter| {
             statistics.dt() > 3.0 * statistics.step_part() * passage.duration(self.softening())
@@ -114,25 +210,65 @@ impl Nbody {
         let Encounters { briefest, crossing, .. } = statistics.encounters;
         let has_encounters =
             statistics.is_granular && briefest.into_iter().chain(crossing).any(is_missed);
-        let suits_hermite = match self.integrator {
+        let wants_accuracy = match self.integrator {
+            None | Some(IntegratorChoice::Auto) if self.steps == Some(Steps::Individual) => {
+                return (IntegratorChoice::Hermite, Some("the scene asks for individual steps"));
+            }
             Some(IntegratorChoice::Auto) if statistics.is_granular => true,
             Some(IntegratorChoice::Auto) | None => {
-                !is_dt_given && (has_encounters || self.is_collisional())
+                let is_delicate = self.has_extra_forces() || self.collisions.is_some();
+                !is_dt_given
+                    && (has_encounters
+                        || self.is_collisional()
+                        || statistics.is_granular && is_delicate)
             }
-            Some(given) => return given,
+            Some(given) => return (given, None),
         };
-        let is_affordable = self.initial().count() * statistics.massive <= MOST_PAIRS_FOR_HERMITE
-            && self.solver != Method::Tree;
-        if suits_hermite && is_affordable {
-            IntegratorChoice::Hermite
-        } else {
-            IntegratorChoice::Leapfrog
-        }
+        let is_free = self.softening() == 0.0
+            && self.solver != Method::Tree
+            && self.precision != Precision::Single
+            && self.steps.is_none();
+        let suits_map =
+            statistics.planetary.is_some_and(|it| it.suits_the_map()) && self.potential.is_empty();
+        let (integrator, reason) = match () {
+            () if !wants_accuracy && is_dt_given => {
+                (IntegratorChoice::Leapfrog, "the scene gives a fixed time step")
+            }
+            () if !wants_accuracy => {
+                (IntegratorChoice::Leapfrog, "a fixed step can follow these orbits")
+            }
+            () if suits_map
+                && is_free
+                && !is_dt_given
+                && statistics.massive <= MOST_FOR_THE_MAP =>
+            {
+                (
+                    IntegratorChoice::WisdomHolman,
+                    "one body has over 95% of the mass, and the others go round it",
+                )
+            }
+            () if !self.can_afford_hermite() => {
+                (IntegratorChoice::Leapfrog, "Hermite would be too slow for so many bodies")
+            }
+            () if statistics.is_granular => (
+                IntegratorChoice::Hermite,
+                "a few bodies hold the mass, and their steps must adapt",
+            ),
+            () => (
+                IntegratorChoice::Hermite,
+                "the stars have too little softening to hide their close encounters",
+            ),
+        };
+        (integrator, Some(reason))
     }
 
     /// Chooses the precision and the solver, which also depend on the device.
     pub(super) fn choose_arithmetic(&mut self, tuning: Tuning, warnings: &mut Vec<String>) {
-        let is_hermite = self.integrator() == IntegratorChoice::Hermite;
+        let is_hermite = self.integrator() != IntegratorChoice::Leapfrog;
+        if self.needs_double() {
+            self.solver = if is_hermite { Method::Direct } else { self.solver };
+            self.precision = Precision::Double;
+        }
         let is_listed = self.bodies.iter().all(|group| group.model.is_none());
         let is_few =
             is_hermite || is_listed && self.initial().count() <= FEW && self.solver != Method::Tree;

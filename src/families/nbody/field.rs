@@ -12,7 +12,7 @@ use super::table::{IntegratorChoice, Nbody, Precision};
 use crate::compute::{Compute, Layout};
 use crate::geometry::Vec3;
 use crate::particles::units::{ACCELERATION, POTENTIAL};
-use crate::solver::Dynamics;
+use crate::solver::{Dynamics, Time};
 use crate::text::{bytes, grouped};
 use crate::{Error, Particles, Result};
 
@@ -98,7 +98,7 @@ impl Nbody {
         part: FieldPart,
     ) -> Result<Vec<f64>> {
         let mut layout = Layout::default();
-        let bodies = BodyArrays::<R>::declare(self, on.tuning, &mut layout);
+        let bodies = BodyArrays::<R>::declare(self, &Time::default(), on.tuning, &mut layout);
         let forces = Forces::declare(self, &bodies, on.tuning, &mut layout);
         if layout.bytes() > on.device.usable_bytes()
             || layout.largest() > on.device.max_buffer_bytes

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::table::{CodeUnits, Nbody};
 use crate::formats::{self, Keep, Request, Snapshot};
 use crate::geometry::{Cuboid, Vec3};
-use crate::particles::{KIND, SOFTENING};
+use crate::particles::{KIND, RADIUS, SOFTENING};
 use crate::solver::Dynamics;
 use crate::text::{brief, grouped};
-use crate::{Particles, Result};
+use crate::{Error, Particles, Result};
 
 impl Nbody {
     pub(super) fn read_groups(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
@@ -18,13 +18,21 @@ impl Nbody {
         if self.units.is_none() && self.code_units.is_none() && self.g.is_none() {
             notes.extend(self.take_units_from_files());
         }
-        let physics = self.physics();
+        let (physics, keep) =
+            (self.physics(), if self.collisions.is_some() { Keep::Sizes } else { Keep::Labels });
         for group in &mut self.bodies {
             let Some(file) = &group.file else { continue };
             let (needs_mass, columns) = (group.mass.is_none(), &group.columns);
-            let request = Request { physics, needs_mass, columns, keep: Keep::Labels };
+            let request = Request { physics, needs_mass, columns, keep };
             let snapshot = formats::read(file, request, notes)?;
             notes.extend(passed_over(&snapshot).map(|note| format!("{}: {note}", file.display())));
+            if keep == Keep::Sizes
+                && group.body_radius.is_none()
+                && snapshot.particles.column(RADIUS).is_none()
+            {
+                let why = "collisions need its bodies' sizes, and it has no usable column `radius`; add one, or set the group's `body_radius`";
+                return Err(Error::reading(file, why));
+            }
             group.listed = Some(Arc::new(snapshot.particles));
         }
         Ok(())

@@ -7,7 +7,7 @@ use super::models;
 use super::statistics::Statistics;
 use super::table::Nbody;
 use crate::geometry::Vec3;
-use crate::particles::{KIND, SOFTENING, Scalar, Table};
+use crate::particles::{KIND, RADIUS, SOFTENING, Scalar, Table};
 use crate::solver::Time;
 use crate::{Error, Particles, Result};
 
@@ -26,10 +26,10 @@ impl Nbody {
                     .iter()
                     .try_for_each(|&kind| Scalar::Uchar.admit(kind))
                     .map_err(|why| format!("`kind`: {why}")),
-                SOFTENING if column.values.iter().all(|&length| length >= 0.0) => Ok(()),
-                SOFTENING => Err("a `softening` is negative".into()),
+                SOFTENING | RADIUS if column.values.iter().all(|&length| length >= 0.0) => Ok(()),
+                name @ (SOFTENING | RADIUS) => Err(format!("a `{name}` is negative")),
                 name => Err(format!(
-                    "bodies have no `{name}`; they take `{KIND}`, `{SOFTENING}` and `source_id`"
+                    "bodies have no `{name}`; they take `{RADIUS}`, `{KIND}`, `{SOFTENING}` and `source_id`"
                 )),
             }
             .map_err(refuse)?;
@@ -46,7 +46,9 @@ impl Nbody {
 
     /// A copy whose only group is these bodies, with nothing yet learnt about them.
     pub(super) fn with_only(&self, bodies: Particles) -> Self {
-        let group = Bodies { listed: Some(Arc::new(bodies)), ..Bodies::default() };
+        // Whether any group feels a force of its own bears on what is learnt.
+        let beta = self.has_group_forces().then_some(0.0);
+        let group = Bodies { listed: Some(Arc::new(bodies)), beta, ..Bodies::default() };
         Self { bodies: vec![group], ..self.clone() }
     }
 
@@ -57,7 +59,7 @@ impl Nbody {
         mut time: Time,
         now: f64,
     ) -> Result<()> {
-        let bodies = bodies.particles(&bodies.rows_by_id(), &[""; 0])?;
+        let (count, bodies) = (bodies.len(), self.particles_in(bodies, &[])?);
         let ids = bodies.id.clone();
         let mut whole = self.with_only(bodies);
         whole.choose_stepping(&models::sample(whole.initial(), 0), &mut time, &mut Vec::new())?;
@@ -69,7 +71,8 @@ impl Nbody {
             // The device's origin is given where it was at time 0.
             centre: (Vec3::from(found.centre) - Vec3::from(found.frame_velocity) * now).into(),
             labels: old.labels,
-            changed_count: Some(ids.len()),
+            changed_count: Some(count),
+            primary: ids[found.primary] as usize,
             visible_centre: old.visible_centre,
             visible_radius: old.visible_radius,
             speeds: old.speeds,

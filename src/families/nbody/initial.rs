@@ -14,6 +14,24 @@ pub struct InitialConditions<'a> {
 }
 
 impl InitialConditions<'_> {
+    /// The id of the first of the heaviest bodies, where a model's are taken to be alike.
+    pub fn heaviest(&self) -> usize {
+        let (mut first, mut heaviest) = (0, (0.0, 0));
+        for group in self.bodies {
+            let listed = group.listed.as_ref().map_or(&[][..], |listed| &listed.mass);
+            let (total, most) =
+                (listed.iter().sum::<f64>(), listed.iter().copied().fold(0.0, f64::max));
+            let share = if total > 0.0 { most / total } else { 1.0 / group.count() as f64 };
+            if group.mass() * share > heaviest.0 {
+                heaviest = (
+                    group.mass() * share,
+                    first + listed.iter().position(|&mass| mass == most).unwrap_or(0),
+                );
+            }
+            first += group.count();
+        }
+        heaviest.1
+    }
     pub fn count(&self) -> usize {
         self.bodies.iter().map(Bodies::count).sum()
     }

@@ -3,8 +3,13 @@
 mod bodies;
 mod body_arrays;
 mod choices;
+mod columns;
 mod encounters;
+mod ensemble;
+mod environment;
+mod events;
 mod external_potential;
+mod extra_forces;
 mod field;
 mod files;
 mod forces;
@@ -14,35 +19,44 @@ mod integrators;
 mod labels;
 mod models;
 mod orbit;
+mod painting;
 mod pairs;
+mod planetary;
+mod potential_formulas;
 mod real;
 pub mod reference;
 mod report;
 mod scale;
 mod solver;
 mod statistics;
+mod system;
 mod systems;
 mod table;
 mod tree;
 mod validation;
 
 use std::path::Path;
+use std::sync::Arc;
 
+pub use ensemble::Ensemble;
 pub use forces::FieldPart;
 pub use table::{Nbody, Units};
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
-use crate::geometry::{Cuboid, Vec3};
+use crate::geometry::Cuboid;
 use crate::numeric::apportion;
-use crate::particles::{DARK, KIND, SOFTENING, Table, units};
+use crate::particles::{DARK, KIND, Particle, SOFTENING, Table, units};
 use crate::solver::{
     Appearance, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting, Solver,
     SolverContext, Time, measure, measures,
 };
-use crate::text::brief;
+use crate::text::{brief, grouped};
 use crate::{Error, Result};
 use bodies::Bodies;
+use ensemble::EnsembleSolver;
+use models::Masses;
+use orbit::Reference;
 use solver::NbodySolver;
 use statistics::Statistics;
 use table::{IntegratorChoice, Method, Precision, word};
@@ -55,27 +69,80 @@ impl Nbody {
         ["energy", "kinetic"].map(|name| measure(measures, name) - bulk)
     }
 
-    /// Checks the groups and the potentials, and turns each orbit into a position and a velocity.
+    /// Checks the parts, and turns each orbit into a position and a velocity.
     fn resolve_parts(&mut self) -> Result<()> {
-        for (index, external) in self.potential.iter().enumerate() {
-            external.check(&format!("nbody.potential.{index}"))?;
-        }
+        self.check_parts()?;
+        let mut earlier = Particle::default();
         for index in 0..self.bodies.len() {
-            let (g, key) = (self.g(), format!("nbody.bodies.{index}"));
-            let (earlier, [group, ..]) = self.bodies.split_at_mut(index) else { continue };
-            group.resolve(&key)?;
-            let Some(orbit) = group.orbit.take() else { continue };
-            let primary = earlier.get(orbit.around).ok_or_else(|| {
-                Error::at_key(
-                    format!("{key}.orbit.around"),
-                    "a group can orbit only one that comes before it",
-                )
-            })?;
-            let (offset, motion) = orbit.state(g * (primary.mass() + group.mass()));
-            group.position = (Vec3::from(primary.position) + offset).into();
-            group.velocity = (Vec3::from(primary.velocity) + motion).into();
+            let whole = |group: &Bodies| Particle {
+                position: group.position.into(),
+                velocity: group.velocity.into(),
+                mass: group.mass(),
+            };
+            if let Some(orbit) = self.bodies[index].orbit.take() {
+                let primary =
+                    self.bodies[..index].get(orbit.around).map(whole).ok_or_else(|| {
+                        Error::at_key(
+                            format!("nbody.bodies.{index}.orbit.around"),
+                            "a group can orbit only one that comes before it",
+                        )
+                    })?;
+                let centre = if orbit.about == Reference::Body { primary } else { earlier };
+                let (g, group) = (self.g(), &mut self.bodies[index]);
+                let (offset, motion) = orbit.state(g * (centre.mass + group.mass()));
+                let stretch = if orbit.about == Reference::Barycentre {
+                    1.0 + group.mass() / centre.mass
+                } else {
+                    1.0
+                };
+                group.position = (centre.position + stretch * offset).into();
+                group.velocity = (centre.velocity + stretch * motion).into();
+            }
+            earlier = earlier.joined(whole(&self.bodies[index]));
         }
         Ok(())
+    }
+
+    /// Checks the groups and the potentials, and fills in what follows from their own keys.
+    fn check_parts(&mut self) -> Result<()> {
+        let (g, system) = (self.g(), self.system());
+        for (index, external) in self.potential.iter_mut().enumerate() {
+            external.resolve(&format!("nbody.potential.{index}"), g, system)?;
+        }
+        for (index, group) in self.bodies.iter_mut().enumerate() {
+            group.resolve(&format!("nbody.bodies.{index}"))?;
+            let sun = system.and_then(|system| system.factor("Msun", units::MASS));
+            let stars = Masses::of(group)
+                .zip(sun)
+                .map(|(masses, sun)| masses.mean() * sun * group.count() as f64);
+            group.mass = group.mass.or(stars);
+        }
+        let has_sizes = self.collisions.is_none()
+            || self.ensemble.is_some()
+            || self.radii().iter().any(|&radius| radius > 0.0);
+        let faults = [
+            (
+                "collisions",
+                !has_sizes,
+                "no body has a size; give groups a `body_radius`, or files a column `radius`",
+            ),
+            (
+                "restitution",
+                self.restitution.is_some() && !self.bounces(),
+                "only collisions = \"bounce\" has this",
+            ),
+            (
+                "elements_around",
+                self.elements_around.is_some() && self.elements != Some(Reference::Body),
+                "only elements = \"body\" has this",
+            ),
+            (
+                "elements_around",
+                self.elements_around.is_some_and(|id| id >= self.initial().count()),
+                "no body has this id",
+            ),
+        ];
+        Error::at_first("nbody", &faults).and_then(|()| self.check_extra_forces())
     }
 }
 
@@ -126,6 +193,11 @@ impl Dynamics for Nbody {
             let why = "there are no bodies; add [[nbody.bodies]] with a `file` or a `model`";
             return Err(Error::at_key("nbody.bodies", why));
         }
+        if let Some(ensemble) = self.ensemble.clone() {
+            return self
+                .check_parts()
+                .and_then(|()| self.resolve_ensemble(&ensemble, seed, time, notes));
+        }
         self.resolve_parts()?;
         let sample = models::sample(self.initial(), seed);
         self.choose_stepping(&sample, time, notes)
@@ -136,7 +208,10 @@ impl Dynamics for Nbody {
     }
 
     fn fit(&mut self, tuning: Tuning, warnings: &mut Vec<String>) -> Result<()> {
-        if self.precision == Precision::Double && !tuning.has_double {
+        if self.needs_double() && !tuning.has_double {
+            let why = "this device has no double precision, which Wisdom-Holman, individual steps, extra forces and ensembles need; choose another with --device, or set nbody.precision=single";
+            return Err(Error::at_key("nbody.integrator", why));
+        } else if self.precision == Precision::Double && !tuning.has_double {
             let why = "this device has no double precision; choose another with --device, or set nbody.precision=single";
             return Err(Error::at_key("nbody.precision", why));
         }
@@ -145,7 +220,12 @@ impl Dynamics for Nbody {
     }
 
     fn count(&self) -> usize {
-        self.statistics.changed_count.unwrap_or_else(|| self.initial().count())
+        let members = self.ensemble.as_ref().map_or(1, Ensemble::members);
+        self.statistics.changed_count.unwrap_or_else(|| members * self.initial().count())
+    }
+
+    fn is_reversible(&self) -> bool {
+        true
     }
 
     fn usual_value(&self, column: &str) -> f64 {
@@ -157,40 +237,57 @@ impl Dynamics for Nbody {
     }
 
     fn adopt(&mut self, bodies: &Table, time: Time, now: f64) -> Result<()> {
+        if self.ensemble.is_some() {
+            return Err(Error::input(
+                "an ensemble's bodies and its direction in time are fixed; start a new one to change them",
+            ));
+        }
         self.measure_afresh(bodies, time, now)
     }
 
     fn usual_dt(&self, time: &Time) -> f64 {
-        let adapted = (self.integrator() == IntegratorChoice::Hermite)
+        let adapted = self
+            .has_shared_hermite_step()
             .then(|| self.tolerance.powf(0.25) * self.statistics.quickest);
         time.fixed_dt().min(adapted.unwrap_or(f64::INFINITY))
     }
 
     fn solver(&self, context: &SolverContext, layout: &mut Layout) -> Box<dyn Solver> {
-        match self.precision {
-            Precision::Double => Box::new(NbodySolver::<f64>::declare(self, context, layout)),
-            _ => Box::new(NbodySolver::<f32>::declare(self, context, layout)),
+        match (&self.ensemble, self.precision) {
+            (Some(ensemble), _) => {
+                Box::new(EnsembleSolver::declare(self, ensemble, context, layout))
+            }
+            (None, Precision::Double) => {
+                Box::new(NbodySolver::<f64>::declare(self, context, layout))
+            }
+            (None, _) => Box::new(NbodySolver::<f32>::declare(self, context, layout)),
         }
     }
 }
 
 impl InputFiles for Nbody {
     fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+        self.read_user_force(folder)?;
         self.read_groups(folder, notes)
     }
 
     fn files(&self) -> Vec<&Path> {
-        self.bodies.iter().filter_map(|group| group.file.as_deref()).collect()
+        let source = self.force.as_ref().map(|force| force.source.as_path());
+        self.bodies.iter().filter_map(|group| group.file.as_deref()).chain(source).collect()
     }
 
     fn input_summary(&self) -> serde_json::Value {
-        serde_json::json!(self.statistics)
+        let mut summary = serde_json::json!(self.statistics);
+        summary["force"] = serde_json::json!(self.user_file.as_deref());
+        summary
     }
 
     fn restore_input_summary(
         &mut self,
         input_summary: serde_json::Value,
     ) -> serde_json::Result<()> {
+        self.user_file =
+            serde_json::from_value::<Option<_>>(input_summary["force"].clone())?.map(Arc::new);
         (self.statistics, self.is_restored) = (serde_json::from_value(input_summary)?, true);
         Ok(())
     }
@@ -200,13 +297,19 @@ impl Appearance for Nbody {
     fn look(&self) -> Look {
         let Statistics { centre, visible_centre, visible_radius, speeds, .. } = self.statistics;
         let centre = visible_centre.unwrap_or(centre);
-        let shown = self.bodies.iter().filter(|group| group.size > 0.0).map(Bodies::count);
+        let members = self.ensemble.as_ref().map_or(1, Ensemble::members);
+        let shown = self
+            .bodies
+            .iter()
+            .filter(|group| group.size > 0.0)
+            .map(|group| members * group.count());
         let last_group = (self.bodies.len() - 1).max(1) as f64;
         let unit = |dimension| self.physics().system.map_or(String::new(), |s| s.unit(dimension));
         let quantities = vec![
             Quantity::new("speed", &unit(units::SPEED), speeds, Palette::Stars),
             Quantity::new("group", "", [0.0, last_group], Palette::Stars),
             Quantity::new("radius", &unit(units::LENGTH), [visible_radius, 0.0], Palette::Stars),
+            Quantity::new("eccentricity", "", [0.0, 1.0], Palette::Stars),
         ];
         let bounds = Cuboid::around(centre.into(), visible_radius / 3f64.sqrt());
         let places = self.bodies.iter().scan(0, |next, group| {
@@ -229,21 +332,42 @@ impl Appearance for Nbody {
 
 impl Reporting for Nbody {
     fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
-        vec![
+        let steps = self
+            .steps
+            .filter(|_| self.integrator() == IntegratorChoice::Hermite)
+            .map(|steps| ("steps", word(steps)));
+        let members = self.ensemble.as_ref().map(|it| ("members", grouped(it.members() as u64)));
+        let reason = self.reason.map(|reason| ("chosen because", reason.into()));
+        let first = [
             ("groups", self.bodies.len().to_string()),
             ("solver", word(self.solver)),
             ("precision", word(self.precision)),
             ("integrator", word(self.integrator())),
+        ];
+        let last = [
             ("G", brief(self.g())),
             ("softening", brief(self.softening())),
             ("total mass", brief(self.statistics.mass)),
             ("half-mass radius", brief(self.statistics.half_mass_radius)),
-        ]
+        ];
+        first.into_iter().chain(reason).chain(steps).chain(members).chain(last).collect()
+    }
+
+    fn has_events(&self) -> bool {
+        (self.collisions.is_some() || self.escape_radius.is_some()) && self.ensemble.is_none()
     }
 
     fn review(&self, first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
+        if self.ensemble.is_some() || !self.conserves_energy() {
+            return Vec::new();
+        }
         let ([before, kinetic], [after, _]) =
             (self.internal_energies(first), self.internal_energies(last));
+        // An escaper takes momentum with it, so the bodies' common motion cannot be left out.
+        let accounted =
+            |measures| measure(measures, "energy") + measure(measures, "energy_removed");
+        let change =
+            if self.has_events() { accounted(last) - accounted(first) } else { after - before };
         // Barely bound systems have an energy near 0, which would make any change look large. And
         // the energy of a cluster's orbit would hide any change within the cluster.
         let size =
@@ -252,7 +376,7 @@ impl Reporting for Nbody {
         if size <= 1e-14 * measure(first, "kinetic") {
             return Vec::new();
         }
-        let drift = (after - before) / size;
+        let drift = change / size;
         if drift.abs() > if self.statistics.is_granular { 1e-3 } else { 1e-2 } {
             let (percent, blow_up_advice) = (brief(100.0 * drift), self.blow_up_advice());
             warnings.push(format!("the energy drifted by {percent}%, so the time step is too long for the closest encounters; {blow_up_advice}"));
@@ -263,7 +387,10 @@ impl Reporting for Nbody {
     fn blow_up_advice(&self) -> &'static str {
         match self.integrator() {
             IntegratorChoice::Hermite => {
-                "raise nbody.softening if bodies collide, or lower nbody.tolerance"
+                "raise nbody.softening or set nbody.collisions if bodies collide, or lower nbody.tolerance"
+            }
+            IntegratorChoice::WisdomHolman => {
+                "shorten the sub-interval with --dt, set nbody.collisions if bodies collide, or set nbody.integrator=hermite"
             }
             _ => {
                 "shorten the sub-interval with --dt, raise nbody.softening, or set nbody.integrator=hermite"

@@ -1,8 +1,12 @@
 //! Gravity in plain double precision, pair by pair.
 
+use rayon::prelude::*;
+
 use super::table::Nbody;
+use crate::Particles;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
+use crate::primitives::random::Draws;
 
 /// What all the other bodies, and the fixed potentials, do to one.
 #[derive(Clone, Copy, Default)]
@@ -51,6 +55,22 @@ pub fn fields_at(nbody: &Nbody, bodies: &[Particle], targets: &[usize]) -> Vec<F
         }
     }
     fields
+}
+
+/// The relative errors in the accelerations of a sample of the bodies that a solver has given.
+pub fn sampled_errors(nbody: &Nbody, found: &Particles) -> Vec<f64> {
+    let bodies: Vec<_> = found.iter().collect();
+    let draw = |k| (Draws::new(0, 0, k).uniform() * bodies.len() as f64) as usize;
+    let sample: Vec<_> =
+        (0..if bodies.len() <= 20_000_000 { 1024 } else { 128 }).map(draw).collect();
+    let exact = sample
+        .par_chunks(8)
+        .flat_map_iter(|some| fields_at(nbody, &bodies, some).into_iter().zip(some));
+    let errors = exact.map(|(Field { acceleration, .. }, &body)| {
+        let miss = Vec3::from_fn(|axis, _| found.columns[axis].values[body]) - acceleration;
+        miss.norm() / acceleration.norm().max(f64::MIN_POSITIVE)
+    });
+    errors.collect()
 }
 
 fn external_field(nbody: &Nbody, at: Vec3) -> Field {

@@ -1,8 +1,9 @@
 //! The diagnostics, from the sums in `cl/nbody/report.cl`.
 
+use super::bodies::FEW;
 use super::body_arrays::BodyArrays;
-use super::integrators::System;
 use super::real::Real;
+use super::system::System;
 use super::table::Nbody;
 use crate::Result;
 use crate::compute::{Compute, Layout, Program, Tuning, Value};
@@ -31,12 +32,12 @@ pub fn bulk_energy(nbody: &Nbody, momentum: Vec3) -> f64 {
 pub struct Report {
     sums: Reduce,
     enclosed: Reduce,
-    pub program: Program,
+    program: Program,
 }
 
 impl Report {
     pub fn declare<R: Real>(layout: &mut Layout, tuning: Tuning, system: &System<R>) -> Self {
-        let System { bodies, forces } = system;
+        let System { bodies, forces, .. } = system;
         Self {
             sums: Reduce::declare(layout, tuning, bodies.sources, SUMS, 0),
             enclosed: Reduce::declare(layout, tuning, bodies.sources, RADII.len(), 0),
@@ -49,7 +50,7 @@ impl Report {
         &self,
         on: &Compute,
         nbody: &Nbody,
-        System { bodies, forces }: &System<R>,
+        System { bodies, forces, .. }: &System<R>,
         time: f64,
     ) -> Result<Measures> {
         let BodyArrays { position_mass, velocity, field, scale, .. } = bodies;
@@ -58,7 +59,15 @@ impl Report {
             &self.program,
             "nbody_measure",
             self.sums.work(),
-            &[position_mass, velocity, field, &forces.potentials, &sources, &self.sums.partials],
+            &[
+                position_mass,
+                velocity,
+                field,
+                &forces.potentials,
+                &sources,
+                &Value(R::of(bodies.time)),
+                &self.sums.partials,
+            ],
         )?;
         let sums: [f64; SUMS] = self.sums.read(on)?;
         let vector = |first: usize| Vec3::from_column_slice(&sums[first..first + 3]);
@@ -69,8 +78,12 @@ impl Report {
         let radii =
             self.radii(on, bodies, vector(10) / sums[13].max(f64::MIN_POSITIVE), sums[9])?;
 
-        let (mass, boost, bulk) =
-            (nbody.statistics.mass, scale.velocity, bulk_energy(nbody, own_p));
+        let mass = if nbody.escape_radius.is_some() {
+            sums[9] * scale.mass
+        } else {
+            nbody.statistics.mass
+        };
+        let (boost, bulk) = (scale.velocity, bulk_energy(nbody, own_p));
         let virial_ratio = if virial < 0.0 { -2.0 * (kinetic - bulk) / virial } else { 0.0 };
         // From the device's moving coordinates to the scene's.
         let kinetic = kinetic + own_p.dot(&boost) + mass * boost.norm_squared() / 2.0;
@@ -101,19 +114,35 @@ impl Report {
         mass: f64,
     ) -> Result<[f64; 5]> {
         let (sources, centre) = (Value(bodies.sources as u32), Value(float4(centre, 0.0)));
+        // A few bodies are read sooner than a kernel is launched 25 times.
+        let few = (bodies.sources <= FEW)
+            .then(|| on.read_start(&bodies.position_mass, bodies.sources))
+            .transpose()?;
+        let enclosed = |limits: [f32; 8]| -> Result<[f64; 5]> {
+            let Some(few) = &few else {
+                let (Self { enclosed, program, .. }, positions) = (self, &bodies.position_mass);
+                on.launch(
+                    program,
+                    "nbody_enclosed",
+                    enclosed.work(),
+                    &[positions, &sources, &centre, &Value(limits), &enclosed.partials],
+                )?;
+                return enclosed.read(on);
+            };
+            let squared = |body: &[R; 4]| {
+                (0..3).map(|k| (body[k].into() as f32 - centre.0[k]).powi(2)).sum::<f32>()
+            };
+            Ok(std::array::from_fn(|k| {
+                few.iter()
+                    .filter(|body| squared(body) <= limits[k])
+                    .map(|body| body[3].into())
+                    .sum()
+            }))
+        };
         let mut found = [0u32; 8];
         for bit in (6..31).rev() {
-            let bench = Value(found.map(|bits| f32::from_bits(bits | ((1 << bit) - 1))));
-            let Self { enclosed, program, .. } = self;
-            on.launch(
-                program,
-                "nbody_enclosed",
-                enclosed.work(),
-                &[&bodies.position_mass, &sources, &centre, &bench, &enclosed.partials],
-            )?;
-            for ((bits, within), (_, part)) in
-                found.iter_mut().zip(enclosed.read::<5>(on)?).zip(RADII)
-            {
+            let within = enclosed(found.map(|bits| f32::from_bits(bits | ((1 << bit) - 1))))?;
+            for ((bits, within), (_, part)) in found.iter_mut().zip(within).zip(RADII) {
                 *bits |= u32::from(within < part * mass * (1.0 - 1e-12)) << bit;
             }
         }

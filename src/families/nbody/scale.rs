@@ -26,7 +26,8 @@ pub fn device_scale(nbody: &Nbody) -> Scale {
     let orbital = (nbody.g() * (mass + external) / length).sqrt();
     Scale {
         frame: Frame { origin, length },
-        velocity: frame_velocity.into(),
+        // The user's force is given positions about a fixed origin.
+        velocity: if nbody.force.is_some() { Vec3::zeros() } else { frame_velocity.into() },
         // Without mass, any unit would do: a power of two changes no result.
         time: power_of_two(length / if orbital > 0.0 { orbital } else { speeds[1] }),
         mass: if mass > 0.0 { power_of_two(mass / TOTAL_MASS) } else { 1.0 },

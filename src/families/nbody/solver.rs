@@ -1,87 +1,82 @@
 //! Gravity on a device: the bodies, the forces on them, and an integrator.
 
+use std::any::Any;
+
 use rayon::prelude::*;
 
 use super::body_arrays::BodyArrays;
-use super::forces::{FieldPart, Forces};
-use super::integrators::{self, Integrator, System};
-use super::models::members;
+use super::environment::Parameters;
+use super::events::{self, Event};
+use super::forces::FieldPart;
+use super::integrators::{self, Integrator};
+use super::painting::{Painting, motion};
 use super::real::Real;
 use super::reference;
 use super::report::Report;
-use super::table::{IntegratorChoice, Nbody};
-use crate::compute::{Buffer, Compute, Layout, Value};
-use crate::geometry::{Vec3, float4};
-use crate::particles::units::{NUMBER, POTENTIAL};
+use super::system::System;
+use super::table::{Collisions, Nbody};
+use crate::compute::{Compute, Layout};
+use crate::particles::units::POTENTIAL;
 use crate::particles::{PARTICLES, Scale, State, Table, TypedColumn};
-use crate::primitives::random::Draws;
 use crate::solver::{
-    Canvas, Clock, Coloring, Interactive, Measures, Motion, Observables, Painter, Solver,
-    SolverContext, Stride,
+    Canvas, Clock, Interactive, Measures, Motion, Observables, Reporting, Solver, SolverContext,
+    Stir, Stride, has_reached, measures,
 };
-use crate::{Error, Particles, Result};
+use crate::{Column, Error, Particles, Result};
 
-/// The portable state's table of what the forces remember.
+/// The portable state's tables of what the forces remember, and of the events so far.
 const GRAVITY: &str = "gravity";
+const EVENTS: &str = "events";
 
 pub struct NbodySolver<R> {
     nbody: Nbody,
-    seed: u64,
+    context: SolverContext,
     system: System<R>,
     integrator: Box<dyn Integrator<R>>,
-    /// How large each group's bodies are drawn.
-    sizes: Buffer<f32>,
+    painting: Painting,
     report: Report,
-    time: f64,
+    clock: Clock,
+    events: Vec<Event>,
+    /// When the last stride began, if its events have yet to be read.
+    unread_since: Option<f64>,
 }
 
 impl<R: Real> NbodySolver<R> {
     pub fn declare(nbody: &Nbody, context: &SolverContext, layout: &mut Layout) -> Self {
-        let mut bodies = BodyArrays::declare(nbody, context.tuning, layout);
+        let mut bodies = BodyArrays::declare(nbody, &context.time, context.tuning, layout);
         let integrator = integrators::declare(nbody, context, &mut bodies, layout);
-        let system =
-            System { forces: Forces::declare(nbody, &bodies, context.tuning, layout), bodies };
+        let system = System::declare(nbody, bodies, context, layout);
         Self {
             nbody: nbody.clone(),
-            seed: context.seed,
+            context: context.clone(),
             integrator,
-            sizes: layout.scratch("sizes", nbody.bodies.len()),
+            painting: Painting::declare(nbody, &system.bodies, layout),
             report: Report::declare(layout, context.tuning, &system),
             system,
-            time: 0.0,
+            clock: Clock::default(),
+            events: Vec::new(),
+            unread_since: None,
         }
+    }
+
+    /// The time since the device's origin was where its scale says.
+    fn passed(&self) -> f64 {
+        self.context.time.signed(self.clock.time)
     }
 
     /// The device's units, with its origin where it has moved to by now.
     fn scale(&self) -> Scale {
-        self.system.bodies.scale.after(self.time)
-    }
-
-    fn initial_bodies(&self) -> Table {
-        let (mut groups, mut firsts) = (Vec::new(), vec![0]);
-        for group in 0..self.nbody.bodies.len() {
-            groups.push(members(self.nbody.initial(), group, self.seed, usize::MAX));
-            firsts.push(firsts[group] + groups[group].len());
-        }
-        let (count, group_of) =
-            (firsts[groups.len()], |id| firsts.partition_point(|&first| first <= id) - 1);
-        let mut table = Table::of(count, |id| {
-            let group = group_of(id);
-            groups[group][id - firsts[group]]
-        });
-        table.set(TypedColumn::real("group", NUMBER, count, |id| group_of(id) as f64));
-        self.nbody.statistics.labels.add_to(&mut table, &self.nbody.bodies, self.nbody.softening());
-        table
+        self.system.bodies.scale.after(self.passed())
     }
 
     /// Refuses bodies that the kernels would misread, and puts those with mass before the tracers.
     fn arranged(&self, table: Table) -> Result<Table> {
-        let (mass, group, groups) =
-            (table.column("mass")?, table.column("group")?, self.sizes.len() as f64);
-        let rows = || (0..table.len()).into_par_iter();
+        let (mass, group) = (table.column("mass")?, table.column("group")?);
+        let (rows, groups) = (|| (0..table.len()).into_par_iter(), self.nbody.bodies.len() as f64);
+        let least = if self.nbody.has_events() { -1.0 } else { 0.0 };
         if !rows()
             .map(|row| group.get(row))
-            .all(|group| group.fract() == 0.0 && (0.0..groups).contains(&group))
+            .all(|it| it.fract() == 0.0 && (least..groups).contains(&it))
         {
             return Err(Error::input(format!(
                 "a body's `group` must be a whole number below {groups}"
@@ -98,6 +93,58 @@ impl<R: Real> NbodySolver<R> {
     fn read(&self, on: &Compute) -> Result<Table> {
         self.system.bodies.store.read(on, &self.scale())
     }
+
+    /// The events of the last stride, with the time that had passed at each.
+    fn unread_events(&mut self, on: &Compute) -> Result<Vec<Event>> {
+        let (System { environment, bodies, .. }, dt) = (&self.system, self.context.time.fixed_dt());
+        self.unread_since
+            .take()
+            .map_or(Ok(Vec::new()), |start| environment.log.drain(on, bodies, [start, dt]))
+    }
+
+    fn record(&mut self, events: impl IntoIterator<Item = Event>) {
+        for mut event in events {
+            event.time = self.clock.epoch + self.context.time.signed(event.time);
+            self.events.push(event);
+        }
+    }
+
+    fn submit(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
+        self.unread_since = self.nbody.has_events().then_some(clock.time);
+        self.integrator.advance(on, &mut self.system, clock, stride)?;
+        self.resume(on, *clock)
+    }
+
+    /// Takes a stride and, if two bodies touch in it, takes it again only as far as that.
+    fn advance_until_contact(
+        &mut self,
+        on: &Compute,
+        clock: &mut Clock,
+        stride: Stride,
+    ) -> Result<()> {
+        let (state, before) = (self.state(on)?, *clock);
+        self.submit(on, clock, stride)?;
+        let events = self.unread_events(on)?;
+        let Some(stop) = events.iter().copied().find(Event::is_stop) else {
+            self.record(events);
+            return Ok(());
+        };
+        *clock = before;
+        on.write(&self.context.fault, &[0])?;
+        self.load(on, state, before)?;
+        self.system.environment.log.clear(on, true)?;
+        while !has_reached(clock.time, stop.time) {
+            self.submit(
+                on,
+                clock,
+                Stride { count: stride.count, pause: stop.time, end: stop.time },
+            )?;
+            self.settle(on, clock)?;
+        }
+        self.record([stop]);
+        clock.is_stopped = true;
+        self.system.environment.log.clear(on, false)
+    }
 }
 
 impl<R: Real> Solver for NbodySolver<R> {
@@ -105,18 +152,27 @@ impl<R: Real> Solver for NbodySolver<R> {
         1
     }
 
+    /// Only the shared Hermite step has a clock of its own, with more digits than the portable one.
     fn has_exact_state(&self) -> bool {
-        self.nbody.integrator() == IntegratorChoice::Leapfrog
+        !self.nbody.has_shared_hermite_step()
+    }
+
+    fn compile(&mut self, on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
+        self.system
+            .extra_program()
+            .filter(|_| self.nbody.force.is_some())
+            .map_or(Ok(()), |it| on.check(&it))
     }
 
     fn prepare(&mut self, on: &Compute) -> Result<()> {
-        let sizes: Vec<_> = self.nbody.bodies.iter().map(|group| group.size as f32).collect();
-        on.write(&self.sizes, &sizes)?;
-        self.system.forces.prepare(on)
+        let System { bodies, forces, environment, .. } = &self.system;
+        environment.prepare(on, [Parameters::of(&self.nbody, &bodies.scale)].iter())?;
+        self.painting.prepare(on).and_then(|()| forces.prepare(on))
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
-        self.load(on, State::of([(PARTICLES, self.initial_bodies())]), Clock::default())
+        let bodies = self.nbody.initial_table(self.context.seed);
+        self.load(on, State::of([(PARTICLES, bodies)]), Clock::default())
     }
 
     fn state(&self, on: &Compute) -> Result<State> {
@@ -124,9 +180,13 @@ impl<R: Real> Solver for NbodySolver<R> {
         if self.system.forces.is_direct {
             bodies.remove("potential");
         }
+        if !self.integrator.keeps_field() {
+            ["ax", "ay", "az"].into_iter().for_each(|name| bodies.remove(name));
+        }
         let memory = self.system.forces.memory().map(|store| store.read(on, &self.scale()));
         let memory = memory.transpose()?.map(|table| (GRAVITY, table));
-        Ok(State::of([(PARTICLES, bodies)].into_iter().chain(memory)))
+        let events = self.nbody.has_events().then(|| (EVENTS, events::to_table(&self.events)));
+        Ok(State::of([(PARTICLES, bodies)].into_iter().chain(memory).chain(events)))
     }
 
     fn load(&mut self, on: &Compute, mut state: State, clock: Clock) -> Result<()> {
@@ -135,8 +195,11 @@ impl<R: Real> Solver for NbodySolver<R> {
         if lacks_potential {
             table.set(TypedColumn::real("potential", POTENTIAL, table.len(), |_| 0.0));
         }
-        self.time = clock.time;
-        let System { bodies, forces } = &self.system;
+        self.events = state.table(EVENTS).map_or(Ok(Vec::new()), events::from_table)?;
+        let is_primary = |&id: &u32| id as usize == self.nbody.statistics.primary;
+        self.system.bodies.primary = table.ids().iter().position(is_primary).unwrap_or(0);
+        self.resume(on, clock)?;
+        let System { bodies, forces, .. } = &self.system;
         bodies.store.write(on, &table, &self.scale())?;
         match (forces.memory(), state.table(GRAVITY)) {
             (Some(store), Ok(table)) => store.write(on, table, &self.scale())?,
@@ -144,7 +207,7 @@ impl<R: Real> Solver for NbodySolver<R> {
             (None, _) => {}
         }
         self.integrator.set_clock(on, &self.system, clock)?;
-        if !bodies.store.has_every_field_in(&table) {
+        if self.integrator.keeps_field() && !bodies.store.has_every_field_in(&table) {
             self.refresh_rates(on)
         } else if lacks_potential && !forces.is_direct {
             forces.apply(on, bodies, FieldPart::Potential)
@@ -153,99 +216,101 @@ impl<R: Real> Solver for NbodySolver<R> {
         }
     }
 
+    fn continue_from(&mut self, _on: &Compute, former: &mut dyn Solver) -> Result<()> {
+        if let Some(former) = (former as &mut dyn Any).downcast_mut::<Self>() {
+            self.events = std::mem::take(&mut former.events);
+            self.system.bodies.primary = former.system.bodies.primary;
+        }
+        Ok(())
+    }
+
     fn refresh_rates(&mut self, on: &Compute) -> Result<()> {
         self.integrator.refresh_rates(on, &self.system)
     }
 
     fn resume(&mut self, _on: &Compute, clock: Clock) -> Result<()> {
-        self.time = clock.time;
+        (self.clock, self.system.bodies.time) =
+            (clock, self.system.bodies.time_at(&clock, clock.time));
         Ok(())
     }
 
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
-        self.integrator.advance(on, &self.system, clock, stride)?;
-        self.resume(on, *clock)
+        match self.nbody.collisions {
+            _ if clock.is_stopped => Ok(()),
+            Some(Collisions::Stop) => self.advance_until_contact(on, clock, stride),
+            _ => self.submit(on, clock, stride),
+        }
+    }
+
+    fn prefers_long_strides(&self) -> bool {
+        self.integrator.prefers_long_strides() && !self.nbody.bounces()
     }
 
     fn settle(&mut self, on: &Compute, clock: &mut Clock) -> Result<()> {
         self.integrator.settle(on, &self.system, clock)?;
+        let events = self.unread_events(on)?;
+        self.record(events);
         self.resume(on, *clock)
     }
 }
 
 impl<R: Real> Observables for NbodySolver<R> {
     fn particles(&self, on: &Compute) -> Result<Particles> {
+        if !self.integrator.keeps_field() {
+            self.system.accelerate(on, 0.0)?;
+        }
         self.system.forces.find_potentials(on, &self.system.bodies)?;
-        let table = self.read(on)?;
-        let own = ["ax", "ay", "az", "potential", "group"].into_iter();
-        let own: Vec<_> = own.chain(self.nbody.statistics.labels.columns()).collect();
-        let mut bodies = table.particles(&table.rows_by_id(), &own)?;
-        // The device keeps it in the spare part of a vector of reals.
-        bodies.columns.iter_mut().for_each(|column| column.is_whole |= column.name == "group");
+        let mut bodies =
+            self.nbody.particles_in(&self.read(on)?, &["ax", "ay", "az", "potential"])?;
+        let elements = self.nbody.elements_of(&bodies);
+        bodies.columns.extend(elements);
         Ok(bodies)
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
         self.system.forces.find_potentials(on, &self.system.bodies)?;
-        self.report.measures(on, &self.nbody, &self.system, self.time)
+        let mut all = self.report.measures(on, &self.nbody, &self.system, self.passed())?;
+        if self.nbody.has_events() {
+            let left = self.system.bodies.len()
+                - self.events.iter().filter(|it| it.removes_a_body()).count();
+            let removed = self.events.iter().fold(0.0, |sum, event| sum + event.energy);
+            all.extend(measures([("bodies", left as f64), ("energy_removed", removed)]));
+        }
+        Ok(all)
+    }
+
+    fn events(&self) -> Option<Vec<Column>> {
+        self.nbody.has_events().then(|| events::columns(&self.events))
     }
 
     fn interactions(&self) -> Option<f64> {
-        let System { bodies, forces } = &self.system;
-        forces.is_direct.then(|| bodies.len() as f64 * bodies.sources as f64)
+        let System { bodies, forces, .. } = &self.system;
+        (forces.is_direct && self.integrator.keeps_field())
+            .then(|| bodies.len() as f64 * bodies.sources as f64)
     }
 
     fn force_errors(&self, on: &Compute) -> Result<Option<Vec<f64>>> {
-        if self.system.forces.is_direct {
-            return Ok(None);
-        }
-        let table = self.read(on)?;
-        let found = table.particles(&table.rows_by_id(), &["ax", "ay", "az"])?;
-        let (bodies, nbody): (Vec<_>, _) = (found.iter().collect(), &self.nbody);
-        let sample = if bodies.len() <= 20_000_000 { 1024 } else { 128 };
-        let draw = |k| (Draws::new(0, 0, k).uniform() * bodies.len() as f64) as usize;
-        let sample: Vec<_> = (0..sample).map(draw).collect();
-        let exact = sample
-            .par_chunks(8)
-            .flat_map_iter(|some| reference::fields_at(nbody, &bodies, some).into_iter().zip(some));
-        let errors = exact.map(|(exact, &body)| {
-            let exact = exact.acceleration;
-            let miss = Vec3::from_fn(|axis, _| found.columns[axis].values[body]) - exact;
-            miss.norm() / exact.norm().max(f64::MIN_POSITIVE)
-        });
-        Ok(Some(errors.collect()))
+        let errors = || Ok(reference::sampled_errors(&self.nbody, &self.particles(on)?));
+        (!self.system.forces.is_direct).then(errors).transpose()
     }
 }
 
 impl<R: Real> Interactive for NbodySolver<R> {
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
-        let (BodyArrays { position_mass, velocity, .. }, scale) =
-            (&self.system.bodies, self.scale());
-        let Coloring { quantity, frame, .. } = canvas.coloring;
-        let unit = [scale.speed(), 1.0, scale.frame.length][quantity];
-        let centre = Value(float4(scale.frame.enter(frame.origin), 0.0));
-        let frame_velocity = Value(float4(scale.velocity / scale.speed(), 0.0));
-        let by = Painter {
-            program: &self.report.program,
-            kernel: "nbody_paint",
-            frame: scale.frame,
-            unit,
-        };
-        canvas.paint(
-            on,
-            by,
-            position_mass.len(),
-            &[position_mass, velocity, &self.sizes, &centre, &frame_velocity],
-        )
+        self.painting.paint(on, canvas, &self.system.bodies, self.scale())
     }
 
     fn motion(&self) -> Motion {
-        let BodyArrays { position_mass, velocity, .. } = &self.system.bodies;
-        Motion {
-            position: position_mass.cast(),
-            velocity: velocity.cast(),
-            is_double: R::IS_DOUBLE,
-            scale: self.scale(),
+        motion(&self.system.bodies, self.scale())
+    }
+
+    /// An integrator with coordinates of its own must take up the new velocities.
+    fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
+        self.motion().stir(on, stir)?;
+        if self.integrator.keeps_field() {
+            Ok(())
+        } else {
+            self.integrator.refresh_rates(on, &self.system)
         }
     }
 }

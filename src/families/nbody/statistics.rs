@@ -8,6 +8,7 @@ use super::initial::InitialConditions;
 use super::labels::Labels;
 use super::models::Sampled;
 use super::pairs::{ClosePair, HardBinaries};
+use super::planetary::Planetary;
 use super::systems::{BoundSystem, Excursion};
 use crate::geometry::{Vec3, median_point};
 use crate::numeric::quantile;
@@ -48,6 +49,9 @@ pub struct Statistics {
     pub encounters: Encounters,
     pub closest_pair: Option<ClosePair>,
     pub hard_binaries: Option<HardBinaries>,
+    pub planetary: Option<Planetary>,
+    /// The id of the heaviest body.
+    pub primary: usize,
     pub labels: Labels,
     /// How many bodies there are, once a program has changed that from the groups' counts.
     pub changed_count: Option<usize>,
@@ -228,6 +232,7 @@ impl Statistics {
             massive,
             is_granular,
             labels: Labels::of(initial.bodies),
+            primary: initial.heaviest(),
             farthest: listed.fold(farthest, f64::max),
             half_mass_radius: weighted_quantile(
                 sample.iter().map(|each| (distance(each), each.body.mass)),

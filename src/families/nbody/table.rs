@@ -1,11 +1,16 @@
 //! The `[nbody]` table.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
+use super::ensemble::Ensemble;
 use super::external_potential::ExternalPotential;
+use super::extra_forces::{Oblateness, UserForce};
 use super::initial::InitialConditions;
+use super::orbit::Reference;
 use super::statistics::Statistics;
 use crate::formats::Physics;
 use crate::particles::units::System;
@@ -36,18 +41,49 @@ pub struct Nbody {
     pub accuracy: f64,
     /// The arithmetic.
     pub precision: Precision,
-    /// How time is stepped. The default is leapfrog. Without `time.dt`, it is Hermite for a few bodies
-    /// whose orbits are too eccentric for leapfrog or cross one another.
+    /// How time is stepped. The default is leapfrog. Without `time.dt`, it is as for "auto" wherever
+    /// leapfrog could not follow the orbits.
     pub integrator: Option<IntegratorChoice>,
+    /// Whether Hermite gives each body its own time step. The default is "auto".
+    pub steps: Option<Steps>,
     /// Hermite's accuracy: a sub-interval is this to the power 1/4 of the shortest time in which
-    /// any pair orbits or passes.
+    /// any pair orbits or passes. Individual steps shrink in the same proportion.
     #[schemars(extend("live" = true))]
     #[schemars(range(min = 1e-16, max = 0.01))]
     pub tolerance: f64,
-    /// Fixed external potentials.
+    /// Whether to add the first post-Newtonian term between the heaviest body and each other. It needs
+    /// physical units.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub relativity: bool,
+    pub oblateness: Option<Oblateness>,
+    pub force: Option<UserForce>,
+    /// What happens when two bodies touch. By default they are points, and never do.
+    pub collisions: Option<Collisions>,
+    /// The part of their speed of approach with which two bodies bounce apart. The default is 1.
+    #[schemars(range(min = 0, max = 1), extend("live" = true))]
+    pub restitution: Option<f64>,
+    /// Bodies that get farther than this from the centre are removed.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
+    pub escape_radius: Option<f64>,
+    /// Adds each body's orbital elements about this to the output.
+    #[schemars(extend("live" = true))]
+    pub elements: Option<Reference>,
+    /// The id of the body that the elements are about. The default is the heaviest.
+    #[schemars(extend("live" = true))]
+    pub elements_around: Option<usize>,
+    /// External potentials.
     pub potential: Vec<ExternalPotential>,
     /// Groups of bodies: each is a file, a model or a single body.
     pub bodies: Vec<Bodies>,
+    /// The scene's `[ensemble]`, if it has one.
+    #[serde(skip)]
+    pub ensemble: Option<Ensemble>,
+    /// The name and the text of the file that `force` names.
+    #[serde(skip)]
+    pub(super) user_file: Option<Arc<(String, String)>>,
+    /// Why the integrator is the one that it is, if it was chosen.
+    #[serde(skip)]
+    pub(super) reason: Option<&'static str>,
     #[serde(skip)]
     pub(super) statistics: Statistics,
     /// Whether the scene comes from a checkpoint, with every choice made and no files read.
@@ -66,7 +102,19 @@ impl Default for Nbody {
             accuracy: 2e-4,
             precision: Precision::Auto,
             integrator: None,
+            steps: None,
             tolerance: 1e-10,
+            relativity: false,
+            oblateness: None,
+            force: None,
+            collisions: None,
+            restitution: None,
+            escape_radius: None,
+            elements: None,
+            elements_around: None,
+            ensemble: None,
+            user_file: None,
+            reason: None,
             potential: Vec::new(),
             bodies: Vec::new(),
             statistics: Statistics::default(),
@@ -86,6 +134,10 @@ pub enum Units {
     AuYrMsun,
     /// Kiloparsecs, millions of years and solar masses.
     KpcMyrMsun,
+    /// Kiloparsecs, kilometres a second and solar masses. The unit of time is 0.978 Gyr.
+    KpcKmsMsun,
+    /// Parsecs, millions of years and solar masses.
+    PcMyrMsun,
     /// Metres, seconds and kilograms.
     Si,
     /// GADGET's usual ones: kiloparsecs, 10¹⁰ solar masses, and kilometres a second.
@@ -124,6 +176,8 @@ impl Units {
             Self::Nbody => None,
             Self::AuYrMsun => Some(System::AU_YR_MSUN),
             Self::KpcMyrMsun => Some(System::KPC_MYR_MSUN),
+            Self::KpcKmsMsun => Some(System::KPC_KMS_MSUN),
+            Self::PcMyrMsun => Some(System::PC_MYR_MSUN),
             Self::Si => Some(System::SI),
             Self::Gadget => Some(System::GADGET),
         }
@@ -160,20 +214,63 @@ pub enum Precision {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum IntegratorChoice {
-    /// Hermite for a few bodies, and otherwise leapfrog. A bare particle file gets this.
+    /// Wisdom-Holman for a planetary system, Hermite for a few other bodies or for a star cluster, and
+    /// otherwise leapfrog. A bare particle file gets this.
     Auto,
     /// Second order and symplectic, with a fixed sub-interval.
     Leapfrog,
     /// Fourth order, with a sub-interval that adapts up to `time.dt`.
     Hermite,
+    /// Kepler orbits about one central body, with kicks between them. Its sub-interval is `time.dt`.
+    WisdomHolman,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Steps {
+    /// Individual for more than 64 bodies, and with collisions, escapes or extra forces.
+    Auto,
+    /// One for all the bodies.
+    Shared,
+    /// Each body's own, with binaries integrated apart. All are in step at the end of each `time.dt`.
+    Individual,
+}
+
+/// In the order of the kernels' `COLLISIONS`, which counts from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Collisions {
+    /// They become one, with the heavier one's id and the volume of both.
+    Merge,
+    /// They bounce as smooth spheres.
+    Bounce,
+    /// The run ends.
+    Stop,
 }
 
 /// The word that a scene has for a choice.
-pub fn word(choice: impl std::fmt::Debug) -> String {
-    format!("{choice:?}").to_lowercase()
+pub fn word(choice: impl Serialize) -> String {
+    serde_json::json!(choice).as_str().unwrap_or_default().into()
 }
 
 impl Nbody {
+    pub fn bounces(&self) -> bool {
+        self.collisions == Some(Collisions::Bounce)
+    }
+
+    pub fn has_shared_hermite_step(&self) -> bool {
+        self.integrator() == IntegratorChoice::Hermite
+            && self.steps != Some(Steps::Individual)
+            && self.ensemble.is_none()
+    }
+
+    /// Whether its kernels exist only in double precision.
+    pub fn needs_double(&self) -> bool {
+        self.integrator() == IntegratorChoice::WisdomHolman
+            || self.steps == Some(Steps::Individual)
+            || self.has_extra_forces()
+            || self.ensemble.is_some()
+    }
     pub fn system(&self) -> Option<System> {
         self.units.and_then(Units::system).or(self.code_units.map(CodeUnits::system))
     }

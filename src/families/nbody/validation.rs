@@ -23,7 +23,7 @@ const FARTHEST_SORTED: f64 = 3e4;
 
 const EXACTLY: &str = "set nbody.precision=double and nbody.solver=direct";
 const DOUBLE: &str = "set nbody.precision=double";
-const FOLLOW_ENCOUNTERS: &str = "set nbody.integrator=hermite, which is slow for many bodies";
+const FOLLOW_ENCOUNTERS: &str = "set nbody.integrator=auto and leave out the time step";
 
 impl Nbody {
     /// Whether many bodies have too little softening to stand for a smooth system.
@@ -59,9 +59,21 @@ impl Nbody {
             );
             return Err(Error::at_key("nbody.softening", why));
         }
+        let separations = self
+            .bodies
+            .iter()
+            .filter(|group| group.binaries() > 0)
+            .filter_map(|group| group.binary_separation);
+        let is_followed = |[least, _]: [f64; 2]| {
+            self.integrator() == IntegratorChoice::Hermite && softening < 0.01 * least
+        };
+        if !separations.into_iter().all(is_followed) {
+            warnings.push("the model's binaries need nbody.softening=0 and nbody.integrator=hermite, and will come apart without them".into());
+        }
         warnings
             .extend(statistics.hard_binaries.and_then(|found| self.harm_to_binaries(found, dt)));
-        if self.integrator() == IntegratorChoice::Hermite {
+        if self.integrator() != IntegratorChoice::Leapfrog {
+            warnings.extend(self.harm_to_the_map(dt));
             return Ok(());
         }
         let too_long = |what: &str, better: f64| {
@@ -100,7 +112,27 @@ impl Nbody {
         Ok(())
     }
 
-    /// No method here can follow hard binaries among many bodies at a useful speed.
+    /// Why the Wisdom-Holman map may get these orbits wrong, if it is the integrator and it may.
+    fn harm_to_the_map(&self, dt: f64) -> Option<String> {
+        let planetary = self
+            .statistics
+            .planetary
+            .filter(|_| self.integrator() == IntegratorChoice::WisdomHolman)?;
+        // Two bodies alone follow their Kepler orbit exactly.
+        if self.count() == 2 && !self.has_extra_forces() && self.potential.is_empty() {
+            None
+        } else if planetary.dominance < 0.9 {
+            let share = brief(100.0 * planetary.dominance);
+            Some(format!(
+                "the heaviest body has only {share}% of the mass, so the others' orbits are far from Kepler's; set nbody.integrator=hermite"
+            ))
+        } else {
+            (dt > 0.7 * planetary.briefest).then(|| {
+                let better = brief(rounded(4.0 * planetary.dt(), 2));
+                format!("the time step of {} is too long for the briefest pericentre; try --dt {better}, or set nbody.integrator=hermite", brief(dt))
+            })
+        }
+    }
     fn harm_to_binaries(&self, found: HardBinaries, dt: f64) -> Option<String> {
         let HardBinaries { count, ids: [a, b], separation, pericentre } = found;
         let harm = if self.softening() > 0.1 * separation {
@@ -114,7 +146,7 @@ impl Nbody {
         };
         let others = if count > 1 { format!(" (one of {count})") } else { String::new() };
         Some(format!(
-            "bodies {a} and {b} are a hard binary{others}, {} apart, and {harm}. To follow it, set nbody.softening=0 and nbody.integrator=hermite, which is very slow, since every body then takes the binary's time step",
+            "bodies {a} and {b} are a hard binary{others}, {} apart, and {harm}. To follow it, set nbody.softening=0 and nbody.integrator=hermite",
             brief(separation)
         ))
     }

@@ -176,9 +176,8 @@ fn joined(mut blocks: Vec<Block>, keep: Keep, is_ours: bool) -> Result<Particles
             let place = all.columns.iter().position(|known| known.name == column.name);
             let place = place.unwrap_or_else(|| {
                 all.columns.push(Column {
-                    values: Vec::new(),
-                    name: column.name.clone(),
-                    ..column
+                    is_whole: column.is_whole,
+                    ..Column::new(&column.name, Vec::new())
                 });
                 all.columns.len() - 1
             });

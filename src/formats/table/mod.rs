@@ -15,6 +15,7 @@ pub use matrix::{Pick, read_matrix};
 pub use particles::read;
 
 use super::snapshot::{Snapshot, Values};
+use crate::Column;
 
 /// Writes a row of headings. One that a spreadsheet would run as a formula gets a `'` before it.
 pub fn write_header<'a>(
@@ -45,6 +46,23 @@ pub fn write_row(
     write!(out, "{first}")?;
     values.into_iter().try_for_each(|value| write_real(out, value))?;
     out.write_all(b"\n")
+}
+
+/// Writes columns that are not those of particles.
+pub fn write_columns(out: &mut impl Write, columns: &[Column]) -> io::Result<()> {
+    write_header(&mut *out, columns.iter().map(|column| column.name.as_str()))?;
+    let Some((first, rest)) = columns.split_first() else { return Ok(()) };
+    for (row, value) in first.values.iter().enumerate() {
+        write!(out, "{}", crate::text::exact(*value))?;
+        for Column { values, words, .. } in rest {
+            match words.get(values[row] as usize) {
+                Some(word) => write!(out, ",{word}"),
+                None => write_real(out, values[row]),
+            }?;
+        }
+        out.write_all(b"\n")?;
+    }
+    Ok(())
 }
 
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {

@@ -1,11 +1,13 @@
-//! The pull of the fixed potentials: the host for `cl/nbody/forces/external.cl`.
+//! The pull of the external potentials: the host for `cl/nbody/forces/external.cl`.
 
 use super::force::{FieldPart, Force};
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Program, kernel_structs};
+use crate::compute::{Buffer, Compute, Layout, Program, Value, kernel_structs};
 use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::external_potential::ExternalPotential;
+use crate::families::nbody::potential_formulas::Formula;
 use crate::families::nbody::real::Real;
+use crate::families::nbody::table::Nbody;
+use crate::particles::Scale;
 
 kernel_structs! {
     pub struct PackedPotential<R> as ExternalPotential in "nbody/forces/external.cl" {
@@ -13,45 +15,68 @@ kernel_structs! {
         gm: R,
         scale_length: R,
         scale_height: R,
-        is_nfw: R,
+        shape: R,
+        width: R,
+        angle: R,
+        pattern_speed: R,
+        padding: R,
     }
+}
+
+/// How many formulas a scene's potentials have, and a bit for each kind among them.
+#[derive(Clone, Copy)]
+pub struct Shapes {
+    pub count: usize,
+    bits: u32,
+}
+
+impl Shapes {
+    pub fn of(nbody: &Nbody) -> Self {
+        let each = nbody.potential.iter().flat_map(|potential| potential.components());
+        each.fold(Self { count: 0, bits: 0 }, |all, it| Self {
+            count: all.count + 1,
+            bits: all.bits | 1 << it.formula as u32,
+        })
+    }
+
+    /// The form of a file that includes these kernels.
+    pub fn define(self, file: Program, part: FieldPart) -> Program {
+        part.of(file).with("EXTERNAL_POTENTIALS", self.count as u32).with("SHAPES", self.bits)
+    }
+}
+
+pub fn pack_potentials<R: Real>(nbody: &Nbody, scale: &Scale) -> Vec<PackedPotential<R>> {
+    let (g, length) = (nbody.g() / scale.unit([3, -1, -2]), scale.frame.length);
+    let each = nbody.potential.iter().flat_map(|potential| {
+        let centre: [f64; 4] = scale.frame.enter(potential.position.into()).push(0.0).into();
+        potential.components().into_iter().map(move |it| PackedPotential {
+            centre: centre.map(R::of),
+            gm: R::of(g * it.mass / scale.mass),
+            scale_length: R::of(it.length / length),
+            scale_height: R::of((it.height / length).max(R::LEAST_SOFTENING)),
+            shape: R::of((it.formula as u32).into()),
+            width: R::of(it.width / if it.formula == Formula::Bar { length } else { 1.0 }),
+            angle: R::of(it.angle),
+            pattern_speed: R::of(it.pattern_speed * scale.time),
+            padding: R::of(0.0),
+        })
+    });
+    each.collect()
 }
 
 pub struct External<R> {
     packed: Vec<PackedPotential<R>>,
+    shapes: Shapes,
     pub potentials: Buffer<PackedPotential<R>>,
 }
 
-/// The form of a file that includes these kernels.
-pub fn program<R: Real>(
-    file: Program,
-    potentials: &Buffer<PackedPotential<R>>,
-    part: FieldPart,
-) -> Program {
-    part.of(file).with("EXTERNAL_POTENTIALS", potentials.len() as u32)
-}
-
 impl<R: Real> External<R> {
-    pub fn declare(
-        layout: &mut Layout,
-        potentials: &[ExternalPotential],
-        bodies: &BodyArrays<R>,
-    ) -> Self {
-        let BodyArrays { scale, g, .. } = bodies;
-        let packed = potentials.iter().map(|potential| {
-            let [length, height] = potential.scales().map(|length| length / scale.frame.length);
-            let centre: [f64; 4] = scale.frame.enter(potential.position.into()).push(0.0).into();
-            PackedPotential {
-                centre: centre.map(R::of),
-                gm: R::of(g * potential.strength() / scale.mass),
-                scale_length: R::of(length),
-                scale_height: R::of(height.max(R::LEAST_SOFTENING)),
-                is_nfw: R::of(potential.is_halo().into()),
-            }
-        });
+    pub fn declare(layout: &mut Layout, nbody: &Nbody, bodies: &BodyArrays<R>) -> Self {
+        let packed = pack_potentials(nbody, &bodies.scale);
         Self {
-            packed: packed.collect(),
-            potentials: layout.scratch("potentials", potentials.len()),
+            potentials: layout.scratch("potentials", packed.len()),
+            shapes: Shapes::of(nbody),
+            packed,
         }
     }
 }
@@ -65,12 +90,17 @@ impl<R: Real> Force<R> for External<R> {
         if self.packed.is_empty() {
             return Ok(());
         }
-        let program = program(bodies.program("nbody/forces/external.cl"), &self.potentials, part);
         on.launch(
-            &program,
+            &self.shapes.define(bodies.program("nbody/forces/external.cl"), part),
             "external_add",
             bodies.each_body(),
-            &[&self.potentials, &bodies.position_mass, &bodies.count(), &bodies.field],
+            &[
+                &self.potentials,
+                &bodies.position_mass,
+                &bodies.count(),
+                &Value(R::of(bodies.time)),
+                &bodies.field,
+            ],
         )
     }
 }

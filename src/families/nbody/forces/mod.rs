@@ -7,16 +7,17 @@ mod force;
 mod multipole;
 
 pub use direct::pairs_per_launch;
+pub use external::{PackedPotential, Shapes, pack_potentials};
 pub use force::FieldPart;
 
 use super::body_arrays::BodyArrays;
 use super::real::Real;
 use super::table::{Method, Nbody};
 use crate::Result;
-use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, kernel_structs};
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
 use crate::primitives::ParticleStore;
 use direct::Direct;
-use external::{External, PackedPotential};
+use external::External;
 use force::Force;
 use multipole::Multipole;
 
@@ -24,6 +25,7 @@ kernel_structs! {
     struct InlineForces<R> in "nbody/forces/inline.cl" {
         g: R,
         soft2: R,
+        time: R,
         sources: u32,
         padding: u32,
     }
@@ -34,7 +36,10 @@ pub struct Forces<R> {
     each: Vec<Box<dyn Force<R>>>,
     /// Whether gravity is summed over every pair, as `cl/nbody/forces/inline.cl` sums it.
     pub is_direct: bool,
-    inline: Value<InlineForces<R>>,
+    /// Whether none of them changes with time.
+    pub is_steady: bool,
+    inline: InlineForces<R>,
+    shapes: Shapes,
     pub potentials: Buffer<PackedPotential<R>>,
 }
 
@@ -50,13 +55,15 @@ impl<R: Real> Forces<R> {
             true => Box::new(Direct::declare(layout, tuning, bodies)),
             false => Box::new(Multipole::declare(layout, tuning, bodies.len(), nbody.accuracy)),
         };
-        let external = External::declare(layout, &nbody.potential, bodies);
+        let external = External::declare(layout, nbody, bodies);
         let (g, soft2, sources) = (R::of(bodies.g), bodies.soft2(), bodies.sources as u32);
         Self {
             potentials: external.potentials.clone(),
             each: vec![gravity, Box::new(external)],
             is_direct,
-            inline: Value(InlineForces { g, soft2, sources, padding: 0 }),
+            inline: InlineForces { g, soft2, time: R::of(0.0), sources, padding: 0 },
+            shapes: Shapes::of(nbody),
+            is_steady: nbody.potential.iter().all(|potential| potential.pattern_speed.is_none()),
         }
     }
 
@@ -96,11 +103,19 @@ impl<R: Real> Forces<R> {
 
     /// A file whose own kernels call the forces as functions.
     pub fn inline_program(&self, bodies: &BodyArrays<R>, file: &'static str) -> Program {
-        external::program(bodies.program(file), &self.potentials, FieldPart::Acceleration)
+        self.shapes.define(bodies.program(file), FieldPart::Acceleration)
     }
 
-    /// What such a kernel takes as `FORCE_ARGUMENTS`.
-    pub fn inline_arguments(&self) -> [&dyn Arg; 2] {
-        [&self.inline, &self.potentials]
+    /// Launches such a kernel, which takes `FORCE_ARGUMENTS` and then its `own`. Its times count from `time`.
+    pub fn launch_inline(
+        &self,
+        on: &Compute,
+        (program, kernel): (&Program, &'static str),
+        work: Work,
+        time: f64,
+        own: &[&dyn Arg],
+    ) -> Result<()> {
+        let inline = Value(InlineForces { time: R::of(time), ..self.inline });
+        on.launch(program, kernel, work, &[&[&inline as &dyn Arg, &self.potentials], own].concat())
     }
 }

@@ -3,13 +3,14 @@
 
 use bytemuck::Zeroable;
 
-use super::integrator::{INTERVALS_PER_LAUNCH, Integrator, System};
+use super::integrator::{INTERVALS_PER_LAUNCH, Integrator};
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Value, Work, kernel_structs};
 use crate::families::nbody::bodies::FEW;
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::forces::pairs_per_launch;
 use crate::families::nbody::real::Real;
+use crate::families::nbody::system::System;
 use crate::particles::Record;
 use crate::solver::{Clock, SolverContext, Stride, has_reached};
 
@@ -44,6 +45,8 @@ pub struct Hermite<R> {
     tolerance: f64,
     /// The pause and the end of the last stride.
     limits: [f64; 2],
+    /// The device's time when its timer shows 0.
+    epoch: f64,
     jerk: Buffer<[R; 4]>,
     predicted_position_mass: Buffer<[R; 4]>,
     predicted_velocity: Buffer<[R; 4]>,
@@ -64,6 +67,7 @@ impl<R: Real> Hermite<R> {
             longest_dt: context.time.fixed_dt(),
             tolerance: if R::IS_DOUBLE { tolerance } else { tolerance.max(FINEST_IN_SINGLE) },
             limits: [f64::INFINITY; 2],
+            epoch: 0.0,
             jerk: bodies.store.optional_field(layout, "jerk", jerk),
             predicted_position_mass: layout.scratch("predicted_position_mass", bodies.len()),
             predicted_velocity: layout.scratch("predicted_velocity", bodies.len()),
@@ -76,15 +80,15 @@ impl<R: Real> Hermite<R> {
     fn launch(
         &self,
         on: &Compute,
-        System { bodies, forces }: &System<R>,
+        System { bodies, forces, .. }: &System<R>,
         kernel: &'static str,
         work: Work,
         own: &[usize],
     ) -> Result<()> {
-        let BodyArrays { position_mass, velocity, field, scale, .. } = bodies;
-        let [pause, end] = self.limits.map(|time| split(time / scale.time));
+        let BodyArrays { position_mass, velocity, field, .. } = bodies;
+        let [pause, end] = self.limits.map(|time| split(bodies.duration(time)));
         let (longest, fraction) =
-            (R::of(self.longest_dt / scale.time), R::of(self.tolerance.powf(0.25)));
+            (R::of(bodies.duration(self.longest_dt)), R::of(self.tolerance.powf(0.25)));
         let (limits, count) = (Value(StepLimits { pause, end, longest, fraction }), bodies.count());
         let own: Vec<_> = own.iter().map(|&number| Value(number as u32)).collect();
         let common: [&dyn Arg; 10] = [
@@ -100,14 +104,9 @@ impl<R: Real> Hermite<R> {
             &self.fault,
         ];
         let own = own.iter().map(|number| number as &dyn Arg);
-        let arguments: Vec<_> =
-            forces.inline_arguments().into_iter().chain(common).chain(own).collect();
-        on.launch(
-            &forces.inline_program(bodies, "nbody/integrators/hermite.cl"),
-            kernel,
-            work,
-            &arguments,
-        )
+        let arguments: Vec<_> = common.into_iter().chain(own).collect();
+        let program = forces.inline_program(bodies, "nbody/integrators/hermite.cl");
+        forces.launch_inline(on, (&program, kernel), work, self.epoch, &arguments)
     }
 
     /// Moves every body across the timer's sub-interval.
@@ -131,12 +130,13 @@ impl<R: Real> Hermite<R> {
 
 impl<R: Real> Integrator<R> for Hermite<R> {
     fn set_clock(&mut self, on: &Compute, system: &System<R>, clock: Clock) -> Result<()> {
-        let time = split(clock.time / system.bodies.scale.time);
+        let time = split(system.bodies.duration(clock.time));
+        self.epoch = system.bodies.time_at(&clock, 0.0);
         on.write(&self.timer, &[Timer { time, intervals: clock.intervals, ..Timer::zeroed() }])
     }
 
     /// A sub-interval of no length finds the rates, and changes nothing else.
-    fn refresh_rates(&mut self, on: &Compute, system: &System<R>) -> Result<()> {
+    fn refresh_rates(&self, on: &Compute, system: &System<R>) -> Result<()> {
         let timer = on.read(&self.timer)?[0];
         on.write(&self.timer, &[Timer { dt: R::of(0.0), is_paused: 0, ..timer }])?;
         self.predict_and_correct(on, system)
@@ -146,10 +146,11 @@ impl<R: Real> Integrator<R> for Hermite<R> {
     fn advance(
         &mut self,
         on: &Compute,
-        system: &System<R>,
-        _clock: &mut Clock,
+        system: &mut System<R>,
+        clock: &mut Clock,
         stride: Stride,
     ) -> Result<()> {
+        self.epoch = system.bodies.time_at(clock, 0.0);
         self.limits = [stride.pause, stride.end];
         let count = stride.count as usize;
         if system.bodies.len() <= FEW {
@@ -166,7 +167,8 @@ impl<R: Real> Integrator<R> for Hermite<R> {
 
     fn settle(&self, on: &Compute, system: &System<R>, clock: &mut Clock) -> Result<()> {
         let Timer { time: [high, low], intervals, .. } = on.read(&self.timer)?[0];
-        let (time, end) = ((high.into() + low.into()) * system.bodies.scale.time, self.limits[1]);
+        let (time, end) =
+            ((high.into() + low.into()) * system.bodies.scale.time.abs(), self.limits[1]);
         clock.time = if has_reached(time, end) { end } else { time };
         (clock.intervals, clock.updates) = (intervals, intervals * system.bodies.len() as u64);
         Ok(())

@@ -1,12 +1,12 @@
 //! Kick-drift-kick leapfrog: the host for `cl/nbody/integrators/leapfrog.cl`.
 
-use super::integrator::{INTERVALS_PER_LAUNCH, Integrator, System};
+use super::integrator::{INTERVALS_PER_LAUNCH, Integrator, StepGrid};
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Value, Work};
 use crate::families::nbody::bodies::FEW;
 use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::forces::FieldPart;
 use crate::families::nbody::real::Real;
+use crate::families::nbody::system::System;
 use crate::solver::{Clock, SolverContext, Stride};
 
 pub struct Leapfrog {
@@ -21,47 +21,46 @@ impl Leapfrog {
 }
 
 impl<R: Real> Integrator<R> for Leapfrog {
-    fn refresh_rates(&mut self, on: &Compute, system: &System<R>) -> Result<()> {
-        system.forces.apply_afresh(on, &system.bodies)
+    fn refresh_rates(&self, on: &Compute, system: &System<R>) -> Result<()> {
+        system.forces.apply_afresh(on, &system.bodies)?;
+        system.add_extra(on, 0.0)
     }
 
     fn advance(
         &mut self,
         on: &Compute,
-        System { bodies, forces }: &System<R>,
+        system: &mut System<R>,
         clock: &mut Clock,
         stride: Stride,
     ) -> Result<()> {
-        let BodyArrays { position_mass, velocity, field, scale, .. } = bodies;
-        let equal = clock.take_for(bodies.len(), self.dt, stride);
-        let (count, dt, fault) =
-            (&bodies.count(), &Value(R::of(equal.dt / scale.time)), &self.fault);
+        let (System { bodies, forces, .. }, fault) = (&*system, &self.fault);
+        let grid = StepGrid::take(clock, bodies, self.dt, stride);
+        let BodyArrays { position_mass, velocity, field, .. } = bodies;
+        let [position_mass, velocity, field] = &[position_mass, velocity, field].map(Buffer::clone);
+        let (count, dt, work) = (&bodies.count(), &Value(R::of(grid.dt)), bodies.each_body());
         let program = &forces.inline_program(bodies, "nbody/integrators/leapfrog.cl");
-        let intervals = equal.count as usize;
-        if bodies.len() <= FEW && forces.is_direct {
-            return (0..intervals).step_by(INTERVALS_PER_LAUNCH).try_for_each(|done| {
-                let some = &Value(INTERVALS_PER_LAUNCH.min(intervals - done) as u32);
-                let own: [&dyn Arg; 7] = [position_mass, velocity, field, count, dt, some, fault];
-                on.launch(
-                    program,
-                    "leapfrog_few",
-                    Work::Groups(1),
-                    &[&forces.inline_arguments()[..], &own].concat(),
-                )
+        if bodies.len() <= FEW && forces.is_direct && system.is_plain() && forces.is_steady {
+            return grid.parts(INTERVALS_PER_LAUNCH).try_for_each(|(_, part)| {
+                let own: [&dyn Arg; 7] =
+                    [position_mass, velocity, field, count, dt, &Value(part.count as u32), fault];
+                forces.launch_inline(on, (program, "leapfrog_few"), Work::Groups(1), 0.0, &own)
             });
         }
-        (0..intervals).try_for_each(|_| {
+        (0..grid.count).try_for_each(|done| {
             on.launch(
                 program,
                 "leapfrog_drift",
-                bodies.each_body(),
+                work,
                 &[position_mass, velocity, field, count, dt],
             )?;
-            forces.apply(on, bodies, FieldPart::Acceleration)?;
+            system.bodies.time = grid.time_after(done + 1);
+            system.collide_along_straight_paths(on, done, grid.dt)?;
+            system.remove_escapers(on, done, grid.dt)?;
+            system.accelerate(on, grid.dt / 2.0)?;
             on.launch(
                 program,
                 "leapfrog_kick",
-                bodies.each_body(),
+                work,
                 &[position_mass, velocity, field, count, dt, fault],
             )
         })

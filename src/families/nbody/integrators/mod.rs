@@ -1,14 +1,16 @@
 //! The integrators. Each is a file here, with its kernels in `cl/nbody/integrators`.
 
+mod block_hermite;
 mod hermite;
 mod integrator;
 mod leapfrog;
+mod wisdom_holman;
 
-pub use integrator::{Integrator, System};
+pub use integrator::{Integrator, StepGrid};
 
 use super::body_arrays::BodyArrays;
 use super::real::Real;
-use super::table::{IntegratorChoice, Nbody};
+use super::table::{IntegratorChoice, Nbody, Steps};
 use crate::compute::Layout;
 use crate::solver::SolverContext;
 
@@ -20,6 +22,12 @@ pub fn declare<R: Real>(
     layout: &mut Layout,
 ) -> Box<dyn Integrator<R>> {
     match nbody.integrator() {
+        IntegratorChoice::WisdomHolman => {
+            Box::new(wisdom_holman::WisdomHolman::declare(context, bodies, layout))
+        }
+        IntegratorChoice::Hermite if nbody.steps == Some(Steps::Individual) => {
+            Box::new(block_hermite::BlockHermite::declare(nbody, context, bodies, layout))
+        }
         IntegratorChoice::Hermite => {
             Box::new(hermite::Hermite::declare(context, nbody.tolerance, bodies, layout))
         }

@@ -1,7 +1,9 @@
 //! Making the members of a group.
 
 mod disc;
+mod king;
 mod sphere;
+mod stars;
 
 use std::f64::consts::TAU;
 
@@ -11,12 +13,15 @@ use rayon::prelude::*;
 use super::bodies::{Bodies, FEW, Model};
 use super::external_potential::ExternalPotential;
 use super::initial::InitialConditions;
+use super::orbit::Orbit;
 use crate::Particles;
 use crate::geometry::Vec3;
-use crate::particles::Particle;
+use crate::particles::{MAX_PARTICLES, Particle};
 use crate::primitives::random::Draws;
 use disc::Disc;
+use king::King;
 use sphere::{Profile, Sphere};
+pub use stars::Masses;
 
 /// Something whose mass is known as a function of radius.
 enum Part<'a> {
@@ -35,7 +40,13 @@ impl Part<'_> {
         Some(match group.model {
             None if group.is_listed() => return None,
             None => Self::Point { mass, softening },
-            Some(Model::Rings) => return None,
+            Some(Model::Rings | Model::Belt) => return None,
+            Some(Model::King) => {
+                let king = King::new(group.depth.unwrap_or(6.0));
+                // The tables reach to four times the cutoff.
+                let cutoff = king.tidal_radius() * radius / 3.9;
+                Self::Sphere(Sphere::new(Profile::King(king), mass, radius, cutoff))
+            }
             Some(Model::ColdSphere) => Self::Ball { mass, radius },
             Some(Model::Plummer) => Self::Sphere(sphere(Profile::Plummer)),
             Some(Model::Hernquist) => Self::Sphere(sphere(Profile::Hernquist)),
@@ -83,7 +94,7 @@ pub fn members(initial: InitialConditions, index: usize, seed: u64, most: usize)
     let count = group.count().min(most);
     let mut members = match (&group.listed, group.model) {
         (Some(listed), _) => chosen(listed, count, group.mass()),
-        (None, Some(_)) => drawn(initial, index, seed, count),
+        (None, Some(_)) => drawn(initial, index, seed, count, most == usize::MAX),
         (None, None) => vec![Particle { mass: group.mass(), ..Particle::default() }],
     };
     let [roll, pitch, yaw] = group.rotation.map(f64::to_radians);
@@ -125,7 +136,14 @@ fn chosen(listed: &Particles, count: usize, mass: f64) -> Vec<Particle> {
 /// Draws a position and a velocity.
 type Draw<'a> = Box<dyn Fn(&mut Draws) -> (Vec3, Vec3) + Sync + 'a>;
 
-fn drawn(initial: InitialConditions, index: usize, seed: u64, count: usize) -> Vec<Particle> {
+/// A sample leaves out the binaries, whose own orbits say nothing of the group's size or speed.
+fn drawn(
+    initial: InitialConditions,
+    index: usize,
+    seed: u64,
+    count: usize,
+    has_binaries: bool,
+) -> Vec<Particle> {
     let (group, g, companions) = (&initial.bodies[index], initial.g, companions(initial, index));
     let others = |r: f64| companions.iter().map(|part| part.mass_within(r)).sum::<f64>();
     let draw: Draw = match Part::of(group, initial.softening) {
@@ -133,6 +151,22 @@ fn drawn(initial: InitialConditions, index: usize, seed: u64, count: usize) -> V
         Some(Part::Disc(disc)) => Box::new(disc.balanced(g, others)),
         Some(Part::Ball { radius, .. }) => Box::new(move |draws| {
             (draws.direction() * radius * draws.uniform().cbrt(), Vec3::zeros())
+        }),
+        _ if group.model == Some(Model::Belt) => Box::new(|draws| {
+            let (outer, inner) =
+                (group.radius(), group.inner_radius.unwrap_or(group.radius() / 3.0));
+            let mut rayleigh =
+                |rms: Option<f64>| rms.unwrap_or(0.0) * (-(1.0 - draws.uniform()).ln()).sqrt();
+            let (eccentricity, inclination) =
+                (rayleigh(group.eccentricity).min(0.99), rayleigh(group.inclination));
+            let semi_major_axis = inner + (outer - inner) * draws.uniform();
+            let orbit = Orbit {
+                semi_major_axis,
+                eccentricity,
+                inclination,
+                ..Orbit::at_random_angles(draws)
+            };
+            orbit.state(g * others(semi_major_axis))
         }),
         _ => Box::new(|draws| {
             let (outer, rings) = (group.radius(), group.rings.unwrap_or(5) as f64);
@@ -146,11 +180,23 @@ fn drawn(initial: InitialConditions, index: usize, seed: u64, count: usize) -> V
     let states = (0..count).into_par_iter().map(|k| draw(&mut Draws::new(seed, index, k)));
     let mut members: Vec<_> =
         states.map(|(position, velocity)| Particle { position, velocity, mass }).collect();
-    if group.model != Some(Model::Rings) {
+    // Masses and binaries have draws of their own, after those of all the bodies.
+    let later = |k: usize| Draws::new(seed, index, k + MAX_PARTICLES);
+    if let Some(masses) = Masses::of(group) {
+        let each: Vec<_> = (0..count).map(|k| masses.quantile(later(k).uniform())).collect();
+        let unit = group.mass() / each.iter().sum::<f64>();
+        members.iter_mut().zip(each).for_each(|(member, own)| member.mass = own * unit);
+    }
+    if let Some(range) = group.binary_separation.filter(|_| has_binaries) {
+        let pairs = members.as_chunks_mut().0.iter_mut().take(group.binaries()).enumerate();
+        pairs.for_each(|(k, pair)| stars::bind(pair, range, g, &mut later(count + k)));
+    }
+    if !matches!(group.model, Some(Model::Rings | Model::Belt)) {
         // Sampling noise would set the group adrift. Its centre of mass is moved only if it is
         // alone, since a few far members would otherwise shift its core off its companions'.
-        let drift = members.iter().map(|m| m.velocity).sum::<Vec3>() / count as f64;
-        let offset = members.iter().map(|m| m.position).sum::<Vec3>() / count as f64;
+        let weight = |member: &Particle| if mass > 0.0 { member.mass / mass } else { 1.0 };
+        let drift = members.iter().map(|m| m.velocity * weight(m)).sum::<Vec3>() / count as f64;
+        let offset = members.iter().map(|m| m.position * weight(m)).sum::<Vec3>() / count as f64;
         for member in &mut members {
             member.velocity -= drift;
             member.position -= if companions.is_empty() { offset } else { Vec3::zeros() };

@@ -1,5 +1,6 @@
 //! Isotropic spheres in equilibrium.
 
+use super::king::King;
 use crate::geometry::Vec3;
 use crate::numeric::entry_at;
 use crate::primitives::random::Draws;
@@ -9,10 +10,11 @@ const SHELLS: usize = 600;
 /// Speeds in each shell's table, spaced evenly up to the escape speed.
 const SPEEDS: usize = 200;
 
-#[derive(Clone, Copy)]
 pub enum Profile {
     Plummer,
     Hernquist,
+    /// It ends by itself, and is not tapered.
+    King(King),
 }
 
 pub struct Sphere {
@@ -62,7 +64,8 @@ impl Sphere {
     /// The density, but for a constant factor.
     fn density(&self, r: f64) -> f64 {
         let x = r / self.radius;
-        let untapered = match self.profile {
+        let untapered = match &self.profile {
+            Profile::King(king) => return king.density(x),
             Profile::Plummer => (1.0 + x * x).powf(-2.5),
             Profile::Hernquist => 1.0 / (x * (1.0 + x).powi(3)),
         };
@@ -72,7 +75,8 @@ impl Sphere {
     /// The density's derivative with respect to ln r.
     fn density_slope(&self, r: f64) -> f64 {
         let x = r / self.radius;
-        let power = match self.profile {
+        let power = match &self.profile {
+            Profile::King(king) => return king.density_slope(x),
             Profile::Plummer => 5.0 * x * x / (1.0 + x * x),
             Profile::Hernquist => 1.0 + 3.0 * x / (1.0 + x),
         };

@@ -1,0 +1,80 @@
+//! The bodies as a table: at the start, and as they are given out.
+
+use super::models::members;
+use super::orbit::{ELEMENTS, Reference, elements};
+use super::table::Nbody;
+use crate::particles::units::{LENGTH, NUMBER};
+use crate::particles::{Particle, RADIUS, Scalar, Table, TypedColumn};
+use crate::{Column, Particles, Result};
+
+impl Nbody {
+    /// Each body's radius at the start: its group's, or else its own in a file.
+    pub(super) fn radii(&self) -> Vec<f64> {
+        let each = self.bodies.iter().flat_map(|group| {
+            let own = group.listed.as_ref().and_then(|listed| listed.column(RADIUS));
+            (0..group.count())
+                .map(move |k| group.body_radius.or(own.map(|own| own[k])).unwrap_or(0.0))
+        });
+        each.collect()
+    }
+
+    pub(super) fn initial_table(&self, seed: u64) -> Table {
+        let (mut groups, mut firsts) = (Vec::new(), vec![0]);
+        for group in 0..self.bodies.len() {
+            groups.push(members(self.initial(), group, seed, usize::MAX));
+            firsts.push(firsts[group] + groups[group].len());
+        }
+        let (count, group_of) =
+            (firsts[groups.len()], |id| firsts.partition_point(|&first| first <= id) - 1);
+        let mut table = Table::of(count, |id| {
+            let group = group_of(id);
+            groups[group][id - firsts[group]]
+        });
+        table.set(TypedColumn::real("group", NUMBER, count, |id| group_of(id) as f64));
+        if let Some(radii) = self.collisions.map(|_| self.radii()) {
+            table.set(TypedColumn::new(RADIUS, LENGTH, Scalar::Double, count, |id| radii[id]));
+        }
+        self.statistics.labels.add_to(&mut table, &self.bodies, self.softening());
+        table
+    }
+
+    /// The bodies of a solver's table that have not merged or escaped, with these columns and then their own.
+    pub(super) fn particles_in(&self, table: &Table, first: &[&str]) -> Result<Particles> {
+        let (mut rows, group) = (table.rows_by_id(), table.column("group")?);
+        rows.retain(|&row| group.get(row as usize) >= 0.0);
+        let labels = self.statistics.labels.columns().chain(self.collisions.map(|_| RADIUS));
+        let names: Vec<_> =
+            first.iter().copied().chain(["group"]).chain(labels.map(|it| it as &str)).collect();
+        let mut bodies = table.particles(&rows, &names)?;
+        // The device keeps it in the spare part of a vector of reals.
+        bodies.columns[first.len()].is_whole = true;
+        Ok(bodies)
+    }
+
+    /// The columns of orbital elements, if the scene asks for them. A body with no orbit has zeros.
+    pub(super) fn elements_of(&self, bodies: &Particles) -> Vec<Column> {
+        let Some(reference) = self.elements else { return Vec::new() };
+        let id = self.elements_around.unwrap_or(self.statistics.primary);
+        let primary = bodies.id.iter().position(|&it| it as usize == id).map(|row| bodies.get(row));
+        let (barycentre, mut inner) =
+            (bodies.iter().fold(Particle::default(), Particle::joined), Particle::default());
+        let each = bodies.iter().map(|body| {
+            let before = inner;
+            inner = before.joined(body);
+            let (centre, mass) = match reference {
+                Reference::Body => primary.map_or((body, 0.0), |it| (it, it.mass + body.mass)),
+                Reference::Barycentre => (barycentre, barycentre.mass),
+                Reference::Jacobi => (if before.mass > 0.0 { before } else { body }, inner.mass),
+            };
+            elements(
+                body.position - centre.position,
+                body.velocity - centre.velocity,
+                self.g() * mass,
+            )
+        });
+        let each: Vec<_> = each.collect();
+        (0..ELEMENTS.len())
+            .map(|k| Column::new(ELEMENTS[k], each.iter().map(|it| it[k]).collect()))
+            .collect()
+    }
+}
