@@ -110,7 +110,7 @@ def megno_map(_binary: Path) -> None:
     rebound, agreed, taken = importlib.import_module("rebound"), [], 0.0
     for member in np.random.default_rng(1).choice(rows["member"], 300):
         peer = twin(start, "whfast", 0.4, slice(3 * member, 3 * member + 3))
-        peer.exit_max_distance, peer.integrator.safe_mode = 100, 0
+        peer.exit_max_distance = 100
         peer.init_megno(seed=1)
         began = time.perf_counter()
         try:

@@ -19,7 +19,7 @@ const CASES: [(&str, &[(&str, &str)]); 17] = [
         "plummer",
         &[("nbody.bodies.0.position", "[300, 0, 0]"), ("nbody.bodies.0.velocity", "[40, 0, 0]")],
     ),
-    ("globular", &[("time.dt", "0.002")]),
+    ("globular", &[("time.dt", "2e-5")]),
     ("kirkwood", &[]),
     ("accretion", &[("nbody.bodies.1.body_radius", "0.004")]),
     ("stream", &[]),

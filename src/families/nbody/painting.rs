@@ -63,7 +63,17 @@ impl Painting {
             on,
             by,
             bodies.len(),
-            &[position_mass, velocity, &self.buffer, radius, &per_radius, &centre, &frame_velocity, &primary, &g],
+            &[
+                position_mass,
+                velocity,
+                &self.buffer,
+                radius,
+                &per_radius,
+                &centre,
+                &frame_velocity,
+                &primary,
+                &g,
+            ],
         )
     }
 }
