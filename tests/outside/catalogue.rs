@@ -11,6 +11,7 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
     let screen = if name == "line-plot" { "--set custom.screen=[96,64]" } else { "" };
     let scene = match name {
         "path-tracer" => "path-tracer --set custom.screen=[96,64] --substeps 2".into(),
+        "stability-map" => "stability-map --set ensemble.vary.0.count=7 --substeps 2".into(),
         _ => format!("{name} {flag} {screen} --substeps 2"),
     };
     let facts = sandbox.ok(&format!("check {scene}")).out;
@@ -53,10 +54,12 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
             .iter()
             .all(|column| table.column(column).iter().all(|value| value.is_finite()))
     );
-    // Bursts have slots that are dead, and grids have no particles.
-    if let Some(count) = count
-        .filter(|_| name != "fireworks" && !facts.contains("cells") && !facts.contains("pixels"))
-    {
+    // Bursts have slots that are dead, planetesimals merge, and grids have no particles.
+    if let Some(count) = count.filter(|_| {
+        !["fireworks", "accretion"].contains(&name)
+            && !facts.contains("cells")
+            && !facts.contains("pixels")
+    }) {
         assert!(table.column("id").into_iter().eq((0..table.rows.len()).map(|id| id as f64)));
         let slack = if family == "sph" { 0.15 * count as f64 + 10.0 } else { 0.0 };
         assert_near(table.rows.len() as f64, count as f64, slack);
@@ -65,7 +68,7 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
 
 fn try_every_scene(count: usize) {
     let scenes: Vec<Value> = serde_json::from_str(&Sandbox::new().ok("scenes --json").out).unwrap();
-    assert_eq!(scenes.len(), 36);
+    assert_eq!(scenes.len(), 41);
     for scene in scenes {
         let [name, family, description] =
             ["name", "family", "description"].map(|key| scene[key].as_str().unwrap());
@@ -73,7 +76,8 @@ fn try_every_scene(count: usize) {
         try_scene(
             name,
             family,
-            Some(count).filter(|_| !["solar-system", "figure-eight"].contains(&name)),
+            Some(count)
+                .filter(|_| !["solar-system", "figure-eight", "stability-map"].contains(&name)),
         );
     }
 }

@@ -45,11 +45,11 @@ fn a_comet_returns_to_aphelion_about_a_body_or_a_fixed_mass_with_no_integrator_n
         );
     }
     let said = said_of(&format!("time.dt = 0.01\nnbody.bodies = [{comet}, {{}}]"));
-    assert!(said.contains("within 0.03 of") && said.contains("nbody.integrator=hermite"), "{said}");
+    assert!(said.contains("within 0.03 of") && said.contains("nbody.integrator=auto"), "{said}");
 }
 
 #[test]
-fn leapfrog_stays_for_quiet_orbits_and_crossing_ones_get_hermite_or_a_warning() {
+fn leapfrog_stays_for_quiet_orbits_and_crossing_ones_get_the_map_or_a_warning() {
     let planets = |orbit: &str, more: &str| {
         format!(
             "[nbody]\n{more}\nbodies = [{{}}, {{ mass = 1e-3, orbit = {{}} }}, {{ mass = 0, orbit = {{ mean_anomaly = 150, {orbit} }} }}]"
@@ -58,7 +58,10 @@ fn leapfrog_stays_for_quiet_orbits_and_crossing_ones_get_hermite_or_a_warning() 
     let (apart, crossing) = ("semi_major_axis = 2", "semi_major_axis = 1.1, eccentricity = 0.2");
     assert_eq!(chosen(&planets(apart, ""), "nbody", "integrator").as_str(), Some("leapfrog"));
     assert!(!said_of(&planets(apart, "")).contains("too long"));
-    assert_eq!(chosen(&planets(crossing, ""), "nbody", "integrator").as_str(), Some("hermite"));
+    assert_eq!(
+        chosen(&planets(crossing, ""), "nbody", "integrator").as_str(),
+        Some("wisdom-holman")
+    );
     assert!(said_of(&planets(crossing, "integrator = 'leapfrog'")).contains("orbits that cross"));
     assert!(!said_of(&(planets(crossing, "") + "\n[time]\ndt = 1e-4")).contains("too long"));
 }
@@ -168,7 +171,7 @@ fn a_small_cluster_on_a_large_orbit_keeps_its_internal_energy() {
 }
 
 #[test]
-fn a_hard_binary_that_cannot_be_followed_is_named_before_the_run() {
+fn a_hard_binary_is_followed_or_else_named_before_the_run() {
     let sandbox = Sandbox::new();
     sandbox.ok("run plummer -n 400 --steps 0 -o stars");
     let stars = sandbox.table("stars/final.csv");
@@ -185,7 +188,13 @@ fn a_hard_binary_that_cannot_be_followed_is_named_before_the_run() {
         ),
     );
     for (flags, harm) in [("", "unbinds"), ("--set nbody.softening=0", "too long")] {
-        let said = sandbox.ok(&format!("check in.csv {flags}")).err;
+        let followed = sandbox.ok(&format!("check in.csv {flags}"));
+        assert!(
+            followed.out.contains("individual") && !followed.err.contains("warning"),
+            "{}",
+            followed.out
+        );
+        let said = sandbox.ok(&format!("check in.csv --set nbody.integrator=leapfrog {flags}")).err;
         assert!(
             said.contains("warning: bodies 400 and 401 are a hard binary") && said.contains(harm),
             "{said}"

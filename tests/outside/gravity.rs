@@ -219,7 +219,8 @@ fn what_cannot_be_resolved_is_named() {
         &sandbox,
         &[cluster(300), vec![[1.0, 0.5, 0.5, 0.5], [1.0, 0.5, 0.5, 0.5 + 1e-9]]].concat(),
     );
-    sandbox.motes(unsoftened).failed(2, &["300 and 301", "precision=double"]);
+    let single = format!("{unsoftened} --set nbody.precision=single");
+    sandbox.motes(&single).failed(2, &["300 and 301", "precision=double"]);
     sandbox.ok(&format!("{unsoftened} --set nbody.precision=double -o out"));
     assert_near(sandbox.table("out/final.csv").column("az")[300] / 1e18, 1.0, 1e-6);
 

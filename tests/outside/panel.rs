@@ -91,7 +91,7 @@ fn the_panel_switches_count_and_scene_and_plots_the_diagnostics() {
 
     desktop.click(SCENES);
     desktop.click([60, 52]);
-    desktop.title_with(&window, "cold-collapse");
+    desktop.title_with(&window, "accretion");
 }
 
 #[test]
