@@ -13,6 +13,7 @@ import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -177,6 +178,8 @@ def software_viewer(binary: Path) -> None:
 
 
 def main() -> None:
+    on_gpu: list[Callable[[Path], None]]
+    on_cpu: list[Callable[[Path], None]]
     on_gpu = [direct, tree, whole_run, jzfmm, sph, flocks, fountain, custom, viewer]
     on_gpu += [benchmark_flames.flames, benchmark_python.accelerations]
     on_cpu = [*benchmark_cpu.PARTS, benchmark_sph.cpu_sph, benchmark_flames.cpu_flames]

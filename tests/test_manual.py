@@ -26,7 +26,7 @@ def shrunk(words):
         words[at : at + 2] = ["--steps", "2"]
     if words[0] == "resume":
         return words
-    more = {"-n": "400"}
+    more = {} if "stability-map" in words else {"-n": "400"}
     if words[0] == "render":
         more["--size"] = "64x48"
         if any(word.endswith((".mp4", ".gif")) for word in words):

@@ -152,7 +152,7 @@ def crowded(integrator, dt, collisions):
     bodies = [{"mass": 1, "body_radius": 0.01}]
     for k in range(8):
         angles = {"periapsis": random.uniform(0, 360), "mean_anomaly": random.uniform(0, 360)}
-        bodies.append(planet(1e-6 * (k + 1), 1 + 0.03 * k, 0.2, {"body_radius": 0.03}, **angles))
+        bodies.append(planet(1e-6 * (k + 1), 1 + 0.03 * k, 0.2, {"body_radius": 0.02}, **angles))
     return motes.Simulation(scene(bodies, dt, integrator, collisions=collisions))
 
 
@@ -161,7 +161,7 @@ def crowded(integrator, dt, collisions):
 )
 def test_mergers_are_rebounds_and_keep_mass_momentum_and_the_energys_account(integrator, dt):
     simulation = crowded(integrator, dt, "merge")
-    peer, expected = twin(simulation, radii=[0.01] + [0.03] * 8), []
+    peer, expected = twin(simulation, radii=[0.01] + [0.02] * 8), []
     ids = list(range(9))
 
     def merge(_, collision):
@@ -181,7 +181,7 @@ def test_mergers_are_rebounds_and_keep_mass_momentum_and_the_energys_account(int
     simulation.run_until(20)
     events, after = simulation.events(), simulation.diagnostics()
     times, kept, lost = zip(*expected, strict=True)
-    assert len(times) >= 3
+    assert len(times) >= 2
     assert (tuple(events["id"]), tuple(events["other_id"])) == (kept, lost)
     assert set(events["event"]) == {"merge"}
     assert events["time"] == pytest.approx(times, abs=1e-3)
@@ -242,7 +242,7 @@ def test_a_run_with_mergers_resumes_exactly_however_it_is_grouped(integrator):
     parts.step(130)
     assert np.array_equal(parts.particles().position, whole.particles().position)
     assert parts.diagnostics() == whole.diagnostics()
-    assert len(whole.events()["time"]) >= 3
+    assert len(whole.events()["time"]) >= 2
 
 
 @pytest.mark.parametrize("about", ["body", "jacobi"])

@@ -12,9 +12,9 @@ ALWAYS_INLINE Real radius_of(const System *system, uint i) { return COLLISIONS ?
 ALWAYS_INLINE bool is_gone(const System *system, uint i) { return (COLLISIONS || ESCAPES) && system->velocity[i].w == GONE; }
 ALWAYS_INLINE bool looks_for_contacts(const System *system) { return COLLISIONS && (COLLISIONS != STOP || !system->counter->is_ignoring); }
 
-ALWAYS_INLINE Sphere sphere_at(const System *system, uint i) {
-    return (Sphere){system->position_mass[i].xyz, system->velocity[i].xyz, system->position_mass[i].w, radius_of(system, i), i};
-}
+// A macro, since Oclgrind cannot run what the function would be inlined as.
+#define sphere_at(system, i) \
+    ((Sphere){(system)->position_mass[i].xyz, (system)->velocity[i].xyz, (system)->position_mass[i].w, radius_of(system, i), i})
 
 ALWAYS_INLINE void put_motion(const System *system, uint i, Real3 position, Real3 velocity) {
     require(is_finite(position) && is_finite(velocity), system->fault);

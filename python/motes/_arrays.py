@@ -35,14 +35,14 @@ def reals(
         wanted = f"({'N' if rows is None else rows},{' 3' * is_vector})"
         advice = "; transpose it" if is_vector and array.shape[:1] == (3,) else ""
         raise InputError(f"`{name}` has the shape {array.shape}, and should be {wanted}{advice}")
-    return np.require(array, np.float64, "CAE"), unit and f"1 {unit}"
+    return np.require(array, np.float64, ["C", "A", "E"]), unit and f"1 {unit}"
 
 
 def ids(name: str, given: Any) -> NDArray[np.uint64]:
     array = _array(name, given, "iu", "whole numbers")
     if array.ndim > 1 or np.any(array < 0):
         raise InputError(f"`{name}` must be a list of whole numbers of 0 or more")
-    return np.require(np.atleast_1d(array), np.uint64, "CAE")
+    return np.require(np.atleast_1d(array), np.uint64, ["C", "A", "E"])
 
 
 class Picture(np.ndarray[Any, np.dtype[np.uint8]]):

@@ -57,6 +57,7 @@ ALWAYS_INLINE Pull total_of(const Pulls *all, local Pull *scratch) {
     for (uint lane = 1; lane < WIDTH; lane++) total = both(total, pull_in(all, lane));
 #if GROUP > 1
     const uint me = get_local_id(0);
+    #pragma unroll 1
     for (uint left = GROUP; left > 1;) {
         const uint moved = left / 2 < ADDERS ? left / 2 : ADDERS;
         left -= moved;

@@ -4,6 +4,14 @@
 // `mapped_position`, whose w is a planet's inverse reach, and `mapped_velocity`. The primary's place in those holds
 // the barycentre, and its last w is the step that they are for, or 0 if they have yet to be found. A corrector
 // gives the true coordinates (Wisdom, Holman and Touma, Fields Inst. Commun. 10, 1996).
+// A CPU's compiler can take hours over so many barriers, so there the first item of a wide group works alone.
+#if ONE_ITEM
+#undef GROUP
+#define GROUP 1
+#define GROUP_OR_ITEM_KERNEL kernel
+#else
+#define GROUP_OR_ITEM_KERNEL GROUP_KERNEL
+#endif
 #include "nbody/integrators/planet_encounters.cl"
 
 // Goes from the map's coordinates for the step `dt` to the true ones, or back if `is_inverse`. It is of fifth order.
@@ -110,8 +118,9 @@ ALWAYS_INLINE void take_step(const Planets *it, Real time, Real dt) {
     kick_by_other_forces(it, time + dt, dt / 2);
 }
 
-GROUP_KERNEL void planets_step(SYSTEM_ARGUMENTS, global Real4 *mapped_position, global Real4 *mapped_velocity, global Centre *centre,
+GROUP_OR_ITEM_KERNEL void planets_step(SYSTEM_ARGUMENTS, global Real4 *mapped_position, global Real4 *mapped_velocity, global Centre *centre,
                                global Real *reals, global int *wholes, global Waypoint *path, const MapSteps steps) {
+    if (ONE_ITEM && !IS_FIRST_ITEM) return;
     Planets planets = planets_in((System)SYSTEM, centre, reals, wholes), *it = &planets;
     const Real mapped_dt = mapped_velocity[counts.primary].w, dt = steps.dt;
     gather(it, mapped_position, mapped_velocity, mapped_dt == 0);

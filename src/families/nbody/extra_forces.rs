@@ -1,41 +1,14 @@
-//! The keys of the forces besides Newton's.
+//! Reading and checking the forces besides Newton's.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::table::Nbody;
+use super::table::{Nbody, UserForce};
 use crate::formats::built_in;
 use crate::{Error, Result};
 
 /// The length of `parameters` in the kernels' `Constants`.
 pub const MOST_PARAMETERS: usize = 8;
-
-/// The equatorial bulge of the heaviest body, whose pole is z.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Oblateness {
-    /// Its second zonal harmonic, J2.
-    #[schemars(range(min = -1, max = 1))]
-    pub j2: f64,
-    /// The equatorial radius that J2 refers to.
-    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
-    pub radius: f64,
-}
-
-/// A force of your own on every body.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct UserForce {
-    /// An OpenCL file with the function `acceleration`.
-    pub source: PathBuf,
-    /// Up to eight numbers, which the function is given.
-    #[serde(default)]
-    #[schemars(extend("live" = true))]
-    pub parameters: Vec<f64>,
-}
 
 impl Nbody {
     pub(super) fn read_user_force(&mut self, folder: &Path) -> Result<()> {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::bodies::Bodies;
 use super::models;
+use super::planetary::Planetary;
 use super::statistics::Statistics;
-use super::table::Nbody;
+use super::table::{IntegratorChoice, Nbody};
 use crate::geometry::Vec3;
 use crate::particles::{KIND, RADIUS, SOFTENING, Scalar, Table};
 use crate::solver::Time;
@@ -52,7 +53,8 @@ impl Nbody {
         Self { bodies: vec![group], ..self.clone() }
     }
 
-    /// Measures the bodies as they are at the time `now`. The choices and the look stay as they were.
+    /// Measures the bodies as they are at the time `now`. The choices and the look stay as they were,
+    /// but Hermite takes over from Wisdom-Holman if there is no longer a central body.
     pub(super) fn measure_afresh(
         &mut self,
         bodies: &Table,
@@ -62,7 +64,14 @@ impl Nbody {
         let (count, bodies) = (bodies.len(), self.particles_in(bodies, &[])?);
         let ids = bodies.id.clone();
         let mut whole = self.with_only(bodies);
-        whole.choose_stepping(&models::sample(whole.initial(), 0), &mut time, &mut Vec::new())?;
+        let sample = models::sample(whole.initial(), 0);
+        if self.integrator() == IntegratorChoice::WisdomHolman
+            && Planetary::of(self.g(), &sample, false).is_none()
+        {
+            (whole.integrator, whole.steps) = (Some(IntegratorChoice::Hermite), None);
+        }
+        whole.choose_stepping(&sample, &mut time, &mut Vec::new())?;
+        (self.integrator, self.steps) = (whole.integrator, whole.steps);
         let (mut found, old) = (whole.statistics, self.statistics);
         let pairs = found.closest_pair.iter_mut().map(|pair| &mut pair.ids);
         let pairs = pairs.chain(found.hard_binaries.iter_mut().map(|pair| &mut pair.ids));

@@ -34,13 +34,14 @@ mod systems;
 mod table;
 mod tree;
 mod validation;
+mod variations;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use ensemble::Ensemble;
 pub use forces::FieldPart;
 pub use table::{Nbody, Units};
+pub use variations::Ensemble;
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;

@@ -1,17 +1,17 @@
 //! The `[nbody]` table.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
-use super::ensemble::Ensemble;
 use super::external_potential::ExternalPotential;
-use super::extra_forces::{Oblateness, UserForce};
 use super::initial::InitialConditions;
 use super::orbit::Reference;
 use super::statistics::Statistics;
+use super::variations::Ensemble;
 use crate::formats::Physics;
 use crate::particles::units::System;
 
@@ -142,6 +142,30 @@ pub enum Units {
     Si,
     /// GADGET's usual ones: kiloparsecs, 10¹⁰ solar masses, and kilometres a second.
     Gadget,
+}
+
+/// The equatorial bulge of the heaviest body, whose pole is z.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Oblateness {
+    /// Its second zonal harmonic, J2.
+    #[schemars(range(min = -1, max = 1))]
+    pub j2: f64,
+    /// The equatorial radius that J2 refers to.
+    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "length"))]
+    pub radius: f64,
+}
+
+/// A force of your own on every body.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UserForce {
+    /// An OpenCL file with the function `acceleration`.
+    pub source: PathBuf,
+    /// Up to eight numbers, which the function is given.
+    #[serde(default)]
+    #[schemars(extend("live" = true))]
+    pub parameters: Vec<f64>,
 }
 
 /// Units as a GADGET parameter file gives them.

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::table::Ensemble;
 use crate::families::nbody::models;
 use crate::families::nbody::table::{IntegratorChoice, Nbody};
+use crate::families::nbody::variations::Ensemble;
 use crate::solver::Time;
 use crate::text::brief;
 use crate::{Error, Result};
@@ -28,7 +28,7 @@ fn set(table: &mut Value, key: &str, number: f64) {
 
 impl Nbody {
     /// Gives `work` the table and the seed of each of these members, and returns what it makes of them.
-    pub(in crate::families::nbody) fn with_members<T: Send>(
+    pub fn with_members<T: Send>(
         &self,
         (ensemble, seed): (&Ensemble, u64),
         members: impl IndexedParallelIterator<Item = usize>,
@@ -68,7 +68,7 @@ impl Nbody {
     }
 
     /// Chooses what suits a sample of the members. The groups' orbits stay as they are, for keys to vary.
-    pub(in crate::families::nbody) fn resolve_ensemble(
+    pub fn resolve_ensemble(
         &mut self,
         ensemble: &Ensemble,
         seed: u64,

@@ -2,7 +2,5 @@
 
 mod members;
 mod solver;
-mod table;
 
 pub use solver::EnsembleSolver;
-pub use table::Ensemble;

@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use super::table::Ensemble;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::environment::{Environment, Parameters};
@@ -10,6 +9,7 @@ use crate::families::nbody::integrators::StepGrid;
 use crate::families::nbody::models::members;
 use crate::families::nbody::painting::{Painting, motion};
 use crate::families::nbody::table::{IntegratorChoice, Nbody};
+use crate::families::nbody::variations::Ensemble;
 use crate::numeric::quantile;
 use crate::particles::units::{LENGTH, NUMBER};
 use crate::particles::{PARTICLES, RADIUS, Record, Scalar, Scale, State, Table, TypedColumn};

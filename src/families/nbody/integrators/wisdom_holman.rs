@@ -3,7 +3,7 @@
 
 use super::integrator::{Integrator, StepGrid};
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
+use crate::compute::{Buffer, Compute, DeviceKind, Layout, Program, Value, Work, kernel_structs};
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::system::System;
@@ -85,8 +85,11 @@ impl<R: Real> WisdomHolman<R> {
         }
     }
 
-    fn program(&self, system: &System<R>) -> Program {
-        system.program("nbody/integrators/wisdom_holman.cl").with("TRACERS", self.path.len() > 0)
+    fn program(&self, on: &Compute, system: &System<R>) -> Program {
+        system
+            .program("nbody/integrators/wisdom_holman.cl")
+            .with("ONE_ITEM", on.device.kind() == DeviceKind::Cpu)
+            .with("TRACERS", self.path.len() > 0)
     }
 }
 
@@ -102,7 +105,7 @@ impl<R: Real> Integrator<R> for WisdomHolman<R> {
     fn refresh_rates(&self, on: &Compute, system: &System<R>) -> Result<()> {
         let bodies = &system.bodies;
         on.launch(
-            &self.program(system),
+            &self.program(on, system),
             "map_forget",
             bodies.each_body(),
             &[&self.mapped_velocity, &bodies.count()],
@@ -120,7 +123,7 @@ impl<R: Real> Integrator<R> for WisdomHolman<R> {
         let (bodies, grid) =
             (&system.bodies, StepGrid::take(clock, &system.bodies, self.dt, stride));
         let (planets, tracers) =
-            (&self.program(system), &system.program("nbody/integrators/tracers.cl"));
+            (&self.program(on, system), &system.program("nbody/integrators/tracers.cl"));
         grid.parts(self.steps_per_launch).try_for_each(|(done, part)| {
             let [start, dt, first, usual_dt] =
                 [part.start, part.dt, part.first, bodies.duration(self.dt)].map(R::of);
