@@ -65,6 +65,20 @@ fn the_solar_system_follows_the_ephemeris_and_an_exact_integration() {
 
 #[test]
 #[ignore = "needs the reference data"]
+fn with_relativity_the_planets_follow_the_ephemeris_within_a_millionth_of_an_au() {
+    let (sandbox, start) = (Sandbox::new(), reference("gravity/solar_system_j2000.csv"));
+    let flags = "--set nbody.units=au-yr-msun --set nbody.relativity=true --until 50 -o out";
+    sandbox.ok(&format!("run {} {flags}", start.display()));
+    let exact = Table::read(&reference("gravity/solar_system_j2050_de421.csv"));
+    let [mut found, mut exact] = [sandbox.table("out/final.csv").positions(), exact.positions()];
+    // One point cannot stand for the Earth and the Moon so exactly.
+    found.remove(3);
+    exact.remove(3);
+    assert!(farthest(&found, &exact) < 1e-6, "{}", farthest(&found, &exact));
+}
+
+#[test]
+#[ignore = "needs the reference data"]
 fn burraus_problem_and_the_figure_eight_are_right_by_default() {
     assert!(miss("gravity/burrau_t0.csv", "--until 15", "gravity/burrau_t15.csv") < 1e-4);
     assert!(
