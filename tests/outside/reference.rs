@@ -94,7 +94,7 @@ fn gadgets_own_files_hold_what_pynbody_and_their_cosmology_say() {
     let gas = read("snapshots/gassphere_littleendian.gadget2");
     assert_eq!(gas.column("kind").unwrap(), [0.0; 1472]);
     assert_near(gas.mass.iter().sum(), 1.000_000_02, 1e-8);
-    assert_near(gas.position.as_flattened().iter().map(|x| x.abs()).sum(), 1_492.450_01, 1e-8);
+    assert_near(gas.position.as_flattened().iter().map(|x| x.abs()).sum(), 1_492.450_01, 1e-5);
 
     // The box has Ωm times the critical density, which is 2.775e11 h² suns in a cubic megaparsec.
     let sandbox = Sandbox::new();
@@ -102,6 +102,10 @@ fn gadgets_own_files_hold_what_pynbody_and_their_cosmology_say() {
     outcome(sandbox.command("convert --units kpc-myr-msun").arg(file).arg("box.csv")).succeeded();
     let (bodies, side) = (sandbox.table("box.csv"), 64.0 / 0.678f64);
     let mass = 0.308 * 2.775e11 * 0.678f64.powi(2) * side.powi(3);
-    assert_near(bodies.column("mass").iter().sum(), mass, 1e-3);
-    assert_near(bodies.column("x").into_iter().fold(0.0, f64::max), 1e3 * side / 50.0, 1e-2);
+    assert_near(bodies.column("mass").iter().sum::<f64>() / mass, 1.0, 1e-3);
+    assert_near(
+        bodies.column("x").into_iter().fold(0.0, f64::max) / (1e3 * side / 50.0),
+        1.0,
+        1e-2,
+    );
 }

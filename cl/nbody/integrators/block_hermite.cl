@@ -1,6 +1,7 @@
 // Hermite's scheme with individual steps, each a power of two shorter than the sub-interval (Makino and
 // Aarseth, PASJ 44, 1992). A block step has two phases: every body is predicted, and those that are due
 // are corrected. The device finds each block's time itself, and does nothing once the sub-interval is over.
+#include "nbody/integrators/one_item.cl"
 #include "nbody/integrators/block_lanes.cl"
 
 #define BLOCK_ARGUMENTS \
@@ -285,7 +286,8 @@ kernel void block_predict(BLOCK_ARGUMENTS, uint parity) {
 }
 
 // With many bodies due, a group takes several at once, so that it reads the sources less often.
-GROUP_KERNEL void block_correct(BLOCK_ARGUMENTS, uint parity) {
+GROUP_OR_ITEM_KERNEL void block_correct(BLOCK_ARGUMENTS, uint parity) {
+    if (ONE_ITEM && get_local_id(0) > 0) return;
     const Stepper it = STEPPER;
     local Pull scratch[ADDERS];
     global Block *block = blocks + (1 - parity);

@@ -4,14 +4,7 @@
 // `mapped_position`, whose w is a planet's inverse reach, and `mapped_velocity`. The primary's place in those holds
 // the barycentre, and its last w is the step that they are for, or 0 if they have yet to be found. A corrector
 // gives the true coordinates (Wisdom, Holman and Touma, Fields Inst. Commun. 10, 1996).
-// A CPU's compiler can take hours over so many barriers, so there the first item of a wide group works alone.
-#if ONE_ITEM
-#undef GROUP
-#define GROUP 1
-#define GROUP_OR_ITEM_KERNEL kernel
-#else
-#define GROUP_OR_ITEM_KERNEL GROUP_KERNEL
-#endif
+#include "nbody/integrators/one_item.cl"
 #include "nbody/integrators/planet_encounters.cl"
 
 // Goes from the map's coordinates for the step `dt` to the true ones, or back if `is_inverse`. It is of fifth order.

@@ -3,7 +3,9 @@
 
 use super::integrator::{Integrator, StepGrid};
 use crate::Result;
-use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Variant, Work, kernel_structs};
+use crate::compute::{
+    Arg, Buffer, Compute, DeviceKind, Layout, Program, Value, Variant, Work, kernel_structs,
+};
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::system::System;
@@ -148,6 +150,7 @@ impl<R: Real> Integrator<R> for BlockHermite<R> {
         let grid = StepGrid::take(clock, &system.bodies, self.dt, stride);
         let program = system
             .program("nbody/integrators/block_hermite.cl")
+            .with("ONE_ITEM", on.device.kind() == DeviceKind::Cpu)
             .with("IN_ONE_GROUP", self.is_in_one_group);
         (0..grid.count).try_for_each(|done| {
             self.take_interval(on, system, &program, grid, done)?;
