@@ -117,3 +117,15 @@ def test_hard_binaries_keep_their_orbits_and_the_cluster_its_energy():
     changes = np.abs(semi_major_axes(simulation.particles(), *pairs) / before - 1)
     assert np.quantile(changes, 0.8) < 1e-6
     assert simulation.diagnostics()["energy"] == pytest.approx(energy, abs=1e-6)
+
+
+def test_a_close_triple_keeps_its_energy_over_thousands_of_orbits():
+    outer = {"semi_major_axis": 8, "eccentricity": 0.3, "inclination": 20, "about": "jacobi"}
+    inner = {"semi_major_axis": 1, "eccentricity": 0.5}
+    bodies = [{"mass": 1}, {"mass": 1, "orbit": inner}, {"mass": 1, "orbit": outer}]
+    # Three bodies take the steps at this tolerance that a cluster takes at the default.
+    nbody = {"softening": 0, "integrator": "hermite", "steps": "individual", "tolerance": 4.8e-7}
+    triple = motes.Simulation({"time": {"dt": 1000}, "nbody": nbody | {"bodies": bodies}})
+    energy = triple.diagnostics()["energy"]
+    triple.run_until(20_000)
+    assert triple.diagnostics()["energy"] == pytest.approx(energy, rel=1e-5)

@@ -191,8 +191,6 @@ def test_mergers_are_rebounds_and_keep_mass_momentum_and_the_energys_account(int
     assert after["energy_removed"] > 1e-3 * abs(before["energy"])
     assert after["energy"] + after["energy_removed"] == pytest.approx(before["energy"], rel=1e-3)
     change = max(abs(after[f"momentum_{axis}"] - before[f"momentum_{axis}"]) for axis in "xyz")
-    if integrator == "hermite" and 1e-16 < change < 1e-9:
-        pytest.xfail("under individual steps, a merger does not keep momentum to rounding")
     assert change <= 1e-16
 
 

@@ -26,13 +26,15 @@ pub fn run(Args { folder, columns, output, size }: Args) -> Result<()> {
     if !crate::formats::has_extension(&output, &["png"]) {
         return Err(Error::input("a chart is a PNG, so the name after -o must end in .png"));
     }
-    let members = RunFolder::open(&folder)?.ensemble()?;
+    let run = RunFolder::open(&folder)?;
+    let (members, logged) = (run.ensemble()?, run.diagnostics()?);
     let whole = std::fs::canonicalize(&folder).unwrap_or(folder.clone());
     let title = whole.file_name().unwrap_or_default().to_string_lossy();
-    match (chart::read(&folder, &columns), &columns[..]) {
-        (Err(_), [name]) if !members.is_empty() => {
+    let is_logged = |name: &str| logged.iter().any(|column| column.name == name);
+    match &columns[..] {
+        [name] if !members.is_empty() && !is_logged(name) => {
             ensemble_map::write(&output, size, &title, &members, name)
         }
-        (series, _) => chart::write(&output, size, &title, &series?),
+        _ => chart::write(&output, size, &title, &chart::read(&folder, &columns)?),
     }
 }

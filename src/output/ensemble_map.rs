@@ -11,28 +11,40 @@ use crate::{Column, Error, Result};
 
 /// MEGNO is 2 for regular orbits, and has no bound for chaotic ones.
 const MEGNO_RANGE: std::ops::Range<f64> = 2.0..8.0;
+const STOPPED: RGBColor = RGBColor(190, 190, 190);
 
-/// Half of the gap between a key's values if they are an even grid, and otherwise a dot's radius.
-fn half_cell(key: &Column) -> f64 {
-    let mut values = key.values.clone();
-    values.sort_by(f64::total_cmp);
-    values.dedup();
-    let range = range_of(values.iter().copied(), 0.0);
-    (range.end - range.start) / (values.len().clamp(2, 257) - 1) as f64 / 2.0
+/// The stretch of an axis that each member covers. In a grid it reaches half way to the next values,
+/// however they are spaced. Random values get dots.
+fn cells(key: &Column) -> Vec<[f64; 2]> {
+    let mut levels = key.values.clone();
+    levels.sort_by(f64::total_cmp);
+    levels.dedup();
+    let range = range_of(levels.iter().copied(), 0.0);
+    let is_grid = (2..key.values.len()).contains(&levels.len());
+    let even = (range.end - range.start) / (levels.len().clamp(2, 257) - 1) as f64;
+    let cell = |&value: &f64| {
+        let place = levels.partition_point(|&level| level < value);
+        let gap = |after: usize| {
+            let after = after.clamp(1, levels.len() - 1);
+            levels[after] - levels[after - 1]
+        };
+        let [below, above] = if is_grid { [gap(place), gap(place + 1)] } else { [even; 2] };
+        [value - below / 2.0, value + above / 2.0]
+    };
+    key.values.iter().map(cell).collect()
 }
 
 fn draw(
     canvas: &DrawingArea<BitMapBackend, plotters::coord::Shift>,
     title: &str,
     [across, up, shown]: [&Column; 3],
+    outcomes: Option<&Column>,
 ) -> Result<(), Box<dyn AnyError>> {
     let (width, height) = canvas.dim_in_pixel();
     let em = (height / 36).max(10);
     let (map, legend) = canvas.split_horizontally(width.saturating_sub(9 * em));
-    let (dx, dy) = (half_cell(across), half_cell(up));
-    let [xs, ys] = [(across, dx), (up, dy)].map(|(key, half)| {
-        range_of(key.values.iter().flat_map(|value| [value - half, value + half]), 0.0)
-    });
+    let (columns, rows) = (cells(across), cells(up));
+    let [xs, ys] = [&columns, &rows].map(|cells| range_of(cells.iter().flatten().copied(), 0.0));
     let values = match shown.name.as_str() {
         "megno" => MEGNO_RANGE,
         _ if !shown.words.is_empty() => -0.5..shown.words.len() as f64 - 0.5,
@@ -61,8 +73,10 @@ fn draw(
         .y_label_formatter(&|&y| label(y, &ys))
         .draw()?;
     chart.draw_series(shown.values.iter().enumerate().map(|(row, &value)| {
-        let (x, y) = (across.values[row], up.values[row]);
-        Rectangle::new([(x - dx, y - dy), (x + dx, y + dy)], color(value))
+        // A member that stopped early has no verdict from its MEGNO.
+        let is_grey = shown.name == "megno" && outcomes.is_some_and(|it| it.values[row] > 0.0);
+        let corners = [0, 1].map(|end| (columns[row][end], rows[row][end]));
+        Rectangle::new(corners, if is_grey { STOPPED.filled() } else { color(value) })
     }))?;
 
     let mut bar = ChartBuilder::on(&legend)
@@ -99,12 +113,19 @@ pub fn write(path: &Path, size: [u32; 2], title: &str, table: &[Column], name: &
     })?;
     let mut keys = table.iter().skip(1).take_while(|column| column.name != "time");
     let axes = [keys.next().unwrap_or(&table[0]), keys.next().unwrap_or(shown), shown];
-    write_chart(path, size, |canvas| draw(canvas, title, axes))
+    let outcomes = table.iter().find(|column| column.name == "outcome");
+    write_chart(path, size, |canvas| draw(canvas, title, axes, outcomes))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_cells_of_a_logarithmic_grid_meet() {
+        let key = Column::new("a", vec![1.0, 10.0, 100.0, 1.0, 10.0, 100.0]);
+        assert_eq!(cells(&key)[..3], [[-3.5, 5.5], [5.5, 55.0], [55.0, 145.0]]);
+    }
 
     #[test]
     fn each_member_is_drawn_at_its_keys_in_its_colour() {

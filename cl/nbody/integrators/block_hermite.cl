@@ -186,7 +186,7 @@ ALWAYS_INLINE void correct_pair(const Stepper *it, uint i, uint j, Pull first, P
     const Real3 perturbation = second.acceleration - first.acceleration, its_rate = second.jerk - first.jerk;
     const Motion from = motion_of(system, it->bodies, i);
     const Motion centre = corrected(from, first.acceleration + share * perturbation, first.jerk + share * its_rate, dt);
-    Motion relative = encke_corrected(motion_of(system, it->bodies, j), gm, perturbation, its_rate, dt);
+    Motion relative = perturbed_orbit(motion_of(system, it->bodies, j), gm, perturbation, its_rate, dt);
     Real step = fmin(aarseth_step(it, from, centre, tide, dt), fmin(contact_step(it, first), contact_step(it, second)));
 
     const Real reach = radius_of(system, i) + radius_of(system, j);
@@ -195,7 +195,7 @@ ALWAYS_INLINE void correct_pair(const Stepper *it, uint i, uint j, Pull first, P
     // Tracers raise no tide, but must feel both bodies.
     const bool is_point = stays && system->counts.count == system->counts.sources && is_unperturbed(relative, gm, larger(first.strongest, second.strongest), fraction);
     if (is_point) relative.acceleration = relative.jerk = 0;
-    else step = fmin(step, stays ? encke_step(relative, gm, tide, fraction) : 0.25 * fraction * pair_time(relative, gm));
+    else step = fmin(step, stays ? paired_step(relative, gm, tide, fraction) : 0.25 * fraction * pair_time(relative, gm));
     if (!stays) relative = shifted(relative, 1, own_pull(relative.position, relative.velocity, gm, 0));
     put(system, it->bodies, i, stays ? centre : shifted(centre, -share, relative));
     put(system, it->bodies, j, stays ? relative : shifted(centre, 1 - share, relative));
@@ -250,6 +250,17 @@ kernel void block_begin(BLOCK_ARGUMENTS) {
     if (IN_ONE_GROUP && i < it.sources.stride)
         copy_motion(it.sources, i, (Motion){(Real3)(FAR_AWAY), (Real3)(0), (Real3)(0), (Real3)(0)}, 0, i < counts.sources ? 0 : LONG_MAX);
     if (i == 0) blocks[0] = (Block){0, UNSTARTED, 0}, blocks[1] = (Block){0, 0, 0};
+}
+
+// Bodies with different steps do not pull on each other quite equally. Where mergers are to keep an isolated system's
+// momentum, it is noted before each sub-interval, and what the steps have added to it is taken away after.
+kernel void block_keep_momentum(SYSTEM_ARGUMENTS, global Real4 *noted, uint is_after) {
+    if (get_global_id(0) > 0) return;
+    Real4 total = 0;
+    for (uint i = 0; i < counts.sources; i++) total += position_mass[i].w * (Real4)(velocity[i].xyz, 1);
+    const Real4 drift = (Real4)((total.xyz - noted->xyz) / total.w, 0);
+    for (uint i = 0; is_after && i < counts.sources; i++) velocity[i] -= position_mass[i].w > 0 ? drift : 0;
+    *noted = total;
 }
 
 #if IN_ONE_GROUP

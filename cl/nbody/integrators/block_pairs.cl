@@ -1,4 +1,4 @@
-// Binaries and close passages, integrated apart by Encke's method: a pair follows its Kepler orbit exactly,
+// Binaries and close passages, integrated apart: a pair follows its Kepler orbit exactly,
 // and Hermite's scheme integrates only the departure from that. So its error is in proportion to its
 // perturbation, which is the tide on it as a part of its own pull.
 #include "nbody/integrators/block_state.cl"
@@ -6,8 +6,8 @@
 #include "nbody/integrators/kepler.cl"
 
 // The perturbations below which a pair forms, and above which it parts.
-#define FORMS 1e-3
-#define PARTS 1e-2
+#define FORMS 0.1
+#define PARTS 0.25
 
 // A position and its first three derivatives.
 typedef struct {
@@ -56,13 +56,12 @@ ALWAYS_INLINE Motion osculating(Motion relative, Real gm, Real dt) {
 
 ALWAYS_INLINE Motion departure(Motion relative) { return (Motion){(Real3)(0), (Real3)(0), relative.acceleration, relative.jerk}; }
 
-// Takes a relative motion across a step, at whose end it has this perturbing acceleration and jerk.
-ALWAYS_INLINE Motion encke_corrected(Motion relative, Real gm, Real3 acceleration, Real3 jerk, Real dt) {
-    const Motion orbit = osculating(relative, gm, dt), guess = predicted(departure(relative), dt);
-    const Motion displaced = own_pull(orbit.position + guess.position, orbit.velocity + guess.velocity, gm, 0);
-    const Motion excess = shifted(displaced, -1, own_pull(orbit.position, orbit.velocity, gm, 0));
-    const Motion off = corrected(departure(relative), acceleration + excess.acceleration, jerk + excess.jerk, dt);
-    return (Motion){orbit.position + off.position, orbit.velocity + off.velocity, acceleration, jerk};
+// Takes a relative motion across a step, at whose end it has this perturbing acceleration and jerk. Hermite's rule sums
+// the perturbation as a change to the orbit at each end. That is symmetric in time, so errors do not add up over many orbits.
+ALWAYS_INLINE Motion perturbed_orbit(Motion it, Real gm, Real3 acceleration, Real3 jerk, Real dt) {
+    it.position -= dt * dt / 12 * it.acceleration, it.velocity += dt / 2 * (it.acceleration + dt / 6 * it.jerk);
+    it = osculating(it, gm, dt);
+    return (Motion){it.position + dt * dt / 12 * acceleration, it.velocity + dt / 2 * (acceleration - dt / 6 * jerk), acceleration, jerk};
 }
 
 ALWAYS_INLINE Real perturbation_at(Real distance, Real gm, Real tide) { return 2 * tide * distance * distance * distance / gm; }
@@ -89,7 +88,7 @@ ALWAYS_INLINE Real pair_time(Motion relative, Real gm) {
 }
 
 // The step that gives a resolved pair the error that two single bodies would have.
-ALWAYS_INLINE Real encke_step(Motion relative, Real gm, Real tide, Real fraction) {
+ALWAYS_INLINE Real paired_step(Motion relative, Real gm, Real tide, Real fraction) {
     const Real perturbation = perturbation_at(sqrt(inner(relative.position, relative.position)), gm, tide);
     return fmin(0.5, 0.3 * fraction * inverse_root(sqrt(perturbation + 1e-30))) * pair_time(relative, gm);
 }

@@ -13,6 +13,8 @@
 #define EXACT (-1)
 // A tracer leaves the map if it could reach a planet in this many steps.
 #define STEPS_AWAY 2.5
+// Where the primary's tide is under this part of a planet's pull, a tracer follows its Kepler orbit about that planet.
+#define WEAK_TIDE 1e-5
 
 typedef struct {
     System system;
@@ -103,6 +105,32 @@ ALWAYS_INLINE bool finish_step(Tracer *it, const MapSteps *steps, uint *done) {
     return !escapes;
 }
 
+// The pull at the offset `d` from the planet k, less that on the planet, of all the other bodies.
+ALWAYS_INLINE Real3 tide_about(const Tracer *it, Sphere planet, Real3 d, Real time) {
+    Real3 tide = central_pull(it, planet.position + d) - central_pull(it, planet.position);
+    for (uint k = 0; k < it->planets; k++) {
+        if (k == planet.place) continue;
+        const Sphere other = planet_at(it, k, time, false);
+        const Real3 far = other.position - planet.position, near = far - d;
+        const Real a = inverse_root(inner(near, near)), b = inverse_root(inner(far, far));
+        tide += other.mass * (a * a * a * near - b * b * b * far);
+    }
+    return tide;
+}
+
+// A leapfrog step about a point-like planet, which is exact however close the tracer comes. It is as long as a step at the
+// distance `edge` would be. Gives the time after it.
+ALWAYS_INLINE Real orbit_planet(Tracer *it, Sphere planet, Real edge, Real time) {
+    Real3 d = it->x - planet.position, w = it->v - planet.velocity;
+    const Real speed2 = larger(planet.mass / edge, inner(w, w) + 2 * planet.mass * (1 / edge - inverse_root(inner(d, d))));
+    const Real left = it->dt - time, dt = next_step(left, speed2 / (EXTRAPOLATED_PART * EXTRAPOLATED_PART * edge * edge));
+    w += dt / 2 * tide_about(it, planet, d, time);
+    kepler_drift_one(&d, &w, planet.mass, dt);
+    planet = planet_at(it, planet.place, time + dt, false);
+    it->x = planet.position + d, it->v = planet.velocity + w + dt / 2 * tide_about(it, planet, d, time + dt);
+    return dt == left ? it->dt : time + dt;
+}
+
 // Takes one accurate step from `time` into the present one, or collides. Gives the time after that, or -1 if it is gone.
 ALWAYS_INLINE Real extrapolate(Tracer *it, Real time) {
     const System *system = &it->system;
@@ -113,6 +141,9 @@ ALWAYS_INLINE Real extrapolate(Tracer *it, Real time) {
         if (k == it->planets) other.position = other.velocity = 0;
         if (other.mass == 0) continue;
         const Real3 d = other.position - it->x, w = other.velocity - it->v;
+        const Real ratio2 = inner(d, d) / inner(it->x, it->x), edge3 = WEAK_TIDE * other.mass / central_gm(it);
+        if (!COLLISIONS && !OTHER_FORCES && system->constants->soft2 == 0 && k < it->planets && ratio2 * ratio2 * ratio2 < edge3 * edge3)
+            return orbit_planet(it, other, cbrt(edge3) * sqrt(inner(it->x, it->x)), time);
         rate2 = larger(passing_rate2(vectors_of(d), vectors_of(w), other.mass, system->constants->soft2), rate2);
         if (!looks_for_contacts(system)) continue;
         const Real distance = sqrt(inner(d, d)), reach = me.radius + other.radius;

@@ -45,7 +45,7 @@ pub use variations::Ensemble;
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
-use crate::geometry::Cuboid;
+use crate::geometry::{Cuboid, Vec3};
 use crate::numeric::apportion;
 use crate::particles::{DARK, KIND, Particle, SOFTENING, Table, units};
 use crate::solver::{
@@ -312,7 +312,13 @@ impl Appearance for Nbody {
             Quantity::new("radius", &unit(units::LENGTH), [visible_radius, 0.0], Palette::Stars),
             Quantity::new("eccentricity", "", [0.0, 1.0], Palette::Stars),
         ];
-        let bounds = Cuboid::around(centre.into(), visible_radius / 3f64.sqrt());
+        // A small system that orbits far out in a potential would soon leave a frame of its own.
+        let host = self.potential.first().map(|potential| Vec3::from(potential.position));
+        let orbit = host.map(|host| (host, 1.3 * (host - Vec3::from(centre)).norm()));
+        let (middle, radius) = orbit
+            .filter(|&(_, radius)| radius > 10.0 * visible_radius)
+            .unwrap_or((centre.into(), visible_radius));
+        let bounds = Cuboid::around(middle, radius / 3f64.sqrt());
         let places = self.bodies.iter().scan(0, |next, group| {
             *next += group.count();
             Some((group.model == Some(bodies::Model::Disc)).then(|| *next - group.count()..*next))

@@ -53,6 +53,8 @@ pub struct BlockHermite<R> {
     sources: Buffer<R>,
     due: Buffer<u32>,
     blocks: Buffer<Block>,
+    /// The total at the start of a sub-interval, in an isolated system whose bodies collide.
+    momentum: Option<Buffer<[R; 4]>>,
     /// How many blocks the last sub-interval was given. It decides only when the host looks.
     last_blocks: usize,
 }
@@ -66,7 +68,10 @@ impl<R: Real> BlockHermite<R> {
     ) -> Self {
         // A cluster's orbits are chaotic, so its steps need only keep its statistics right.
         let looseness = if nbody.statistics.is_granular { 3.0 } else { 25.0 };
+        let is_isolated = nbody.potential.is_empty() && !nbody.has_extra_forces();
         Self {
+            momentum: (is_isolated && nbody.collisions.is_some())
+                .then(|| layout.scratch("block.momentum", 1)),
             dt: context.time.fixed_dt(),
             fraction: (looseness * nbody.tolerance.powf(0.25)).min(0.3),
             has_pairs: nbody.softening() == 0.0 && !nbody.has_extra_forces(),
@@ -110,6 +115,13 @@ impl<R: Real> BlockHermite<R> {
             Work::Items(count.next_multiple_of(8)),
             &common,
         )?;
+        let keep_momentum = |is_after: u32| {
+            self.momentum.iter().try_for_each(|noted| {
+                let kernel = (program, "block_keep_momentum");
+                system.launch(on, number, kernel, Work::Items(1), &[noted, &Value(is_after)])
+            })
+        };
+        keep_momentum(0)?;
         let (mut given, groups) = (0, Work::Groups(count.min(2 * on.tuning.units)));
 
         while given == 0 || on.read(&self.blocks)?.iter().all(|block| block.now <= END) {
@@ -126,6 +138,7 @@ impl<R: Real> BlockHermite<R> {
             }
             given += turns;
         }
+        keep_momentum(1)?;
         self.last_blocks = given;
         Ok(())
     }
