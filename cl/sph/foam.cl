@@ -7,7 +7,7 @@
 // which is measured against `fast`, the most that the scene is expected to reach.
 kernel void sph_paint_foam(CANVAS_ARGUMENTS, const Grid grid, global const uint *starts, global const uint *order, const Water water,
                            global const Population *population, global const float4 *position_id,
-                           global const float4 *velocity_strain, float fast) {
+                           global const float4 *velocity_strain, uint ids_fit, float fast) {
     const uint i = get_global_id(0);
     if (i >= painting.count || i >= population->live || is_lost(position_id[i].xyz)) return;
     const float3 p = position_id[i].xyz, v = velocity_strain[i].xyz;
@@ -25,5 +25,5 @@ kernel void sph_paint_foam(CANVAS_ARGUMENTS, const Grid grid, global const uint 
     // Deep in the water this is 1.
     const float filled = weights * water.peak * (2.0f / 7.0f);
     const float foam = smoothstep(0.04f, 0.17f, agitation / (fast * weights + 1e-20f)), spray = 1.0f - smoothstep(0.05f, 0.25f, filled);
-    marks[painting.by_id ? id_in(position_id[i]) : i].s45 = (uchar2)(byte_of(lively * at_least(foam, spray)), byte_of(lively * spray));
+    marks[painting.by_id && ids_fit ? id_in(position_id[i]) : i].s45 = (uchar2)(byte_of(lively * at_least(foam, spray)), byte_of(lively * spray));
 }

@@ -1,73 +1,94 @@
-// The sums over neighbours. They read copies of the fluid and of the walls that are in the grid's order.
+// The sums over neighbours that give the water's rates of change.
+//
+// The host sets FULL if the liquid has no free surface, MOVING if any wall moves, and THICK if `thick.cl` is to follow.
 #include "sph/pairs.cl"
 
-// A wall particle takes the pressure of the fluid near it, and the velocity that makes their mean its
-// own.
+// A wall particle takes the pressure of the fluid near it, and the ghost velocity that makes their mean its own.
 CLUSTER_KERNEL void sph_walls(const Grid grid, global const uint *restrict starts, const Water water,
                               global const Timer *restrict timer, global const float4 *restrict position_pressure,
                               global const float4 *restrict velocity_volume, global const float4 *restrict wall_position_volume,
-                              uint wall_count,
-                              global float4 *restrict wall_position_pressure, global float4 *restrict wall_velocity_volume) {
+                              global const float4 *restrict wall_acceleration, uint wall_count,
+                              global float4 *restrict wall_position_pressure, global float4 *restrict wall_velocity_volume,
+                              global float4 *restrict wall_ghost_volume) {
     DECLARE_CLUSTER(cluster, wall_count);
-    Lanes3 weight = lanes_repeat(weight_now(&water, timer));
-    if (PADDLE) weight.x -= cluster_load(cluster, wall_position_volume).scalar < 0.0f ? (Lanes)(timer->paddle_acceleration) : (Lanes)(0.0f);
-    const FluidSample fluid = sample_fluid(&grid, starts, &water, position_pressure, velocity_volume, cluster, wall_position_volume, weight);
+    Lanes3 weight = weights_at(&water, timer, cluster_load(cluster, wall_position_volume).vector);
+    if (MOVING) lanes_accumulate(&weight, (Lanes)(-1.0f), cluster_load(cluster, wall_acceleration).vector);
+    const FluidSample fluid = sample_fluid(&grid, starts, &water, position_pressure, velocity_volume, cluster, wall_position_volume, weight, NO_SLIP);
     FOR_MY_MEMBERS(k, cluster) {
         const uint i = cluster.first + k;
-        // Walls do not pull, or water would hang from them.
-        const float pressure = at_least(lane_of(fluid.pressure, k), 0.0f), at_rest = volume_in(wall_position_volume[i]);
-        const float volume = pressure > 0.0f ? at_rest * tait_volume(pressure, water.sound_speed) : at_rest;
-        const float3 own = (float3)(at_rest < 0.0f ? timer->paddle_speed : 0.0f, 0.0f, 0.0f);
-        wall_position_pressure[i] = (float4)(wall_position_volume[i].xyz, pressure);
-        wall_velocity_volume[i] = (float4)(2.0f * own - lane_of3(fluid.velocity, k), volume);
+        const float3 position = wall_position_volume[i].xyz, own = MOVING ? wall_velocity_volume[i].xyz : (float3)(0.0f);
+        // Where there is air, walls do not pull, or water would hang from them.
+        const float pressure = at_least(lane_of(fluid.pressure, k), FULL ? -0.1f * water.sound_speed * water.sound_speed : 0.0f);
+        const float volume = volume_in(wall_position_volume[i]) * (pressure != 0.0f ? tait_volume(pressure, water.sound_speed) : 1.0f);
+        const float3 sliding = position.z > water.tank_high.z ? water.lid_velocity : (float3)(0.0f);
+        wall_position_pressure[i] = (float4)(position, pressure);
+        wall_velocity_volume[i] = (float4)(own, volume);
+        if (NO_SLIP) wall_ghost_volume[i] = (float4)(2.0f * (own + sliding) - lane_of3(fluid.velocity, k), volume);
     }
 }
 
-// The members of a cluster of the fluid.
+// A cluster's sums over its neighbours. Those over the kernel's gradient lack `gradient_scale`.
 typedef struct {
-    Lanes3 velocity;
-    Lanes pressure, volume;
-} Particles;
-
-// Their sums over their neighbours. Those over the kernel's gradient lack `gradient_scale`.
-typedef struct {
-    Lanes3 force;
+    Lanes3 force;     // without the part that is in proportion to the particle's own pressure
     Lanes inflow;     // of volume towards each, which compresses it
     Lanes diffusion;  // of density
+    Lanes3 deepening; // the gradient of the part of its kernel that the fluid fills
+    Lanes spread;     // the divergence of position, which is the number of dimensions unless a surface is near
+    Lanes straining;  // about the size of the rate of strain
     // Over walls only.
     Lanes wall_fraction;  // of its kernel, less the factor `peak`
     Lanes3 inwards;       // the gradient of that fraction
     Lanes wall_approach;  // the walls' velocity along that gradient
 } Sums;
 
-// `settling` is the particle's volume times the weight, over the square of the speed of sound. Only the
-// part of the density's differences that is not hydrostatic diffuses, so still water stays still:
-// Fourtakas et al. (Comput. Fluids 190, 2019).
-ALWAYS_INLINE void add_fluid_pair(Sums *sums, const Water *water, Particles me, Neighbour other, Lanes3 settling) {
+ALWAYS_INLINE void add_fluid_pair(Sums *sums, const Water *water, Members me, Neighbour other) {
     const Lanes slope = wendland_slope(other.t), weight = slope * other.volume;
-    const Lanes3 relative = lanes_towards(me.velocity, other.velocity);
-    add_pair_force(&sums->force, water, other, weight, me.pressure, relative, true);
-    sums->inflow -= weight * lanes_dot(relative, other.offset);
-    sums->diffusion += slope * (me.volume - other.volume);
-    sums->diffusion -= weight * lanes_dot(settling, other.offset);
+    const Lanes3 relative = lanes_towards(me.vector, other.velocity);
+    const Lanes parting = lanes_dot(relative, other.offset);
+    add_pair_force(&sums->force, water, other, weight, other.pressure, relative);
+    lanes_accumulate(&sums->deepening, weight, other.offset);
+    sums->inflow -= weight * parting;
+    sums->diffusion += slope * (me.scalar - other.volume);
+    if (SHIFTING) sums->straining += weight * lanes_abs(parting);
+    if (SHIFTING && !FULL) sums->spread += weight * other.r2;
 }
 
-// The wall's `velocity` is for viscosity alone. Its true one is 0, or the paddle's.
-ALWAYS_INLINE void add_wall_pair(Sums *sums, const Water *water, Particles me, Neighbour wall, float paddle_speed) {
-    const bool is_paddle = PADDLE && wall.volume < 0.0f;
-    const Lanes weight = wendland_slope(wall.t) * (is_paddle ? -wall.volume : wall.volume);
-    const Lanes wall_approach = (is_paddle ? paddle_speed : 0.0f) * wall.offset.x, approach = lanes_dot(me.velocity, wall.offset);
-    add_pair_force(&sums->force, water, wall, weight, me.pressure, lanes_towards(me.velocity, wall.velocity), NO_SLIP);
-    sums->inflow += weight * (PADDLE ? approach - wall_approach : approach);
-    sums->wall_fraction += weight * wall.t * (5.0f - 4.0f * wall.t);
+ALWAYS_INLINE void add_wall_pair(Sums *sums, Neighbour wall) {
+    const Lanes weight = wendland_slope(wall.t) * wall.volume;
+    lanes_accumulate(&sums->force, -weight * wall.pressure, wall.offset);
     lanes_accumulate(&sums->inwards, weight, wall.offset);
-    if (PADDLE) sums->wall_approach += weight * wall_approach;
+    sums->wall_fraction += weight * wall.t * (5.0f - 4.0f * wall.t);
+    if (MOVING) sums->wall_approach += weight * lanes_dot(lanes_repeat(wall.velocity), wall.offset);
+    if (SHIFTING && !FULL) sums->spread += weight * wall.r2;
+}
+
+ALWAYS_INLINE void add_up(Sums *sums, Cluster cluster) {
+    sums->force = cluster_total3(cluster, sums->force), sums->deepening = cluster_total3(cluster, sums->deepening);
+    sums->inwards = cluster_total3(cluster, sums->inwards), sums->wall_fraction = cluster_total(cluster, sums->wall_fraction);
+    sums->inflow = cluster_total(cluster, sums->inflow), sums->diffusion = cluster_total(cluster, sums->diffusion);
+    if (MOVING) sums->wall_approach = cluster_total(cluster, sums->wall_approach);
+    if (SHIFTING) sums->straining = cluster_total(cluster, sums->straining);
+    if (SHIFTING && !FULL) sums->spread = cluster_total(cluster, sums->spread);
 }
 
 // The deceleration in the zone that absorbs waves.
 static inline float3 wave_damping(const Water *water, float3 position, float3 velocity) {
     const float depth = at_least(position.x - water->damping_start, 0.0f);
     return water->damping_gain * depth * depth * velocity;
+}
+
+// Particles move down the gradient of their concentration (Lind et al., J. Comput. Phys. 231, 2012), as fast as the flow
+// strains them out of order (Michel et al., J. Comput. Phys. 459, 2022). Those near a free surface stay where they are.
+static inline float3 shift_of(const Water *water, float3 crowding, float straining, float spread, float dt) {
+    const float inside = FULL ? 1.0f : at_most(at_least((spread / water->dimensions - 0.98f) / 0.02f, 0.0f), 1.0f);
+    return -inside * at_most(water->shifting * straining * dt, 0.3f) * water->h * water->h * crowding;
+}
+
+// In an outlet's buffer, the pressure is that of still water at the outlet's level.
+static inline float strain_in_outlet(const Water *water, float3 position, float3 normal) {
+    const float3 levels = normal > 0.0f ? water->level_high : normal < 0.0f ? water->level_low : (float3)(-INFINITY);
+    const float depth = at_least(at_least(at_least(levels.x, levels.y), levels.z) - position.z, 0.0f);
+    return tait_strain(-water->gravity.z * depth, water->sound_speed);
 }
 
 // A thin sheet has no pressure to hold it off a wall. Walls fill half the kernel at their face, so a
@@ -88,48 +109,64 @@ ALWAYS_INLINE float3 stop_at_walls(float3 *velocity, float3 *acceleration, float
 // Finds each particle's acceleration and rate of strain, completes its sub-interval with them, and
 // writes it back to the store in the grid's order. `midway` is its velocity and strain half way through.
 // With `only_rates`, no time passes and the velocities stay as they are.
-CLUSTER_KERNEL void sph_forces(const Grid grid, global const uint *restrict starts, global const uint *restrict wall_starts,
-                               const Water water, global const Timer *restrict timer, global const Population *restrict population,
-                               global const float4 *restrict position_pressure, global const float4 *restrict velocity_volume,
-                               global const float4 *restrict wall_position_pressure, global const float4 *restrict wall_velocity_volume,
-                               global const float4 *restrict midway, global const uint *restrict id,
-                               global float4 *restrict position_id, global float4 *restrict velocity_strain,
-                               global float4 *restrict rates, global float4 *restrict stopped, uint only_rates,
-                               global uint *fault) {
+CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict midway, global const uint *restrict id,
+                               global const float *restrict capillary_pressure, global float4 *restrict position_id,
+                               global float4 *restrict velocity_strain, global float4 *restrict rates,
+                               global float4 *restrict stopped, uint only_rates, global uint *fault) {
     DECLARE_CLUSTER(cluster, population->live);
-    const Members motion = cluster_load(cluster, velocity_volume);
-    const Particles me = {motion.vector, cluster_load(cluster, position_pressure).scalar, motion.scalar};
-    const float c = water.sound_speed, paddle_speed = timer->paddle_speed;
-    Lanes3 settling = lanes_zero();
-    lanes_accumulate(&settling, me.volume, lanes_repeat(weight_now(&water, timer) / (c * c)));
-
-    Sums sums = {lanes_zero(), (Lanes)(0.0f), (Lanes)(0.0f), (Lanes)(0.0f), lanes_zero(), (Lanes)(0.0f)};
-    FOR_EACH_PAIR(other, cluster, position_pressure, &grid, starts, position_pressure, velocity_volume)
-        add_fluid_pair(&sums, &water, me, neighbour_of(other, &water), settling);
-    FOR_EACH_PAIR(wall, cluster, position_pressure, &grid, wall_starts, wall_position_pressure, wall_velocity_volume)
-        add_wall_pair(&sums, &water, me, neighbour_of(wall, &water), paddle_speed);
-    const Lanes3 force = cluster_total3(cluster, sums.force), inwards = cluster_total3(cluster, sums.inwards);
-    const Lanes compression = cluster_total(cluster, sums.inflow + water.diffusion * sums.diffusion);
-    const Lanes wall_fraction = cluster_total(cluster, sums.wall_fraction) * water.peak;
-    if (PADDLE) sums.wall_approach = cluster_total(cluster, sums.wall_approach);
+    const Members me = cluster_load(cluster, velocity_volume);
+    const Lanes zero = 0.0f;
+    Sums sums = {lanes_zero(), zero, zero, lanes_zero(), zero, zero, zero, lanes_zero(), zero};
+    FOR_EACH_IN_FLUID(other, cluster, position_pressure, velocity_volume) add_fluid_pair(&sums, &water, me, other);
+    FOR_EACH_IN_WALLS(wall, cluster, position_pressure, wall_velocity_volume) add_wall_pair(&sums, wall);
+#if NO_SLIP
+    FOR_EACH_IN_WALLS(wall, cluster, position_pressure, wall_ghost_volume)
+        add_pair_force(&sums.force, &water, wall, wendland_slope(wall.t) * wall.volume, zero, lanes_towards(me.vector, wall.velocity));
+#endif
+    add_up(&sums, cluster);
 
     FOR_MY_MEMBERS(k, cluster) {
         const uint i = cluster.first + k;
-        const float3 position = position_pressure[i].xyz;
-        const float gradient = gradient_scale(&water), half_dt = 0.5f * timer->dt, volume = volume_in(velocity_volume[i]);
-        float3 acceleration = water.gravity + timer->shaking + gradient * volume * lane_of3(force, k) -
-                              wave_damping(&water, position, velocity_volume[i].xyz);
-        float3 velocity = midway[i].xyz + half_dt * acceleration;
-        const float strain_rate = gradient * lane_of(compression, k) / volume, strain = strain_in(midway[i]) + half_dt * strain_rate;
-        const float3 lost_velocity = stop_at_walls(&velocity, &acceleration, lane_of(wall_fraction, k), lane_of3(inwards, k),
-                                                   lane_of(sums.wall_approach, k), timer->dt, only_rates);
+        const float3 position = position_pressure[i].xyz, predicted = velocity_volume[i].xyz;
+        const float3 inwards = lane_of3(sums.inwards, k), deepening = lane_of3(sums.deepening, k), crowding = deepening + inwards;
+        const float3 outlet = OUTLETS ? outlet_normal(&water, position) : (float3)(0.0f);
+        const float c = water.sound_speed, gradient = gradient_scale(&water), dt = timer->dt, volume = volume_in(velocity_volume[i]);
+        const float wall_fraction = lane_of(sums.wall_fraction, k) * water.peak, wall_approach = lane_of(sums.wall_approach, k);
+        const bool was_lost = is_lost(position), is_leaving = OUTLETS && dot3(outlet, outlet) > 0.0f;
+
+        // Under tension, a sum of two pressures would tear the liquid open, so it takes their difference (Sun et al., Comput.
+        // Phys. Commun. 224, 2018). So does an outlet's buffer, which feels no end to the liquid in that form.
+        float own_pressure = pressure_in(position_pressure[i]);
+        if (is_leaving || (FULL && own_pressure < 0.0f)) own_pressure = -own_pressure;
+        if (TENSION && !is_leaving) own_pressure -= 2.0f * capillary_pressure[i];
+        float3 acceleration = free_fall(&water, timer, position, predicted) - wave_damping(&water, position, predicted) +
+                              gradient * volume * (lane_of3(sums.force, k) - own_pressure * crowding);
+
+        // Only the part of the density's differences that is not hydrostatic diffuses, so still water stays still
+        // (Fourtakas et al., Comput. Fluids 190, 2019).
+        const float3 settling = weight_at(&water, timer, position) / (c * c);
+        const float diffusion = lane_of(sums.diffusion, k) - volume * dot3(settling, deepening);
+        const float inflow = lane_of(sums.inflow, k) + dot3(predicted, inwards) - wall_approach;
+        float strain_rate = gradient * (inflow + water.diffusion * diffusion) / volume, strain = strain_in(midway[i]) + 0.5f * dt * strain_rate;
+
+        float3 velocity = midway[i].xyz + (THICK ? 0.0f : 0.5f * dt) * acceleration, shifted = position;
+        if (is_leaving) {
+            velocity *= outlet * outlet, acceleration *= outlet * outlet;
+            strain = only_rates ? strain : strain_in_outlet(&water, position, outlet), strain_rate = 0.0f;
+        } else if (SHIFTING && !was_lost) {
+            const float3 shift = shift_of(&water, gradient * crowding, gradient * lane_of(sums.straining, k), gradient * lane_of(sums.spread, k), dt);
+            shifted = WRAPS ? grid_offset(&grid, (float3)(0.0f), position + shift) : position + shift;
+            strain += dot3(settling, shift);
+        }
+        const float3 lost_velocity = is_leaving ? (float3)(0.0f) : stop_at_walls(&velocity, &acceleration, wall_fraction, inwards, wall_approach, dt, only_rates);
+
         // Even the corner of a tank fills only 7/8 of the kernel, so this particle is inside a solid.
-        const bool was_lost = is_lost(position), has_leaked = !was_lost && lane_of(wall_fraction, k) > 0.97f;
+        const bool has_leaked = !was_lost && wall_fraction > 0.97f;
         // A liquid that outruns its sound, or is squeezed by half, is no longer being simulated.
         require(was_lost || (dot3(velocity, velocity) < 4.0f * c * c && strain * strain < 0.25f), fault);
-        position_id[i] = with_id(has_leaked ? place_of_the_lost(LEAKED) : position, id[i]);
+        position_id[i] = with_id(has_leaked ? place_of_the_lost(LEAKED) : shifted, id[i]);
         velocity_strain[i] = was_lost || has_leaked ? (float4)(0.0f) : (float4)(velocity, strain);
         rates[i] = was_lost || has_leaked ? (float4)(0.0f) : (float4)(acceleration, strain_rate);
-        if (FORCE_GAUGES) stopped[i] = (float4)(was_lost ? (float3)(0.0f) : lost_velocity, 0.0f);
+        if (LOADS) stopped[i] = (float4)(was_lost ? (float3)(0.0f) : lost_velocity / at_least(wall_fraction, 0.4f), 0.0f);
     }
 }

@@ -8,8 +8,9 @@ kernel void sph_hide_all(CANVAS_ARGUMENTS) {
     if (get_global_id(0) < painting.count) hide(CANVAS, get_global_id(0));
 }
 
+// Ids fit the points unless inlets keep making new ones.
 kernel void sph_paint(CANVAS_ARGUMENTS, const Water water, global const Population *population,
-                      global const float4 *position_id, global const float4 *velocity_strain) {
+                      global const float4 *position_id, global const float4 *velocity_strain, uint ids_fit) {
     const uint i = get_global_id(0);
     if (i >= painting.count) return;
     const float3 p = position_id[i].xyz, v = velocity_strain[i].xyz;
@@ -21,7 +22,7 @@ kernel void sph_paint(CANVAS_ARGUMENTS, const Water water, global const Populati
     const float value = painting.quantity == 0   ? sqrt(dot3(v, v))
                         : painting.quantity == 1 ? tait_pressure(strain, water.sound_speed)
                                                  : 1.0f + strain;
-    paint(CANVAS, painting.by_id ? id_in(position_id[i]) : i, p, v, value, 1.0f, 1.0f);
+    paint(CANVAS, painting.by_id && ids_fit ? id_in(position_id[i]) : i, p, v, value, 1.0f, 1.0f);
 }
 
 // The kinetic, potential and internal energies for each unit of a particle's mass, and the largest strain.

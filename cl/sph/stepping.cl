@@ -22,34 +22,8 @@ GROUP_KERNEL void sph_extremes(global const Population *population, global const
     reduce_put(partials, 2, (Accumulator)(acceleration2, 0.0f), true, scratch);
 }
 
-// What moves the walls. Each `turn` is the phase that one tick adds, in 2^-64 of a cycle.
-typedef struct {
-    float3 shaking;  // the greatest acceleration
-    ulong shake_turn, shake_end, paddle_turn;
-    float paddle_amplitude, paddle_frequency;
-} WallMotion;
-
-static inline float half_turns(ulong ticks, ulong turn) { return (int)(ticks * turn >> 32) * 0x1p-31f; }
-
-// Sets the walls' motion at the timer's time. The paddle eases in as 1 - exp(-2 t / period), so that it
-// starts from rest.
-static inline void move_walls(global Timer *timer, const WallMotion *motion) {
-    const ulong ticks = timer->ticks;
-    const float w = motion->paddle_frequency, k = w / M_PI_F, phase = half_turns(ticks, motion->paddle_turn);
-    const float fading = exp(-(float)ticks * (float)motion->paddle_turn * 0x1p-63f), s = sinpi(phase), c = cospi(phase);
-    timer->paddle_displacement = motion->paddle_amplitude * ((1.0f - fading) * s);
-    timer->paddle_speed = motion->paddle_amplitude * ((1.0f - fading) * w * c + k * fading * s);
-    timer->paddle_acceleration = motion->paddle_amplitude * (-(1.0f - fading) * w * w * s + k * fading * (2.0f * w * c - k * s));
-    timer->shaking = motion->shaking * (ticks < motion->shake_end ? sinpi(half_turns(ticks, motion->shake_turn)) : 0.0f);
-}
-
-kernel void sph_move_walls(const WallMotion motion, global Timer *timer) {
-    if (get_global_id(0) == 0) move_walls(timer, &motion);
-}
-
 // Chooses the next sub-interval and moves the clock by it. `cfl` is 0 where it does not adapt.
-GROUP_KERNEL void sph_tick(global const Accumulator *extremes, uint chunks, const Water water, const WallMotion motion,
-                           float longest, float cfl, ulong end, global Timer *timer) {
+GROUP_KERNEL void sph_tick(global const Accumulator *extremes, uint chunks, const Water water, float longest, float cfl, ulong end, global Timer *timer) {
     local Accumulator scratch[GROUP];
     const Accumulator present = reduce_total(extremes, 0, chunks, false, scratch);
     const float speed2 = reduce_total(extremes, 1, chunks, true, scratch).x;
@@ -65,8 +39,7 @@ GROUP_KERNEL void sph_tick(global const Accumulator *extremes, uint chunks, cons
     timer->ticks += ticks;
     timer->updates += (long)present.x + (long)present.y;
     timer->dt = ticks * (1.0f / LONGEST) * longest;
-    move_walls(timer, &motion);
-}
+    }
 
 // The first half of the kick, and the drift.
 kernel void sph_drift(const Grid grid, const Water water, global const Timer *timer, global const Population *population,
@@ -77,7 +50,7 @@ kernel void sph_drift(const Grid grid, const Water water, global const Timer *ti
     float3 p = grid_offset(&grid, (float3)(0.0f), position_id[i].xyz + timer->dt * midway.xyz);
     const float3 beyond = fmax(water.tank_low - p, p - water.tank_high);
     if (at_least(at_least(beyond.x, beyond.y), beyond.z) > water.loss_margin)
-        p = place_of_the_lost(p.z > water.spill_height ? SPILLED : LEAKED);
+        p = place_of_the_lost(is_in_outlet(&water, p) ? DRAINED : p.z > water.spill_height ? SPILLED : LEAKED);
     velocity_strain[i] = midway;
     position_id[i] = with_id(p, id_in(position_id[i]));
 }
@@ -99,7 +72,7 @@ kernel void sph_gather(global const uint *order, const Water water, global const
     id[i] = id_in(position_id[from]);
 }
 
-// Flags the particles to keep, and adds the others to the counts of the SPILLED and the LEAKED.
+// Flags the particles to keep, and counts the others by their fates.
 kernel void sph_flag_lost(global const Population *population, global const float4 *position_id, global uint *keep,
                           global uint *losses) {
     const uint i = get_global_id(0);
@@ -108,18 +81,23 @@ kernel void sph_flag_lost(global const Population *population, global const floa
     if (!keep[i]) atomic_inc(losses + fate_at(position_id[i].xyz));
 }
 
-// Moves the paddle's particles from where they are at rest. Their volumes become negative, which tells them
-// apart without another load.
-kernel void sph_place_walls(global const Timer *timer, global const float4 *at_rest, global const uint *tag, uint count,
-                            global float4 *placed) {
+// Before the start, moves still water a little way along its acceleration, towards the places where it can rest. Its
+// pressure is held to that under a surface at `level`, plus `background`.
+kernel void sph_relax(const Grid grid, const Water water, float level, float background, global const Population *population,
+                      global float4 *position_id, global float4 *velocity_strain, global const float4 *rates) {
     const uint i = get_global_id(0);
-    if (i >= count) return;
-    const float4 wall = at_rest[i];
-    placed[i] = tag[i] == PADDLE_TAG ? (float4)(wall.x + timer->paddle_displacement, wall.yz, -volume_in(wall)) : wall;
+    if (i >= population->live || is_lost(position_id[i].xyz)) return;
+    const float g = -water.gravity.z * water.bounded.z, h = water.h;
+    const float stiffness = 2.0f * (background + g * at_least(level - position_id[i].z, 0.0f)) + 2.0f * g * h;
+    const float3 drive = water.gravity * (1.0f - water.bounded), step = (rates[i].xyz - drive) * (0.5f * h * h / stiffness);
+    const float part = is_in_outlet(&water, position_id[i].xyz) ? 0.0f : at_most(0.05f * h * quick_rsqrt(dot3(step, step) + FLT_MIN), 1.0f);
+    const float3 p = grid_offset(&grid, (float3)(0.0f), position_id[i].xyz + part * step);
+    position_id[i] = with_id(p, id_in(position_id[i]));
+    velocity_strain[i] = (float4)((float3)(0.0f), tait_strain(background + g * at_least(level - p.z, 0.0f), water.sound_speed));
 }
 
-kernel void sph_gather_walls(global const uint *order, uint count, global const float4 *placed, global const uint *tag,
-                             global float4 *sorted_position_volume, global uint *sorted_tag) {
+// A copy of another of the store's arrays in the grid's order.
+kernel void sph_reorder(global const uint *order, global const Population *population, global const float4 *array, global float4 *sorted) {
     const uint i = get_global_id(0);
-    if (i < count) sorted_position_volume[i] = placed[order[i]], sorted_tag[i] = tag[order[i]];
+    if (i < population->live) sorted[i] = array[order[i]];
 }

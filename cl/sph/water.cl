@@ -8,8 +8,11 @@
 
 typedef struct {
     float3 gravity;
-    float3 tank_low, tank_high;  // the inner faces
-    float3 bounded;              // 0 along periodic axes, which bear no weight, and 1 along the others
+    float3 tank_low, tank_high;      // the inner faces, moved out by a paddle's stroke and by outlets' buffers
+    float3 bounded;                  // 0 along periodic axes, which bear no weight, and 1 along the others
+    float3 outlet_low, outlet_high;  // the faces that are outlets; the others are endlessly far
+    float3 level_low, level_high;    // the z of the surface that each of those holds
+    float3 lid_velocity;
     float sound_speed;
     float loss_margin;   // how far beyond a face a particle is lost
     float spill_height;  // above this, leaving the tank is a spill and not a leak
@@ -18,25 +21,44 @@ typedef struct {
     float peak;                         // a particle's volume times W at r = 0
     float diffusion;                    // 2 delta h c
     float artificial_viscosity;         // alpha h c
-    float laminar_viscosity;            // 2 nu
+    float laminar_viscosity;            // 2 (d + 2) nu in d dimensions, or 2 nu in Morris's form
     float damping_start, damping_gain;  // waves are damped at the rate gain (x - start)^2
+    float shifting;
+    float dimensions;
+    float surface_tension;  // over the density
+    float contact_cosine;
 } Water;
 
 // A sub-interval is a whole number of ticks, and the longest is 2^24 of them, so time adds up
 // exactly without double precision.
 #define LONGEST 0x1p24f
+
+// The time, and what the tank's own motion then adds to gravity: `shaking` at the origin, which changes by
+// `turning` for each metre along x, y and z, and the Coriolis force of its `spin`.
 typedef struct {
     ulong ticks;
     ulong updates;
-    float3 shaking;                                                 // what the tank's acceleration adds to gravity
-    float paddle_displacement, paddle_speed, paddle_acceleration;  // along x
+    float3 shaking, turning[3], spin, spin_rate;
     float dt;
 } Timer;
 
-// The part of gravity and of the tank's acceleration that the walls bear.
-static inline float3 weight_now(const Water *water, global const Timer *timer) {
-    return (water->gravity + timer->shaking) * water->bounded;
+static inline float3 gravity_at(const Water *water, global const Timer *timer, float3 p) {
+    return water->gravity + timer->shaking + p.x * timer->turning[0] + p.y * timer->turning[1] + p.z * timer->turning[2];
 }
+
+static inline float3 free_fall(const Water *water, global const Timer *timer, float3 position, float3 velocity) {
+    return gravity_at(water, timer, position) - 2.0f * (timer->spin.yzx * velocity.zxy - timer->spin.zxy * velocity.yzx);
+}
+
+// The part of that gravity which the walls bear.
+static inline float3 weight_at(const Water *water, global const Timer *timer, float3 p) { return gravity_at(water, timer, p) * water->bounded; }
+
+// The outward normal of the outlet whose buffer holds a point, or else 0.
+static inline float3 outlet_normal(const Water *water, float3 p) {
+    return p > water->outlet_high ? (float3)(1.0f) : p < water->outlet_low ? (float3)(-1.0f) : (float3)(0.0f);
+}
+
+static inline bool is_in_outlet(const Water *water, float3 p) { return dot3(outlet_normal(water, p), outlet_normal(water, p)) > 0.0f; }
 
 // Each array holds a vector and a number in one float4, so that both are one load. It is named for
 // the two, and these read the number.
@@ -47,12 +69,23 @@ static inline float volume_in(float4 vector_volume) { return vector_volume.w; }
 
 static inline float4 with_id(float3 position, uint id) { return (float4)(position, as_float(id)); }
 
-// What a wall particle belongs to. Obstacles are numbered on from here.
+// What a wall particle belongs to: the tank, the paddle, an obstacle or an inlet, in that order.
+#define TANK_TAG 0
 #define PADDLE_TAG 1
+typedef struct {
+    uint tag;
+    // A wall under an obstacle bears some of the water's push on it. This `share` counts for the `sharer`'s gauges.
+    uint sharer;
+    float share;
+    float speed;  // of an inlet's particle
+} WallLabel;
 
 // Until the host has it removed, a lost particle waits where the grid ignores it, with its fate for a y.
 #define SPILLED 0
 #define LEAKED 1
+#define DRAINED 2
+// Their counts are followed by that of the particles that inlets have made.
+#define ENTERED 3
 static inline float3 place_of_the_lost(uint fate) { return (float3)(GRID_NOWHERE, (float)fate, 0.0f); }
 static inline bool is_lost(float3 position) { return position.x == GRID_NOWHERE; }
 static inline uint fate_at(float3 position) { return (uint)position.y; }
@@ -69,3 +102,9 @@ static inline float tait_energy(float s, float c) {
 
 // rho0 / rho at a pressure.
 static inline float tait_volume(float pressure, float c) { return powr(1.0f + 7.0f * pressure / (c * c), -1.0f / 7); }
+
+// The strain at a pressure. The series keeps a small one exact.
+static inline float tait_strain(float pressure, float c) {
+    const float x = pressure / (c * c);
+    return x * (1.0f - x * (3.0f - x * (13.0f - 65.0f * x)));
+}

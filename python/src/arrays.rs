@@ -38,6 +38,11 @@ pub fn reals<'py>(
     if factor == 1.0 { array } else { array.mul(factor)? }.extract()
 }
 
+pub fn triangles(py: Python, corners: Vec<[[f64; 3]; 3]>) -> PyResult<Bound<PyAny>> {
+    let shape = [corners.len(), 3, 3];
+    Ok(corners.into_flattened().into_flattened().into_pyarray(py).reshape(shape)?.into_any())
+}
+
 pub fn ids(name: &str, given: &Bound<PyAny>) -> PyResult<Vec<u64>> {
     let array = given.py().import("motes._arrays")?.call_method1("ids", (name, given))?;
     Ok(array.extract::<PyReadonlyArrayDyn<u64>>()?.as_slice()?.into())

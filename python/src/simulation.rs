@@ -301,6 +301,16 @@ impl Simulation {
         self.review(py, false).and_then(|()| readings.into_py_dict(py))
     }
 
+    /// A fluid scene's tank, obstacles and paddle where they now are, as an array of (triangles, 3, 3).
+    fn solids<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        arrays::triangles(py, self.read(py, motes::Simulation::solids)?)
+    }
+
+    /// A closed surface round a fluid scene's liquid, as an array of (triangles, 3, 3).
+    fn surface<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        arrays::triangles(py, self.read(py, motes::Simulation::surface)?)
+    }
+
     /// The collisions and escapes so far, as the columns of `events.csv`. It is empty if the scene has neither.
     fn events<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         arrays::columns(

@@ -60,9 +60,10 @@ pub fn sph(bench: &TestBench) -> Result<String> {
         let scene = Scene::from_toml(&format!("{TANK}{case}"))?;
         let table = scene.document().sph.as_ref().expect("it is a tank");
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;
+        let placed = simulation.particles()?;
         simulation.step(intervals.into())?;
         let (water, exact) =
-            (simulation.particles()?, sph::reference::simulate(table, 0.0004, intervals));
+            (simulation.particles()?, sph::reference::simulate(table, &placed, 0.0004, intervals));
         worst.hold("motion", 1e-4, distances(&water, &exact)?)?;
         let densities = water.columns[0].values.iter().zip(&exact.columns[0].values);
         worst.hold("density", 5e-6, densities.map(|(got, exact)| (got / exact - 1.0).abs()))?;

@@ -11,7 +11,7 @@ use super::colliders::{Barrier, Collider, PackedCollider};
 use crate::compute::{Buffer, Compute, Layout, kernel_structs};
 use crate::formats::{built_in, mesh};
 use crate::geometry::{
-    BoxIndex, BoxNode, Cuboid, Float3, Frame, Mesh, Shape, Triangle, Vec3, float3,
+    BoxIndex, BoxNode, Cuboid, Float3, Frame, Mesh, OpenShells, Shape, Triangle, Vec3, float3,
 };
 use crate::particles::Particle;
 use crate::text::grouped;
@@ -56,7 +56,7 @@ impl Obstacle {
     pub fn read_file(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         let Some(path) = &mut self.mesh else { return Ok(()) };
         *path = built_in::locate(folder, path);
-        let mesh = mesh::read(path, notes)?;
+        let mesh = mesh::read(path, OpenShells::Refused, notes)?;
         if mesh.triangles.len() > MOST_TRIANGLES {
             let [has, most] = [mesh.triangles.len(), MOST_TRIANGLES].map(|n| grouped(n as u64));
             let why = format!("it has {has} triangles, and an obstacle has at most {most}");

@@ -81,11 +81,18 @@ impl ShapeKeys {
                 return Err(Error::at_key(key, why));
             }
         };
-        let [roll, pitch, yaw] = self.rotation.map(f64::to_radians);
-        let rotation = Rotation3::from_euler_angles(roll, pitch, yaw);
-        let pose = Pose { scale: self.scale(), rotation, translation: self.position.into() };
+        let pose = Pose {
+            scale: self.scale(),
+            rotation: self.rotation(),
+            translation: self.position.into(),
+        };
         let solid = Solid { shape, pose };
         Ok(if dimensions == 2 { solid.shifted(-Vec3::y() * solid.centre().y) } else { solid })
+    }
+
+    pub fn rotation(&self) -> Rotation3<f64> {
+        let [roll, pitch, yaw] = self.rotation.map(f64::to_radians);
+        Rotation3::from_euler_angles(roll, pitch, yaw)
     }
 
     pub fn scale(&self) -> f64 {

@@ -1,5 +1,6 @@
 //! One file for each file format.
 
+pub mod bed;
 pub mod built_in;
 pub mod checkpoint;
 mod columns;
@@ -9,6 +10,7 @@ pub mod flam3;
 mod gadget;
 pub mod headings;
 pub mod mesh;
+pub mod named_columns;
 mod numpy;
 mod physics;
 pub mod picture;

@@ -1,4 +1,4 @@
-//! Closed surfaces made of triangles.
+//! Surfaces made of triangles.
 
 use std::collections::BTreeMap;
 use std::f64::consts::{PI, TAU};
@@ -7,7 +7,7 @@ use super::{Cuboid, Vec3, perpendiculars};
 
 pub type Triangle = [Vec3; 3];
 
-/// One or more closed shells. Which way their triangles face does not matter.
+/// One or more shells. Which way their triangles face does not matter.
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub triangles: Vec<Triangle>,
@@ -15,22 +15,63 @@ pub struct Mesh {
     pub shells: Vec<usize>,
     /// Whether each shell's triangles are known to face the same way. It may then overlap itself.
     pub is_oriented: bool,
+    /// The shells that are not closed, and so have no inside. They are in order.
+    pub open: Vec<usize>,
 }
 
 /// The sides of the polygons that stand for circles. Their area is then right to 0.1%.
 const SIDES: usize = 96;
 
 impl Mesh {
+    /// One closed shell.
+    pub fn of_shell(triangles: Vec<Triangle>) -> Self {
+        Self { shells: vec![0; triangles.len()], triangles, ..Self::default() }
+    }
+
+    /// One surface that has no inside.
+    pub fn of_sheet(triangles: Vec<Triangle>) -> Self {
+        Self { open: vec![0], ..Self::of_shell(triangles) }
+    }
+
+    pub fn is_open(&self, shell: usize) -> bool {
+        self.open.binary_search(&shell).is_ok()
+    }
+
+    /// One shell's outline in the plane y = 0, drawn out along y to `depth` on each side.
+    pub fn sliced(&self, depth: f64) -> Self {
+        // Corners often lie in the plane itself.
+        let level = 1.234_567e-9 * depth;
+        let quads = self.triangles.iter().filter_map(|&[a, b, c]| {
+            let crossing = |is_rising: bool| {
+                let crosses = |(from, to): &(Vec3, Vec3)| {
+                    (from.y < level) == is_rising && (to.y < level) != is_rising
+                };
+                let (from, to) = [(a, b), (b, c), (c, a)].into_iter().find(crosses)?;
+                Some(from.lerp(&to, (level - from.y) / (to.y - from.y)))
+            };
+            let ([p, q], out) = ([crossing(true)?, crossing(false)?], Vec3::y() * depth);
+            Some([[p - out, p + out, q + out], [p - out, q + out, q - out]])
+        });
+        Self {
+            open: self.open.clone(),
+            is_oriented: self.is_oriented,
+            ..Self::of_shell(quads.flatten().collect())
+        }
+    }
+
     /// Each shell as a mesh of its own.
     pub fn split(&self) -> impl Iterator<Item = Self> {
         let mut shells = BTreeMap::<_, Vec<_>>::new();
         for (&triangle, shell) in self.triangles.iter().zip(&self.shells) {
             shells.entry(shell).or_default().push(triangle);
         }
-        shells.into_values().map(|triangles| Self {
-            shells: vec![0; triangles.len()],
-            triangles,
+        shells.into_iter().map(|(&shell, triangles)| Self {
             is_oriented: self.is_oriented,
+            ..if self.is_open(shell) {
+                Self::of_sheet(triangles)
+            } else {
+                Self::of_shell(triangles)
+            }
         })
     }
 
@@ -47,7 +88,7 @@ impl Mesh {
                 [[at(a, k), at(a, k + 1), at(b, k + 1)], [at(a, k), at(b, k + 1), at(b, k)]]
             })
             .collect();
-        Self { shells: vec![0; triangles.len()], triangles, is_oriented: false }
+        Self::of_shell(triangles)
     }
 
     pub fn sphere(centre: Vec3, radius: f64) -> Self {

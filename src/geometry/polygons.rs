@@ -1,6 +1,7 @@
-//! Joining a file's faces into closed shells.
+//! Joining a file's faces into shells.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::f64::consts::PI;
 
 use super::{BoxIndex, Cuboid, Mesh, Triangle, Vec3, perpendiculars};
 use crate::text::brief;
@@ -8,6 +9,18 @@ use crate::text::brief;
 /// Corners on the rim of a hole join within this part of the mesh's size. Text files often have
 /// only six digits.
 const WELD: f64 = 1e-5;
+
+/// A shell is a damaged solid, and no sheet, if a disc with the rim of its holes has under this part of its area.
+const SMALL_HOLES: f64 = 0.2;
+
+/// What to make of a shell that is not closed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OpenShells {
+    Refused,
+    /// They are sheets, unless they look like solids with holes.
+    WideOpen,
+    Sheets,
+}
 
 /// Faces with any number of corners, in which equal corners are one.
 #[derive(Default)]
@@ -154,25 +167,41 @@ impl Polygons {
         balance.values().all(|&sum| sum == 0)
     }
 
-    /// A surface with a hole has no inside, and is refused.
-    pub fn into_mesh(mut self) -> Result<Mesh, String> {
+    pub fn into_mesh(mut self, open_shells: OpenShells) -> Result<Mesh, String> {
         if self.corners.iter().any(|corner| !corner.norm().is_finite()) {
             return Err("it has a corner that is not a finite point".into());
         }
         self.weld(WELD * Cuboid::holding(self.corners.iter().copied()).size().norm());
         self.drop_repeats();
         let open = open_edges(self.faces.iter());
-        if let Some(&[id, _]) = open.first() {
-            let (count, [x, y, z]) = (open.len(), self.corners[id].data.0[0].map(brief));
-            return Err(format!(
-                "it is not closed: {count} edges border a hole, one at ({x}, {y}, {z}). Fill its holes in a mesh editor"
-            ));
-        }
         let mut mesh = Mesh { is_oriented: self.is_oriented(), ..Mesh::default() };
+        let mut rims = BTreeMap::<usize, f64>::new();
         for (face, shell) in self.faces.iter().zip(self.shells()) {
             mesh.triangles
                 .extend(triangles(&face.iter().map(|&id| self.corners[id]).collect::<Vec<_>>()));
             mesh.shells.resize(mesh.triangles.len(), shell);
+            for [a, b] in edges(face).filter(|&edge| open.binary_search(&undirected(edge)).is_ok())
+            {
+                *rims.entry(shell).or_default() += (self.corners[a] - self.corners[b]).norm();
+            }
+        }
+        mesh.open = rims.keys().copied().collect();
+        let sheets = || mesh.split().filter(|shell| shell.is_open(0)).zip(rims.values());
+        let is_damaged =
+            |(sheet, rim): (Mesh, &f64)| rim * rim / (4.0 * PI) < SMALL_HOLES * sheet.area();
+        if let Some(&[id, _]) = open.first()
+            && (open_shells == OpenShells::Refused
+                || open_shells == OpenShells::WideOpen && sheets().any(is_damaged))
+        {
+            let (count, [x, y, z]) = (open.len(), self.corners[id].data.0[0].map(brief));
+            let otherwise = if open_shells == OpenShells::Refused {
+                ""
+            } else {
+                ", or set sheet = true if it is meant to be open"
+            };
+            return Err(format!(
+                "it is not closed: {count} edges border a hole, one at ({x}, {y}, {z}). Fill its holes in a mesh editor{otherwise}"
+            ));
         }
         if mesh.triangles.is_empty() { Err("it has no triangles".into()) } else { Ok(mesh) }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nalgebra::Rotation3;
+use nalgebra::{Isometry3, Rotation3};
 
 use super::{Cuboid, Domain, Mesh, Vec3};
 
@@ -58,6 +58,13 @@ impl Solid {
     pub fn shifted(&self, offset: Vec3) -> Self {
         let pose = Pose { translation: self.pose.translation + offset, ..self.pose };
         Self { shape: self.shape.clone(), pose }
+    }
+
+    /// Where a rigid motion takes it.
+    pub fn moved(&self, by: &Isometry3<f64>) -> Self {
+        let rotation = by.rotation.to_rotation_matrix() * self.pose.rotation;
+        let translation = by.rotation * self.pose.translation + by.translation.vector;
+        Self { shape: self.shape.clone(), pose: Pose { rotation, translation, ..self.pose } }
     }
 
     /// The middle of its bounds or, for a half-space, the point on its face that describes it.

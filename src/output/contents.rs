@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use crate::formats::Format;
+use crate::solver::MeshKind;
 
 pub const SCENE: &str = "scene.toml";
 pub const DIAGNOSTICS: &str = "diagnostics.csv";
@@ -26,6 +27,8 @@ pub fn snapshot_stem(index: usize) -> String {
 #[derive(Clone, Debug)]
 pub struct Contents {
     pub formats: Vec<Format>,
+    /// What goes beside each state.
+    pub meshes: Vec<MeshKind>,
     pub snapshots: usize,
     pub has_gauges: bool,
     pub has_events: bool,
@@ -39,6 +42,8 @@ impl Contents {
     /// The files of the state with this stem.
     pub fn state(&self, stem: &str) -> impl Iterator<Item = PathBuf> + use<> {
         let extensions = self.formats.clone().into_iter().flat_map(Format::extensions);
+        let extensions =
+            extensions.copied().chain(self.meshes.clone().into_iter().map(MeshKind::extension));
         let stem = PathBuf::from(stem);
         extensions.map(move |extension| stem.with_extension(extension))
     }

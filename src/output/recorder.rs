@@ -11,7 +11,7 @@ use super::contents::{
 use super::log::{Kind, Log};
 use super::writer::Writer;
 use super::{Folder, NewFolder, RunRecord, Schedule};
-use crate::formats::{Format, table, vtu, write_whole};
+use crate::formats::{Format, mesh, table, vtu, write_whole};
 use crate::simulation::{Goal, Saved};
 use crate::solver::{Clock, Measures};
 use crate::text::exact;
@@ -164,10 +164,18 @@ impl Recorder {
 
     fn write_state(&mut self, simulation: &Simulation, stems: Vec<String>) -> Result<()> {
         let snapshot = simulation.snapshot()?;
+        let meshes = simulation.scene().family().meshes().into_iter();
+        let meshes =
+            meshes.map(|kind| Ok((kind, simulation.solver().mesh(simulation.compute(), kind)?)));
+        let meshes: Vec<_> = meshes.collect::<Result<_>>()?;
         let (folder, formats) =
             (self.folder.path().to_owned(), self.record.schedule.formats.clone());
         self.writer.submit(move || {
             stems.iter().try_for_each(|stem| {
+                meshes.iter().try_for_each(|(kind, triangles)| {
+                    let path = folder.join(stem).with_extension(kind.extension());
+                    write_whole(&path, |out| mesh::write_stl(out, triangles))
+                })?;
                 formats.iter().try_for_each(|f| f.write(&f.file(&folder.join(stem)), &snapshot))
             })
         })

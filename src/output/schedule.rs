@@ -87,6 +87,7 @@ impl Schedule {
     pub(super) fn contents(&self, scene: &Scene, end: f64) -> Contents {
         Contents {
             formats: self.formats.clone(),
+            meshes: scene.family().meshes(),
             snapshots: self.snapshots_by(end),
             has_gauges: scene.family().gauging().is_some(),
             has_events: scene.family().has_events(),

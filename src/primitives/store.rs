@@ -8,7 +8,7 @@ kernel_structs! {
     pub struct Population in "lib/population.cl" {
         pub live: u32,
         pub next_id: u32,
-        overflow: u32,
+        pub overflow: u32,
     }
 }
 

@@ -14,7 +14,7 @@ use super::trails::Trails;
 use super::{Output, Passes, Quality};
 use crate::compute::Marker;
 use crate::formats::picture::Pixels;
-use crate::geometry::{Cuboid, Vec3};
+use crate::geometry::{Cuboid, Solid, Vec3};
 use crate::graphics::{BYTES_PER_POINT, PointSet, failed};
 use crate::particles::units::TIME;
 use crate::scene::{Camera, ResolvedView};
@@ -42,6 +42,7 @@ pub struct SimulationView<S = Box<Simulation>> {
     next_range: [f64; 2],
     /// The simulated time of the set to draw.
     time: f64,
+    moving_solids: Vec<Solid>,
     pub simulation: S,
     resolved_view: ResolvedView,
     quality: Quality,
@@ -86,6 +87,7 @@ impl<S: DerefMut<Target = Simulation>> SimulationView<S> {
             is_unpainted: false,
             next_range: resolved_view.coloring.range,
             time: simulation.time(),
+            moving_solids: Vec::new(),
             simulation,
             resolved_view: resolved_view.clone(),
             quality,
@@ -250,6 +252,7 @@ impl<S: DerefMut<Target = Simulation>> SimulationView<S> {
             return self.repaint(false);
         }
         self.simulation.complete()?;
+        self.moving_solids = self.simulation.solver().moving_solids(self.simulation.compute())?;
         self.sets.reverse();
         self.sets[0].deliver(&self.passes.devices)?;
         (self.time, self.resolved_view.coloring.range) = (self.simulation.time(), self.next_range);
@@ -298,7 +301,7 @@ impl<S: DerefMut<Target = Simulation>> SimulationView<S> {
             DrawContext { passes: &self.passes, resolved_view: &self.resolved_view, camera, size };
         let renderer = self.renderer.take().filter(|renderer| renderer.size() == size);
         let renderer = self.renderer.insert(renderer.map_or_else(|| Renderer::new(&context), Ok)?);
-        self.scenery.place_moving(&context, &family.moving_solids(self.time))?;
+        self.scenery.place_moving(&context, &self.moving_solids)?;
         let system = family.physics().system;
         let stamp = format!(
             "t = {} {}",

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 pub const SIGNATURE: &str = "# The scene of this run, as Motes resolved it.";
 
 /// The keys whose values are paths.
-const PATH_KEYS: [&str; 3] = ["file", "mesh", "source"];
+const PATH_KEYS: [&str; 4] = ["bed", "file", "mesh", "source"];
 
 /// A path without any `builtin:`.
 fn plain(path: &Path) -> &Path {

@@ -77,7 +77,10 @@ fn velocity() -> Record {
 
 fn from_format_1(old: Format1, buffers: Buffers) -> Result<Header> {
     let Format1 { name, scene: text, memo, clock, device, run } = old;
-    let input_summary = if memo["census"].is_object() { sph_summary(&text, memo)? } else { memo };
+    let (input_summary, text) = match memo["census"].is_object() {
+        true => (sph_summary(&text, memo)?, with_first_sph_method(&text)?),
+        false => (memo, text),
+    };
     let scene =
         Scene::restore(&name, &text, input_summary.clone(), Path::new(""), &Overrides::default())?;
     let document = scene.document();
@@ -183,6 +186,14 @@ fn nbody_state(
     )]))
 }
 
+/// A run that began with format 1's only method goes on with it.
+fn with_first_sph_method(scene: &str) -> Result<String> {
+    let mut document: toml_edit::DocumentMut =
+        scene.parse().map_err(|cause| Error::input(format!("{cause}")))?;
+    document["sph"]["method"] = toml_edit::value("delta");
+    Ok(document.to_string())
+}
+
 /// Format 1 took a paddle's depth to be that of the deepest liquid on the floor, and its height
 /// gauges knew of no solids. Its runs go on as they began.
 fn sph_summary(scene: &str, mut memo: Value) -> Result<Value> {
@@ -229,14 +240,25 @@ fn sph_state(buffers: &Buffers, sph: &Sph) -> Result<State> {
     let timer = (0..4).fold(before_dt.number("dt", Float, TIME), |record, _| record.padding(Float));
     let mut totals = buffers.table(&[("timer", timer)], scale)?;
     totals.columns.extend([lost("spilled", 1.0), lost("leaked", 2.0)]);
+    totals.columns.extend(
+        ["drained", "entered"].map(|name| TypedColumn::new(name, NUMBER, Uint, 1, |_| 0.0)),
+    );
 
     let walls = [
         ("walls", position().number("relative_volume", Float, NUMBER)),
         ("wall_tags", Record::default().number("tag", Uint, NUMBER)),
     ];
+    let mut walls = buffers.table(&walls, scale)?;
+    for (name, scalar) in [("sharer", Uint), ("share", Float), ("speed", Float)] {
+        walls.set(TypedColumn::new(name, NUMBER, scalar, walls.len(), |_| 0.0));
+    }
+    // No solid moved freely, so the bodies had no state.
+    let mut bodies = Table::default();
+    bodies.grow(2 + sph.obstacle.len(), |_| 0.0);
     Ok(State::of([
         (PARTICLES, fluid.select(&present)),
-        ("walls", buffers.table(&walls, scale)?),
+        ("walls", walls),
+        ("bodies", bodies),
         ("totals", totals),
     ]))
 }

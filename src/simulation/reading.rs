@@ -1,7 +1,7 @@
 //! What can be read from a simulation. Reading never changes its trajectory.
 
 use super::stepping::Simulation;
-use crate::solver::Measures;
+use crate::solver::{Measures, MeshKind};
 use crate::{Array, Column, Particles, Result, Snapshot};
 
 impl Simulation {
@@ -36,6 +36,21 @@ impl Simulation {
     /// The readings of the scene's gauges, as in `gauges.csv`.
     pub fn gauges(&self) -> Result<Vec<(String, f64)>> {
         self.require_finite(self.plan.solver.gauges(&self.compute)?)
+    }
+
+    /// The triangles of a fluid scene's tank, obstacles and paddle, where they now are.
+    pub fn solids(&self) -> Result<Vec<[[f64; 3]; 3]>> {
+        self.corners(MeshKind::Solids)
+    }
+
+    /// The triangles of a closed surface round a fluid scene's liquid.
+    pub fn surface(&self) -> Result<Vec<[[f64; 3]; 3]>> {
+        self.corners(MeshKind::Surface)
+    }
+
+    fn corners(&self, kind: MeshKind) -> Result<Vec<[[f64; 3]; 3]>> {
+        let triangles = self.plan.solver.mesh(&self.compute, kind)?;
+        Ok(triangles.into_iter().map(|triangle| triangle.map(Into::into)).collect())
     }
 
     /// The collisions and escapes so far, as in `events.csv`, if the scene has any to look for.

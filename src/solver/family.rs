@@ -5,11 +5,11 @@ use std::path::Path;
 use super::clock::Time;
 use super::look::Look;
 use super::measures::Measures;
-use super::stepping::{Solver, SolverContext};
+use super::stepping::{MeshKind, Solver, SolverContext};
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
-use crate::geometry::{Domain, Solid, Triangle, Vec3};
+use crate::geometry::{Domain, Triangle, Vec3};
 use crate::particles::Table;
 use crate::{Error, Result};
 
@@ -123,11 +123,6 @@ pub trait Appearance {
     /// How the scene is drawn, where its `[view]` does not say.
     fn look(&self) -> Look;
 
-    /// The solids that move, where they are at this time.
-    fn moving_solids(&self, _time: f64) -> Vec<Solid> {
-        Vec::new()
-    }
-
     /// How far the whole scene has been moved at this time, as a tank is by shaking.
     fn displacement(&self, _time: f64) -> Vec3 {
         Vec3::zeros()
@@ -182,6 +177,11 @@ pub trait Reporting {
 
     /// The surfaces that a run writes to `solids.stl`.
     fn solids(&self) -> Vec<Triangle> {
+        Vec::new()
+    }
+
+    /// The meshes that a run writes beside each state.
+    fn meshes(&self) -> Vec<MeshKind> {
         Vec::new()
     }
 

@@ -16,5 +16,5 @@ pub use family::{Appearance, Dynamics, Family, InputFiles, Reporting};
 pub use look::{Backdrop, Image, Look, Quantity, Style, Volume};
 pub use measures::{Measures, measure, measures};
 pub use palette::{Gradient, Palette};
-pub use stepping::{Interactive, Observables, Solver, SolverContext};
+pub use stepping::{Interactive, MeshKind, Observables, Solver, SolverContext};
 pub use stir::{Motion, Stir, ViewerInput};

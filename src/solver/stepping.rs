@@ -8,6 +8,7 @@ use super::measures::Measures;
 use super::stir::{Motion, Stir, ViewerInput};
 use crate::compute::{Buffer, Compute, Tuning};
 use crate::formats::Array;
+use crate::geometry::{Solid, Triangle};
 use crate::particles::State;
 use crate::{Column, Particles, Result};
 
@@ -96,6 +97,23 @@ pub trait Solver: Observables + Interactive + Any + Send {
     }
 }
 
+/// A surface that changes as a simulation runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MeshKind {
+    Solids,
+    Surface,
+}
+
+impl MeshKind {
+    /// What follows a state's stem in the name of its file.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Solids => "solids.stl",
+            Self::Surface => "surface.stl",
+        }
+    }
+}
+
 /// What can be read from a solver. Reading never changes the trajectory.
 pub trait Observables {
     /// The living particles, with the columns of the family's output files.
@@ -116,6 +134,16 @@ pub trait Observables {
 
     /// The readings of the scene's gauges.
     fn gauges(&self, _on: &Compute) -> Result<Measures> {
+        Ok(Vec::new())
+    }
+
+    /// The solids that move, where they now are.
+    fn moving_solids(&self, _on: &Compute) -> Result<Vec<Solid>> {
+        Ok(Vec::new())
+    }
+
+    /// All the solids, or the surface of a liquid.
+    fn mesh(&self, _on: &Compute, _kind: MeshKind) -> Result<Vec<Triangle>> {
         Ok(Vec::new())
     }
 

@@ -1,7 +1,7 @@
 //! How a tank is drawn.
 
 use super::Sph;
-use crate::geometry::{Cuboid, Shape, Solid, Vec3};
+use crate::geometry::{Cuboid, Mesh, Shape, Solid, Triangle, Vec3};
 use crate::solver::{Appearance, Backdrop, Dynamics, Look, Palette, Quantity, Style, Time};
 
 impl Sph {
@@ -11,7 +11,7 @@ impl Sph {
     }
 
     /// The paddle's plate, where it is at rest.
-    fn paddle_plate(&self) -> Option<Cuboid> {
+    pub(super) fn paddle_plate(&self) -> Option<Cuboid> {
         let mut plate = self.paddle.map(|_| self.tank)?;
         (plate.min[0], plate.max[0]) = (plate.min[0] - 0.08 * self.tank.size().z, plate.min[0]);
         Some(plate)
@@ -19,16 +19,43 @@ impl Sph {
 
     /// All that is drawn, wherever the paddle and the shaking take it.
     fn shown_bounds(&self) -> Cuboid {
-        let swept =
-            self.paddle_plate().map(|plate| plate.grown(Vec3::x() * self.paddle_amplitude()));
-        let shaken = self.shake.map_or(Vec3::zeros(), |shake| Vec3::from(shake.amplitude).abs());
+        let swept = self.paddle_plate().map(|plate| plate.grown(Vec3::x() * self.paddle_travel()));
+        let shaken =
+            self.tank_motion().map_or(Vec3::zeros(), |motion| motion.track().extremes()[0].xyz());
         swept.into_iter().fold(self.occupied(), Cuboid::union).grown(shaken)
     }
 
-    /// Each obstacle, and its images across periodic faces.
-    pub(super) fn shown_solids(&self) -> Vec<Solid> {
-        let images = self.solids.iter().flat_map(|solid| solid.periodic_images(&self.space(), 0.0));
-        self.solids.iter().cloned().chain(images).collect()
+    /// Each obstacle that is fixed, and its images across periodic faces.
+    pub(super) fn fixed_solids(&self) -> Vec<Solid> {
+        let fixed = self
+            .solids
+            .iter()
+            .zip(&self.obstacle)
+            .filter(|(_, it)| !it.moves())
+            .map(|(solid, _)| solid);
+        let images = fixed.clone().flat_map(|solid| solid.periodic_images(&self.space(), 0.0));
+        fixed.cloned().chain(images).collect()
+    }
+
+    /// The paddle and each obstacle that moves, where they start, with their tags.
+    pub(super) fn movable_solids(&self) -> Vec<(u32, Solid)> {
+        let paddle = self
+            .paddle_plate()
+            .map(|plate| (Self::PADDLE_TAG, Solid::in_place(Shape::Cuboid(plate))));
+        let moving = (0..self.obstacle.len()).filter(|&index| self.obstacle[index].moves());
+        paddle
+            .into_iter()
+            .chain(moving.map(|index| (Self::obstacle_tag(index), self.solids[index].clone())))
+            .collect()
+    }
+
+    /// The tank's walls and the fixed obstacles, with these others.
+    pub(super) fn surfaces_with(&self, others: impl IntoIterator<Item = Solid>) -> Vec<Triangle> {
+        let mut triangles = Mesh::cuboid(&self.tank).triangles;
+        triangles.truncate(triangles.len() - if self.lid { 0 } else { 8 });
+        let solids = self.fixed_solids().into_iter().chain(others);
+        triangles.extend(solids.flat_map(|solid| solid.surface().triangles));
+        triangles
     }
 }
 
@@ -47,27 +74,25 @@ impl Appearance for Sph {
             radius: 0.62 * self.spacing(),
             flat: self.dimensions == 2,
             outlines: vec![self.tank],
-            solids: self.shown_solids(),
+            solids: self.fixed_solids(),
             floor: (self.dimensions == 3).then_some(self.tank.min[2]),
             backdrop: Backdrop::Studio,
-            leap: self.space().shortest_period() / 2.0,
+            leap: if self.inlet.is_empty() {
+                self.space().shortest_period() / 2.0
+            } else {
+                self.h()
+            },
             has_foam: self.dimensions == 3,
             ..Look::glowing(self.shown_bounds(), self.count(), quantities)
         }
     }
 
-    fn moving_solids(&self, time: f64) -> Vec<Solid> {
-        let plate = self
-            .paddle_plate()
-            .map(|plate| plate.shifted(Vec3::x() * self.paddle_displacement(time)));
-        plate.map(|plate| Solid::in_place(Shape::Cuboid(plate))).into_iter().collect()
+    fn displacement(&self, time: f64) -> Vec3 {
+        self.tank_motion().map_or(Vec3::zeros(), |motion| motion.track().at(time)[0].xyz())
     }
 
-    fn displacement(&self, time: f64) -> Vec3 {
-        self.shake.map_or(Vec3::zeros(), |shake| {
-            let cycles = time.min(shake.duration.unwrap_or(time)) / shake.period;
-            Vec3::from(shake.amplitude) * (std::f64::consts::TAU * cycles).sin()
-        })
+    fn rescales_unasked(&self) -> bool {
+        self.fluid.iter().all(|fluid| fluid.file.is_none())
     }
 
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {

@@ -3,15 +3,20 @@
 use rayon::iter::repeat_n;
 use rayon::prelude::*;
 
+use super::cut_cells::Part;
 use super::lattice::Lattice;
+use super::openings::Face;
 use super::parts::{Region, Regions};
 use super::plan::wrapped;
+use super::table::Method;
 use super::{Sph, walls};
 use crate::geometry::{Cuboid, Vec3};
+use crate::particles::Particle;
 use crate::text::rounded;
 use crate::{Error, Particles, Result};
 
-/// A site keeps nearly half a spacing from what is already there, as it does from the tank.
+/// A site keeps nearly half a spacing from the liquid that is already there, and from walls that are cut
+/// from a lattice.
 const CLEARANCE: f64 = 0.35;
 
 /// Sites that belong to one fluid. No two fillings overlap.
@@ -24,7 +29,9 @@ pub struct Filling {
 
 /// Each fluid's separate shells, within the tank.
 fn regions(sph: &Sph) -> Regions {
-    let shells = sph.plan.fluids.iter().enumerate().flat_map(|(index, fluid)| {
+    let shaped =
+        sph.plan.fluids.iter().enumerate().filter(|&(index, _)| sph.fluid[index].file.is_none());
+    let shells = shaped.flat_map(|(index, fluid)| {
         let shells = fluid.mesh.iter().flat_map(|mesh| mesh.split()).filter_map(|shell| {
             let bounds = shell.bounds().seen_in(sph.dimensions).intersection(&fluid.bounds)?;
             Some(Region { bounds, mesh: Some(shell.into()) })
@@ -51,13 +58,68 @@ fn fill_box(region: &Region, earlier: &[&Region], spacing: f64) -> Vec<Lattice> 
     pieces.iter().filter(holds_a_site).map(|piece| Lattice::filling(piece, spacing)).collect()
 }
 
+/// The sites of a lattice in `bounds` that no obstacle takes.
+fn open_sites(
+    sph: &Sph,
+    lattice: Lattice,
+    bounds: &Cuboid,
+    solids: &Regions,
+    spacing: f64,
+) -> Lattice {
+    let clearance = if sph.method == Method::Delta { CLEARANCE * spacing } else { 0.0 };
+    let lattice = lattice.outside(solids.near(bounds, spacing).map(|(_, solid)| solid), clearance);
+    let Some(parts) = &sph.plan.parts else { return lattice };
+    let sheets = parts.near(bounds, 0.0).filter(|(_, part)| matches!(part, Part::Sheet(..)));
+    sheets.fold(lattice, |lattice, (place, sheet)| {
+        lattice.clear_of(&parts.regions.all[place].1.bounds, |site| sheet.distance(site).0)
+    })
+}
+
+/// The volume of a box that obstacles leave open.
+pub fn open_volume(sph: &Sph, bounds: &Cuboid) -> f64 {
+    let (spacing, solids) = (sph.spacing(), walls::solids(sph, sph.spacing()));
+    open_sites(sph, Lattice::filling(bounds, spacing), bounds, &solids, spacing).volume()
+}
+
+/// The z of the water's surface, if it is boxes with walls on all their other sides, and it would not lie
+/// evenly against the obstacles.
+pub fn level_of_misfitting_pond(sph: &Sph, fillings: &[Filling]) -> Option<f64> {
+    let (spacing, fluids, parts) = (sph.spacing(), regions(sph), sph.plan.parts.as_ref()?);
+    let (solids, level) = (walls::solids(sph, spacing), sph.occupied_by_liquid().max[2]);
+    let is_misfit = |Filling { bounds, lattice, .. }: &Filling| {
+        let mut near = parts.near(bounds, 0.0);
+        near.any(|(_, part)| !matches!(part, Part::Cuboid(solid) if lattice.is_aligned_with(solid)))
+    };
+    let is_exposed = |bounds: &Cuboid, face: Face| {
+        let mut beside = face.moved_out(*bounds, spacing);
+        (if face.is_high() { &mut beside.min } else { &mut beside.max })[face.axis()] =
+            face.of(bounds);
+        sph.within_tank(&beside).is_some_and(|beside| {
+            let others = fluids.near(&beside, 0.0).chain(solids.near(&beside, spacing));
+            let open =
+                Lattice::filling(&beside, spacing).outside(others.map(|(_, other)| other), 0.0);
+            open_sites(sph, open, &beside, &solids, spacing).count() > 0
+        })
+    };
+    let is_held = |(_, Region { bounds, mesh }): &(usize, Region)| {
+        let faces = Face::ALL.into_iter().filter(|&face| bounds.size()[face.axis()] > 0.0);
+        mesh.is_none()
+            && faces
+                .filter(|&face| face != Face::ZMax || bounds.max[2] < level)
+                .all(|face| !is_exposed(bounds, face))
+    };
+    let weighs_down = sph.weight().xy().norm() == 0.0 && sph.weight().z < 0.0;
+    let is_pond = || sph.summary.is_full || weighs_down && fluids.all.iter().all(is_held);
+    let is_shaped = sph.fluid.iter().all(|fluid| fluid.file.is_none());
+    (is_shaped && fillings.iter().any(is_misfit) && is_pond()).then_some(level)
+}
+
 /// Where fluids overlap, the sites are a box's, and they belong to the fluid that is listed first.
 pub fn fillings(sph: &Sph, spacing: f64) -> Vec<Filling> {
     let (fluids, solids, mut fillings) = (regions(sph), walls::solids(sph, spacing), Vec::new());
     for (place, &(fluid, ref region)) in fluids.all.iter().enumerate() {
         let mut add = |fluid: usize, lattice: Lattice| {
-            let solids = solids.near(&region.bounds, spacing).map(|(_, solid)| solid);
-            let lattice = lattice.outside(solids, CLEARANCE * spacing);
+            let lattice = open_sites(sph, lattice, &region.bounds, &solids, spacing);
             fillings.push(Filling { fluid, bounds: region.bounds, lattice });
         };
         let near = fluids.near(&region.bounds, spacing);
@@ -98,6 +160,12 @@ pub fn depth_at_low_x(sph: &Sph, fillings: &[Filling]) -> f64 {
 /// The spacing, to three digits, whose number of fluid particles is nearest to `count`.
 pub fn spacing_for(sph: &Sph, count: usize) -> Result<f64> {
     let exponent = 1.0 / f64::from(sph.dimensions);
+    if !sph.inlet.is_empty() {
+        // The liquid is yet to come, and the count is that of a full tank.
+        return Ok(rounded((sph.tank.volume() / count as f64).powf(exponent), 3));
+    } else if sph.fluid.iter().any(|fluid| fluid.file.is_some()) {
+        return Err(Error::input("the liquid comes from a file, so its count cannot be changed"));
+    }
     let boxes: f64 = sph.plan.fluids.iter().map(|fluid| fluid.bounds.volume()).sum();
     // The shapes may overlap each other and the obstacles, so measure the liquid on a lattice.
     let probe = fillings(sph, (boxes / 1e6).powf(exponent));
@@ -118,6 +186,23 @@ pub fn spacing_for(sph: &Sph, count: usize) -> Result<f64> {
         }
     };
     Ok(spacings.min_by_key(miss).unwrap_or(even))
+}
+
+/// The particles of the fluids' files that are in no obstacle: each one's file and row, and its fluid's velocity.
+pub fn listed(sph: &Sph) -> impl Iterator<Item = (&Particles, usize, Vec3)> {
+    sph.fluid.iter().flat_map(move |fluid| {
+        let rows = fluid
+            .listed
+            .iter()
+            .flat_map(|listed| (0..listed.len()).map(move |row| (&**listed, row)));
+        let is_open = move |&(listed, row): &(&Particles, usize)| {
+            sph.plan
+                .parts
+                .as_ref()
+                .is_none_or(|parts| !parts.contain(sph.in_plane(listed.position[row])))
+        };
+        rows.filter(is_open).map(|(listed, row)| (listed, row, fluid.velocity.into()))
+    })
 }
 
 /// The fluid particles, with a `density` column. Liquid that rests on something starts under
@@ -155,6 +240,13 @@ pub fn fluid(sph: &Sph) -> Particles {
         particles.id.par_extend(first as u32..(first + sites.count) as u32);
         particles.velocity.par_extend(repeat_n(sph.fluid[fluid].velocity, sites.count));
         particles.mass.par_extend(repeat_n(sph.mass(), sites.count));
+    }
+    for (file, row, velocity) in listed(sph) {
+        let by_pressure = file.column("pressure").map(|pressure| sph.density_at(pressure[row]));
+        let density = file.column("density").map(|density| density[row]).or(by_pressure);
+        let [position, own] = [file.position[row], file.velocity[row]].map(|it| sph.in_plane(it));
+        let particle = Particle { position, velocity: velocity + own, mass: sph.mass() };
+        particles.push(particles.len() as u32, particle, &[density.unwrap_or(sph.density)]);
     }
     particles
 }

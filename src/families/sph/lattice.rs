@@ -36,13 +36,50 @@ impl Lattice {
         }
     }
 
-    /// The same box, cut this many times finer along each axis.
-    pub fn divided(self, times: usize) -> Self {
-        Self {
-            pitch: self.pitch / times as f64,
-            cells: self.cells.map(|cells| cells * times),
-            ..self
+    pub fn every_cell(&self) -> [Range<usize>; 3] {
+        self.cells.map(|count| 0..count)
+    }
+
+    /// The box that a block of its cells makes.
+    pub fn bounds_of(&self, cells: &[Range<usize>; 3]) -> Cuboid {
+        let corner = |cell: [usize; 3]| {
+            self.origin + self.pitch.component_mul(&Vec3::from(cell.map(|k| k as f64)))
+        };
+        Cuboid::new(
+            corner(cells.clone().map(|it| it.start)),
+            corner(cells.clone().map(|it| it.end)),
+        )
+    }
+
+    /// Whether each face of a box that passes through it lies between its cells.
+    pub fn is_aligned_with(&self, other: &Cuboid) -> bool {
+        (0..3).filter(|&axis| self.pitch[axis] > 0.0).all(|axis| {
+            let cells =
+                [other.min, other.max].map(|at| (at[axis] - self.origin[axis]) / self.pitch[axis]);
+            cells.iter().all(|at| {
+                (at - at.round()).abs() < 0.02 || !(0.0..self.cells[axis] as f64).contains(at)
+            })
+        })
+    }
+
+    /// Drops the sites in `bounds` whose `distance` from something is below 0.
+    pub fn clear_of(mut self, bounds: &Cuboid, distance: impl Fn(Vec3) -> f64) -> Self {
+        let mut gaps = Vec::new();
+        for (row, start, run) in self.runs() {
+            let sites = run.map(|x| start + Vec3::x() * self.pitch.x * x as f64);
+            let mut clear_until = f64::MIN;
+            for site in sites.filter(|&site| bounds.contains(site)) {
+                clear_until =
+                    if site.x < clear_until { clear_until } else { site.x + distance(site) };
+                gaps.extend((clear_until < site.x).then_some((
+                    row,
+                    site.x - self.pitch.x / 2.0,
+                    site.x + self.pitch.x / 2.0,
+                )));
+            }
         }
+        self.gaps.extend(gaps);
+        Self { gaps: sorted(self.gaps), ..self }
     }
 
     /// Adds enough layers to reach this much further below and above along each axis.

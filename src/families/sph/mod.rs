@@ -1,19 +1,30 @@
 //! Water in a tank, by weakly compressible smoothed particle hydrodynamics.
 
 mod appearance;
+mod cut_cells;
 mod derived;
 mod filling;
+mod fitting;
+mod gauges;
+mod inflow;
 mod lattice;
+mod motion;
+mod openings;
+mod paddle;
 mod parts;
 mod plan;
 mod rays;
 pub mod reference;
 mod resolution;
 mod resolved;
+mod rigid;
 mod saved_shapes;
 mod solver;
 mod summary;
+mod surface;
 mod table;
+mod thin;
+mod track;
 mod validation;
 mod walls;
 
@@ -23,22 +34,23 @@ pub use table::{Sph, Walls};
 
 use crate::compute::Layout;
 use crate::formats::Physics;
-use crate::geometry::{Domain, Mesh, Triangle};
+use crate::geometry::{Domain, Triangle};
 use crate::particles::Table;
 use crate::particles::units::System;
 use crate::solver::{
-    Dynamics, InputFiles, Measures, Reporting, Solver, SolverContext, Time, measure,
+    Dynamics, InputFiles, Measures, MeshKind, Reporting, Solver, SolverContext, Time, measure,
 };
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
-use parts::Body;
+use paddle::PaddleKind;
+use parts::Geometry;
 use resolved::Plan;
 use saved_shapes::SavedShapes;
 
 const DEFAULT_COUNT: usize = 20_000;
 
 impl Sph {
-    fn shapes(&self) -> impl Iterator<Item = &Body> {
+    fn shapes(&self) -> impl Iterator<Item = &Geometry> {
         self.fluid
             .iter()
             .map(|fluid| &fluid.shape)
@@ -58,6 +70,9 @@ impl Sph {
         if self.dimensions == 2 {
             (self.gravity[1], self.periodic[1]) = (0.0, false);
             self.fluid.iter_mut().for_each(|fluid| fluid.velocity[1] = 0.0);
+            self.inlet.iter_mut().for_each(|inlet| inlet.velocity[1] = 0.0);
+            self.obstacle.iter_mut().for_each(|obstacle| obstacle.rigid.flatten());
+            self.lid_velocity[1] = 0.0;
             self.shake.iter_mut().for_each(|shake| shake.amplitude[1] = 0.0);
         }
         Ok(())
@@ -66,6 +81,7 @@ impl Sph {
     /// Checks and places the shapes.
     fn prepare_shapes(&mut self) -> Result<()> {
         self.flatten()?;
+        self.check_parts()?;
         self.plan = Plan::of(self)?;
         let bounds = |regions: &[parts::Region]| {
             regions.iter().flat_map(|region| self.within_tank(&region.bounds)).collect()
@@ -95,18 +111,20 @@ impl Dynamics for Sph {
         Ok(())
     }
 
-    fn resolve(&mut self, _seed: u64, _time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
+    fn resolve(&mut self, seed: u64, _time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
         if self.summary.fluid > 0 {
             return self.flatten();
         }
-        self.prepare_shapes()?;
-        plan::check_gauges(self)?;
         if self.spacing.is_none() {
             self.rescale(DEFAULT_COUNT)?;
         }
+        self.summary.seed = seed;
+        self.prepare_shapes()?;
+        self.check_gauges()?;
         self.require_fitting_spacing()?;
         let mut warnings = Vec::new();
-        self.check_obstacles(notes, &mut warnings)?;
+        self.fit_obstacles(notes)?;
+        self.describe_obstacles(notes, &mut warnings);
         self.count_particles()?;
         self.check_clearances(notes, &mut warnings);
         self.shape_warnings = warnings;
@@ -129,18 +147,16 @@ impl Dynamics for Sph {
         if column == "density" { self.density } else { 0.0 }
     }
 
-    /// Every id keeps a place, since points are painted by id.
+    /// Without inlets every id keeps a place, since points are painted by id.
     fn adopt(&mut self, fluid: &Table, _time: Time, _now: f64) -> Result<()> {
-        self.summary.fluid = self.summary.fluid.max(fluid.next_id as usize);
+        let places = if self.inlet.is_empty() { fluid.next_id as usize } else { fluid.len() };
+        self.summary.fluid = self.summary.fluid.max(places);
         Ok(())
     }
 
     /// The scene's own, or else the stable one for still water.
     fn longest_dt(&self, time: &Time) -> f64 {
-        let h = self.h();
-        // Artificial viscosity acts like a kinematic one of alpha h c / 8 at most.
-        let viscosity = self.viscosity + self.artificial_viscosity() * h * self.sound_speed() / 8.0;
-        time.dt.unwrap_or((self.cfl * h / self.sound_speed()).min(0.08 * h * h / viscosity))
+        time.dt.unwrap_or_else(|| self.stable_dt())
     }
 
     fn domain(&self) -> Option<Domain> {
@@ -154,15 +170,22 @@ impl Dynamics for Sph {
 
 impl InputFiles for Sph {
     fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
-        let fluids = self.fluid.iter_mut().map(|fluid| &mut fluid.shape);
-        fluids
-            .chain(self.obstacle.iter_mut().map(|solid| &mut solid.shape))
-            .try_for_each(|shape| shape.read_file(folder, notes))
+        self.fluid.iter_mut().try_for_each(|fluid| fluid.read_files(folder, notes))?;
+        self.obstacle
+            .iter_mut()
+            .try_for_each(|solid| solid.read_files(folder, self.tank, notes))?;
+        self.inlet.iter_mut().try_for_each(|inlet| inlet.read_file(folder, notes))?;
+        self.motion.iter_mut().try_for_each(|motion| motion.read_file(folder, notes))
     }
 
     fn files(&self) -> Vec<&Path> {
-        let paths = self.shapes().filter_map(|shape| shape.mesh.as_deref());
-        paths.collect()
+        let motions = self.obstacle.iter().flat_map(|solid| &solid.motion).chain(&self.motion);
+        let paths = (self.shapes().map(|shape| &shape.mesh))
+            .chain(self.fluid.iter().map(|fluid| &fluid.file))
+            .chain(self.obstacle.iter().map(|solid| &solid.bed))
+            .chain(self.inlet.iter().map(|inlet| &inlet.file))
+            .chain(motions.map(|motion| &motion.file));
+        paths.filter_map(Option::as_deref).collect()
     }
 
     fn input_summary(&self) -> serde_json::Value {
@@ -182,10 +205,30 @@ impl Reporting for Sph {
             ("smoothing length", format!("{} m", brief(self.h()))),
             ("sound speed", format!("{} m/s", brief(self.sound_speed()))),
         ];
-        facts.extend(self.paddle.map(|_| {
-            let (depth, stroke) = (brief(self.depth()), brief(2.0 * self.paddle_amplitude()));
-            ("paddle", format!("a stroke of {stroke} m, in {depth} m of water"))
+        facts.extend((!self.inlet.is_empty()).then(|| {
+            ("at the start", format!("{} particles", grouped(self.summary.at_start as u64)))
         }));
+        facts.extend(self.wavemaker().map(|it| {
+            let stroke = match it.paddle.kind {
+                PaddleKind::Piston => format!("{} m", brief(it.stroke())),
+                PaddleKind::Flap => format!("{}°", brief(it.stroke().to_degrees())),
+            };
+            ("paddle", format!("a stroke of {stroke}, in {} m of water", brief(it.depth)))
+        }));
+        facts.extend((0..self.obstacle.len()).filter_map(|index| {
+            let (body, unit) =
+                (self.rigid_body(index)?, if self.dimensions == 2 { "kg/m" } else { "kg" });
+            let centre = body.centre.data.0[0].map(|at| brief((at * 1e6).round() / 1e6)).join(", ");
+            Some((
+                "free body",
+                format!("sph.obstacle.{index}, of {} {unit} about ({centre})", brief(body.mass)),
+            ))
+        }));
+        let stages = self.viscous_stages(self.longest_dt(time));
+        facts.extend(
+            (stages > 1)
+                .then(|| ("viscosity", format!("takes {stages} stages in each sub-interval"))),
+        );
         let regions = self.plan.fluids.iter().chain(&self.plan.solids);
         let meshes = self
             .shapes()
@@ -215,10 +258,16 @@ impl Reporting for Sph {
     }
 
     fn solids(&self) -> Vec<Triangle> {
-        let mut triangles = Mesh::cuboid(&self.tank).triangles;
-        triangles.truncate(triangles.len() - if self.lid { 0 } else { 8 });
-        triangles.extend(self.shown_solids().iter().flat_map(|solid| solid.surface().triangles));
-        triangles
+        let obstacles =
+            self.movable_solids().into_iter().filter(|(tag, _)| *tag != Self::PADDLE_TAG);
+        self.surfaces_with(obstacles.map(|(_, solid)| solid))
+    }
+
+    fn meshes(&self) -> Vec<MeshKind> {
+        let solids = self.obstacle.iter().any(|it| it.moves())
+            || self.export_surface && self.paddle.is_some();
+        let kinds = [(MeshKind::Solids, solids), (MeshKind::Surface, self.export_surface)];
+        kinds.into_iter().filter_map(|(kind, is_written)| is_written.then_some(kind)).collect()
     }
 
     fn review(&self, _first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
@@ -227,7 +276,12 @@ impl Reporting for Sph {
             warnings
                 .push(format!("{leaked} particles passed through a wall; raise sph.sound_speed"));
         }
-        let speed = (2.0 * measure(last, "kinetic") / (self.mass() * self.count() as f64)).sqrt();
+        let count = if self.inlet.is_empty() {
+            self.count() as f64
+        } else {
+            measure(last, "count").max(1.0)
+        };
+        let speed = (2.0 * measure(last, "kinetic") / (self.mass() * count)).sqrt();
         if speed > 0.2 * self.sound_speed() {
             let speed = brief(speed);
             warnings.push(format!("the water has reached {speed} m/s, which is too fast for it to stay incompressible; set sph.sound_speed to ten times that"));

@@ -1,24 +1,27 @@
-//! What a scene puts in its tank: liquid, obstacles, gauges, and things that move the walls.
+//! The liquid and the obstacles that a scene puts in its tank.
 
-use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::motion::Motion;
+use super::rigid::RigidKeys;
 use crate::families::shapes::ShapeKeys;
-use crate::geometry::{BoxIndex, Cuboid, Mesh, Shape, Solid, Vec3};
-use crate::{Result, formats};
+use crate::formats::{self, Keep, Request, built_in};
+use crate::geometry::{BoxIndex, Cuboid, Mesh, OpenShells, Shape, Solid, Vec3, terrain};
+use crate::particles::units::System;
+use crate::{Error, Particles, Result};
 
 /// A shape or a mesh.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Body {
-    /// A closed STL or OBJ mesh. One in millimetres needs scale = 0.001.
+pub struct Geometry {
+    /// An STL or OBJ mesh. One in millimetres needs scale = 0.001.
     pub mesh: Option<PathBuf>,
     #[serde(flatten)]
-    shape: ShapeKeys,
+    pub keys: ShapeKeys,
     #[serde(skip)]
     loaded: Option<Arc<Mesh>>,
 }
@@ -31,17 +34,30 @@ pub struct Region {
     pub mesh: Option<Arc<Mesh>>,
 }
 
-impl Body {
-    pub fn read_file(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+impl Geometry {
+    fn read_file(
+        &mut self,
+        folder: &Path,
+        open: OpenShells,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
         if let Some(path) = &mut self.mesh {
-            *path = formats::built_in::locate(folder, path);
-            self.loaded = Some(Arc::new(formats::mesh::read(path, notes)?));
+            *path = built_in::locate(folder, path);
+            self.loaded = Some(Arc::new(formats::mesh::read(path, open, notes)?));
         }
         Ok(())
     }
 
+    pub fn is_ball(&self) -> bool {
+        self.keys.sphere.is_some()
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.loaded.as_ref().is_some_and(|mesh| !mesh.open.is_empty())
+    }
+
     pub fn solid(&self, dimensions: u32, key: &str) -> Result<Solid> {
-        self.shape.solid(("mesh", self.loaded.clone().map(Shape::Mesh)), dimensions, key)
+        self.keys.solid(("mesh", self.loaded.clone().map(Shape::Mesh)), dimensions, key)
     }
 }
 
@@ -55,9 +71,17 @@ impl Region {
             }
             _ => {
                 let mesh = solid.surface();
-                Self { bounds: mesh.bounds().seen_in(dimensions), mesh: Some(mesh.into()) }
+                // A flat sheet has no volume of its own.
+                let margin = 1e-6 * mesh.bounds().size().norm() * f64::from(!mesh.open.is_empty());
+                let bounds = mesh.bounds().grown(Vec3::repeat(margin)).seen_in(dimensions);
+                Self { bounds, mesh: Some(mesh.into()) }
             }
         }
+    }
+
+    /// Whether it is one surface that has no inside.
+    pub fn is_sheet(&self) -> bool {
+        self.mesh.as_ref().is_some_and(|mesh| mesh.is_open(0))
     }
 
     /// A surface for rays to hit, which the flat boxes of a 2-D scene lack.
@@ -97,87 +121,111 @@ impl Regions {
 #[schemars(deny_unknown_fields)]
 pub struct Fluid {
     #[serde(flatten)]
-    pub shape: Body,
-    /// Its velocity at the start.
+    pub shape: Geometry,
+    /// Or else a file of particles, with their velocities and perhaps a `density` or a `pressure`.
+    /// They should be `sph.spacing` apart.
+    pub file: Option<PathBuf>,
+    /// Its velocity at the start, which is added to a file's.
     #[schemars(extend("unit" = "m/s"))]
     pub velocity: [f64; 3],
+    #[serde(skip)]
+    pub listed: Option<Arc<Particles>>,
+}
+
+impl Fluid {
+    pub fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+        if let Some(path) = &mut self.file {
+            *path = folder.join(&path);
+            let physics = formats::Physics { system: Some(System::SI), ..Default::default() };
+            let request = Request { physics, keep: Keep::Everything, ..Request::default() };
+            self.listed = Some(Arc::new(formats::read(path, request, notes)?.particles));
+        }
+        self.shape.read_file(folder, OpenShells::Refused, notes)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(deny_unknown_fields)]
 pub struct Obstacle {
-    /// A name for a force gauge to use.
+    /// A name for gauges to use.
     pub name: Option<String>,
     #[serde(flatten)]
-    pub shape: Body,
+    pub shape: Geometry,
+    /// Whether its mesh is meant to be an open surface, with water on both sides.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub sheet: bool,
+    /// Or else the ground under a table of points with the columns x, y and z, or under a height map.
+    pub bed: Option<PathBuf>,
+    /// Makes `bed` a height map that covers this box: a picture, whose black and white are the box's
+    /// lowest and highest z, or a grid of heights. Its first row is at the highest y.
+    pub extent: Option<Cuboid>,
+    /// A motion that it is made to follow.
+    pub motion: Option<Motion>,
+    #[serde(flatten)]
+    pub rigid: RigidKeys,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Gauge {
-    /// Its column in `gauges.csv`.
-    pub name: String,
-    /// Reads pascals at this point.
-    #[schemars(extend("unit" = "m"))]
-    pub pressure: Option<[f64; 3]>,
-    /// Reads the metres of water above this point.
-    #[schemars(extend("unit" = "m"))]
-    pub height: Option<[f64; 3]>,
-    /// Reads the newtons on the obstacle with this name, as the columns NAME_x, NAME_y and NAME_z.
-    pub force: Option<String>,
-}
+impl Obstacle {
+    pub fn moves(&self) -> bool {
+        self.motion.is_some() || self.rigid.is_free()
+    }
 
-impl Gauge {
-    pub fn columns(&self) -> Vec<String> {
-        match self.force {
-            Some(_) => ["x", "y", "z"].map(|axis| format!("{}_{axis}", self.name)).into(),
-            None => vec![self.name.clone()],
+    /// The file that gives its shape.
+    pub fn shape_file(&self) -> Option<&Path> {
+        self.shape.mesh.as_deref().or(self.bed.as_deref())
+    }
+
+    /// A bed reaches down through the floor of `tank`, and a profile right across it.
+    pub fn read_files(
+        &mut self,
+        folder: &Path,
+        tank: Cuboid,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let open = if self.sheet { OpenShells::Sheets } else { OpenShells::WideOpen };
+        self.shape.read_file(folder, open, notes)?;
+        self.motion.iter_mut().try_for_each(|motion| motion.read_file(folder, notes))?;
+        let Some(path) = &mut self.bed else { return Ok(()) };
+        *path = built_in::locate(folder, path);
+        let own = |corner: Vec3| {
+            (corner - Vec3::from(self.shape.keys.position)) / self.shape.keys.scale()
+        };
+        let around = tank.grown(Vec3::repeat(0.01 * tank.size().norm()));
+        let points = match self.extent {
+            Some(extent) => formats::bed::read_map(path, extent, notes)?,
+            None if formats::picture::is_picture(path) => {
+                return Err(Error::reading(
+                    path,
+                    "a picture needs an `extent`, which is the box that it covers",
+                ));
+            }
+            None => {
+                formats::bed::read_points(path, [own(around.low()).y, own(around.high()).y], notes)?
+            }
+        };
+        let bounds = Cuboid::holding(points.iter().copied());
+        let base = own(around.low()).z.min(bounds.min[2] - 0.01 * bounds.size().norm());
+        let ground = terrain(points, base).map_err(|why| Error::reading(path, why))?;
+        self.shape.loaded = Some(Arc::new(ground));
+        Ok(())
+    }
+
+    pub fn check(&self, dimensions: u32, key: &str) -> Result<()> {
+        let refuse = |part: &str, why: &str| Err(Error::at_key(format!("{key}.{part}"), why));
+        if self.bed.is_some() && self.shape.mesh.is_some() {
+            return refuse("bed", "give a `mesh` or a `bed`, and not both");
+        } else if self.extent.is_some() && self.bed.is_none() {
+            return refuse("extent", "only a `bed` has an extent");
+        } else if self.motion.is_some() && self.rigid.is_free() {
+            return refuse(
+                "motion",
+                "a body with a `density` or a `mass` moves freely, and cannot also follow a motion",
+            );
         }
-    }
-}
-
-/// Moves the tank by amplitude × sin(2π t / period). Results are in the tank's own frame.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Shake {
-    /// The greatest displacement.
-    #[schemars(extend("unit" = "m"))]
-    pub amplitude: [f64; 3],
-    /// The time of one cycle.
-    #[schemars(range(min = 1e-3), extend("unit" = "s"))]
-    pub period: f64,
-    /// When the shaking stops. By default it never does.
-    #[schemars(range(min = 0), extend("unit" = "s"))]
-    pub duration: Option<f64>,
-}
-
-/// Makes the wall at the tank's lowest x a piston that sends regular waves along it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Paddle {
-    /// From trough to crest.
-    #[schemars(extend("exclusiveMinimum" = 0, "unit" = "m"))]
-    pub wave_height: f64,
-    /// The time from crest to crest.
-    #[schemars(range(min = 1e-3), extend("unit" = "s"))]
-    pub period: f64,
-    /// The length at the far end that absorbs the waves. The default is a wavelength, or half the
-    /// tank if that is less.
-    #[schemars(range(min = 0), extend("unit" = "m"))]
-    pub damping: Option<f64>,
-}
-
-impl Paddle {
-    /// By linear theory, in water of this depth.
-    pub fn wavelength(&self, depth: f64, g: f64) -> f64 {
-        let deep = (TAU / self.period).powi(2) / g;
-        TAU / (0..100).fold(deep, |k, _| (k * deep / (k * depth).tanh()).sqrt())
-    }
-
-    /// Half the stroke that gives the wave height, by Biésel's transfer function for a piston.
-    pub fn amplitude(&self, depth: f64, g: f64) -> f64 {
-        let twice = (2.0 * TAU * depth / self.wavelength(depth, g)).min(100.0);
-        self.wave_height * (twice.sinh() + twice) / (4.0 * (twice.cosh() - 1.0))
+        self.motion
+            .iter()
+            .try_for_each(|motion| motion.check(dimensions, &format!("{key}.motion")))?;
+        self.rigid.check(dimensions, key)
     }
 }

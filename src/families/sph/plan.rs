@@ -1,13 +1,12 @@
 //! A tank's shapes, placed and checked.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Sph;
-use super::parts::{Body, Region, Regions};
+use super::parts::{Fluid, Geometry, Region, Regions};
 use super::resolved::Plan;
 use crate::geometry::{Cuboid, Shape, Solid, Vec3};
-use crate::text::{brief, choices};
+use crate::text::brief;
 use crate::{Error, Result};
 
 /// A box as its two corners.
@@ -18,7 +17,7 @@ pub fn describe(bounds: &Cuboid) -> String {
 
 impl Plan {
     pub fn of(sph: &Sph) -> Result<Self> {
-        if sph.fluid.is_empty() {
+        if sph.fluid.is_empty() && sph.inlet.is_empty() {
             let example = "[[sph.fluid]] with box = { min = [0, 0, 0], max = [0.5, 0.5, 0.5] }";
             return Err(Error::at_key("sph.fluid", format!("there is no liquid; add {example}")));
         }
@@ -26,13 +25,39 @@ impl Plan {
             .fluid
             .iter()
             .enumerate()
-            .map(|(k, fluid)| place(sph, &fluid.shape, &format!("sph.fluid.{k}")));
-        let solids = sph
-            .obstacle
-            .iter()
-            .enumerate()
-            .map(|(k, solid)| place(sph, &solid.shape, &format!("sph.obstacle.{k}")));
-        Ok(Self { fluids: fluids.collect::<Result<_>>()?, solids: solids.collect::<Result<_>>()? })
+            .map(|(k, fluid)| place_fluid(sph, fluid, &format!("sph.fluid.{k}")));
+        let solids = sph.obstacle.iter().enumerate().map(|(k, solid)| {
+            place(sph, &solid.shape, solid.moves(), &format!("sph.obstacle.{k}"))
+        });
+        let (fluids, solids) = (fluids.collect::<Result<_>>()?, solids.collect::<Result<_>>()?);
+        Ok(Self { fluids, solids, ..Self::default() })
+    }
+}
+
+/// The region of liquid from a file is the box that holds its particles.
+fn place_fluid(sph: &Sph, fluid: &Fluid, key: &str) -> Result<Region> {
+    let Some(listed) = &fluid.listed else { return place(sph, &fluid.shape, false, key) };
+    let refuse = |why: String| Err(Error::at_key(format!("{key}.file"), why));
+    let bounds = Cuboid::holding(listed.position.iter().map(|&position| position.into()));
+    let (room, is_flat) = (sph.interior(), bounds.size().y == 0.0);
+    let Some(spacing) = sph.spacing else {
+        return refuse(
+            "liquid from a file needs sph.spacing, which is how far apart its particles are".into(),
+        );
+    };
+    let (bounds, margin) = (bounds.seen_in(sph.dimensions), Vec3::repeat(spacing / 2.0));
+    if fluid.shape.solid(sph.dimensions, key).is_ok() {
+        refuse("give a shape or a file, and not both".into())
+    } else if sph.dimensions == 2 && !is_flat {
+        refuse("a 2-D scene lives in x and z, and these particles differ in y".into())
+    } else if room.grown(margin).union(bounds) != room.grown(margin) {
+        refuse(format!(
+            "its particles span {}, and the tank only {}",
+            describe(&bounds),
+            describe(&sph.tank)
+        ))
+    } else {
+        Ok(Region { bounds: bounds.grown(margin).seen_in(sph.dimensions), mesh: None })
     }
 }
 
@@ -64,16 +89,25 @@ impl Sph {
 }
 
 /// An obstacle as it is drawn, given its `region`. A box is cut to the tank.
-pub fn drawn(sph: &Sph, shape: &Body, region: &Region) -> Result<Solid> {
+pub fn drawn(sph: &Sph, shape: &Geometry, region: &Region) -> Result<Solid> {
     match region.mesh {
         Some(_) => shape.solid(sph.dimensions, ""),
         None => Ok(Solid::in_place(Shape::Cuboid(region.bounds))),
     }
 }
 
-/// The part of a fluid or an obstacle that is in the tank. `key` is its path in the scene.
-pub fn place(sph: &Sph, shape: &Body, key: &str) -> Result<Region> {
-    let region = Region::of(&shape.solid(sph.dimensions, key)?, sph.dimensions);
+/// The part of a fluid or an obstacle that is in the tank, or all of one that `moves`. `key` is its path
+/// in the scene. A box that reaches an outlet goes on through its buffer.
+pub fn place(sph: &Sph, shape: &Geometry, moves: bool, key: &str) -> Result<Region> {
+    let mut region = Region::of(&shape.solid(sph.dimensions, key)?, sph.dimensions);
+    for face in
+        sph.outlet.iter().map(|outlet| outlet.face).filter(|_| !moves && shape.mesh.is_none())
+    {
+        let beyond = (face.of(&region.bounds) - face.of(&sph.tank)) * face.outward().sum();
+        if beyond >= 0.0 && region.mesh.is_none() {
+            region.bounds = face.moved_out(region.bounds, sph.buffer_length());
+        }
+    }
     let spans =
         format!("it spans {}, and the tank {}", describe(&region.bounds), describe(&sph.tank));
     let ratio = region.bounds.size().norm() / sph.tank.size().norm();
@@ -90,65 +124,5 @@ pub fn place(sph: &Sph, shape: &Body, key: &str) -> Result<Region> {
     for axis in (0..3).filter(|&axis| shifts.iter().any(|shift| shift[axis] != 0.0)) {
         (bounds.min[axis], bounds.max[axis]) = (region.bounds.min[axis], region.bounds.max[axis]);
     }
-    Ok(Region { bounds, ..region })
-}
-
-/// The obstacle with this name.
-pub fn obstacle_named(sph: &Sph, name: &str) -> Option<usize> {
-    sph.obstacle.iter().position(|solid| solid.name.as_deref() == Some(name))
-}
-
-pub fn check_gauges(sph: &Sph) -> Result<()> {
-    let mut columns = HashSet::from(["time".to_owned()]);
-    for (index, gauge) in sph.gauge.iter().enumerate() {
-        let refuse =
-            |key: &str, why: String| Err(Error::at_key(format!("sph.gauge.{index}{key}"), why));
-        match (gauge.pressure, gauge.height, &gauge.force) {
-            (Some(mut at), None, None) | (None, Some(mut at), None) => {
-                at[1] *= f64::from(sph.dimensions - 2);
-                if !sph.interior().grown(Vec3::repeat(1e-9)).contains(at.into()) {
-                    return refuse(
-                        "",
-                        format!(
-                            "this gauge is outside the tank, which spans {}",
-                            describe(&sph.tank)
-                        ),
-                    );
-                }
-            }
-            (None, None, Some(name)) => {
-                let names: Vec<_> =
-                    sph.obstacle.iter().filter_map(|solid| solid.name.as_deref()).collect();
-                match names.iter().filter(|known| *known == name).count() {
-                    0 => {
-                        return refuse(
-                            ".force",
-                            format!("no obstacle is named `{name}`. {}", choices(name, &names)),
-                        );
-                    }
-                    1 => {}
-                    _ => {
-                        return refuse(
-                            ".force",
-                            format!("more than one obstacle is named `{name}`"),
-                        );
-                    }
-                }
-            }
-            _ => return refuse("", "give exactly one of `pressure`, `height` and `force`".into()),
-        }
-        for column in gauge.columns() {
-            if columns.contains(&column)
-                || gauge.name.is_empty()
-                || column.contains(char::is_control)
-            {
-                return refuse(
-                    ".name",
-                    format!("a gauge needs a one-line name of its own, and {column:?} is not one"),
-                );
-            }
-            columns.insert(column);
-        }
-    }
-    Ok(())
+    Ok(if moves { region } else { Region { bounds, ..region } })
 }

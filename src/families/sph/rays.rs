@@ -57,7 +57,9 @@ impl Rays {
         // An odd nudge keeps rays from passing exactly through edges.
         let first = across(self.first) + Vector2::new(1.234_567e-6, 2.718_281e-6) * self.pitch.x;
         let (pitch, mut hits) = (across(self.pitch), Vec::new());
-        for (triangle, &shell) in mesh.triangles.iter().zip(&mesh.shells) {
+        let closed =
+            mesh.triangles.iter().zip(&mesh.shells).filter(|&(_, &shell)| !mesh.is_open(shell));
+        for (triangle, &shell) in closed {
             let ([a, b, c], along) =
                 (triangle.map(across), Vec3::from(triangle.map(|corner| corner[self.axis])));
             let range = |k: usize| {

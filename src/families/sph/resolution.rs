@@ -3,11 +3,13 @@
 use nalgebra::Vector2;
 
 use super::Sph;
+use super::cut_cells::Part;
 use super::lattice::Lattice;
 use super::parts::Regions;
 use super::rays::{Chord, Hit, Rays, merged};
 use super::summary::solid_spans;
-use super::walls::{self, least_thickness, thickening};
+use super::thin::PLATE_LENGTH;
+use super::walls;
 use crate::geometry::{BoxIndex, Cuboid, Mesh, Vec3};
 use crate::particles::MAX_PARTICLES;
 use crate::text::{brief, grouped};
@@ -16,8 +18,7 @@ use crate::{Error, Result};
 /// The most sites in the tank, empty ones included. It keeps counting under a second.
 const MOST_SITES: f64 = 4.0 * MAX_PARTICLES as f64;
 
-/// Two faces that meet within this many spacings make an edge or a corner, and no sheet or slot.
-const SHEET_LENGTH: f64 = 4.0;
+/// Two faces that meet within this many spacings make a corner, and no slot.
 const SLOT_LENGTH: f64 = 8.0;
 
 /// The narrowest place of some kind.
@@ -49,7 +50,7 @@ impl NarrowPlace {
 fn narrowest(sph: &Sph, solids: &Regions) -> [Option<NarrowPlace>; 2] {
     let (spacing, interior, mut sheet, mut slot) = (sph.spacing(), sph.interior(), None, None);
     for axis in (0..3).filter(|&axis| sph.tank.size()[axis] > 0.0) {
-        let rays = Lattice::filling(&sph.tank, spacing).rays(axis);
+        let rays = Lattice::filling(&sph.basin(), spacing).rays(axis);
         let chords = solids.all.iter().flat_map(|(_, solid)| rays.chords(&solid.solid_surface()));
         let mut chords = merged(chords.collect(), 0.0);
         let flat = |at: f64| Hit { at, slope: Vector2::zeros() };
@@ -66,8 +67,19 @@ fn narrowest(sph: &Sph, solids: &Regions) -> [Option<NarrowPlace>; 2] {
             let is_cut = sph.periodic[axis]
                 && (entry.at <= interior.min[axis] + 1e-6 * spacing
                     || exit.at >= interior.max[axis] - 1e-6 * spacing);
-            let found = NarrowPlace::between(sph, rays, ray, [entry, exit], SHEET_LENGTH * spacing);
-            sheet = NarrowPlace::narrower(sheet, found.filter(|_| !is_cut));
+            let found = NarrowPlace::between(sph, rays, ray, [entry, exit], PLATE_LENGTH * spacing);
+            let is_thickened = |place: Vec3| {
+                let parts = sph
+                    .plan
+                    .parts
+                    .iter()
+                    .flat_map(|parts| parts.near(&Cuboid::around(place, 0.0), 0.0));
+                parts.into_iter().any(|(_, part)| {
+                    matches!(part, Part::Sheet(..)) && part.distance(place).0 < 0.0
+                })
+            };
+            sheet =
+                NarrowPlace::narrower(sheet, found.filter(|it| !is_cut && !is_thickened(it.place)));
         }
         for pair in chords.windows(2).filter(|pair| pair[0].ray == pair[1].ray) {
             let faces = [pair[0].exit, pair[1].entry];
@@ -78,18 +90,6 @@ fn narrowest(sph: &Sph, solids: &Regions) -> [Option<NarrowPlace>; 2] {
         }
     }
     [sheet, slot]
-}
-
-/// A shell's mean thickness, if that is too little to hold water.
-fn too_thin(sph: &Sph, shell: &Mesh) -> Option<f64> {
-    // Twice the volume over the area is a plate's thickness, and a third of a ball's.
-    let bounds = shell.bounds();
-    let thickness =
-        2.0 * Lattice::filling(&bounds, f64::MAX).divided(61).within(shell).volume() / shell.area();
-    let is_plate = thickness < 0.05 * bounds.size().norm();
-    let least =
-        if is_plate { 0.8 * least_thickness(sph, sph.spacing()) } else { 0.5 * sph.spacing() };
-    (thickness < least).then_some(thickness)
 }
 
 /// Whether one of these shells lies inside another.
@@ -144,18 +144,12 @@ impl Sph {
         Ok(())
     }
 
-    /// Refuses an obstacle that is too thin throughout, and notes what is done to the others.
-    pub(super) fn check_obstacles(
-        &self,
-        notes: &mut Vec<String>,
-        warnings: &mut Vec<String>,
-    ) -> Result<()> {
-        let (spacing, shown) = (self.spacing(), brief(self.spacing()));
-        for (index, solid) in self.plan.solids.iter().enumerate() {
+    /// Says what is made of obstacles that are open, hollow or across a periodic face.
+    pub(super) fn describe_obstacles(&self, notes: &mut Vec<String>, warnings: &mut Vec<String>) {
+        for (index, (solid, obstacle)) in self.plan.solids.iter().zip(&self.obstacle).enumerate() {
             let key = format!("sph.obstacle.{index}");
-            if thickening(self, solid, spacing).max() > 0.005 * spacing {
-                let least = brief(least_thickness(self, spacing));
-                notes.push(format!("{key} is thickened to {least} m, since a thinner wall would leak at this spacing"));
+            if obstacle.shape.is_open() && !obstacle.sheet {
+                warnings.push(format!("{key} is not closed, so it is taken as a sheet with water on both sides; fill its holes, or set sheet = true"));
             }
             if self.space().image_shifts(&solid.bounds).len() > 1 {
                 notes.push(format!(
@@ -163,28 +157,16 @@ impl Sph {
                 ));
             }
             let shells: Vec<_> = solid.mesh.iter().flat_map(|mesh| mesh.split()).collect();
-            if shells.len() > 1 && has_cavity(&shells, spacing) {
+            if shells.len() > 1 && has_cavity(&shells, self.spacing()) {
                 notes.push(format!("{key} has one shell inside another. Both are solid, so any cavity between them is filled"));
             }
-            let thin: Vec<_> = shells.iter().filter_map(|shell| too_thin(self, shell)).collect();
-            let Some(thickness) = thin.iter().copied().reduce(f64::max).map(brief) else {
-                continue;
-            };
-            let leak = format!(
-                "about {thickness} m thick, and at a spacing of {shown} m water would leak through it; thicken it, lower the spacing or raise -n"
-            );
-            if thin.len() == shells.len() {
-                return Err(Error::at_key("sph.spacing", format!("{key} is {leak}")));
-            }
-            warnings.push(format!("a separate part of {key} is {leak}"));
         }
-        Ok(())
     }
 
     /// Finds thin sheets, narrow slots and buried gauges, among all the solids together.
     pub(super) fn check_clearances(&self, notes: &mut Vec<String>, warnings: &mut Vec<String>) {
         let (spacing, solids) = (self.spacing(), walls::solids(self, self.spacing()));
-        let ([sheet, slot], least) = (narrowest(self, &solids), least_thickness(self, spacing));
+        let ([sheet, slot], least) = (narrowest(self, &solids), self.least_thickness(spacing));
         if let Some((width, place)) =
             sheet.filter(|sheet| sheet.width < 0.8 * least).as_ref().map(NarrowPlace::describe)
         {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use serde::de::Error;
 use serde::{Deserialize, Serialize};
 
-use super::parts::Obstacle;
+use super::motion::Series;
 use super::resolved::GeometrySummary;
 use super::{Sph, plan};
 use crate::formats::mesh::{pack, unpack};
 use crate::geometry::{Mesh, Shape, Solid};
 
-/// A finer obstacle is kept as its bounding box. Only pictures need it: its wall particles are in the state.
+/// A finer obstacle is kept as its bounding box. Unless a body can hit it, only pictures need it: its wall
+/// particles are in the state.
 const MOST_TRIANGLES: usize = 100_000;
 
 #[derive(Serialize, Deserialize)]
@@ -20,31 +21,42 @@ pub struct SavedShapes {
     summary: GeometrySummary,
     /// Each obstacle's packed triangles. It is empty for a shape that the scene itself describes.
     surfaces: Vec<String>,
+    /// The rows of each table in time, in the order of `series_of`.
+    #[serde(default)]
+    series: Vec<Vec<(f64, [f64; 6])>>,
 }
 
-fn encode(mesh: &Mesh) -> String {
-    let outline = (mesh.triangles.len() > MOST_TRIANGLES).then(|| Mesh::cuboid(&mesh.bounds()));
-    pack(outline.as_ref().unwrap_or(mesh))
+fn series_of(sph: &mut Sph) -> impl Iterator<Item = &mut Series> {
+    let motions = sph.obstacle.iter_mut().flat_map(|it| &mut it.motion).chain(&mut sph.motion);
+    motions
+        .map(|motion| &mut motion.series)
+        .chain(sph.inlet.iter_mut().map(|inlet| &mut inlet.series))
 }
 
 impl SavedShapes {
     pub fn of(sph: &Sph) -> Self {
+        let encode = |mesh: Mesh| {
+            let is_outline = mesh.triangles.len() > MOST_TRIANGLES
+                && !sph.obstacle.iter().any(|it| it.rigid.is_free());
+            pack(&if is_outline { Mesh::cuboid(&mesh.bounds()) } else { mesh })
+        };
         let surfaces = sph.obstacle.iter().zip(&sph.solids);
         let surfaces = surfaces.map(|(obstacle, solid)| {
-            obstacle.shape.mesh.as_ref().map_or(String::new(), |_| encode(&solid.surface()))
+            obstacle.shape_file().map_or(String::new(), |_| encode(solid.surface()))
         });
-        Self { summary: sph.summary.clone(), surfaces: surfaces.collect() }
+        let series = series_of(&mut sph.clone()).map(|rows| rows.to_vec()).collect();
+        Self { summary: sph.summary.clone(), surfaces: surfaces.collect(), series }
     }
 
     pub fn restore(self, sph: &mut Sph) -> serde_json::Result<()> {
-        let solids = sph.obstacle.iter().zip(&self.surfaces).map(
-            |(Obstacle { shape, .. }, text)| match text.is_empty() {
-                true => plan::place(sph, shape, "")
-                    .and_then(|region| plan::drawn(sph, shape, &region))
+        series_of(sph).zip(self.series).for_each(|(series, rows)| *series = Arc::new(rows));
+        let solids =
+            sph.obstacle.iter().zip(&self.surfaces).map(|(obstacle, text)| match text.is_empty() {
+                true => plan::place(sph, &obstacle.shape, obstacle.moves(), "")
+                    .and_then(|region| plan::drawn(sph, &obstacle.shape, &region))
                     .map_err(Error::custom),
                 false => unpack(text).map(|mesh| Solid::in_place(Shape::Mesh(Arc::new(mesh)))),
-            },
-        );
+            });
         sph.solids = solids.collect::<Result<_, _>>()?;
         sph.summary = self.summary;
         Ok(())

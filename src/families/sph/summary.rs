@@ -2,6 +2,7 @@
 
 use super::parts::Regions;
 use super::rays::{Rays, merged};
+use super::table::Method;
 use super::{Sph, filling, walls};
 use crate::geometry::{Cuboid, Vec3};
 use crate::{Error, Result};
@@ -29,14 +30,58 @@ pub fn solid_spans(sph: &Sph, solids: &Regions, mut point: Vec3, margin: f64) ->
 }
 
 impl Sph {
+    /// Whether liquid of this volume leaves no air in the tank, and no outlet lets any in.
+    fn is_filled_by(&self, volume: f64) -> bool {
+        let (basin, mut top) = (self.basin(), self.basin());
+        top.min[2] = top.max[2] - self.spacing();
+        let is_covered = || self.lid || self.periodic[2] || filling::open_volume(self, &top) == 0.0;
+        let is_drowned =
+            |depth: Option<f64>| self.weight().z == 0.0 || depth >= Some(self.tank.size().z);
+        // Lattices that differ cut a solid a little differently.
+        let slack = if self.obstacle.is_empty() { 1e-6 } else { 5e-3 };
+        self.method == Method::DeltaPlus
+            && self.outlet.iter().all(|outlet| is_drowned(outlet.depth))
+            && is_covered()
+            && volume >= (1.0 - slack) * filling::open_volume(self, &basin)
+    }
+
+    fn room_for_particles(&self) -> Result<usize> {
+        let at_start = self.summary.at_start;
+        match self.capacity {
+            Some(_) if self.inlet.is_empty() => {
+                Err(Error::at_key("sph.capacity", "only a scene with inlets gains particles"))
+            }
+            Some(capacity) if capacity < at_start => Err(Error::at_key(
+                "sph.capacity",
+                format!("there are already {at_start} particles at the start"),
+            )),
+            Some(capacity) => Ok(capacity),
+            None if self.inlet.is_empty() => Ok(at_start),
+            None => Ok(at_start.max(
+                (1.1 * self.basin().union(self.occupied()).volume() / self.summary.volume) as usize,
+            )),
+        }
+    }
     pub(super) fn count_particles(&mut self) -> Result<()> {
         let fillings = filling::fillings(self, self.spacing());
-        let fluid: usize = fillings.iter().map(|filling| filling.lattice.count()).sum();
-        if fluid == 0 {
+        let shaped: usize = fillings.iter().map(|filling| filling.lattice.count()).sum();
+        let (listed, mass) = filling::listed(self)
+            .fold((0, 0.0), |(count, mass), (file, row, _)| (count + 1, mass + file.mass[row]));
+        if shaped + listed == 0 && self.inlet.is_empty() {
             return Err(Error::at_key("sph.fluid", "the obstacles leave no room for any liquid"));
         }
-        let volume: f64 = fillings.iter().map(|filling| filling.lattice.volume()).sum();
-        (self.summary.fluid, self.summary.volume) = (fluid, volume / fluid as f64);
+        // A file's masses give its particles' volume, if they suit the spacing.
+        let cell = self.spacing().powi(self.dimensions as i32);
+        let own = Some(mass / self.density / listed as f64)
+            .filter(|own| (0.5..2.0).contains(&(own / cell)));
+        let volume = fillings.iter().map(|filling| filling.lattice.volume()).sum::<f64>()
+            + listed as f64 * own.unwrap_or(cell);
+        self.summary.at_start = shaped + listed;
+        self.summary.volume =
+            if volume > 0.0 { volume / self.summary.at_start as f64 } else { cell };
+        self.summary.is_full = self.is_filled_by(volume);
+        self.summary.fluid = self.room_for_particles()?;
+        self.plan.relaxes_under = filling::level_of_misfitting_pond(self, &fillings);
         self.summary.paddle_depth =
             self.paddle.map_or(0.0, |_| filling::depth_at_low_x(self, &fillings));
         // The paddle's stroke decides how long the walls are.
@@ -44,7 +89,7 @@ impl Sph {
         self.summary.walls = walls::count(self);
         let solids = walls::solids(self, self.spacing());
         let spans = self.gauge.iter().map(|gauge| {
-            gauge.height.map_or(Vec::new(), |foot| {
+            gauge.height.or(gauge.level).map_or(Vec::new(), |foot| {
                 solid_spans(self, &solids, foot.into(), 0.01 * self.spacing())
             })
         });

@@ -1,30 +1,60 @@
 //! Checks of a tank's motion, which must also pass when live keys change.
 
+use super::gauges::{self, Instrument};
+use super::table::Method;
 use super::{Sph, Walls};
 use crate::geometry::Cuboid;
-use crate::solver::{Dynamics, Time};
+use crate::solver::Time;
 use crate::text::brief;
 use crate::{Error, Result};
 
 impl Sph {
+    /// Checks the keys that need no shapes.
+    pub(super) fn check_parts(&self) -> Result<()> {
+        for (index, obstacle) in self.obstacle.iter().enumerate() {
+            obstacle.check(self.dimensions, &format!("sph.obstacle.{index}"))?;
+        }
+        self.motion.iter().try_for_each(|motion| motion.check(self.dimensions, "sph.motion"))?;
+        self.check_openings()?;
+        let is_new = self.obstacle.iter().any(|it| it.moves() || it.shape.is_open())
+            || !self.inlet.is_empty()
+            || !self.outlet.is_empty();
+        let slides = self.lid_velocity != [0.0; 3];
+        if self.method == Method::Delta && is_new {
+            Err(Error::at_key(
+                "sph.method",
+                "moving obstacles, sheets, inlets and outlets need the method \"delta-plus\"",
+            ))
+        } else if self.motion.is_some() && self.shake.is_some() {
+            Err(Error::at_key("sph.motion", "give the tank a `motion` or a `shake`, and not both"))
+        } else if slides
+            && (!self.lid || self.walls != Walls::NoSlip || self.lid_velocity[2] != 0.0)
+        {
+            Err(Error::at_key(
+                "sph.lid_velocity",
+                "it needs lid = true and walls = \"no-slip\", and has no part along z",
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn check_gauges(&self) -> Result<()> {
+        let names: Vec<_> =
+            self.obstacle.iter().filter_map(|solid| solid.name.as_deref()).collect();
+        gauges::check(&self.gauge, self.dimensions, self.interior(), &names)
+    }
+
     pub(super) fn validate_paddle(&self) -> Result<()> {
-        let Some(paddle) = self.paddle else { return Ok(()) };
+        let Some(wavemaker) = self.wavemaker() else { return Ok(()) };
         if self.periodic[0] || self.weight().z >= 0.0 {
             return Err(Error::at_key(
                 "sph.paddle",
                 "a paddle needs a wall at low x, and gravity down",
             ));
         }
-        let steepest =
-            f64::min(0.78 * self.depth(), paddle.wavelength(self.depth(), -self.gravity[2]) / 7.0);
-        if paddle.wave_height > steepest {
-            let (depth, steepest) = (brief(self.depth()), brief(steepest));
-            let why = format!(
-                "in {depth} m of water and at this period, a wave breaks above {steepest} m"
-            );
-            return Err(Error::at_key("sph.paddle.wave_height", why));
-        }
-        if self.paddle_amplitude() > self.tank.size().x {
+        wavemaker.check()?;
+        if self.paddle_travel() > self.tank.size().x {
             let why =
                 "waves this long need a stroke that is longer than the tank; shorten the period";
             return Err(Error::at_key("sph.paddle.period", why));
@@ -35,16 +65,14 @@ impl Sph {
     /// Gauges and structures that the zone at the far end shelters from the waves.
     pub(super) fn sheltered_by_damping(&self) -> Option<String> {
         let (start, _) = Some(self.damping_zone()).filter(|(_, gain)| *gain > 0.0)?;
-        let gauges = self
-            .gauge
-            .iter()
-            .filter(|gauge| gauge.pressure.or(gauge.height).is_some_and(|[x, ..]| x > start));
+        let gauges = self.gauge.iter().filter(|gauge| {
+            Instrument::extent(gauge.instrument(self.dimensions))
+                .is_some_and(|ends| ends.iter().any(|end| end.x > start))
+        });
         // A zone that the scene gives may be meant to cover a beach. A level bed is never sheltered.
         let is_chosen = self.paddle?.damping.is_none();
         let is_structure = |(solid, region): &(usize, &Cuboid)| {
-            let name = self.obstacle[*solid].name.as_ref();
-            let is_gauged =
-                name.is_some() && self.gauge.iter().any(|gauge| gauge.force.as_ref() == name);
+            let is_gauged = self.is_gauged(*solid) || self.obstacle[*solid].moves();
             let is_bed = region.size().x >= self.tank.size().x
                 && region.max[2] < self.occupied_by_liquid().max[2];
             region.max[0] > start && !is_bed && (is_chosen || is_gauged)
@@ -73,7 +101,7 @@ impl Sph {
             return Err(Error::at_key("sph.sound_speed", too_slow));
         }
         warnings.extend((sound < 5.0 * expected).then_some(too_slow));
-        let stable = self.longest_dt(&Time::default());
+        let stable = self.stable_dt();
         if time.dt.is_some_and(|dt| dt > 2.0 * stable) {
             let stable = brief(stable);
             warnings.push(format!(

@@ -9,7 +9,7 @@ const CORNERS: &str = "v 0 0 0\nv 2 0 0\nv 0 3 0\nv 0 0 6\n";
 const FACES: &str = "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 
 fn from_obj(text: &str) -> Result<Mesh, String> {
-    obj::read(text, &mut Vec::new())?.into_mesh()
+    obj::read(text, &mut Vec::new())?.into_mesh(OpenShells::Refused)
 }
 
 fn as_text_stl(mesh: &Mesh) -> String {
@@ -74,10 +74,18 @@ fn a_text_stl_file_reads_alike_however_it_is_written() {
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.into_bytes(),
     ] {
-        assert_is_the_tetrahedron(stl::read(&bytes).and_then(Polygons::into_mesh));
+        assert_is_the_tetrahedron(
+            stl::read(&bytes).and_then(|it| it.into_mesh(OpenShells::Refused)),
+        );
     }
     let holed = plain.replacen("vertex 2 0 0", "vertex 2.01 0 0", 1);
-    assert!(stl::read(holed.as_bytes()).unwrap().into_mesh().unwrap_err().contains("not closed"));
+    assert!(
+        stl::read(holed.as_bytes())
+            .unwrap()
+            .into_mesh(OpenShells::Refused)
+            .unwrap_err()
+            .contains("not closed")
+    );
     assert!(stl::read(format!("{plain}solid b\n").as_bytes()).is_err());
 }
 
@@ -102,7 +110,7 @@ proptest! {
         let (text, mut binary) = (include_str!("../../../scenes/cutwater.obj"), Vec::new());
         let whole = from_obj(text).unwrap();
         write_stl(&mut binary, &whole.triangles).unwrap();
-        let from_stl = |bytes: &[u8]| stl::read(bytes)?.into_mesh();
+        let from_stl = |bytes: &[u8]| stl::read(bytes)?.into_mesh(OpenShells::Refused);
         prop_assert_eq!(&from_stl(&binary).unwrap().triangles, &whole.triangles);
         prop_assert!(from_stl(&binary[..at.index(binary.len())]).is_err());
         let mut text = text.as_bytes().to_vec();

@@ -1,32 +1,22 @@
 //! The fluid and the wall particles on the device.
 
-use super::structs::Timer;
+use super::bodies::Bodies;
+use super::structs::{Timer, WallLabel, Water};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
-use crate::families::sph::walls::WallParticle;
+use crate::families::sph::cut_cells::WallParticle;
 use crate::families::sph::{Sph, Walls};
 use crate::geometry::Float4;
 use crate::particles::Scalar::{Float, Uint};
 use crate::particles::units::{ACCELERATION, NUMBER, SPEED};
 use crate::particles::{Particle, Record, Table, TypedColumn};
-use crate::primitives::{Cells, Clusters, Grid, ParticleStore};
+use crate::primitives::{Cells, Grid, ParticleStore};
+
+/// The fates of the particles that have been removed, and then the count of those that inlets have made.
+pub const COUNTS: [&str; 4] = ["spilled", "leaked", "drained", "entered"];
 
 pub fn stepping_program() -> Program {
     Program::new("sph/stepping.cl")
-}
-
-/// A file that sums over neighbours, with the terms that this scene needs.
-pub fn pair_program(file: &'static str, sph: &Sph, clusters: Clusters) -> Program {
-    clusters
-        .program(file)
-        .with("NO_SLIP", sph.walls == Walls::NoSlip)
-        .with("LAMINAR", sph.viscosity > 0.0)
-        .with("PADDLE", sph.paddle.is_some())
-        .with("FORCE_GAUGES", has_force_gauges(sph))
-}
-
-fn has_force_gauges(sph: &Sph) -> bool {
-    sph.gauge.iter().any(|gauge| gauge.force.is_some())
 }
 
 /// Copies of particles in a grid's order, as the sums over neighbours read them.
@@ -52,20 +42,26 @@ pub struct FluidArrays {
     pub velocity_strain: Buffer<Float4>,
     /// The time derivative of `velocity_strain`.
     pub rates: Buffer<Float4>,
-    /// For force gauges, the velocity that touching a wall took from each particle in the last
-    /// sub-interval. Empty if there are none.
+    /// The velocity that touching a wall took from each particle in the last sub-interval, over the part
+    /// of its kernel that walls fill. Empty unless the loads on solids are wanted.
     pub stopped: Buffer<Float4>,
     pub sorted: Sorted,
     /// In the same order, `velocity_strain` half way through a sub-interval, and the ids.
     pub sorted_midway: Buffer<Float4>,
     pub sorted_id: Buffer<u32>,
-    /// One row, which counts the particles that have been removed as spilled and as leaked.
+    /// One row, which has the `COUNTS`.
     pub losses: ParticleStore,
-    pub loss_counts: Buffer<[u32; 2]>,
+    pub loss_counts: Buffer<[u32; 4]>,
 }
 
 impl FluidArrays {
-    pub fn declare(sph: &Sph, layout: &mut Layout, tuning: Tuning, cells: Cells) -> Self {
+    pub fn declare(
+        sph: &Sph,
+        has_loads: bool,
+        layout: &mut Layout,
+        tuning: Tuning,
+        cells: Cells,
+    ) -> Self {
         let (count, record) = (sph.summary.fluid, Record::default);
         let mut store = ParticleStore::declare(layout, tuning, count);
         let mut losses = ParticleStore::declare(layout, tuning, 1);
@@ -77,7 +73,7 @@ impl FluidArrays {
         let stopped = record()
             .vector(["stopped_vx", "stopped_vy", "stopped_vz"], Float, SPEED)
             .padding(Float);
-        let counts = record().number("spilled", Uint, NUMBER).number("leaked", Uint, NUMBER);
+        let counts = COUNTS.into_iter().fold(record(), |it, name| it.number(name, Uint, NUMBER));
         Self {
             position_id: store.field(layout, "position_id", record().position(Float).id()),
             velocity_strain: store.field(
@@ -86,7 +82,7 @@ impl FluidArrays {
                 record().velocity(Float).number("strain", Float, NUMBER),
             ),
             rates: store.optional_field(layout, "rates", rates),
-            stopped: match has_force_gauges(sph) {
+            stopped: match has_loads {
                 true => store.optional_field(layout, "stopped", stopped),
                 false => layout.scratch("stopped", 0),
             },
@@ -120,28 +116,51 @@ impl FluidArrays {
 
 pub struct WallArrays {
     pub store: ParticleStore,
-    /// Where each is while the paddle is at rest, and its volume under no pressure.
-    position_volume: Buffer<Float4>,
-    /// What each belongs to.
-    tag: Buffer<u32>,
+    /// Where each is when its body is where it started, and its volume under no pressure.
+    pub at_rest: Buffer<Float4>,
+    pub labels: Buffer<WallLabel>,
+    /// For each tag, the first of its particles in the store and the end of them.
+    pub ranges: Buffer<[u32; 2]>,
+    /// Where the grid has put each.
+    pub places: Buffer<u32>,
     pub sorted: Sorted,
+    /// In the same order. The ghost velocities are empty where walls slip.
     pub sorted_position_volume: Buffer<Float4>,
-    pub sorted_tag: Buffer<u32>,
+    pub sorted_acceleration: Buffer<Float4>,
+    pub sorted_ghost_volume: Buffer<Float4>,
+    /// What `cl/sph/loads.cl` finds, in that order too. Empty unless it is wanted.
+    pub force_inertia: Buffer<Float4>,
+    pub impulse: Buffer<Float4>,
 }
 
 impl WallArrays {
-    pub fn declare(sph: &Sph, layout: &mut Layout, tuning: Tuning, cells: Cells) -> Self {
+    pub fn declare(
+        sph: &Sph,
+        has_loads: bool,
+        layout: &mut Layout,
+        tuning: Tuning,
+        cells: Cells,
+    ) -> Self {
         let count = sph.summary.walls;
         let mut store = ParticleStore::declare(layout, tuning, count);
-        let position_volume =
-            Record::default().position(Float).number("relative_volume", Float, NUMBER);
+        let at_rest = Record::default().position(Float).number("relative_volume", Float, NUMBER);
+        let tags = Record::default().number("tag", Uint, NUMBER).number("sharer", Uint, NUMBER);
+        let labels = tags.number("share", Float, NUMBER).number("speed", Float, NUMBER);
         Self {
-            position_volume: store.field(layout, "wall_position_volume", position_volume),
-            tag: store.field(layout, "wall_tag", Record::default().number("tag", Uint, NUMBER)),
+            at_rest: store.field(layout, "wall_position_volume", at_rest),
+            labels: store.field(layout, "wall_labels", labels),
             store,
+            ranges: layout.scratch("wall_ranges", sph.inlet_tag(sph.inlet.len()) as usize),
+            places: layout.scratch("wall_places", count),
             sorted: Sorted::declare(layout, tuning, cells, count),
             sorted_position_volume: layout.scratch("sorted_wall_position_volume", count),
-            sorted_tag: layout.scratch("sorted_wall_tag", count),
+            sorted_acceleration: layout.scratch("sorted_wall_acceleration", count),
+            sorted_ghost_volume: layout.scratch(
+                "sorted_wall_ghost_volume",
+                count * usize::from(sph.walls == Walls::NoSlip),
+            ),
+            force_inertia: layout.scratch("wall_force_inertia", count * usize::from(has_loads)),
+            impulse: layout.scratch("wall_impulse", count * usize::from(has_loads)),
         }
     }
 
@@ -156,25 +175,68 @@ impl WallArrays {
         }));
         table.set(TypedColumn::new("tag", NUMBER, Uint, walls.len(), |k| walls[k].tag.into()));
         table
+            .set(TypedColumn::new("sharer", NUMBER, Uint, walls.len(), |k| walls[k].sharer.into()));
+        table.set(TypedColumn::new("share", NUMBER, Float, walls.len(), |k| walls[k].share));
+        table.set(TypedColumn::new("speed", SPEED, Float, walls.len(), |k| walls[k].speed));
+        table
     }
 
     pub fn count(&self) -> Value<u32> {
         Value(self.store.capacity() as u32)
     }
 
-    /// Sorts the walls where they now are. Unless there is a paddle, once is enough.
-    pub fn sort(&self, on: &Compute, timer: &Buffer<Timer>) -> Result<()> {
-        let Self { store, position_volume, tag, sorted_position_volume, sorted_tag, .. } = self;
+    /// Fills `ranges` from the labels, and returns them.
+    pub fn find_ranges(&self, on: &Compute) -> Result<Vec<[u32; 2]>> {
+        let mut ranges = vec![[self.count().0; 2]; self.ranges.len()];
+        for (index, label) in (0..).zip(on.read(&self.labels)?) {
+            let unknown =
+                || crate::Error::input("the state has a wall particle that belongs to nothing");
+            let range = ranges.get_mut(label.tag as usize).ok_or_else(unknown)?;
+            *range = [range[0].min(index), index + 1];
+        }
+        on.write(&self.ranges, &ranges).map(|()| ranges)
+    }
+
+    /// Sorts the walls where they now are, with their velocities this part of a sub-interval `ahead`.
+    /// Unless some move, once is enough.
+    pub fn sort(
+        &self,
+        on: &Compute,
+        (water, timer): (&Value<Water>, &Buffer<Timer>),
+        bodies: &Bodies,
+        ahead: f32,
+    ) -> Result<()> {
+        let (Self { store, at_rest, labels, .. }, Bodies { plans, states, .. }) = (self, bodies);
         // The pressures are found after this, so their array is free until then.
-        let Sorted { grid, position_pressure: placed, .. } = &self.sorted;
-        let (program, work, count) = (&stepping_program(), Work::Items(tag.len()), &self.count());
-        on.launch(program, "sph_place_walls", work, &[timer, position_volume, tag, count, placed])?;
+        let Sorted { grid, position_pressure: placed, velocity_volume } = &self.sorted;
+        let (program, work, count) =
+            (&Program::new("sph/walls.cl"), Work::Items(labels.len()), &self.count());
+        on.launch(
+            program,
+            "sph_place_walls",
+            work,
+            &[&grid.cells, water, plans, states, at_rest, labels, count, placed],
+        )?;
         grid.build(on, placed, &store.population)?;
         on.launch(
             program,
             "sph_gather_walls",
             work,
-            &[grid.order(), count, placed, tag, sorted_position_volume, sorted_tag],
+            &[
+                timer,
+                &Value(ahead),
+                plans,
+                states,
+                at_rest,
+                labels,
+                count,
+                grid.order(),
+                placed,
+                &self.sorted_position_volume,
+                velocity_volume,
+                &self.sorted_acceleration,
+                &self.places,
+            ],
         )
     }
 }

@@ -2,177 +2,219 @@
 
 use std::ops::Range;
 
-use super::arrays::pair_program;
+use nalgebra::Isometry3;
+
+use super::arrays::{FluidArrays, WallArrays, stepping_program};
+use super::neighbourhood::Neighbourhood;
 use super::structs::Reading;
-use super::verlet::Verlet;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
-use crate::families::sph::{Sph, plan, walls};
-use crate::geometry::{Float4, Frame, Vec3, float4};
-use crate::primitives::{Clusters, Reduce};
-use crate::solver::{Measures, SolverContext};
+use crate::families::sph::Sph;
+use crate::families::sph::gauges::Instrument;
+use crate::geometry::{Float4, Frame, Vec3, float3, float4, xyz};
+use crate::primitives::Reduce;
+use crate::solver::{Dynamics, Measures, SolverContext};
 
 /// A point's kernel is inside a solid if walls fill more of it than this.
 const BURIED: f32 = 0.9;
+/// The wetness on the bed at a shoreline. A film one particle thick has about 0.6.
+const SHORELINE: f64 = 0.25;
+
+/// Next to a wall, the water's share is of the space that the wall leaves.
+fn wetness(&Reading { water_fraction: water, wall_fraction: wall, .. }: &Reading) -> f64 {
+    if wall < BURIED { f64::from(water / (1.0 - wall)).min(1.0) } else { 0.0 }
+}
+
+/// The z at which a line of points is last as wet as `threshold`, or else that of its start.
+fn last_wet(points: &[Vec3], readings: &[Reading], threshold: f64, start: Vec3) -> f64 {
+    let Some(last) = readings.iter().rposition(|it| wetness(it) >= threshold) else {
+        return start.z;
+    };
+    let Some(next) = readings.get(last + 1) else { return points[last].z };
+    let part = (wetness(&readings[last]) - threshold) / (wetness(&readings[last]) - wetness(next));
+    points[last].z + part * (points[last + 1].z - points[last].z)
+}
 
 pub struct Gauges {
-    /// Each gauge's part of `points`: one for a pressure, a column for a height, none for a force.
+    /// Each gauge's part of `points`.
     shares: Vec<Range<usize>>,
     points: Vec<Vec3>,
-    /// The distance between the points of a column.
-    rise: f64,
     places: Buffer<Float4>,
     readings: Buffer<Reading>,
+    frame: Frame,
     /// The sub-interval, if the scene fixes it.
     fixed_dt: Option<f64>,
+    longest_dt: f64,
     program: Program,
     load: Reduce,
-    impact: Reduce,
 }
 
 impl Gauges {
     pub fn declare(
         sph: &Sph,
-        clusters: Clusters,
+        all: &Neighbourhood,
+        frame: Frame,
         context: &SolverContext,
         layout: &mut Layout,
     ) -> Self {
-        let (rise, top) = (sph.spacing() / 2.0, sph.occupied().max[2] + 2.0 * sph.h());
+        let top = if sph.lid { sph.tank.max[2] } else { sph.occupied().max[2] + 2.0 * sph.h() };
         let (mut points, mut shares) = (Vec::new(), Vec::new());
         for gauge in &sph.gauge {
             let first = points.len();
-            points.extend(gauge.pressure.map(Vec3::from));
-            if let Some([x, y, z]) = gauge.height {
-                let top = if sph.lid { sph.tank.max[2] } else { top };
-                points.extend(
-                    (0..((top - z) / rise).round() as usize)
-                        .map(|k| Vec3::new(x, y, z + (k as f64 + 0.5) * rise)),
-                );
-            }
+            points.extend(gauge.instrument(sph.dimensions).points(sph.spacing(), top));
             shares.push(first..points.len());
         }
-        points.iter_mut().for_each(|point| point.y *= f64::from(sph.dimensions - 2));
         Self {
             places: layout.scratch("gauges.places", points.len()),
             readings: layout.scratch("gauges.readings", points.len()),
             fixed_dt: context.time.dt,
-            program: pair_program("sph/gauges.cl", sph, clusters.singly()),
-            load: Reduce::declare(layout, context.tuning, sph.summary.walls, 3, 0),
-            impact: Reduce::declare(layout, context.tuning, sph.summary.fluid, 3, 0),
+            longest_dt: sph.longest_dt(&context.time),
+            program: all.program("sph/gauges.cl", all.clusters.singly()),
+            load: Reduce::declare(layout, context.tuning, sph.summary.walls, 6, 0),
             shares,
             points,
-            rise,
+            frame,
         }
     }
 
-    pub fn prepare(&self, on: &Compute, frame: Frame) -> Result<()> {
-        on.write(
-            &self.places,
-            &self.points.iter().map(|&point| float4(frame.enter(point), 0.0)).collect::<Vec<_>>(),
-        )
+    pub fn prepare(&self, on: &Compute) -> Result<()> {
+        let places: Vec<_> =
+            self.points.iter().map(|&point| float4(self.frame.enter(point), 0.0)).collect();
+        on.write(&self.places, &places)
     }
 
-    /// The force on one obstacle for each unit of a particle's mass: from the pressure and viscosity
-    /// now, and from the particles that it stopped in the last sub-interval.
-    fn force_on(&self, on: &Compute, verlet: &Verlet, obstacle: usize) -> Result<Vec3> {
-        let (Self { program, load, impact, .. }, Verlet { fluid, walls, water, .. }) =
-            (self, verlet);
-        let (grid, wanted) = (&fluid.sorted.grid, &Value(walls::obstacle_tag(obstacle)));
-        on.launch(
-            program,
-            "sph_load",
-            load.work(),
-            &[
-                &grid.cells,
-                &grid.starts,
-                water,
-                &fluid.sorted.position_pressure,
-                &fluid.sorted.velocity_volume,
-                &walls.sorted.position_pressure,
-                &walls.sorted.velocity_volume,
-                &walls.sorted_tag,
-                &walls.count(),
-                wanted,
-                &load.partials,
-            ],
-        )?;
-        on.launch(
-            program,
-            "sph_impact",
-            impact.work(),
-            &[
-                &grid.cells,
-                &walls.sorted.grid.starts,
-                water,
-                &fluid.store.population,
-                &fluid.position_id,
-                &fluid.stopped,
-                &walls.sorted.position_pressure,
-                &walls.sorted.velocity_volume,
-                &walls.sorted_tag,
-                wanted,
-                &impact.partials,
-            ],
-        )?;
+    /// The force on one obstacle and its moment, for each unit of a particle's mass: from the pressure and
+    /// viscosity now, and from the particles that it stopped in the last sub-interval.
+    fn load_on(
+        &self,
+        on: &Compute,
+        all: &Neighbourhood,
+        obstacle: usize,
+        about: Vec3,
+    ) -> Result<[f64; 6]> {
+        let WallArrays { sorted, sorted_position_volume, labels, force_inertia, impulse, .. } =
+            &all.walls;
         // A sub-interval that is cut short to end on time stops as many particles as a whole one.
-        let last = f64::from(verlet.read_timer(on)?.dt);
-        let dt = self.fixed_dt.unwrap_or(last.max(verlet.longest_dt / 2.0));
-        Ok(Vec3::from(load.read::<3>(on)?) + Vec3::from(impact.read::<3>(on)?) / dt)
-    }
-
-    /// The sorted copies must be of the present state, with no lost particles in it.
-    pub fn read(&self, on: &Compute, sph: &Sph, verlet: &Verlet) -> Result<Measures> {
-        let Verlet { fluid, walls, water, timer, .. } = verlet;
-        let (grid, count) = (&fluid.sorted.grid, &Value(self.points.len() as u32));
+        let last = f64::from(all.read_timer(on)?.dt);
+        let dt = self.fixed_dt.unwrap_or(last.max(self.longest_dt / 2.0));
         on.launch(
             &self.program,
-            "sph_probe",
-            Work::Items(self.points.len()),
+            "sph_total_load",
+            self.load.work(),
             &[
-                &grid.cells,
-                &grid.starts,
-                &walls.sorted.grid.starts,
-                water,
-                timer,
-                &fluid.sorted.position_pressure,
-                &fluid.sorted.velocity_volume,
-                &walls.sorted_position_volume,
-                &self.places,
-                count,
-                &self.readings,
+                &sorted.grid.cells,
+                sorted_position_volume,
+                labels,
+                sorted.grid.order(),
+                &all.walls.count(),
+                force_inertia,
+                impulse,
+                &Value(Sph::obstacle_tag(obstacle)),
+                &Value(float3(self.frame.enter(about))),
+                &Value(dt as f32),
+                &self.load.partials,
             ],
         )?;
-        let readings = on.read(&self.readings)?;
-        // Next to a wall, the water's share is of the space that the wall leaves.
-        let wetness = |&Reading { water_fraction: water, wall_fraction: wall, .. }: &Reading| {
-            if wall < BURIED { f64::from(water / (1.0 - wall)).min(1.0) } else { 0.0 }
+        self.load.read(on)
+    }
+
+    /// Sorts the present state, samples the water at every point, and finds the loads on all walls.
+    fn sample(&self, on: &Compute, all: &Neighbourhood) -> Result<Vec<Reading>> {
+        let FluidArrays { store, stopped, sorted, sorted_midway: spare, .. } = &all.fluid;
+        all.fluid.remove_lost(on)?;
+        all.sort(on, 0.0)?;
+        if all.has_loads {
+            on.launch(
+                &stepping_program(),
+                "sph_reorder",
+                all.fluid.each_particle(),
+                &[sorted.grid.order(), &store.population, stopped, spare],
+            )?;
+            all.find_loads(on, spare, true)?;
+        }
+        let (work, count) = (Work::Items(self.points.len()), &Value(self.points.len() as u32));
+        all.launch(
+            on,
+            (&self.program, "sph_probe"),
+            work,
+            &[&all.walls.sorted_position_volume, &self.places, count, &self.readings],
+        )?;
+        on.read(&self.readings)
+    }
+
+    pub fn read(&self, on: &Compute, sph: &Sph, all: &Neighbourhood) -> Result<Measures> {
+        let (readings, mut measures) = (self.sample(on, all)?, Vec::new());
+        let moves = all.bodies.displacements(&on.read(&all.bodies.states)?);
+        let named = |name: &str| {
+            let index = sph.obstacle_named(name).expect("the gauges have been checked");
+            let moved: &Isometry3<f64> = &moves[Sph::obstacle_tag(index) as usize];
+            (
+                index,
+                moved.rotation * sph.centre_of(index) + moved.translation.vector,
+                moved.rotation,
+            )
         };
-        let mut measures = Vec::new();
         for (index, (gauge, share)) in sph.gauge.iter().zip(&self.shares).enumerate() {
-            // The kernel reaches into a solid, but no water does.
-            let open_height = |point: &Vec3| {
-                let (low, high) = (point.z - self.rise / 2.0, point.z + self.rise / 2.0);
-                let spans = sph.summary.solid_spans.get(index).into_iter().flatten();
-                self.rise
-                    - spans.map(|[from, to]| (to.min(high) - from.max(low)).max(0.0)).sum::<f64>()
+            let (points, readings) = (&self.points[share.clone()], &readings[share.clone()]);
+            // Above the surface, the kernel would read a suction and a flow that are not there.
+            let if_wet = |value: f64| if wetness(&readings[0]) > 0.4 { value } else { 0.0 };
+            let values = match gauge.instrument(sph.dimensions) {
+                Instrument::Pressure(_) => {
+                    vec![if_wet(sph.density * f64::from(readings[0].pressure))]
+                }
+                Instrument::Velocity(_) => xyz(readings[0].velocity).map(if_wet).as_slice().into(),
+                Instrument::Height(_) => {
+                    // The kernel reaches into a solid, but no water does.
+                    let (spans, half) = (sph.summary.solid_spans.get(index), sph.spacing() / 4.0);
+                    let open = |point: &Vec3| {
+                        let solid = |[from, to]: &[f64; 2]| {
+                            (to.min(point.z + half) - from.max(point.z - half)).max(0.0)
+                        };
+                        2.0 * half - spans.into_iter().flatten().map(solid).sum::<f64>()
+                    };
+                    vec![
+                        points
+                            .iter()
+                            .zip(readings)
+                            .map(|(point, at)| open(point) * wetness(at))
+                            .sum(),
+                    ]
+                }
+                Instrument::Level(foot) => vec![last_wet(points, readings, 0.5, foot)],
+                Instrument::RunUp([from, _]) => vec![last_wet(points, readings, SHORELINE, from)],
+                Instrument::Discharge(section) => {
+                    let axis = (0..3)
+                        .find(|&axis| section.size()[axis] == 0.0 && sph.tank.size()[axis] > 0.0);
+                    let open = readings.iter().filter(|it| {
+                        it.wall_fraction < 0.5 || wetness(it) > 0.0 && it.wall_fraction < 0.7
+                    });
+                    let flow: Vec3 = open.map(|it| xyz(it.velocity) * wetness(it)).sum();
+                    vec![flow[axis.unwrap_or(0)] * section.volume() / points.len() as f64]
+                }
+                Instrument::Force(name) | Instrument::Moment(name) => {
+                    let (obstacle, centre, _) = named(name);
+                    let load = self.load_on(
+                        on,
+                        all,
+                        obstacle,
+                        gauge.about.map_or(centre, |it| sph.in_plane(it)),
+                    )?;
+                    load[3 * usize::from(gauge.moment.is_some())..]
+                        .iter()
+                        .map(|it| it * sph.mass())
+                        .collect()
+                }
+                Instrument::Pose(name) => {
+                    let (obstacle, centre, turn) = named(name);
+                    let whole =
+                        turn.to_rotation_matrix() * sph.obstacle[obstacle].shape.keys.rotation();
+                    let angles = match sph.dimensions {
+                        2 => [0.0, whole[(0, 2)].atan2(whole[(0, 0)]), 0.0],
+                        _ => whole.euler_angles().into(),
+                    };
+                    centre.iter().copied().chain(angles.map(f64::to_degrees)).collect()
+                }
             };
-            let readings = &readings[share.clone()];
-            let values =
-                match gauge.force.as_deref().and_then(|name| plan::obstacle_named(sph, name)) {
-                    Some(obstacle) => {
-                        (self.force_on(on, verlet, obstacle)? * sph.mass()).as_slice().into()
-                    }
-                    None if gauge.height.is_some() => {
-                        let heights = self.points[share.clone()].iter().map(open_height);
-                        vec![heights.zip(readings).map(|(height, at)| height * wetness(at)).sum()]
-                    }
-                    // Above the surface, the hydrostatic correction would read a suction that is not there.
-                    None => vec![if wetness(&readings[0]) > 0.4 {
-                        sph.density * f64::from(readings[0].pressure)
-                    } else {
-                        0.0
-                    }],
-                };
             measures.extend(gauge.columns().into_iter().zip(values));
         }
         Ok(measures)

@@ -1,29 +1,38 @@
 //! Water on a device.
 
 mod arrays;
+mod bodies;
+mod body_plans;
+mod contacts;
 mod gauges;
+mod neighbourhood;
 mod structs;
+mod terms;
 mod verlet;
 
+use super::surface::surface_of;
 use super::{Sph, filling, walls};
 use crate::compute::{Compute, Layout, Program, Value};
+use crate::geometry::{Solid, Triangle};
 use crate::particles::Scalar::{Double, Float, Uint};
 use crate::particles::units::{DENSITY, NUMBER, TIME};
-use crate::particles::{PARTICLES, Scale, State, Table, TypedColumn};
+use crate::particles::{PARTICLES, POSITION, Scale, State, Table, TypedColumn};
 use crate::primitives::Reduce;
 use crate::solver::{
-    Canvas, Clock, Interactive, Measures, Motion, Observables, Painter, Solver, SolverContext,
-    Stride, measures, tidy,
+    Canvas, Clock, Interactive, Measures, MeshKind, Motion, Observables, Painter, Solver,
+    SolverContext, Stride, measures, tidy,
 };
-use crate::{Column, Particles, Result};
-use arrays::{FluidArrays, WallArrays};
+use crate::{Column, Error, Particles, Result};
+use arrays::{COUNTS, FluidArrays, WallArrays};
 use gauges::Gauges;
 use structs::Timer;
 use verlet::Verlet;
 
 /// The portable state's table of wall particles, which stand for shapes whose files may be gone.
 const WALLS: &str = "walls";
-/// Its one row of `spilled`, `leaked` and the last sub-interval, `dt`.
+/// Its row for the tank, the paddle, each obstacle and each inlet.
+const BODIES: &str = "bodies";
+/// Its one row of the `COUNTS` and the last sub-interval, `dt`.
 const TOTALS: &str = "totals";
 
 pub struct SphSolver {
@@ -32,6 +41,8 @@ pub struct SphSolver {
     verlet: Verlet,
     /// The `end` of the last stride.
     end: f64,
+    /// The top of the range of speeds that are drawn.
+    fast_speed: f64,
     gauges: Gauges,
     sums: Reduce,
     report: Program,
@@ -45,33 +56,76 @@ impl SphSolver {
             sph: sph.clone(),
             scale,
             end: f64::INFINITY,
-            gauges: Gauges::declare(sph, verlet.clusters, context, layout),
+            fast_speed: sph.fast_speed(),
+            gauges: Gauges::declare(sph, &verlet.all, scale.frame, context, layout),
             verlet,
             sums: Reduce::declare(layout, context.tuning, sph.summary.fluid, 3, 1),
             report: Program::new("sph/report.cl"),
         }
     }
 
-    fn initial_state(&self) -> State {
-        let fluid = filling::fluid(&self.sph);
+    fn state_with(&self, fluid: &Particles) -> State {
         let (mut table, densities) =
             (Table::of(fluid.len(), |k| fluid.get(k)), &fluid.columns[0].values);
         table.set(TypedColumn::new("density", DENSITY, Double, fluid.len(), |k| densities[k]));
         let walls = WallArrays::table(&walls::particles(&self.sph), self.sph.summary.volume);
-        let zeros = [("spilled", NUMBER, Uint), ("leaked", NUMBER, Uint), ("dt", TIME, Float)];
+        let zeros =
+            COUNTS.map(|name| (name, NUMBER, Uint)).into_iter().chain([("dt", TIME, Float)]);
         let zeros = zeros
             .map(|(name, dimension, scalar)| TypedColumn::new(name, dimension, scalar, 1, |_| 0.0));
         State::of([
             (PARTICLES, table),
             (WALLS, walls),
-            (TOTALS, Table { next_id: 1, columns: zeros.into() }),
+            (BODIES, self.verlet.all.bodies.initial_table(&self.sph, &self.scale)),
+            (TOTALS, Table { next_id: 1, columns: zeros.collect() }),
         ])
+    }
+
+    /// Moves the particles of a pond, whose surface is at `level`, from their lattice to where they lie
+    /// evenly against its solids. Everything is held still meanwhile.
+    fn relax(&mut self, on: &Compute, fluid: &mut Particles, level: f64) -> Result<()> {
+        let mut still = self.sph.clone();
+        (still.shake, still.motion, still.lid_velocity) = (None, None, [0.0; 3]);
+        (still.viscosity, still.artificial_viscosity) = (0.0, Some(0.0));
+        let water = Value(structs::Water::new(&still, self.scale.frame));
+        let moving = std::mem::replace(&mut self.verlet.all.water, water);
+        self.put(on, self.state_with(fluid), Clock::default())?;
+        let background =
+            if still.summary.is_full { 0.01 * still.sound_speed().powi(2) } else { 0.0 };
+        self.verlet.relax(on, (level - self.scale.frame.origin.z) as f32, background as f32)?;
+        self.verlet.all.water = moving;
+
+        let relaxed = self.read_fluid(on)?;
+        let [x, y, z] = POSITION.map(|axis| relaxed.column(axis));
+        let axes = [x?, y?, z?];
+        for (row, id) in relaxed.ids().into_iter().enumerate() {
+            let position = axes.map(|axis| axis.get(row));
+            let pressure = -still.density * still.weight().z * (level - position[2]).max(0.0);
+            (fluid.position[id as usize], fluid.columns[0].values[id as usize]) =
+                (position, still.density_at(pressure));
+        }
+        Ok(())
+    }
+
+    /// Puts a state on the device as it is.
+    fn put(&mut self, on: &Compute, mut state: State, clock: Clock) -> Result<()> {
+        let (Self { verlet, scale, sph, .. }, fluid) = (self, state.table_mut(PARTICLES)?);
+        let density = fluid.column("density")?;
+        let strain = |row| density.get(row) / sph.density - 1.0;
+        fluid.set(TypedColumn::new("strain", NUMBER, Float, fluid.len(), strain));
+        verlet.all.fluid.store.write_up_to_capacity(on, fluid, scale)?;
+        verlet.all.walls.store.write(on, state.table(WALLS)?, scale)?;
+        verlet.all.bodies.store.write(on, state.table(BODIES)?, scale)?;
+        let totals = state.table(TOTALS)?;
+        verlet.all.fluid.losses.write(on, totals, scale)?;
+        verlet.set_clock(on, clock, totals.column("dt")?.get(0) as f32)?;
+        verlet.place_walls(on, sph)
     }
 
     /// The particles that are still in the tank, with their `density` in place of the device's strain.
     fn read_fluid(&self, on: &Compute) -> Result<Table> {
-        self.verlet.fluid.remove_lost(on)?;
-        let mut table = self.verlet.fluid.store.read(on, &self.scale)?;
+        self.verlet.all.fluid.remove_lost(on)?;
+        let mut table = self.verlet.all.fluid.store.read(on, &self.scale)?;
         let strain = table.column("strain")?;
         let density = |row| self.sph.density * (1.0 + strain.get(row));
         table.set(TypedColumn::new("density", DENSITY, Double, table.len(), density));
@@ -82,46 +136,43 @@ impl SphSolver {
 
 impl Solver for SphSolver {
     fn exact_version(&self) -> u32 {
-        1
+        2
     }
 
     fn prepare(&mut self, on: &Compute) -> Result<()> {
-        self.gauges.prepare(on, self.scale.frame)
+        self.verlet.all.bodies.prepare(on)?;
+        self.gauges.prepare(on)
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
-        self.load(on, self.initial_state(), Clock::default())
+        let mut fluid = filling::fluid(&self.sph);
+        if let Some(level) = self.sph.plan.relaxes_under {
+            self.relax(on, &mut fluid, level)?;
+        }
+        self.load(on, self.state_with(&fluid), Clock::default())
     }
 
     fn state(&self, on: &Compute) -> Result<State> {
-        let Self { verlet, scale, .. } = self;
-        let (fluid, dt) = (self.read_fluid(on)?, verlet.read_timer(on)?.dt);
-        let mut totals = verlet.fluid.losses.read(on, scale)?;
+        let (all, scale) = (&self.verlet.all, &self.scale);
+        let (fluid, dt) = (self.read_fluid(on)?, all.read_timer(on)?.dt);
+        let mut totals = all.fluid.losses.read(on, scale)?;
         totals.set(TypedColumn::new("dt", TIME, Float, 1, |_| dt.into()));
         Ok(State::of([
             (PARTICLES, fluid),
-            (WALLS, verlet.walls.store.read(on, scale)?),
+            (WALLS, all.walls.store.read(on, scale)?),
+            (BODIES, all.bodies.store.read(on, scale)?),
             (TOTALS, totals),
         ]))
     }
 
-    fn load(&mut self, on: &Compute, mut state: State, clock: Clock) -> Result<()> {
-        let (Self { verlet, scale, sph, .. }, fluid) = (&*self, state.table_mut(PARTICLES)?);
-        let density = fluid.column("density")?;
-        let strain = |row| density.get(row) / sph.density - 1.0;
-        fluid.set(TypedColumn::new("strain", NUMBER, Float, fluid.len(), strain));
-        verlet.fluid.store.write_up_to_capacity(on, fluid, scale)?;
-        let has_rates = fluid.find("ax").is_some();
-        verlet.walls.store.write(on, state.table(WALLS)?, scale)?;
-        let totals = state.table(TOTALS)?;
-        verlet.fluid.losses.write(on, totals, scale)?;
-        verlet.set_clock(on, clock, totals.column("dt")?.get(0) as f32)?;
-        verlet.walls.sort(on, &verlet.timer)?;
+    fn load(&mut self, on: &Compute, state: State, clock: Clock) -> Result<()> {
+        let has_rates = state.table(PARTICLES)?.find("ax").is_some();
+        self.put(on, state, clock)?;
         match (has_rates, clock.intervals) {
             (true, _) => Ok(()),
             // No time has passed, so this finds the rates and stops water that starts against a wall.
-            (false, 0) => verlet.kick(on),
-            (false, _) => verlet.find_rates(on),
+            (false, 0) => self.verlet.kick(on),
+            (false, _) => self.verlet.find_rates(on),
         }
     }
 
@@ -131,12 +182,12 @@ impl Solver for SphSolver {
 
     fn resume(&mut self, on: &Compute, clock: Clock) -> Result<()> {
         // A live change can alter the longest sub-interval, which the device counts time in.
-        let (verlet, timer) = (&self.verlet, self.verlet.read_timer(on)?);
+        let (verlet, timer) = (&self.verlet, self.verlet.all.read_timer(on)?);
         if (verlet.time_at(timer.ticks) - clock.time).abs() > 1e-13 * clock.time + verlet.time_at(1)
         {
-            on.write(&verlet.timer, &[Timer { ticks: verlet.ticks_at(clock.time), ..timer }])?;
+            on.write(&verlet.all.timer, &[Timer { ticks: verlet.ticks_at(clock.time), ..timer }])?;
         }
-        verlet.walls.sort(on, &verlet.timer)
+        self.verlet.place_walls(on, &self.sph)
     }
 
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
@@ -145,19 +196,23 @@ impl Solver for SphSolver {
         let safe = ((stride.pause - clock.time) / self.verlet.longest_dt - 1e-6).ceil();
         let count = (safe as u32).clamp(1, stride.count);
         self.end = stride.end;
-        for _ in 0..count {
-            self.verlet.drift(on, stride.end)?;
-            self.verlet.kick(on)?;
-        }
+        (0..count).try_for_each(|_| self.verlet.step(on, stride.end))?;
         clock.intervals += u64::from(count);
         Ok(())
     }
 
     fn settle(&mut self, on: &Compute, clock: &mut Clock) -> Result<()> {
-        let Timer { ticks, updates, .. } = self.verlet.read_timer(on)?;
+        let Timer { ticks, updates, .. } = self.verlet.all.read_timer(on)?;
         clock.updates = updates;
         let is_at_end = ticks == self.verlet.ticks_at(self.end);
         clock.time = if is_at_end { self.end } else { tidy(self.verlet.time_at(ticks)) };
+        let store = &self.verlet.all.fluid.store;
+        if !self.sph.inlet.is_empty() && on.read(&store.population)?[0].overflow > 0 {
+            let capacity = store.capacity();
+            return Err(Error::input(format!(
+                "the inlets have made more than the {capacity} particles that there is room for; raise sph.capacity, or add an outlet"
+            )));
+        }
         Ok(())
     }
 
@@ -179,43 +234,78 @@ impl Observables for SphSolver {
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
-        let Self { verlet, sums, report, .. } = self;
-        let FluidArrays { store, position_id, velocity_strain, loss_counts, .. } = &verlet.fluid;
-        verlet.fluid.remove_lost(on)?;
+        let (Self { sph, sums, report, .. }, all) = (self, &self.verlet.all);
+        let FluidArrays { store, position_id, velocity_strain, loss_counts, .. } = &all.fluid;
+        all.fluid.remove_lost(on)?;
         on.launch(
             report,
             "sph_measure",
             sums.work(),
-            &[&verlet.water, &store.population, position_id, velocity_strain, &sums.partials],
+            &[&all.water, &store.population, position_id, velocity_strain, &sums.partials],
         )?;
         let [kinetic, potential, internal, strain] = sums.read(on)?;
-        let [kinetic, potential, internal] =
-            [kinetic, potential, internal].map(|e| e * self.sph.mass());
-        let [spilled, leaked] = on.read(loss_counts)?[0].map(f64::from);
-        let Timer { dt, ticks, .. } = verlet.read_timer(on)?;
-        Ok(measures([
+        let [kinetic, potential, internal] = [kinetic, potential, internal].map(|e| e * sph.mass());
+        let [spilled, leaked, drained, entered] = on.read(loss_counts)?[0].map(f64::from);
+        let Timer { dt, ticks, .. } = all.read_timer(on)?;
+        let mut found = measures([
             ("energy", kinetic + potential + internal),
             ("kinetic", kinetic),
             ("potential", potential),
             ("internal", internal),
             ("max_density_error", strain),
-            ("dt", if ticks == 0 { verlet.longest_dt } else { dt.into() }),
+            ("dt", if ticks == 0 { self.verlet.longest_dt } else { dt.into() }),
             ("lost", spilled + leaked),
             ("spilled", spilled),
             ("leaked", leaked),
-        ]))
+        ]);
+        if !sph.inlet.is_empty() || !sph.outlet.is_empty() {
+            let (count, volume) = (on.read(&store.population)?[0].live, sph.summary.volume);
+            found.extend(measures([
+                ("count", count.into()),
+                ("inflow", entered * volume),
+                ("outflow", drained * volume),
+            ]));
+        }
+        Ok(found)
     }
 
     fn gauges(&self, on: &Compute) -> Result<Measures> {
-        self.verlet.fluid.remove_lost(on)?;
-        self.verlet.sort(on, 0.0)?;
-        self.gauges.read(on, &self.sph, &self.verlet)
+        self.gauges.read(on, &self.sph, &self.verlet.all)
+    }
+
+    fn moving_solids(&self, on: &Compute) -> Result<Vec<Solid>> {
+        let (solids, bodies) = (self.sph.movable_solids(), &self.verlet.all.bodies);
+        if solids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (moves, space) = (bodies.displacements(&on.read(&bodies.states)?), self.sph.space());
+        let placed =
+            solids.iter().map(|(tag, solid)| solid.moved(&moves[*tag as usize])).map(|solid| {
+                let offset = solid.centre() - space.bounds.centre();
+                solid.shifted(space.nearest_image(offset) - offset)
+            });
+        Ok(placed
+            .flat_map(|solid| solid.periodic_images(&space, 0.0).into_iter().chain([solid]))
+            .collect())
+    }
+
+    fn mesh(&self, on: &Compute, kind: MeshKind) -> Result<Vec<Triangle>> {
+        Ok(match kind {
+            MeshKind::Solids => self.sph.surfaces_with(self.moving_solids(on)?),
+            MeshKind::Surface => surface_of(
+                &self.particles(on)?.position,
+                self.sph.summary.volume,
+                self.sph.dimensions,
+            ),
+        })
     }
 }
 
 impl Interactive for SphSolver {
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
-        let FluidArrays { store, position_id, velocity_strain, .. } = &self.verlet.fluid;
+        let FluidArrays { store, position_id, velocity_strain, .. } = &self.verlet.all.fluid;
+        let (water, ids_fit) =
+            (&self.verlet.all.water, &Value(u32::from(self.sph.inlet.is_empty())));
         let unit = if canvas.coloring.quantity == 0 { 1.0 } else { self.sph.density };
         let by = |kernel| Painter { program: &self.report, kernel, frame: self.scale.frame, unit };
         if canvas.coloring.by_id {
@@ -225,12 +315,12 @@ impl Interactive for SphSolver {
             on,
             by("sph_paint"),
             store.capacity(),
-            &[&self.verlet.water, &store.population, position_id, velocity_strain],
+            &[water, &store.population, position_id, velocity_strain, ids_fit],
         )?;
         if !canvas.coloring.has_foam {
             return Ok(());
         }
-        let grid = &self.verlet.fluid.sorted.grid;
+        let grid = &self.verlet.all.fluid.sorted.grid;
         grid.build(on, position_id, &store.population)?;
         canvas.paint(
             on,
@@ -240,19 +330,20 @@ impl Interactive for SphSolver {
                 &grid.cells,
                 &grid.starts,
                 grid.order(),
-                &self.verlet.water,
+                water,
                 &store.population,
                 position_id,
                 velocity_strain,
-                &Value(self.sph.fast_speed() as f32),
+                ids_fit,
+                &Value(self.fast_speed as f32),
             ],
         )
     }
 
     fn motion(&self) -> Motion {
         Motion::single(
-            &self.verlet.fluid.position_id,
-            &self.verlet.fluid.velocity_strain,
+            &self.verlet.all.fluid.position_id,
+            &self.verlet.all.fluid.velocity_strain,
             self.scale,
         )
     }

@@ -1,66 +1,51 @@
-//! A sub-interval of the water: the host for `cl/sph/stepping.cl` and `cl/sph/forces.cl`.
+//! A sub-interval of the water and its solids: the host for `cl/sph/stepping.cl` and `cl/sph/forces.cl`.
 
 use bytemuck::Zeroable;
 
-use super::arrays::{FluidArrays, Sorted, WallArrays, pair_program, stepping_program};
-use super::structs::{TICKS_IN_LONGEST, Timer, WallMotion, Water};
+use super::arrays::{FluidArrays, WallArrays, stepping_program};
+use super::contacts::Contacts;
+use super::neighbourhood::Neighbourhood;
+use super::structs::{TICKS_IN_LONGEST, Timer};
+use super::terms::{Inlets, Tension, Thickness};
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::Sph;
-use crate::geometry::{Domain, Frame, Vec3, ball_volume};
-use crate::primitives::{Cells, Clusters, Reduce, Search};
+use crate::geometry::Frame;
+use crate::primitives::Reduce;
 use crate::solver::{Clock, Dynamics, SolverContext};
 
+/// How many small moves ease still water into place.
+const RELAXATIONS: usize = 200;
+
 pub struct Verlet {
-    pub fluid: FluidArrays,
-    pub walls: WallArrays,
-    pub timer: Buffer<Timer>,
-    pub water: Value<Water>,
+    pub all: Neighbourhood,
     pub longest_dt: f64,
-    pub clusters: Clusters,
     /// 0 where the sub-interval is fixed.
     cfl: f32,
-    wall_motion: Value<WallMotion>,
-    has_paddle: bool,
+    tension: Tension,
+    thickness: Option<Thickness>,
+    inlets: Option<Inlets>,
+    contacts: Option<Contacts>,
     extremes: Reduce,
     fault: Buffer<u32>,
     stepping: Program,
-    forces: Program,
-}
-
-/// The neighbour grid that the fluid and the walls share.
-fn cells(sph: &Sph, frame: Frame) -> Cells {
-    let reach = 2.0 * sph.h();
-    // With this margin, searches from inside the walls do not wrap round the table.
-    let margin = Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { 2.5 * reach });
-    let bounds = sph.occupied().grown(margin).shifted(-frame.origin).seen_in(sph.dimensions);
-    // Rows about two spacings across make the most compact clusters.
-    let rows = if sph.smoothing < 1.5 { 1 } else { 2 };
-    let search =
-        Search { domain: Domain { bounds, ..sph.space() }, radius: reach, cuts: [4, rows, rows] };
-    Cells::new(search, sph.summary.fluid + sph.summary.walls)
 }
 
 impl Verlet {
     pub fn declare(sph: &Sph, frame: Frame, context: &SolverContext, layout: &mut Layout) -> Self {
         let (tuning, longest_dt) = (context.tuning, sph.longest_dt(&context.time));
-        let cells = cells(sph, frame);
-        let neighbours = ball_volume(2.0 * sph.smoothing, sph.dimensions);
-        let clusters = Clusters::new(tuning, cells, neighbours);
+        let all = Neighbourhood::declare(sph, frame, longest_dt, layout, tuning);
         Self {
-            clusters,
-            fluid: FluidArrays::declare(sph, layout, tuning, cells),
-            walls: WallArrays::declare(sph, layout, tuning, cells),
-            timer: layout.state("timer", 1),
-            water: Value(Water::new(sph, frame)),
+            tension: Tension::declare(sph, &all, layout),
+            thickness: Thickness::declare(sph, &all, longest_dt, layout),
+            inlets: Inlets::of(sph, &all),
+            contacts: Contacts::of(sph, frame, longest_dt),
+            all,
             longest_dt,
             cfl: if context.time.dt.is_some() { 0.0 } else { sph.cfl as f32 },
-            wall_motion: Value(WallMotion::new(sph, longest_dt)),
-            has_paddle: sph.paddle.is_some(),
             extremes: Reduce::declare(layout, tuning, sph.summary.fluid, 1, 2),
             fault: context.fault.clone(),
             stepping: stepping_program(),
-            forces: pair_program("sph/forces.cl", sph, clusters),
         }
     }
 
@@ -72,29 +57,63 @@ impl Verlet {
         ticks as f64 / TICKS_IN_LONGEST * self.longest_dt
     }
 
-    pub fn read_timer(&self, on: &Compute) -> Result<Timer> {
-        Ok(on.read(&self.timer)?[0])
-    }
-
-    /// Puts the device at `clock`, after a sub-interval of `dt`, with the walls moving as they then do.
+    /// Puts the device at `clock`, after a sub-interval of `dt`.
     pub fn set_clock(&self, on: &Compute, clock: Clock, dt: f32) -> Result<()> {
         let ticks = self.ticks_at(clock.time);
-        on.write(&self.timer, &[Timer { ticks, updates: clock.updates, dt, ..Timer::zeroed() }])?;
-        // Until the first sub-interval, the walls are at rest.
-        let work = Work::Items(usize::from(ticks > 0));
-        on.launch(&self.stepping, "sph_move_walls", work, &[&self.wall_motion, &self.timer])
+        on.write(&self.all.timer, &[Timer { ticks, updates: clock.updates, dt, ..Timer::zeroed() }])
     }
 
-    /// Chooses a sub-interval on the device, which ends by `end`, and moves the particles across it.
-    pub fn drift(&self, on: &Compute, end: f64) -> Result<()> {
-        let Self { fluid, timer, extremes, water, wall_motion, stepping, .. } = self;
-        let FluidArrays { store, position_id, velocity_strain, rates, sorted, .. } = fluid;
-        let population = &store.population;
+    /// Puts the walls where they are at the timer's time, after the state has been replaced.
+    pub fn place_walls(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
+        let all = &self.all;
+        let ranges = all.walls.find_ranges(on)?;
+        let first_of_inlets =
+            ranges[sph.inlet_tag(0) as usize..].iter().map(|range| range[0]).min();
+        self.inlets
+            .iter_mut()
+            .zip(first_of_inlets)
+            .for_each(|(inlets, first)| inlets.first = first);
+        self.contacts.iter_mut().for_each(Contacts::forget);
+        all.bodies.drift(on, all.conditions(), false)?;
+        all.walls.sort(on, all.conditions(), &all.bodies, 0.0)
+    }
+
+    /// Takes one sub-interval, which the device chooses and which ends by `end`.
+    pub fn step(&mut self, on: &Compute, end: f64) -> Result<()> {
+        self.tick(on, end)?;
+        let Self { all, stepping, contacts, inlets, .. } = self;
+        let FluidArrays { store, position_id, velocity_strain, rates, sorted, .. } = &all.fluid;
+        if let Some(contacts) = contacts {
+            contacts.resolve(on, &all.bodies, || Ok(all.read_timer(on)?.dt.into()))?;
+        }
+        all.bodies.drift(on, all.conditions(), true)?;
+        inlets.iter().try_for_each(|inlets| inlets.drift(on, all))?;
+        on.launch(
+            stepping,
+            "sph_drift",
+            all.fluid.each_particle(),
+            &[
+                &sorted.grid.cells,
+                &all.water,
+                &all.timer,
+                &store.population,
+                position_id,
+                velocity_strain,
+                rates,
+            ],
+        )?;
+        self.kick(on)?;
+        self.inlets.iter().try_for_each(|inlets| inlets.exchange(on, &self.all))
+    }
+
+    fn tick(&self, on: &Compute, end: f64) -> Result<()> {
+        let Self { all, extremes, stepping, .. } = self;
+        let FluidArrays { store, position_id, velocity_strain, rates, .. } = &all.fluid;
         on.launch(
             stepping,
             "sph_extremes",
             extremes.work(),
-            &[population, position_id, velocity_strain, rates, &extremes.partials],
+            &[&store.population, position_id, velocity_strain, rates, &extremes.partials],
         )?;
         let (longest, end) = (&Value(self.longest_dt as f32), &Value(self.ticks_at(end)));
         on.launch(
@@ -104,103 +123,73 @@ impl Verlet {
             &[
                 &extremes.partials,
                 &extremes.chunks(),
-                water,
-                wall_motion,
+                &all.water,
                 longest,
                 &Value(self.cfl),
                 end,
-                timer,
-            ],
-        )?;
-        on.launch(
-            stepping,
-            "sph_drift",
-            fluid.each_particle(),
-            &[&sorted.grid.cells, water, timer, population, position_id, velocity_strain, rates],
-        )
-    }
-
-    /// Makes the sorted copies of the fluid, this part of a sub-interval ahead, and gives the walls
-    /// their pressures. The state is left alone.
-    pub fn sort(&self, on: &Compute, ahead: f32) -> Result<()> {
-        let Self { fluid, walls, timer, water, .. } = self;
-        let Sorted { grid, position_pressure, velocity_volume } = &fluid.sorted;
-        if self.has_paddle {
-            walls.sort(on, timer)?;
-        }
-        grid.build(on, &fluid.position_id, &fluid.store.population)?;
-        on.launch(
-            &self.stepping,
-            "sph_gather",
-            fluid.each_particle(),
-            &[
-                grid.order(),
-                water,
-                timer,
-                &Value(ahead),
-                &fluid.store.population,
-                &fluid.position_id,
-                &fluid.velocity_strain,
-                &fluid.rates,
-                position_pressure,
-                velocity_volume,
-                &fluid.sorted_midway,
-                &fluid.sorted_id,
-            ],
-        )?;
-        on.launch(
-            &self.forces,
-            "sph_walls",
-            self.clusters.work(walls.store.capacity()),
-            &[
-                &grid.cells,
-                &grid.starts,
-                water,
-                timer,
-                position_pressure,
-                velocity_volume,
-                &walls.sorted_position_volume,
-                &walls.count(),
-                &walls.sorted.position_pressure,
-                &walls.sorted.velocity_volume,
+                &all.timer,
             ],
         )
     }
 
-    /// Finds the forces where the particles now are, and completes their velocities.
+    /// Finds the forces where the particles and the bodies now are, and completes their velocities.
     pub fn kick(&self, on: &Compute) -> Result<()> {
-        self.sum_forces(on, false)
+        let all = &self.all;
+        self.sum_forces(on, false)?;
+        if !all.bodies.are_driven() {
+            return Ok(());
+        }
+        all.find_loads(on, &all.fluid.stopped, false)?;
+        let WallArrays { ranges, places, at_rest, force_inertia, impulse, .. } = &all.walls;
+        all.bodies.kick(
+            on,
+            all.conditions(),
+            [ranges, places, at_rest, force_inertia, impulse],
+            &self.fault,
+        )
     }
 
-    /// Finds the forces, and changes nothing else.
+    /// Finds the forces on the water, and changes nothing else.
     pub fn find_rates(&self, on: &Compute) -> Result<()> {
-        let timer = self.read_timer(on)?;
-        on.write(&self.timer, &[Timer { dt: 0.0, ..timer }])?;
+        let timer = self.all.read_timer(on)?;
+        on.write(&self.all.timer, &[Timer { dt: 0.0, ..timer }])?;
         self.sum_forces(on, true)?;
-        on.write(&self.timer, &[timer])
+        on.write(&self.all.timer, &[timer])
+    }
+
+    /// Eases water that is at rest at time 0 towards the places where it would stay so, under a surface
+    /// at this `level` and a `background` pressure, which is over the density.
+    pub fn relax(&self, on: &Compute, level: f32, background: f32) -> Result<()> {
+        let FluidArrays { store, position_id, velocity_strain, rates, sorted, .. } =
+            &self.all.fluid;
+        let arguments: [&dyn Arg; 8] = [
+            &sorted.grid.cells,
+            &self.all.water,
+            &Value(level),
+            &Value(background),
+            &store.population,
+            position_id,
+            velocity_strain,
+            rates,
+        ];
+        (0..RELAXATIONS).try_for_each(|_| {
+            self.sum_forces(on, true)?;
+            on.launch(&self.stepping, "sph_relax", self.all.fluid.each_particle(), &arguments)
+        })
     }
 
     fn sum_forces(&self, on: &Compute, only_rates: bool) -> Result<()> {
-        let Self { fluid, walls: WallArrays { sorted: walls, .. }, timer, water, .. } = self;
-        let Sorted { grid, position_pressure, velocity_volume } = &fluid.sorted;
-        self.sort(on, 0.5)?;
-        on.launch(
-            &self.forces,
-            "sph_forces",
-            self.clusters.work(fluid.store.capacity()),
+        let (all, fluid) = (&self.all, &self.all.fluid);
+        all.sort(on, 0.5)?;
+        self.tension.find(on, all)?;
+        all.launch(
+            on,
+            (&all.forces, "sph_forces"),
+            all.each_cluster(),
             &[
-                &grid.cells,
-                &grid.starts,
-                &walls.grid.starts,
-                water,
-                timer,
-                &fluid.store.population,
-                position_pressure,
-                velocity_volume,
-                &walls.position_pressure,
-                &walls.velocity_volume,
                 &fluid.sorted_midway,
                 &fluid.sorted_id,
+                &self.tension.capillary_pressure,
                 &fluid.position_id,
                 &fluid.velocity_strain,
                 &fluid.rates,
@@ -208,6 +197,7 @@ impl Verlet {
                 &Value(u32::from(only_rates)),
                 &self.fault,
             ],
-        )
+        )?;
+        self.thickness.iter().try_for_each(|thickness| thickness.kick(on, all))
     }
 }

@@ -1,0 +1,33 @@
+// The reaction on each wall particle to all that it does to the fluid, for each unit of a fluid particle's mass.
+#include "sph/pairs.cl"
+
+// `force_inertia` ends with the mass by which the force resists the wall's own acceleration at once. `impulse` is the
+// momentum of the particles that it has stopped: `stopped` is what each lost, over the part of its kernel that walls fill.
+// The place of each element of `stopped` is that of `position_pressure`. Unless `for_all`, only walls that the water moves get a load.
+CLUSTER_KERNEL void sph_loads(PAIR_ARGUMENTS, global const float4 *restrict stopped, global const float4 *restrict wall_acceleration,
+                              uint wall_count, uint for_all, global float4 *restrict force_inertia, global float4 *restrict impulse) {
+    DECLARE_CLUSTER(candidates, wall_count);
+    bool is_wanted = for_all;
+    for (uint k = 0; k < candidates.size; k++) is_wanted |= wall_acceleration[candidates.first + k].w > 0.0f;
+    Cluster cluster = candidates;
+    cluster.size = is_wanted ? cluster.size : 0;
+
+    const Lanes pressure = cluster_load(cluster, wall_position_pressure).scalar;
+    Lanes3 force = lanes_zero(), caught = lanes_zero(), ghost = lanes_zero();
+    if (NO_SLIP) ghost = cluster_load(cluster, wall_ghost_volume).vector;
+    Lanes inertia = 0.0f;
+    FOR_EACH_IN_FLUID(fluid, cluster, wall_position_pressure, velocity_volume) {
+        const Lanes weight = wendland_slope(fluid.t) * fluid.volume;
+        if (NO_SLIP) add_pair_force(&force, &water, fluid, weight, pressure + fluid.pressure, lanes_towards(ghost, fluid.velocity));
+        else lanes_accumulate(&force, -weight * (pressure + fluid.pressure), fluid.offset);
+        inertia += weight * (fluid.r2 + (NO_SLIP ? 2.0f * water.laminar_viscosity * timer->dt : 0.0f));
+    }
+    FOR_EACH_IN_FLUID(fluid, cluster, wall_position_pressure, stopped) lanes_accumulate(&caught, WENDLAND(fluid.t), lanes_repeat(fluid.velocity));
+    force = cluster_total3(cluster, force), caught = cluster_total3(cluster, caught), inertia = cluster_total(cluster, inertia);
+    FOR_MY_MEMBERS(k, cluster) {
+        const uint i = cluster.first + k;
+        const float volume = volume_in(wall_velocity_volume[i]);
+        force_inertia[i] = gradient_scale(&water) * volume * (float4)(lane_of3(force, k), lane_of(inertia, k));
+        impulse[i] = (float4)(water.peak * volume * lane_of3(caught, k), 0.0f);
+    }
+}

@@ -1,0 +1,197 @@
+//! The fluid, the walls and their bodies on the device, and the sums over neighbours that they all share.
+
+use super::arrays::{FluidArrays, Sorted, WallArrays, stepping_program};
+use super::bodies::Bodies;
+use super::structs::{Timer, Water};
+use crate::Result;
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work};
+use crate::families::sph::table::Method;
+use crate::families::sph::{Sph, Walls};
+use crate::geometry::{Domain, Float4, Frame, Vec3, ball_volume};
+use crate::primitives::{Cells, Clusters, Search};
+
+pub struct Neighbourhood {
+    pub fluid: FluidArrays,
+    pub walls: WallArrays,
+    pub bodies: Bodies,
+    pub timer: Buffer<Timer>,
+    pub water: Value<Water>,
+    pub clusters: Clusters,
+    pub has_loads: bool,
+    /// The terms that the scene needs of any sum over neighbours.
+    terms: [(&'static str, bool); 3],
+    /// The program of `sph_walls` and `sph_forces`.
+    pub forces: Program,
+    loads: Program,
+}
+
+/// The neighbour grid that the fluid and the walls share.
+fn cells(sph: &Sph, frame: Frame) -> Cells {
+    let reach = 2.0 * sph.h();
+    // With this margin, searches from inside the walls do not wrap round the table.
+    let margin = Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { 2.5 * reach });
+    let bounds = sph
+        .occupied()
+        .union(sph.basin())
+        .grown(margin)
+        .shifted(-frame.origin)
+        .seen_in(sph.dimensions);
+    // Rows about two spacings across make the most compact clusters.
+    let rows = if sph.smoothing < 1.5 { 1 } else { 2 };
+    let search =
+        Search { domain: Domain { bounds, ..sph.space() }, radius: reach, cuts: [4, rows, rows] };
+    Cells::new(search, sph.summary.fluid + sph.summary.walls)
+}
+
+fn with_all(program: Program, terms: &[(&'static str, bool)]) -> Program {
+    terms.iter().fold(program, |program, &(name, is_on)| program.with(name, is_on))
+}
+
+impl Neighbourhood {
+    pub fn declare(
+        sph: &Sph,
+        frame: Frame,
+        longest_dt: f64,
+        layout: &mut Layout,
+        tuning: Tuning,
+    ) -> Self {
+        let cells = cells(sph, frame);
+        let clusters =
+            Clusters::new(tuning, cells, ball_volume(2.0 * sph.smoothing, sph.dimensions));
+        let bodies = Bodies::declare(sph, frame, longest_dt, layout, tuning);
+        let has_loads =
+            bodies.are_driven() || (0..sph.obstacle.len()).any(|index| sph.is_gauged(index));
+        let terms = [
+            ("NO_SLIP", sph.walls == Walls::NoSlip),
+            ("LAMINAR", sph.viscosity > 0.0),
+            ("DELTA_PLUS", sph.viscosity > 0.0 && sph.method == Method::DeltaPlus),
+        ];
+        let parts = [
+            ("MOVING", bodies.move_walls()),
+            ("FULL", sph.summary.is_full),
+            ("SHIFTING", sph.shifting_rate() > 0.0),
+            ("TENSION", sph.surface_tension > 0.0),
+            ("THICK", sph.viscous_stages(longest_dt) > 1),
+            ("OUTLETS", !sph.outlet.is_empty()),
+            ("LOADS", has_loads),
+        ];
+        Self {
+            fluid: FluidArrays::declare(sph, has_loads, layout, tuning, cells),
+            walls: WallArrays::declare(sph, has_loads, layout, tuning, cells),
+            timer: layout.state("timer", 1),
+            water: Value(Water::new(sph, frame)),
+            forces: with_all(with_all(clusters.program("sph/forces.cl"), &terms), &parts),
+            loads: with_all(clusters.program("sph/loads.cl"), &terms),
+            bodies,
+            clusters,
+            has_loads,
+            terms,
+        }
+    }
+
+    /// Another file that sums over neighbours.
+    pub fn program(&self, file: &'static str, clusters: Clusters) -> Program {
+        with_all(clusters.program(file), &self.terms)
+    }
+
+    pub fn read_timer(&self, on: &Compute) -> Result<Timer> {
+        Ok(on.read(&self.timer)?[0])
+    }
+
+    /// The water's constants and the timer, as many kernels take them.
+    pub fn conditions(&self) -> (&Value<Water>, &Buffer<Timer>) {
+        (&self.water, &self.timer)
+    }
+
+    pub fn each_cluster(&self) -> Work {
+        self.clusters.work(self.fluid.store.capacity())
+    }
+
+    /// Launches a kernel that takes `PAIR_ARGUMENTS`, and then its `own`.
+    pub fn launch(
+        &self,
+        on: &Compute,
+        (program, kernel): (&Program, &'static str),
+        work: Work,
+        own: &[&dyn Arg],
+    ) -> Result<()> {
+        let (fluid, walls) = (&self.fluid.sorted, &self.walls.sorted);
+        let leading: [&dyn Arg; 11] = [
+            &fluid.grid.cells,
+            &fluid.grid.starts,
+            &walls.grid.starts,
+            &self.water,
+            &self.timer,
+            &self.fluid.store.population,
+            &fluid.position_pressure,
+            &fluid.velocity_volume,
+            &walls.position_pressure,
+            &walls.velocity_volume,
+            &self.walls.sorted_ghost_volume,
+        ];
+        on.launch(program, kernel, work, &[&leading, own].concat())
+    }
+
+    /// Makes the sorted copies, this part of a sub-interval ahead, and gives the walls their pressures.
+    /// The state is left alone.
+    pub fn sort(&self, on: &Compute, ahead: f32) -> Result<()> {
+        let Self { fluid, walls, timer, water, .. } = self;
+        let Sorted { grid, position_pressure, velocity_volume } = &fluid.sorted;
+        if self.bodies.move_walls() {
+            walls.sort(on, self.conditions(), &self.bodies, ahead)?;
+        }
+        grid.build(on, &fluid.position_id, &fluid.store.population)?;
+        on.launch(
+            &stepping_program(),
+            "sph_gather",
+            fluid.each_particle(),
+            &[
+                grid.order(),
+                water,
+                timer,
+                &Value(ahead),
+                &fluid.store.population,
+                &fluid.position_id,
+                &fluid.velocity_strain,
+                &fluid.rates,
+                position_pressure,
+                velocity_volume,
+                &fluid.sorted_midway,
+                &fluid.sorted_id,
+            ],
+        )?;
+        on.launch(
+            &self.forces,
+            "sph_walls",
+            self.clusters.work(walls.store.capacity()),
+            &[
+                &grid.cells,
+                &grid.starts,
+                water,
+                timer,
+                position_pressure,
+                velocity_volume,
+                &walls.sorted_position_volume,
+                &walls.sorted_acceleration,
+                &walls.count(),
+                &walls.sorted.position_pressure,
+                &walls.sorted.velocity_volume,
+                &walls.sorted_ghost_volume,
+            ],
+        )
+    }
+
+    /// Finds the loads on the walls that the water moves, or `for_all`. `stopped` is in the grid's order.
+    pub fn find_loads(&self, on: &Compute, stopped: &Buffer<Float4>, for_all: bool) -> Result<()> {
+        let WallArrays { sorted_acceleration, force_inertia, impulse, store, .. } = &self.walls;
+        let own: [&dyn Arg; 6] = [
+            stopped,
+            sorted_acceleration,
+            &self.walls.count(),
+            &Value(u32::from(for_all)),
+            force_inertia,
+            impulse,
+        ];
+        self.launch(on, (&self.loads, "sph_loads"), self.clusters.work(store.capacity()), &own)
+    }
+}
