@@ -17,8 +17,10 @@ CLUSTER_KERNEL void sph_walls(const Grid grid, global const uint *restrict start
     FOR_MY_MEMBERS(k, cluster) {
         const uint i = cluster.first + k;
         const float3 position = wall_position_volume[i].xyz, own = MOVING ? wall_velocity_volume[i].xyz : (float3)(0.0f);
-        // Where there is air, walls do not pull, or water would hang from them.
-        const float pressure = at_least(lane_of(fluid.pressure, k), FULL ? -0.1f * water.sound_speed * water.sound_speed : 0.0f);
+        // Where there is air, walls do not pull, or water would hang from them. A dry wall does cancel the push that the
+        // water's own pressure would give it, or a light body would hover.
+        const float least = FULL ? -0.1f * water.sound_speed * water.sound_speed : DELTA_PLUS ? -at_least(lane_of(fluid.mean_pressure, k), 0.0f) : 0.0f;
+        const float pressure = at_least(lane_of(fluid.pressure, k), least);
         const float volume = volume_in(wall_position_volume[i]) * (pressure != 0.0f ? tait_volume(pressure, water.sound_speed) : 1.0f);
         const float3 sliding = position.z > water.tank_high.z ? water.lid_velocity : (float3)(0.0f);
         wall_position_pressure[i] = (float4)(position, pressure);
@@ -39,6 +41,7 @@ typedef struct {
     Lanes wall_fraction;  // of its kernel, less the factor `peak`
     Lanes3 inwards;       // the gradient of that fraction
     Lanes wall_approach;  // the walls' velocity along that gradient
+    Lanes3 wall_flow;     // their velocity times that fraction
 } Sums;
 
 ALWAYS_INLINE void add_fluid_pair(Sums *sums, const Water *water, Members me, Neighbour other) {
@@ -57,7 +60,9 @@ ALWAYS_INLINE void add_wall_pair(Sums *sums, Neighbour wall) {
     const Lanes weight = wendland_slope(wall.t) * wall.volume;
     lanes_accumulate(&sums->force, -weight * wall.pressure, wall.offset);
     lanes_accumulate(&sums->inwards, weight, wall.offset);
-    sums->wall_fraction += weight * wall.t * (5.0f - 4.0f * wall.t);
+    const Lanes fraction = weight * wall.t * (5.0f - 4.0f * wall.t);
+    sums->wall_fraction += fraction;
+    if (MOVING && FRICTION) lanes_accumulate(&sums->wall_flow, fraction, lanes_repeat(wall.velocity));
     if (MOVING) sums->wall_approach += weight * lanes_dot(lanes_repeat(wall.velocity), wall.offset);
     if (SHIFTING && !FULL) sums->spread += weight * wall.r2;
 }
@@ -67,6 +72,7 @@ ALWAYS_INLINE void add_up(Sums *sums, Cluster cluster) {
     sums->inwards = cluster_total3(cluster, sums->inwards), sums->wall_fraction = cluster_total(cluster, sums->wall_fraction);
     sums->inflow = cluster_total(cluster, sums->inflow), sums->diffusion = cluster_total(cluster, sums->diffusion);
     if (MOVING) sums->wall_approach = cluster_total(cluster, sums->wall_approach);
+    if (MOVING && FRICTION) sums->wall_flow = cluster_total3(cluster, sums->wall_flow);
     if (SHIFTING) sums->straining = cluster_total(cluster, sums->straining);
     if (SHIFTING && !FULL) sums->spread = cluster_total(cluster, sums->spread);
 }
@@ -84,11 +90,25 @@ static inline float3 shift_of(const Water *water, float3 crowding, float straini
     return -inside * at_most(water->shifting * straining * dt, 0.3f) * water->h * water->h * crowding;
 }
 
+// A wall that closes in across air compresses nothing. This falls from 1 to 0 as the kernel is emptier on the wall's side.
+static inline float touching(const Water *water, float3 crowding, float3 inwards) {
+    const float emptiness = -gradient_scale(water) * water->h * dot3(crowding, inwards) * quick_rsqrt(dot3(inwards, inwards) + FLT_MIN);
+    return at_most(at_least((0.12f - emptiness) / 0.1f, 0.0f), 1.0f);
+}
+
 // In an outlet's buffer, the pressure is that of still water at the outlet's level.
 static inline float strain_in_outlet(const Water *water, float3 position, float3 normal) {
     const float3 levels = normal > 0.0f ? water->level_high : normal < 0.0f ? water->level_low : (float3)(-INFINITY);
     const float depth = at_least(at_least(at_least(levels.x, levels.y), levels.z) - position.z, 0.0f);
     return tait_strain(-water->gravity.z * depth, water->sound_speed);
+}
+
+// The velocity that a turbulent boundary layer takes in this time. Its stress is `wall_friction` times the square of the
+// speed along the wall. `to_wall` is the gradient of the wall's fraction, which adds up to a half across the fluid.
+static inline float3 wall_drag(const Water *water, float3 relative, float3 to_wall, float dt) {
+    const float size2 = dot3(to_wall, to_wall) + FLT_MIN;
+    const float3 along = relative - to_wall * (dot3(relative, to_wall) / size2);
+    return along * at_most(2.0f * water->wall_friction * sqrt(size2 * dot3(along, along)) * dt, 1.0f);
 }
 
 // A thin sheet has no pressure to hold it off a wall. Walls fill half the kernel at their face, so a
@@ -116,7 +136,7 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
     DECLARE_CLUSTER(cluster, population->live);
     const Members me = cluster_load(cluster, velocity_volume);
     const Lanes zero = 0.0f;
-    Sums sums = {lanes_zero(), zero, zero, lanes_zero(), zero, zero, zero, lanes_zero(), zero};
+    Sums sums = {lanes_zero(), zero, zero, lanes_zero(), zero, zero, zero, lanes_zero(), zero, lanes_zero()};
     FOR_EACH_IN_FLUID(other, cluster, position_pressure, velocity_volume) add_fluid_pair(&sums, &water, me, other);
     FOR_EACH_IN_WALLS(wall, cluster, position_pressure, wall_velocity_volume) add_wall_pair(&sums, wall);
 #if NO_SLIP
@@ -141,12 +161,14 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
         if (TENSION && !is_leaving) own_pressure -= 2.0f * capillary_pressure[i];
         float3 acceleration = free_fall(&water, timer, position, predicted) - wave_damping(&water, position, predicted) +
                               gradient * volume * (lane_of3(sums.force, k) - own_pressure * crowding);
+        
 
         // Only the part of the density's differences that is not hydrostatic diffuses, so still water stays still
         // (Fourtakas et al., Comput. Fluids 190, 2019).
         const float3 settling = weight_at(&water, timer, position) / (c * c);
         const float diffusion = lane_of(sums.diffusion, k) - volume * dot3(settling, deepening);
-        const float inflow = lane_of(sums.inflow, k) + dot3(predicted, inwards) - wall_approach;
+        const float closing = dot3(predicted, inwards) - wall_approach;
+        const float inflow = lane_of(sums.inflow, k) + closing * (DELTA_PLUS && !FULL && closing > 0.0f ? touching(&water, crowding, inwards) : 1.0f);
         float strain_rate = gradient * (inflow + water.diffusion * diffusion) / volume, strain = strain_in(midway[i]) + 0.5f * dt * strain_rate;
 
         float3 velocity = midway[i].xyz + (THICK ? 0.0f : 0.5f * dt) * acceleration, shifted = position;
@@ -158,7 +180,11 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
             shifted = WRAPS ? grid_offset(&grid, (float3)(0.0f), position + shift) : position + shift;
             strain += dot3(settling, shift);
         }
-        const float3 lost_velocity = is_leaving ? (float3)(0.0f) : stop_at_walls(&velocity, &acceleration, wall_fraction, inwards, wall_approach, dt, only_rates);
+        float3 lost_velocity = is_leaving ? (float3)(0.0f) : stop_at_walls(&velocity, &acceleration, wall_fraction, inwards, wall_approach, dt, only_rates);
+        if (FRICTION && !is_leaving && wall_fraction > 0.0f) {
+            const float3 drag = wall_drag(&water, velocity - lane_of3(sums.wall_flow, k) / lane_of(sums.wall_fraction, k), gradient * inwards, dt);
+            velocity -= drag, lost_velocity += drag;
+        }
 
         // Even the corner of a tank fills only 7/8 of the kernel, so this particle is inside a solid.
         const bool has_leaked = !was_lost && wall_fraction > 0.97f;
@@ -167,6 +193,6 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
         position_id[i] = with_id(has_leaked ? place_of_the_lost(LEAKED) : shifted, id[i]);
         velocity_strain[i] = was_lost || has_leaked ? (float4)(0.0f) : (float4)(velocity, strain);
         rates[i] = was_lost || has_leaked ? (float4)(0.0f) : (float4)(acceleration, strain_rate);
-        if (LOADS) stopped[i] = (float4)(was_lost ? (float3)(0.0f) : lost_velocity / at_least(wall_fraction, 0.4f), 0.0f);
+        if (LOADS) stopped[i] = (float4)(was_lost ? (float3)(0.0f) : lost_velocity / at_least(wall_fraction, 1e-9f), 0.0f);
     }
 }

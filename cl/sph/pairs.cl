@@ -68,6 +68,7 @@ ALWAYS_INLINE Lanes3 weights_at(const Water *water, global const Timer *timer, L
 typedef struct {
     Lanes fraction;  // of the kernel that it fills
     Lanes pressure;
+    Lanes mean_pressure;  // where its particles are
     Lanes3 velocity;  // found only if it is asked for
 } FluidSample;
 
@@ -76,18 +77,18 @@ typedef struct {
 ALWAYS_INLINE FluidSample sample_fluid(const Grid *grid, global const uint *starts, const Water *water,
                                        global const float4 *position_pressure, global const float4 *velocity_volume,
                                        Cluster cluster, global const float4 *places, Lanes3 weight, bool has_velocity) {
-    Lanes kernel_sum = 0.0f, filled = 0.0f, pressure = 0.0f;
+    Lanes kernel_sum = 0.0f, filled = 0.0f, pressure = 0.0f, mean_pressure = 0.0f;
     Lanes3 velocity = lanes_zero();
     FOR_EACH_PAIR(candidate, cluster, places, grid, starts, position_pressure, velocity_volume) {
         const Neighbour other = neighbour_of(candidate, water);
         const Lanes w = WENDLAND(other.t), head = lanes_dot(weight, other.offset);
-        kernel_sum += w, filled += w * other.volume;
+        kernel_sum += w, filled += w * other.volume, mean_pressure += w * other.pressure;
         pressure += w * (other.pressure - head * quick_divide(1.0f, other.volume));
         if (has_velocity) lanes_accumulate(&velocity, w, lanes_repeat(other.velocity));
     }
     kernel_sum = cluster_total(cluster, kernel_sum), filled = cluster_total(cluster, filled), pressure = cluster_total(cluster, pressure);
     const Lanes inverse = kernel_sum > 1e-30f ? 1.0f / kernel_sum : (Lanes)(0.0f);
-    FluidSample sample = {filled * water->peak, pressure * inverse, lanes_zero()};
+    FluidSample sample = {filled * water->peak, pressure * inverse, cluster_total(cluster, mean_pressure) * inverse, lanes_zero()};
     if (has_velocity) lanes_accumulate(&sample.velocity, inverse, cluster_total3(cluster, velocity));
     return sample;
 }

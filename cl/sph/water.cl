@@ -27,6 +27,7 @@ typedef struct {
     float dimensions;
     float surface_tension;  // over the density
     float contact_cosine;
+    float wall_friction;
 } Water;
 
 // A sub-interval is a whole number of ticks, and the longest is 2^24 of them, so time adds up

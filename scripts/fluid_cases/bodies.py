@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from .common import Figures, box, record, rms, slope, start, table
+from .common import Figures, box, record, rising_zeros, rms, slope, start, table
 
 POSE = [{"name": "R", "pose": "body"}]
 
@@ -50,7 +50,7 @@ def hadzic(data: Path, spacing: float = 0.002) -> Figures:
         flume = start(
             spacing,
             box(-0.3, 0, 8.5, 0.7),
-            artificial_viscosity=0.004,
+            artificial_viscosity=0.001,
             fluid=[{"box": box(0, 0, 8.2, 0.4)}],
             obstacle=[
                 slope(4, 0.1),
@@ -75,7 +75,7 @@ def hadzic(data: Path, spacing: float = 0.002) -> Figures:
 
 
 def sphere(data: Path, drop: int = 90, spacing: float = 0.015) -> Figures:
-    """Kramer's sphere: the errors in its first period, and in the rate at which it decays over that."""
+    """Kramer's sphere. Its period is twice its first stay below rest, and its decay is from its first three peaks."""
     rows = table(data / "kramer2021_sphere_decay.csv")
     row = rows[rows["drop_nominal_mm"] == drop][0]
     height, tank = row["drop_measured_mm"] / 1000, {"min": [-1.05, -1.05, -0.9], "max": [1.05, 1.05, 0.15]}
@@ -84,16 +84,16 @@ def sphere(data: Path, drop: int = 90, spacing: float = 0.015) -> Figures:
         spacing,
         tank,
         dimensions=3,
-        artificial_viscosity=0.004,
+        artificial_viscosity=0.001,
         fluid=[{"box": tank | {"max": [1.05, 1.05, 0]}}],
         obstacle=[{"name": "body"} | ball],
         gauge=POSE,
     )
-    read = record(pond, 0.6, 1.0, 0.01)
-    near = slice(max(int(read["R_z"].argmax()) - 4, 0), read["R_z"].argmax() + 5)
-    curve = np.polyfit(read["time"][near], read["R_z"][near], 2)
-    period = -curve[1] / curve[0] / 2
-    decay = np.log(height / np.polyval(curve, period)) / period
+    read = record(pond, 0, 1.3, 0.005)
+    times, heave = read["time"], read["R_z"]
+    period = 2 * (rising_zeros(times, heave)[0] - rising_zeros(times, -heave)[0])
+    peaks = [np.abs(heave * (np.abs(times - near) < 0.15)).argmax() for near in (0.4, 0.8, 1.18)]
+    decay = -np.polyfit(times[peaks], np.log(np.abs(heave[peaks])), 1)[0]
     return {"period": period / row["first_period_s"] - 1, "decay": decay / row["decay_rate_per_s"] - 1}
 
 

@@ -27,10 +27,10 @@ def slope(x: float, gradient: float) -> Keys:
     return {"box": box(0, -2, 50, 0), "rotation": [0, angle, 0], "position": [x, 0, 0]}
 
 
-def start(spacing: float, tank: Keys, **keys: Any) -> Any:
+def start(spacing: float, tank: Keys, substeps: int = 50, **keys: Any) -> Any:
     """A 2-D simulation, unless the keys say otherwise."""
     sph = {"dimensions": 2, "spacing": spacing, "tank": tank} | keys
-    return importlib.import_module("motes").Simulation({"time": {"substeps": 50}, "sph": sph})
+    return importlib.import_module("motes").Simulation({"time": {"substeps": substeps}, "sph": sph})
 
 
 def record(simulation: Any, first: float, last: float, period: float) -> dict[str, Values]:

@@ -12,7 +12,7 @@ TENSION = 0.072
 def drop(dimensions: int = 2, across: int = 20) -> Figures:
     """Rayleigh's period and Laplace's pressure, for a drop with this many spacings in its radius."""
     tank = {"min": [-0.002] * 3, "max": [0.002] * 3}
-    keys = {"dimensions": dimensions, "gravity": [0, 0, 0], "surface_tension": TENSION, "viscosity": 4e-6}
+    keys = {"dimensions": dimensions, "gravity": [0, 0, 0], "surface_tension": TENSION, "viscosity": 1e-6}
     ball = {"sphere": {"center": [0, 0, 0], "radius": 0.001}}
     water = start(0.001 / across, tank, fluid=[ball], gauge=[{"name": "P", "pressure": [0, 0, 0]}], **keys)
     first = water.particles()

@@ -60,6 +60,7 @@ def momentum(spacing: float = 0.01) -> Figures:
     scene = start(
         spacing,
         box(0, 0, 1.5, 3),
+        substeps=1,
         gravity=[0, 0, 0],
         fluid=[{"box": box(0.2, 1.38, 0.5, 1.6), "velocity": [2, 0, 0]}],
         obstacle=[
@@ -74,7 +75,6 @@ def momentum(spacing: float = 0.01) -> Figures:
         return float(water.mass @ water.velocity[:, 0])
 
     first, rows = of_water(), [{"time": 0} | scene.gauges()]
-    scene.change({"time.substeps": 1})
     while scene.time < 0.3:
         scene.step()
         rows.append({"time": scene.time} | scene.gauges())

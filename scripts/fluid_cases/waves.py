@@ -77,6 +77,8 @@ def run_up(data: Path, height: float = 0.28, deep: int = 40) -> Figures:
         box(0, 0, end, 0.45),
         fluid=[{"box": box(0, 0, toe + 19.85 * depth, depth)}],
         obstacle=[slope(toe, 1 / 19.85)],
+        # Manning's n of 0.01, for a smooth flume, gives this at a depth of 2 cm.
+        wall_friction=0.004,
         paddle={"waves": "solitary", "wave_height": height * depth},
         gauge=[{"name": "R", "run_up": {"from": [toe, 0, 0], "to": [end, 0, 0.4]}}, {"name": "h", "height": [1.5, 0, 0]}],
     )
@@ -92,7 +94,7 @@ def rolling_tank(data: Path, spacing: float = 0.003) -> Figures:
     roll, measured = table(data / "spheric10_roll.csv"), table(data / "spheric10_pressure.csv")
     with TemporaryDirectory() as folder:
         path = Path(folder) / "roll.csv"
-        np.savetxt(path, np.c_[roll["t_s"], roll["angle_deg"]], delimiter=",", header="time,pitch", comments="")
+        np.savetxt(path, np.c_[roll["t_s"], -roll["angle_deg"]], delimiter=",", header="time,pitch", comments="")
         tank = start(
             spacing,
             box(-0.45, 0, 0.45, 0.508),

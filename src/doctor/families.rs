@@ -55,8 +55,10 @@ pub fn sph(bench: &TestBench) -> Result<String> {
         "dimensions = 2\nwalls = 'no-slip'\nviscosity = 0.05\nartificial_viscosity = 0.1\nlid = true",
         "dimensions = 2\nsmoothing = 1.5\nperiodic = [true, false, false]\nshake = { amplitude = [0.01, 0, 0.005], period = 0.3 }",
         "dimensions = 2\nwalls = 'no-slip'\npaddle = { wave_height = 0.05, period = 0.5 }",
+        "dimensions = 2\nmethod = 'delta'\nviscosity = 0.05\nmotion = { angle = [0, 3, 0], period = 0.4 }",
     ];
-    for case in cases {
+    // Each has kernels of its own to build.
+    for case in cases.into_iter().take(if bench.quick { 2 } else { 5 }) {
         let scene = Scene::from_toml(&format!("{TANK}{case}"))?;
         let table = scene.document().sph.as_ref().expect("it is a tank");
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;
@@ -90,6 +92,42 @@ spacing = 0.05
 fluid = [{ box = { min = [0, 0, 0], max = [1, 0, 0.8] } }]
 obstacle = [{ name = 'block', box = { min = [0.45, 0, 0.25], max = [0.75, 0, 0.55] } }]
 gauge = [{ name = 'H', height = [0.1, 0, 0] }, { name = 'P', pressure = [0, 0, 0.1] }, { name = 'F', force = 'block' }]";
+
+/// Every kernel that fluids have besides those, in one scene: a jet of thick liquid pours beside a drop that
+/// falls with a block on top. The tank is too large for them to reach it.
+const IN_THE_AIR: &str = "time.dt = 0.002
+[sph]
+dimensions = 2
+spacing = 0.1
+smoothing = 1.3
+sound_speed = 12
+viscosity = 1
+surface_tension = 100
+gravity = [0, 0, -2]
+tank = { min = [0, 0, 0], max = [3, 0, 1.6] }
+fluid = [{ box = { min = [0.5, 0, 0.5], max = [0.9, 0, 0.9] }, velocity = [0.2, 0, 0] }]
+inlet = [{ box = { min = [2.4, 0, 0.6], max = [2.4, 0, 0.8] }, velocity = [1.5, 0, 0] }]
+outlet = [{ face = 'x-max' }]
+obstacle = [{ name = 'it', box = { min = [0.5, 0, 0.9], max = [0.9, 0, 1.1] }, mass = 40, free = ['z'], spring = [{ from = [0.7, 0, 1], to = [0.7, 0, 1.5], stiffness = 1e-9 }] }]
+gauge = [{ name = 'R', pose = 'it' }]";
+
+/// Forces within a system cannot move its centre of mass, so that falls as Galileo says.
+pub fn sph_bodies(bench: &TestBench) -> Result<String> {
+    let (mut worst, intervals) = (WorstError::default(), if bench.quick { 2 } else { 60 });
+    let mut simulation = Simulation::on(&Scene::from_toml(IN_THE_AIR)?, bench.on.clone())?;
+    let height = |simulation: &Simulation| -> Result<f64> {
+        let drop: f64 =
+            simulation.particles()?.iter().take(16).map(|it| it.mass * it.position.z).sum();
+        Ok((drop + 40.0 * simulation.gauges()?[2].1) / 200.0)
+    };
+    let before = height(&simulation)?;
+    simulation.step(intervals)?;
+    let time = simulation.time();
+    worst.hold("fall", 2e-4, [(before - height(&simulation)? - time * time).abs()])?;
+    let entered = simulation.particles()?.len() - 16;
+    worst.hold("inflow", 0.5, [(entered as f64 - 2.0 * (1.5 * time / 0.1).round()).abs()])?;
+    worst.report()
+}
 
 /// A small scene of each family, coloured by speed.
 pub fn small_scenes(count: usize) -> Result<Vec<Scene>> {

@@ -40,6 +40,7 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("ensembles", orbits::ensemble),
     ("boids", flocks::check),
     ("sph", families::sph),
+    ("bodies and inlets", families::sph_bodies),
     ("custom", custom::check),
     ("painting", families::painting),
 ];

@@ -11,7 +11,7 @@ use crate::particles::PARTICLES;
 use crate::{Device, Overrides, Scene};
 
 /// Every family, and every option that changes what a solver keeps.
-const CASES: [(&str, &[(&str, &str)]); 17] = [
+const CASES: [(&str, &[(&str, &str)]); 19] = [
     ("fountain", &[("fountain.emitter.0.prewarm", "false")]),
     ("fireworks", &[]),
     ("galaxy", &[("nbody.solver", "tree")]),
@@ -37,6 +37,8 @@ const CASES: [(&str, &[(&str, &str)]); 17] = [
     ("wave-tank", &[]),
     ("sloshing", &[]),
     ("pier", &[]),
+    ("floating-box", &[]),
+    ("weir", &[]),
     ("gas", &[]),
     ("heat", &[]),
 ];

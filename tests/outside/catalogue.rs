@@ -68,7 +68,7 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
 
 fn try_every_scene(count: usize) {
     let scenes: Vec<Value> = serde_json::from_str(&Sandbox::new().ok("scenes --json").out).unwrap();
-    assert_eq!(scenes.len(), 41);
+    assert_eq!(scenes.len(), 48);
     for scene in scenes {
         let [name, family, description] =
             ["name", "family", "description"].map(|key| scene[key].as_str().unwrap());

@@ -179,7 +179,7 @@ fn a_mesh_in_any_format_displaces_the_water_that_its_box_does_or_is_refused_with
     check("mesh = 'moved.stl'").failed(2, &["millimetres", "scale = 0.001"]);
     check("mesh = 'holed.stl'").failed(2, &["holed.stl", "not closed"]);
     check("mesh = 'short.stl'").failed(2, &["short.stl", "cut short"]);
-    check("mesh = 'sheet.stl'").failed(2, &["thick", "spacing"]);
+    assert!(check("mesh = 'sheet.stl'").succeeded().err.contains("thickened"));
 }
 
 #[test]

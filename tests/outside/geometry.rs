@@ -167,8 +167,8 @@ fn thin_parts_narrow_gaps_and_cavities_are_named_and_sound_shells_pass() {
     let one = prism(&square(0.1, 0.2, 0.2));
     let plate = prism(&[(0.6, 0.1), (0.604, 0.1), (0.604, 0.6), (0.6, 0.6)]);
     for (mesh, said, area) in [
-        (cup(0.004), "warning: an obstacle is only 0.004 m thick", None),
-        (one.clone() + &plate, "warning: a separate part", None),
+        (cup(0.004), "thickened to 0.06 m", None),
+        (one.clone() + &plate, "thickened to 0.06 m", None),
         (prism(&square(0.4, 0.02, 0.2)), "warning: the gap of 0.02 m", None),
         (one.clone() + &prism(&square(0.33, 0.2, 0.2)), "warning: the gap of 0.03 m", None),
         (prism(&square(0.2, 0.2, 0.4)) + &prism(&square(0.3, 0.3, 0.2)), "cavity", Some(0.16)),

@@ -18,6 +18,7 @@ mod library;
 mod pictures;
 mod reference;
 mod resuming;
+mod solids;
 mod stored;
 #[cfg_attr(
     not(target_os = "linux"),

@@ -127,7 +127,9 @@ fn format_1_checkpoints_open_bit_for_bit_and_continue_to_within_rounding() {
 fn format_1_scenes_give_the_results_that_they_did() {
     for (fixture, rounding) in FIXTURES {
         let sandbox = sandbox_with(fixture);
-        sandbox.ok("run fixture/scene.toml --steps 4 -o new");
+        // The default method for fluids corrects that release's walls and wakes.
+        let method = if fixture.starts_with("sph") { "--set sph.method=delta" } else { "" };
+        sandbox.ok(&format!("run fixture/scene.toml --steps 4 -o new {method}"));
         let expected = last_state(&stored(fixture).join("continued"));
         let close = |name: &str| tolerance(fixture, name, rounding);
         assert_alike(fixture, &last_state(&sandbox.path("new")), &expected, close);

@@ -204,41 +204,49 @@ ALWAYS_INLINE void correct_pair(const Stepper *it, uint i, uint j, Pull first, P
     schedule(it, i, level, stays ? (int)j : NOBODY, NOBODY, block), schedule(it, j, level, stays ? (int)i : NOBODY, NOBODY, block);
 }
 
-// The second phase, for `count` of the bodies that are due, from the place `first` in their list.
+ALWAYS_INLINE Target due_target(const Stepper *it, uint i, ulong now) {
+    return target_at(it, i, it->bodies[i].pairing == SINGLE ? NOBODY : it->bodies[i].partner, now);
+}
+
+// The second phase, for `count` of the bodies that are due, from the place `first` in their list. The group sums the
+// pulls on each and on any partner, and then a different warp corrects each. `scratch` has room for those pulls after ADDERS.
 ALWAYS_INLINE void correct_some(const Stepper *it, uint first, uint count, global Block *block, local Pull *scratch) {
     const Real soft2 = it->system.constants->soft2, time = it->interval.start + time_of(it, block->now);
+    const uint me = get_local_id(0), present = min(count, block->due - first);
+    local Pull *pulls = scratch + ADDERS;
     Target targets[MOST_TARGETS];
     Pulls sums[MOST_TARGETS];
 #pragma unroll
-    for (uint t = 0; t < count; t++) {
-        const uint i = it->due[min(first + t, block->due - 1)];
-        targets[t] = target_at(it, i, it->bodies[i].pairing == SINGLE ? NOBODY : it->bodies[i].partner, block->now);
-    }
+    for (uint t = 0; t < count; t++) targets[t] = due_target(it, it->due[first + min(t, present - 1)], block->now);
     sum_pulls(it->sources, soft2, targets, count, sums);
-    Pull pulls[MOST_TARGETS];
-    Target kept[MOST_TARGETS];
 #pragma unroll
-    for (uint t = 0; t < count; t++) pulls[t] = total_of(sums + t, scratch), kept[t] = targets[t];
-    group_sync();
+    for (uint t = 0; t < count; t++) {
+        const Pull total = total_of(sums + t, scratch);
+        if (me == 0) pulls[2 * t] = total;
+    }
 #pragma unroll 1
-    for (uint t = 0; t < count && first + t < block->due; t++) {
+    for (uint t = 0; t < present; t++) {
         const uint i = it->due[first + t];
-        const int partner = kept[t].partner;
-        Target other = kept[t];
-        Pull on_other = pulls[t];
-        if (partner != NOBODY) {
-            Pulls sum;
-            other = target_at(it, partner, i, block->now);
-            sum_pulls(it->sources, soft2, &other, 1, &sum);
-            on_other = total_of(&sum, scratch);
-        }
-        if (get_local_id(0) > 0) continue;
-        add_other_forces(&it->system, it->sources, kept + t, i, time, it->interval.length, pulls + t);
-        if (partner == NOBODY) correct_single(it, i, kept + t, pulls[t], block);
-        else {
-            add_other_forces(&it->system, it->sources, &other, partner, time, it->interval.length, &on_other);
-            correct_pair(it, i, partner, pulls[t], on_other, block);
-        }
+        if (it->bodies[i].pairing == SINGLE) continue;
+        const Target other = target_at(it, it->bodies[i].partner, i, block->now);
+        Pulls sum;
+        sum_pulls(it->sources, soft2, &other, 1, &sum);
+        const Pull total = total_of(&sum, scratch);
+        if (me == 0) pulls[2 * t + 1] = total;
+    }
+    group_sync();
+    const uint t = me / (GROUP / MOST_TARGETS);
+    if (me % (GROUP / MOST_TARGETS) > 0 || t >= present) return;
+    const uint i = it->due[first + t];
+    const Target own = due_target(it, i, block->now);
+    Pull on_own = pulls[2 * t];
+    add_other_forces(&it->system, it->sources, &own, i, time, it->interval.length, &on_own);
+    if (own.partner == NOBODY) correct_single(it, i, &own, on_own, block);
+    else {
+        const Target other = target_at(it, own.partner, i, block->now);
+        Pull on_other = pulls[2 * t + 1];
+        add_other_forces(&it->system, it->sources, &other, own.partner, time, it->interval.length, &on_other);
+        correct_pair(it, i, own.partner, on_own, on_other, block);
     }
 }
 
@@ -268,7 +276,7 @@ kernel void block_keep_momentum(SYSTEM_ARGUMENTS, global Real4 *noted, uint is_a
 // On a CPU, one core takes many blocks in the time that a launch would cost. `turns` is even.
 GROUP_KERNEL void block_steps(BLOCK_ARGUMENTS, uint turns) {
     const Stepper it = STEPPER;
-    local Pull scratch[1];
+    local Pull scratch[ADDERS + 2];
     for (uint turn = 0; turn < turns; turn++) {
         const Block last = blocks[turn % 2];
         global Block *block = blocks + (1 - turn % 2);
@@ -300,10 +308,10 @@ kernel void block_predict(BLOCK_ARGUMENTS, uint parity) {
 GROUP_OR_ITEM_KERNEL void block_correct(BLOCK_ARGUMENTS, uint parity) {
     if (ONE_ITEM && get_local_id(0) > 0) return;
     const Stepper it = STEPPER;
-    local Pull scratch[ADDERS];
+    local Pull scratch[ADDERS + 2 * MOST_TARGETS];
     global Block *block = blocks + (1 - parity);
     const uint groups = get_num_groups(0), count = block->due;
-    if (MOST_TARGETS > 1 && count > groups)
+    if (MOST_TARGETS > 1 && count > 2 * groups)
         for (uint k = get_group_id(0) * MOST_TARGETS; k < count; k += groups * MOST_TARGETS) correct_some(&it, k, MOST_TARGETS, block, scratch);
     else
         for (uint k = get_group_id(0); k < count; k += groups) correct_some(&it, k, 1, block, scratch);

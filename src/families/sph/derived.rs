@@ -231,16 +231,25 @@ impl Sph {
     }
 
     pub(super) fn artificial_viscosity(&self) -> f64 {
-        self.artificial_viscosity.unwrap_or(match (self.viscosity, self.paddle, self.method) {
-            (0.0, Some(_), Method::DeltaPlus) => 0.004,
+        let usual = match (self.viscosity, self.paddle, self.method) {
+            (0.0, Some(_), Method::DeltaPlus) => 0.001,
             (0.0, ..) => 0.02,
             _ => 0.0,
-        })
+        };
+        // It acts like a kinematic viscosity of about alpha h c / 16.
+        let lacking = self.ripple_viscosity() - self.viscosity;
+        self.artificial_viscosity
+            .unwrap_or_else(|| (16.0 * lacking / (self.h() * self.sound_speed())).max(usual))
+    }
+
+    /// Under surface tension, ripples a few particles long grow unless the viscosity is at least this.
+    pub(super) fn ripple_viscosity(&self) -> f64 {
+        0.08 * (self.surface_tension * self.h() / self.density).sqrt()
     }
 
     /// Particles shift at this times h², the rate of strain and the gradient of their concentration.
     pub(super) fn shifting_rate(&self) -> f64 {
-        if self.method == Method::DeltaPlus { 10.0 * self.shifting } else { 0.0 }
+        if self.method == Method::DeltaPlus { 100.0 * self.shifting } else { 0.0 }
     }
 
     /// The longest sub-interval at which sound, ripples and springs are stable.

@@ -19,6 +19,9 @@ use crate::{Error, Particles, Result};
 /// from a lattice.
 const CLEARANCE: f64 = 0.35;
 
+/// About how many points measure a volume.
+const MOST_SAMPLES: f64 = 2e7;
+
 /// Sites that belong to one fluid. No two fillings overlap.
 pub struct Filling {
     pub fluid: usize,
@@ -79,6 +82,19 @@ fn open_sites(
 pub fn open_volume(sph: &Sph, bounds: &Cuboid) -> f64 {
     let (spacing, solids) = (sph.spacing(), walls::solids(sph, sph.spacing()));
     open_sites(sph, Lattice::filling(bounds, spacing), bounds, &solids, spacing).volume()
+}
+
+/// The liquid's true volume as a part of its sites', which differ where solids cut cells.
+pub fn volume_correction(sph: &Sph) -> f64 {
+    let (spacing, solids) = (sph.spacing(), walls::solids(sph, sph.spacing()));
+    let volumes = regions(sph).all.into_iter().map(|(_, Region { bounds, .. })| {
+        let lattice = Lattice::filling(&bounds, spacing);
+        let times = (MOST_SAMPLES / lattice.capacity()).powf(f64::from(sph.dimensions).recip());
+        let finer = lattice.clone().divided((times as usize).clamp(1, 20));
+        [finer, lattice].map(|lattice| open_sites(sph, lattice, &bounds, &solids, spacing).volume())
+    });
+    let [fine, coarse] = volumes.fold([0.0; 2], |sum, it| [sum[0] + it[0], sum[1] + it[1]]);
+    fine / coarse
 }
 
 /// The z of the water's surface, if it is boxes with walls on all their other sides, and it would not lie
@@ -160,17 +176,18 @@ pub fn depth_at_low_x(sph: &Sph, fillings: &[Filling]) -> f64 {
 /// The spacing, to three digits, whose number of fluid particles is nearest to `count`.
 pub fn spacing_for(sph: &Sph, count: usize) -> Result<f64> {
     let exponent = 1.0 / f64::from(sph.dimensions);
-    if !sph.inlet.is_empty() {
-        // The liquid is yet to come, and the count is that of a full tank.
-        return Ok(rounded((sph.tank.volume() / count as f64).powf(exponent), 3));
-    } else if sph.fluid.iter().any(|fluid| fluid.file.is_some()) {
+    if sph.fluid.iter().any(|fluid| fluid.file.is_some()) {
         return Err(Error::input("the liquid comes from a file, so its count cannot be changed"));
     }
     let boxes: f64 = sph.plan.fluids.iter().map(|fluid| fluid.bounds.volume()).sum();
     // The shapes may overlap each other and the obstacles, so measure the liquid on a lattice.
     let probe = fillings(sph, (boxes / 1e6).powf(exponent));
     let volume: f64 = probe.iter().map(|filling| filling.lattice.volume()).sum();
-    if volume == 0.0 {
+    // Most of the liquid may be yet to come.
+    let to_come = if sph.inlet.is_empty() { 0.0 } else { sph.tank.volume() / 4.0 };
+    if volume < to_come {
+        return Ok(rounded((to_come / count as f64).powf(exponent), 3));
+    } else if volume == 0.0 {
         return Err(Error::at_key("sph.fluid", "none of the liquid is in the tank's free space"));
     }
     let even = (volume / count as f64).powf(exponent);

@@ -36,6 +36,13 @@ impl Lattice {
         }
     }
 
+    /// The same box, cut this many times finer along each axis.
+    pub fn divided(self, times: usize) -> Self {
+        let cells =
+            [0, 1, 2].map(|axis| self.cells[axis] * if self.pitch[axis] > 0.0 { times } else { 1 });
+        Self { pitch: self.pitch / times as f64, cells, ..self }
+    }
+
     pub fn every_cell(&self) -> [Range<usize>; 3] {
         self.cells.map(|count| 0..count)
     }

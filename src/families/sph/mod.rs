@@ -129,13 +129,14 @@ impl Dynamics for Sph {
         self.check_clearances(notes, &mut warnings);
         self.shape_warnings = warnings;
         self.sound_speed = Some(self.sound_speed());
-        notes.extend(self.acceleration_note());
+        notes.extend(self.acceleration_note().into_iter().chain(self.ripple_note()));
         Ok(())
     }
 
     fn validate(&self, time: &Time, warnings: &mut Vec<String>) -> Result<()> {
         self.validate_paddle()?;
         warnings.extend(self.shape_warnings.iter().cloned().chain(self.sheltered_by_damping()));
+        warnings.extend(self.friction_warning());
         self.validate_speeds(time, warnings)
     }
 

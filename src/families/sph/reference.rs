@@ -178,7 +178,8 @@ fn extrapolate(
         tag => moving.point(tag, wall.position, time).1,
     };
     let g = borne(sph, moving.gravity(sph, position, time).0);
-    let (mut weight, mut pressure, mut flow) = (f64::MIN_POSITIVE, 0.0, Vec3::zeros());
+    let (mut weight, mut pressure, mut mean, mut flow) =
+        (f64::MIN_POSITIVE, 0.0, 0.0, Vec3::zeros());
     for other in fluid {
         let x = sph.space().nearest_image(position - other.position);
         let (w, _) = wendland(sph, x.norm());
@@ -186,11 +187,16 @@ fn extrapolate(
             weight += w;
             pressure +=
                 w * (sph.pressure_at(other.density) + other.density * x.dot(&(g - acceleration)));
+            mean += w * sph.pressure_at(other.density);
             flow += w * other.velocity;
         }
     }
-    let density =
-        sph.density_at((pressure / weight).max(if sph.summary.is_full { f64::MIN } else { 0.0 }));
+    let least = match sph.method {
+        Method::DeltaPlus if sph.summary.is_full => f64::MIN,
+        Method::DeltaPlus => -(mean / weight).max(0.0),
+        Method::Delta => 0.0,
+    };
+    let density = sph.density_at((pressure / weight).max(least));
     let sliding =
         if position.z > sph.interior().max[2] { sph.lid_velocity.into() } else { Vec3::zeros() };
     let ghost = 2.0 * (velocity + sliding) - flow / weight;
@@ -243,9 +249,7 @@ fn rates(
                     sph.artificial_viscosity() * h * c * closing * x + 2.0 * sph.viscosity * shear;
                 acceleration += sph.density / me.density * slope * drag;
             }
-            compression += me.density
-                * slope
-                * x.dot(&(me.velocity - wall_velocity.unwrap_or(other.velocity)));
+
             around.crowding += slope * x;
             around.spread -= slope * x.norm_squared();
             if let Some(velocity) = wall_velocity {
@@ -257,10 +261,16 @@ fn rates(
                     - other.density
                     - sph.density * borne(sph, gravity).dot(&x) / (c * c);
                 compression += 2.0 * sph.density_diffusion * h * c * slope * excess;
+                compression += me.density * slope * x.dot(&v);
                 around.straining -= slope * v.dot(&x).abs();
             }
         }
-        (acceleration.push(compression), around)
+        let closing = me.velocity.dot(&around.inwards) - around.speed;
+        let emptiness =
+            -h * around.crowding.dot(&around.inwards.try_normalize(0.0).unwrap_or_default());
+        let has_air = sph.method == Method::DeltaPlus && !sph.summary.is_full && closing > 0.0;
+        let touching = if has_air { ((0.12 - emptiness) / 0.1).clamp(0.0, 1.0) } else { 1.0 };
+        (acceleration.push(compression + me.density * closing * touching), around)
     };
     fluid.iter().map(rate_of).collect()
 }

@@ -82,6 +82,9 @@ impl Sph {
         self.summary.is_full = self.is_filled_by(volume);
         self.summary.fluid = self.room_for_particles()?;
         self.plan.relaxes_under = filling::level_of_misfitting_pond(self, &fillings);
+        if self.plan.relaxes_under.is_some() {
+            self.summary.volume *= filling::volume_correction(self);
+        }
         self.summary.paddle_depth =
             self.paddle.map_or(0.0, |_| filling::depth_at_low_x(self, &fillings));
         // The paddle's stroke decides how long the walls are.

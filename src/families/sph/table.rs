@@ -37,6 +37,11 @@ pub struct Sph {
     pub periodic: [bool; 3],
     /// Whether walls drag on the liquid that touches them.
     pub walls: Walls,
+    /// For turbulent flow along walls that slip: their stress over the density and the square of the speed.
+    /// It is about 0.004 for a smooth flume, and 0.01 for sand.
+    #[schemars(extend("live" = true))]
+    #[schemars(range(min = 0, max = 1))]
+    pub wall_friction: f64,
     /// The acceleration of free fall.
     #[schemars(extend("live" = true))]
     #[schemars(extend("unit" = "m/s^2"))]
@@ -58,7 +63,8 @@ pub struct Sph {
     #[schemars(extend("live" = true))]
     #[schemars(range(min = 0, max = 180), extend("unit" = "degrees"))]
     pub contact_angle: f64,
-    /// Monaghan's alpha. The default is 0.02, or 0.004 with a paddle, or 0 where `viscosity` is given.
+    /// Monaghan's alpha. The default is 0.02, or 0.001 with a paddle, or 0 where `viscosity` is given. Under
+    /// surface tension it is raised as far as the surface needs to stay smooth.
     #[schemars(extend("live" = true))]
     #[schemars(range(min = 0, max = 1))]
     pub artificial_viscosity: Option<f64>,
@@ -135,6 +141,7 @@ impl Default for Sph {
             surface_tension: 0.0,
             contact_angle: 90.0,
             shifting: 1.0,
+            wall_friction: 0.0,
             capacity: None,
             export_surface: false,
             motion: None,

@@ -111,6 +111,22 @@ impl Sph {
         Ok(())
     }
 
+    /// Says when a run-up is read on a beach that has no friction.
+    pub(super) fn friction_warning(&self) -> Option<String> {
+        let gauge = self.gauge.iter().find(|gauge| gauge.run_up.is_some())?;
+        (self.walls == Walls::FreeSlip && self.wall_friction == 0.0).then(|| {
+            format!("the walls have no friction, so a wave that breaks will run up to twice too high at `{}`; set sph.wall_friction, which is about 0.004 for a smooth beach", gauge.name)
+        })
+    }
+
+    /// Says when surface tension makes the liquid thicker than it was asked to be.
+    pub(super) fn ripple_note(&self) -> Option<String> {
+        let least = self.ripple_viscosity();
+        (self.artificial_viscosity.is_none() && least > self.viscosity && self.viscosity > 0.0).then(|| {
+            format!("at this spacing, surface tension needs a viscosity of {} m²/s to stay smooth, so artificial viscosity makes up the rest", brief(least))
+        })
+    }
+
     /// Says when a flow that gravity drives along a periodic axis may become too fast.
     pub(super) fn acceleration_note(&self) -> Option<String> {
         let ((drive, _), limit) = (self.channel(), self.sound_speed() / 10.0);

@@ -64,12 +64,13 @@ impl Neighbourhood {
         let terms = [
             ("NO_SLIP", sph.walls == Walls::NoSlip),
             ("LAMINAR", sph.viscosity > 0.0),
-            ("DELTA_PLUS", sph.viscosity > 0.0 && sph.method == Method::DeltaPlus),
+            ("DELTA_PLUS", sph.method == Method::DeltaPlus),
         ];
         let parts = [
             ("MOVING", bodies.move_walls()),
             ("FULL", sph.summary.is_full),
             ("SHIFTING", sph.shifting_rate() > 0.0),
+            ("FRICTION", sph.wall_friction > 0.0),
             ("TENSION", sph.surface_tension > 0.0),
             ("THICK", sph.viscous_stages(longest_dt) > 1),
             ("OUTLETS", !sph.outlet.is_empty()),

@@ -36,6 +36,8 @@ kernel_structs! {
         dimensions: f32,
         surface_tension: f32,
         contact_cosine: f32,
+        wall_friction: f32,
+        _padding: [u32; 3],
     }
 
     pub struct Timer in "sph/water.cl" {
@@ -141,6 +143,8 @@ impl Water {
             lid_velocity: float3(sph.lid_velocity),
             shifting: sph.shifting_rate() as f32,
             dimensions: sph.dimensions as f32,
+            wall_friction: sph.wall_friction as f32,
+            _padding: [0; 3],
             surface_tension: (sph.surface_tension / sph.density) as f32,
             contact_cosine: sph.contact_angle.to_radians().cos() as f32,
             gravity: float3(sph.gravity),
