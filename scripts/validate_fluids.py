@@ -1,19 +1,23 @@
 #!/usr/bin/env python3
-"""Runs the SPH validation cases, prints each figure, and draws the plots in docs/fluids.md.
+"""Runs the SPH validation cases, prints each figure, and draws the plots in docs/fluid-validation.md.
 
-Needs numpy, matplotlib, a release build of Motes, and a folder of the experiments' data, as
-docs/fluids.md describes. SPHERIC test 2 wants a GPU.
+Needs numpy, matplotlib, a release build of Motes, its Python package, and a folder of the experiments'
+data, as that page describes. Most of the cases want a GPU.
 """
 
 import argparse
 import subprocess
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import numpy.typing as npt
+from fluid_cases import bodies, drops, flows, vortices, walls, waves
+from fluid_cases.common import Figures
 
 Table = npt.NDArray[Any]
 SCENES = Path(__file__).parent.parent / "tests/scenes"
@@ -79,13 +83,6 @@ class Validation:
         theory = np.sqrt(G * np.pi * np.tanh(np.pi * 0.3)) / (2 * np.pi)
         print(f"sloshing: {found:.4f} Hz against {theory:.4f}, off by {found / theory - 1:+.1%}")
 
-    def waves(self) -> None:
-        self.run("wave-tank", "--until 14.4 --log-every 0.02")
-        gauges = self.read("gauges")[-300:]
-        for name in ("near", "far"):
-            height = np.ptp(gauges[name].reshape(5, 60), axis=1).mean()
-            print(f"wave tank, {name}: {height:.4f} m, off by {height / 0.08 - 1:+.1%}")
-
     def spheric(self) -> None:
         self.run("spheric2", "--until 6")
         gauges, last = self.read("gauges"), self.read("diagnostics")[-1]
@@ -108,8 +105,29 @@ class Validation:
         print(f"SPHERIC 2: {last['leaked']:.0f} leaked, {last['spilled']:.0f} spilled")
 
 
+def python_cases(data: Path) -> dict[str, list[Callable[[], Figures]]]:
+    solids = ("beach", "box", "pier", "disc")
+    return {
+        "walls": [walls.wall_force, walls.slide, *(partial(walls.still_water, it) for it in solids), walls.momentum],
+        "vortices": [vortices.taylor_green, vortices.wake, *(partial(vortices.cavity, data, it) for it in (100, 1000))],
+        "flows": [flows.channel, flows.drag, flows.strouhal],
+        "waves": [waves.regular, waves.absorbed, partial(waves.absorbed, "flap"), waves.irregular, waves.focused],
+        "shores": [partial(waves.run_up, data), partial(waves.rolling_tank, data)],
+        "floating": [bodies.draught, partial(bodies.draught, 50), partial(bodies.ren, data), partial(bodies.hadzic, data)],
+        "falling": [*(partial(bodies.sphere, data, it) for it in (30, 90, 150)), *(partial(bodies.wedge, data, it) for it in (94, 78.3))],
+        "drops": [drops.drop, partial(drops.drop, 3), drops.sessile, partial(drops.sessile, 120), drops.honey],
+    }
+
+
+def report(case: Callable[[], Figures]) -> None:
+    whole = partial(case)
+    given = ", ".join(str(it) for it in whole.args if not isinstance(it, Path))
+    figures = ", ".join(f"{name} {value:.3g}" for name, value in case().items())
+    print(f"{whole.func.__name__}({given}): {figures}", flush=True)
+
+
 def main() -> None:
-    cases = ["still", "poiseuille", "column", "sloshing", "waves", "spheric"]
+    cases = ["still", "poiseuille", "column", "sloshing", "spheric", *python_cases(Path())]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of the experiments' data")
     parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
@@ -119,7 +137,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         validation = Validation(args.motes, args.data, args.plots, Path(scratch))
         for case in args.cases:
-            getattr(validation, case)()
+            if hasattr(validation, case):
+                getattr(validation, case)()
+            for each in python_cases(args.data).get(case, []):
+                report(each)
 
 
 if __name__ == "__main__":

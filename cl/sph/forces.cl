@@ -154,10 +154,8 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
         const float wall_fraction = lane_of(sums.wall_fraction, k) * water.peak, wall_approach = lane_of(sums.wall_approach, k);
         const bool was_lost = is_lost(position), is_leaving = OUTLETS && dot3(outlet, outlet) > 0.0f;
 
-        // Under tension, a sum of two pressures would tear the liquid open, so it takes their difference (Sun et al., Comput.
-        // Phys. Commun. 224, 2018). So does an outlet's buffer, which feels no end to the liquid in that form.
-        float own_pressure = pressure_in(position_pressure[i]);
-        if (is_leaving || (FULL && own_pressure < 0.0f)) own_pressure = -own_pressure;
+        // An outlet's buffer takes the difference of two pressures in place of their sum, and so feels no end to the liquid.
+        float own_pressure = is_leaving ? -pressure_in(position_pressure[i]) : pressure_in(position_pressure[i]);
         if (TENSION && !is_leaving) own_pressure -= 2.0f * capillary_pressure[i];
         float3 acceleration = free_fall(&water, timer, position, predicted) - wave_damping(&water, position, predicted) +
                               gradient * volume * (lane_of3(sums.force, k) - own_pressure * crowding);

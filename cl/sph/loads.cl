@@ -9,6 +9,8 @@ CLUSTER_KERNEL void sph_loads(PAIR_ARGUMENTS, global const float4 *restrict stop
     DECLARE_CLUSTER(candidates, wall_count);
     bool is_wanted = for_all;
     for (uint k = 0; k < candidates.size; k++) is_wanted |= wall_acceleration[candidates.first + k].w > 0.0f;
+    // Other devices' warps must all reach each barrier.
+    if (FOR_NVIDIA && !is_wanted) return;
     Cluster cluster = candidates;
     cluster.size = is_wanted ? cluster.size : 0;
 

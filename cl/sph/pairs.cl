@@ -45,14 +45,15 @@ static inline float gradient_scale(const Water *water) { return 5.0f * water->pe
 
 // Adds a neighbour's push to `force`, for each unit of the particle's own volume. `weight` is the
 // neighbour's volume times the kernel's slope, and `relative` is its velocity less the particle's.
-// Monaghan's artificial viscosity acts only on pairs that approach. The laminar term is that of Monaghan and Gingold
-// (J. Comput. Phys. 52, 1983), which lets a drop spin freely, or else that of Morris, Fox and Zhu (J. Comput. Phys. 136, 1997).
+// Monaghan's artificial viscosity acts only on pairs that approach. The laminar term is that of Morris, Fox and Zhu
+// (J. Comput. Phys. 136, 1997) or, with CENTRAL_VISCOSITY, that of Monaghan and Gingold (J. Comput. Phys. 52, 1983). The second
+// is a little less accurate, but it lets a drop spin freely.
 ALWAYS_INLINE void add_pair_force(Lanes3 *force, const Water *water, Neighbour other, Lanes weight, Lanes pressure, Lanes3 relative) {
     const Lanes approach = -lanes_dot(relative, other.offset);
     Lanes push = water->artificial_viscosity * lanes_divide(lanes_above_zero(approach), other.r2 + 0.0025f * water->reach2) + pressure;
-    if (LAMINAR && DELTA_PLUS) push += water->laminar_viscosity * lanes_divide(approach, other.r2);
+    if (LAMINAR && CENTRAL_VISCOSITY) push += water->laminar_viscosity * lanes_divide(approach, other.r2);
     lanes_accumulate(force, -weight * push, other.offset);
-    if (LAMINAR && !DELTA_PLUS) lanes_accumulate(force, weight * water->laminar_viscosity, relative);
+    if (LAMINAR && !CENTRAL_VISCOSITY) lanes_accumulate(force, weight * water->laminar_viscosity, relative);
 }
 
 // `weight_at` for each member.

@@ -5,30 +5,35 @@
 #include "lib/reduce.cl"
 #include "sph/water.cl"
 
-// The number of particles that are not lost, and their largest squared speed and acceleration.
+// The number of particles that are not lost, their largest squared speed and acceleration, and the sum of their rates of strain.
 GROUP_KERNEL void sph_extremes(global const Population *population, global const float4 *position_id,
-                               global const float4 *velocity_strain, global const float4 *rates, global Accumulator *partials) {
+                               global const float4 *velocity_strain, global const float4 *rates, uint is_sealed,
+                               global Accumulator *partials) {
     local Accumulator scratch[GROUP];
     const uint live = population->live;
     uint present = 0;
-    float speed2 = 0.0f, acceleration2 = 0.0f;
+    float strain_rate = 0.0f, speed2 = 0.0f, acceleration2 = 0.0f;
     FOR_MY_SHARE(i, live) {
         present += !is_lost(position_id[i].xyz);
+        strain_rate += rates[i].w;
         speed2 = at_least(dot3(velocity_strain[i].xyz, velocity_strain[i].xyz), speed2);
         acceleration2 = at_least(dot3(rates[i].xyz, rates[i].xyz), acceleration2);
     }
     reduce_put(partials, 0, (Accumulator)(present, 0.0f), false, scratch);
     reduce_put(partials, 1, (Accumulator)(speed2, 0.0f), true, scratch);
     reduce_put(partials, 2, (Accumulator)(acceleration2, 0.0f), true, scratch);
+    if (is_sealed) reduce_put(partials, 3, (Accumulator)(strain_rate, 0.0f), false, scratch);
 }
 
 // Chooses the next sub-interval and moves the clock by it. `cfl` is 0 where it does not adapt.
-GROUP_KERNEL void sph_tick(global const Accumulator *extremes, uint chunks, const Water water, float longest, float cfl, ulong end, global Timer *timer) {
+GROUP_KERNEL void sph_tick(global const Accumulator *extremes, uint chunks, uint is_sealed, const Water water, float longest, float cfl, ulong end, global Timer *timer) {
     local Accumulator scratch[GROUP];
     const Accumulator present = reduce_total(extremes, 0, chunks, false, scratch);
     const float speed2 = reduce_total(extremes, 1, chunks, true, scratch).x;
     const float acceleration2 = reduce_total(extremes, 2, chunks, true, scratch).x;
+    const float strain_rate = is_sealed ? reduce_total(extremes, 3, chunks, false, scratch).x : 0.0f;
     if (get_local_id(0) > 0) return;
+    timer->mean_strain_rate = strain_rate / at_least(present.x, 1.0f);
     float part = 1.0f;
     if (cfl > 0.0f) {
         const float speed = sqrt(speed2), acceleration = sqrt(at_least(acceleration2, FLT_MIN));
@@ -41,12 +46,13 @@ GROUP_KERNEL void sph_tick(global const Accumulator *extremes, uint chunks, cons
     timer->dt = ticks * (1.0f / LONGEST) * longest;
     }
 
-// The first half of the kick, and the drift.
+// The first half of the kick, and the drift. Liquid that fills a sealed tank cannot change its volume, so any change in its
+// mean strain is an error, which would add up to a great pressure. It is taken away.
 kernel void sph_drift(const Grid grid, const Water water, global const Timer *timer, global const Population *population,
                       global float4 *position_id, global float4 *velocity_strain, global const float4 *rates) {
     const uint i = get_global_id(0);
     if (i >= population->live || is_lost(position_id[i].xyz)) return;
-    const float4 midway = velocity_strain[i] + 0.5f * timer->dt * rates[i];
+    const float4 midway = velocity_strain[i] + 0.5f * timer->dt * (rates[i] - (float4)(0.0f, 0.0f, 0.0f, 2.0f * timer->mean_strain_rate));
     float3 p = grid_offset(&grid, (float3)(0.0f), position_id[i].xyz + timer->dt * midway.xyz);
     const float3 beyond = fmax(water.tank_low - p, p - water.tank_high);
     if (at_least(at_least(beyond.x, beyond.y), beyond.z) > water.loss_margin)

@@ -16,7 +16,9 @@ CLUSTER_KERNEL void sph_normals(PAIR_ARGUMENTS, global float4 *restrict normal_w
         const float3 from_fluid = scale * lane_of3(deepening, k), from_wall = scale * lane_of3(inwards, k);
         const float nearness = sqrt(dot3(from_wall, from_wall)), cosine = water.contact_cosine;
         const float3 off_wall = from_wall / (nearness + FLT_MIN), along_wall = from_fluid - dot3(from_fluid, off_wall) * off_wall;
-        const float3 wetting = along_wall * sqrt(1.0f - cosine * cosine) + sqrt(dot3(along_wall, along_wall)) * cosine * off_wall;
+        // The top of a film keeps its own normal, so that the film's rim is curved and draws back.
+        const float edge = sqrt(dot3(along_wall, along_wall)), film = at_least(dot3(from_fluid + from_wall, off_wall) - 2.0f * edge, 0.0f);
+        const float3 wetting = along_wall * sqrt(1.0f - cosine * cosine) + (edge * cosine + film) * off_wall;
         const float3 normal = mix(from_fluid + from_wall, wetting, at_most(nearness / 0.6f, 1.0f));
         const float size2 = dot3(normal, normal);
         normal_weight[cluster.first + k] = (float4)(normal * quick_rsqrt(size2 + FLT_MIN), size2);

@@ -11,7 +11,9 @@ kernel void sph_first_stage(global const Population *population, global const fl
 }
 
 ALWAYS_INLINE void add_drag(Lanes3 *sum, Neighbour other, Lanes3 relative) {
-    lanes_accumulate(sum, wendland_slope(other.t) * other.volume * lanes_divide(lanes_dot(relative, other.offset), other.r2), other.offset);
+    const Lanes weight = wendland_slope(other.t) * other.volume;
+    if (CENTRAL_VISCOSITY) lanes_accumulate(sum, weight * lanes_divide(lanes_dot(relative, other.offset), other.r2), other.offset);
+    else lanes_accumulate(sum, weight, relative);
 }
 
 // Replaces the stage before the `latest` by the next, which has this `number`.

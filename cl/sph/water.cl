@@ -41,6 +41,7 @@ typedef struct {
     ulong updates;
     float3 shaking, turning[3], spin, spin_rate;
     float dt;
+    float mean_strain_rate;  // in a sealed tank, and otherwise 0
 } Timer;
 
 static inline float3 gravity_at(const Water *water, global const Timer *timer, float3 p) {

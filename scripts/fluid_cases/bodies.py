@@ -38,6 +38,7 @@ def ren(data: Path, spacing: float = 0.005) -> Figures:
         "surge": 1000 * rms(surge - 2 - rows["surge_m"]),
         "heave": 1000 * rms(heave - 0.4 - rows["heave_m"]),
         "roll": rms(roll - rows["roll_deg"]),
+        "mean roll": (roll - rows["roll_deg"]).mean(),
     }
 
 
@@ -50,7 +51,9 @@ def hadzic(data: Path, spacing: float = 0.002) -> Figures:
         flume = start(
             spacing,
             box(-0.3, 0, 8.5, 0.7),
-            artificial_viscosity=0.001,
+            # These are as in DualSPHysics's example.
+            artificial_viscosity=0.01,
+            walls="no-slip",
             fluid=[{"box": box(0, 0, 8.2, 0.4)}],
             obstacle=[
                 slope(4, 0.1),
@@ -63,7 +66,7 @@ def hadzic(data: Path, spacing: float = 0.002) -> Figures:
     ours = {
         "probe1_m": read["a"] - 0.4,
         "probe2_m": read["b"] - 0.4,
-        "heave_m": read["R_z"] - 0.391,
+        "heave_m": read["R_z"] - 0.395,
         "sway_m": read["R_x"] - 2.11,
         "roll_deg": -read["R_pitch"],
     }

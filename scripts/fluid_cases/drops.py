@@ -35,8 +35,8 @@ def sessile(angle: float = 60, across: int = 16) -> Figures:
     """The error in degrees of the contact angle, from the height of the centroid of a circular cap."""
     keys = {"gravity": [0, 0, 0], "surface_tension": TENSION, "contact_angle": angle, "viscosity": 1e-4}
     ball = {"sphere": {"center": [0, 0, 0], "radius": 0.001}}
-    water = start(0.001 / across, box(-0.004, 0, 0.004, 0.003), fluid=[ball], **keys)
-    water.run_until(0.06)
+    water = start(0.001 / across, box(-0.004, 0, 0.004, 0.003), fluid=[ball], walls="no-slip", **keys)
+    water.run_until(0.15)
     last, angles = water.particles(), np.radians(np.arange(5, 180))
     areas = angles - np.sin(angles) * np.cos(angles)
     heights = (2 * np.sin(angles) ** 3 / (3 * areas) - np.cos(angles)) / np.sqrt(areas)

@@ -38,7 +38,7 @@ def wake(spacing: float = 0.01) -> Figures:
     return {"hole": largest_hole(flow, places) / spacing}
 
 
-def cavity(data: Path, reynolds: int = 100, across: int = 100) -> Figures:
+def cavity(data: Path, reynolds: int = 100, across: int = 200) -> Figures:
     """The largest errors along the centre lines, against Ghia, Ghia and Shin, over the lid's speed."""
     u, w = (table(data / f"ghia1982_{name}.csv")[1:-1] for name in "uw")
     gauges = [{"name": f"u{k}", "velocity": [0.5, 0, z]} for k, z in enumerate(u["z"])]
@@ -46,7 +46,7 @@ def cavity(data: Path, reynolds: int = 100, across: int = 100) -> Figures:
     square = box(0, 0, 1, 1)
     keys = {"lid": True, "lid_velocity": [1, 0, 0], "walls": "no-slip", "gravity": [0, 0, 0]}
     flow = start(1 / across, square, fluid=[{"box": square}], viscosity=1 / reynolds, gauge=gauges, **keys)
-    flow.run_until(12 if reynolds <= 100 else 45)
+    flow.run_until(12 if reynolds <= 100 else 70)
     read = flow.gauges()
     return {
         name: np.abs([read[f"{name}{k}_{axis}"] for k in range(len(rows))] - rows[f"{name}_Re{reynolds}"]).max()

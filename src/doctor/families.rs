@@ -57,9 +57,13 @@ pub fn sph(bench: &TestBench) -> Result<String> {
         "dimensions = 2\nwalls = 'no-slip'\npaddle = { wave_height = 0.05, period = 0.5 }",
         "dimensions = 2\nmethod = 'delta'\nviscosity = 0.05\nmotion = { angle = [0, 3, 0], period = 0.4 }",
     ];
+    let cases = cases.map(|case| format!("{TANK}{case}"));
+    let lid =
+        "dimensions = 2\nlid = true\nlid_velocity = [1, 0, 0]\nwalls = 'no-slip'\nviscosity = 0.05";
+    let full = TANK.replace("0.4] }", "0.5] }").replace("0.2] }, v", "0.5] }, v") + lid;
     // Each has kernels of its own to build.
-    for case in cases.into_iter().take(if bench.quick { 2 } else { 5 }) {
-        let scene = Scene::from_toml(&format!("{TANK}{case}"))?;
+    for case in cases.into_iter().chain([full]).take(if bench.quick { 2 } else { 6 }) {
+        let scene = Scene::from_toml(&case)?;
         let table = scene.document().sph.as_ref().expect("it is a tank");
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;
         let placed = simulation.particles()?;

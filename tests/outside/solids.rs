@@ -55,7 +55,7 @@ fn a_mooring_line_pulls_only_when_taut_or_by_its_weight() {
             format!("{BLOCK}\nmass = 40\nfree = ['x']\nmooring = [{{ from = [0, 0, 1], {line} }}]");
         pose_at(&mut start_toml(&in_air(&keys, "")), 0.05)[0] * 2.0 * 40.0 / 0.05f64.powi(2)
     };
-    assert_eq!(moored("to = [1, 0, 1], length = 1.2, stiffness = 100"), 0.0);
+    assert_near(moored("to = [1, 0, 1], length = 1.2, stiffness = 100"), 0.0, 1e-9);
     assert_near(moored("to = [1, 0, 1], length = 0.5, stiffness = 100"), 50.0, 0.1);
     // A catenary whose horizontal pull is that of 2 m of it lifts √5 m to a height of 1 m, over a span of 2 acosh(1.5).
     let span = 3.0 - 5f64.sqrt() + 2.0 * 1.5f64.acosh();

@@ -14,7 +14,7 @@
 // A tracer leaves the map if it could reach a planet in this many steps.
 #define STEPS_AWAY 2.5
 // Where the primary's tide is under this part of a planet's pull, a tracer follows its Kepler orbit about that planet.
-#define WEAK_TIDE 1e-5
+#define WEAK_TIDE 1e-7
 
 typedef struct {
     System system;

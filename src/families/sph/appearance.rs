@@ -82,7 +82,7 @@ impl Appearance for Sph {
             } else {
                 self.h()
             },
-            has_foam: self.dimensions == 3,
+            has_foam: self.dimensions == 3 && self.surface_tension == 0.0,
             ..Look::glowing(self.shown_bounds(), self.count(), quantities)
         }
     }

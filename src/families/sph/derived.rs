@@ -247,6 +247,16 @@ impl Sph {
         0.08 * (self.surface_tension * self.h() / self.density).sqrt()
     }
 
+    /// Whether the liquid fills a tank that nothing enters or leaves.
+    pub(super) fn is_sealed(&self) -> bool {
+        self.summary.is_full && self.inlet.is_empty() && self.outlet.is_empty()
+    }
+
+    /// Whether viscosity acts along the line between two particles, as a free surface needs.
+    pub(super) fn has_central_viscosity(&self) -> bool {
+        self.viscosity > 0.0 && self.method == Method::DeltaPlus && !self.summary.is_full
+    }
+
     /// Particles shift at this times h², the rate of strain and the gradient of their concentration.
     pub(super) fn shifting_rate(&self) -> f64 {
         if self.method == Method::DeltaPlus { 100.0 * self.shifting } else { 0.0 }
@@ -266,7 +276,7 @@ impl Sph {
         let h = self.h();
         // Artificial viscosity acts like a kinematic one of alpha h c / 8 at most, and Monaghan and
         // Gingold's term damps the shortest waves twice as fast as Morris's.
-        let laminar = self.viscosity * if self.method == Method::DeltaPlus { 2.0 } else { 1.0 };
+        let laminar = self.viscosity * if self.has_central_viscosity() { 2.0 } else { 1.0 };
         0.08 * h * h / (laminar + self.artificial_viscosity() * h * self.sound_speed() / 8.0)
     }
 

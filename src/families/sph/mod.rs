@@ -129,7 +129,11 @@ impl Dynamics for Sph {
         self.check_clearances(notes, &mut warnings);
         self.shape_warnings = warnings;
         self.sound_speed = Some(self.sound_speed());
-        notes.extend(self.acceleration_note().into_iter().chain(self.ripple_note()));
+        notes.extend(
+            [self.acceleration_note(), self.ripple_note(), self.wetting_note()]
+                .into_iter()
+                .flatten(),
+        );
         Ok(())
     }
 
@@ -219,7 +223,8 @@ impl Reporting for Sph {
         facts.extend((0..self.obstacle.len()).filter_map(|index| {
             let (body, unit) =
                 (self.rigid_body(index)?, if self.dimensions == 2 { "kg/m" } else { "kg" });
-            let centre = body.centre.data.0[0].map(|at| brief((at * 1e6).round() / 1e6)).join(", ");
+            let centre =
+                body.centre.data.0[0].map(|at| brief((at * 1e6).round() / 1e6 + 0.0)).join(", ");
             Some((
                 "free body",
                 format!("sph.obstacle.{index}, of {} {unit} about ({centre})", brief(body.mass)),

@@ -54,6 +54,8 @@ pub fn simulate(sph: &Sph, placed: &Particles, dt: f64, intervals: u32) -> Parti
     let (mut rate, moving) = (Vec::new(), Moving::of(sph));
     for interval in 0..=intervals {
         fluid = if interval > 0 { kicked(&fluid, &rate) } else { fluid };
+        let drift = rate.iter().map(|rate| rate.w).sum::<f64>() / fluid.len() as f64 * dt;
+        fluid.iter_mut().filter(|_| sph.is_sealed()).for_each(|particle| particle.density -= drift);
         let (step, time) = (if interval > 0 { dt } else { 0.0 }, f64::from(interval) * dt);
         fluid.iter_mut().for_each(|particle| {
             particle.position = wrapped(particle.position + particle.velocity * step)
@@ -225,7 +227,7 @@ fn rates(
         let (mut acceleration, mut compression) =
             (gravity - 2.0 * spin.cross(&me.velocity) - damping * me.velocity, 0.0);
         let (mut around, own_pressure) = (Surroundings::default(), sph.pressure_at(me.density));
-        let own_pressure = if sph.summary.is_full { own_pressure.abs() } else { own_pressure };
+
         for (other, wall_velocity) in &all {
             let (x, v) = (
                 sph.space().nearest_image(me.position - other.position),
@@ -239,11 +241,9 @@ fn rates(
                 (own_pressure + sph.pressure_at(other.density)) / me.density * slope * x;
             if wall_velocity.is_none() || sph.walls == Walls::NoSlip {
                 let closing = v.dot(&x).min(0.0) / (x.norm_squared() + 0.01 * h * h);
-                let shear = match sph.method {
-                    Method::DeltaPlus => {
-                        f64::from(sph.dimensions + 2) * v.dot(&x) / x.norm_squared() * x
-                    }
-                    Method::Delta => v,
+                let shear = match sph.has_central_viscosity() {
+                    true => f64::from(sph.dimensions + 2) * v.dot(&x) / x.norm_squared() * x,
+                    false => v,
                 };
                 let drag =
                     sph.artificial_viscosity() * h * c * closing * x + 2.0 * sph.viscosity * shear;

@@ -119,6 +119,15 @@ impl Sph {
         })
     }
 
+    /// Says when a drop could wet a wall that slips.
+    pub(super) fn wetting_note(&self) -> Option<String> {
+        let is_capillary =
+            self.surface_tension > self.density * self.weight().norm() * self.h().powi(2);
+        (is_capillary && self.walls == Walls::FreeSlip).then(|| {
+            "where a drop meets a wall that slips, a film of it escapes along the wall; for wetting, set sph.walls = \"no-slip\"".into()
+        })
+    }
+
     /// Says when surface tension makes the liquid thicker than it was asked to be.
     pub(super) fn ripple_note(&self) -> Option<String> {
         let least = self.ripple_viscosity();

@@ -7,8 +7,8 @@ use nalgebra::{Isometry3, UnitQuaternion};
 use rapier3d_f64::math::{Matrix, Pose, Rotation};
 use rapier3d_f64::parry::query::distance;
 use rapier3d_f64::prelude::{
-    ColliderBuilder, MassProperties, PhysicsWorld, RevoluteJointBuilder, RigidBodyBuilder,
-    RigidBodyHandle, SharedShape,
+    CoefficientCombineRule, ColliderBuilder, GenericJointBuilder, JointAxesMask, MassProperties,
+    PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, SharedShape,
 };
 
 use super::bodies::Bodies;
@@ -218,13 +218,12 @@ impl Contacts {
                     .angvel(to_parry(spin)),
             };
             // A contact has the lesser friction of its two solids, which is then the free body's.
-            let collider = collider
-                .friction(f64::MAX)
-                .friction_combine_rule(rapier3d_f64::prelude::CoefficientCombineRule::Min);
+            let collider =
+                collider.friction(f64::MAX).friction_combine_rule(CoefficientCombineRule::Min);
             return world.insert(builder.pose(to_pose(moved)), collider).0;
         };
         let inertia = Matrix::from_cols_array_2d(&body.inertia.into());
-        let mut builder = RigidBodyBuilder::dynamic()
+        let builder = RigidBodyBuilder::dynamic()
             .pose(to_pose(moved))
             .additional_mass_properties(MassProperties::with_inertia_matrix(
                 to_parry(body.centre),
@@ -234,24 +233,24 @@ impl Contacts {
             .linvel(to_parry(velocity_at(moved.rotation * body.centre + moved.translation.vector)))
             .angvel(to_parry(spin))
             .gyroscopic_forces_enabled(false);
-        if !it.is_hinged {
-            let [[x, y, z], [roll, pitch, yaw]] =
-                [body.freedom, body.axes.diagonal()].map(|free| [0, 1, 2].map(|k| free[k] > 0.0));
-            builder = builder.enabled_translations(x, y, z).enabled_rotations(roll, pitch, yaw);
-        }
         let handle = world.insert(builder, collider.friction(friction)).0;
-        if it.is_hinged {
-            let (axis, point) = (
-                body.axes.column(body.axes.diagonal().imax()).normalize(),
-                to_parry(body.reference),
-            );
-            let ground = world.insert_body(RigidBodyBuilder::fixed());
-            world.insert_impulse_joint(
-                ground,
-                handle,
-                RevoluteJointBuilder::new(to_parry(axis)).local_anchor1(point).local_anchor2(point),
-            );
-        }
+        // A joint holds the locked axes too, since Rapier's own locks would leave it without friction.
+        let axis = body.axes.column(body.axes.diagonal().imax()).into_owned();
+        let (turn, turns) = match it.is_hinged {
+            true => {
+                (UnitQuaternion::rotation_between(&Vec3::x(), &axis).unwrap_or_default(), Vec3::x())
+            }
+            false => (UnitQuaternion::identity(), body.axes.diagonal()),
+        };
+        let is_locked = body.freedom.iter().chain(&turns).map(|&free| u8::from(free == 0.0));
+        let locked =
+            JointAxesMask::from_bits_truncate((0..).zip(is_locked).map(|(k, bit)| bit << k).sum());
+        let frame = Isometry3::from_parts(reference.into(), turn);
+        let joint = GenericJointBuilder::new(locked)
+            .local_frame1(to_pose(&frame))
+            .local_frame2(to_pose(&moved.inv_mul(&frame)));
+        let ground = world.insert_body(RigidBodyBuilder::fixed());
+        world.insert_impulse_joint(ground, handle, joint);
         handle
     }
 
@@ -267,7 +266,12 @@ impl Contacts {
         let mut world = PhysicsWorld::new();
         world.gravity = to_parry(Vec3::zeros());
         let settings = &mut world.integration_parameters;
-        (settings.dt, settings.max_ccd_substeps, settings.num_internal_pgs_iterations) = (dt, 0, 4);
+        (settings.dt, settings.max_ccd_substeps, settings.num_internal_pgs_iterations) =
+            (dt, 0, 12);
+        (settings.num_solver_iterations, settings.friction_in_bias_pass) = (1, true);
+        // A contact is as stiff as the sub-interval allows.
+        settings.contact_softness.natural_frequency = 0.25 / dt;
+        settings.static_contact_softness = settings.contact_softness;
         (settings.normalized_allowed_linear_error, settings.normalized_prediction_distance) =
             (0.01 * self.stride, self.stride);
         let handles: Vec<_> = near

@@ -64,9 +64,10 @@ impl Neighbourhood {
         let terms = [
             ("NO_SLIP", sph.walls == Walls::NoSlip),
             ("LAMINAR", sph.viscosity > 0.0),
-            ("DELTA_PLUS", sph.method == Method::DeltaPlus),
+            ("CENTRAL_VISCOSITY", sph.has_central_viscosity()),
         ];
         let parts = [
+            ("DELTA_PLUS", sph.method == Method::DeltaPlus),
             ("MOVING", bodies.move_walls()),
             ("FULL", sph.summary.is_full),
             ("SHIFTING", sph.shifting_rate() > 0.0),

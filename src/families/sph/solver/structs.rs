@@ -3,7 +3,7 @@
 use crate::compute::kernel_structs;
 use crate::families::sph::Sph;
 use crate::families::sph::openings::Face;
-use crate::families::sph::table::Method;
+
 use crate::geometry::{Float3, Float4, Frame, Vec3, float3};
 
 /// `LONGEST` in `cl/sph/water.cl`.
@@ -49,7 +49,8 @@ kernel_structs! {
         pub spin: Float3,
         pub spin_rate: Float3,
         pub dt: f32,
-        pub _padding: [u32; 3],
+        pub mean_strain_rate: f32,
+        pub _padding: [u32; 2],
     }
 
     pub struct WallLabel in "sph/water.cl" {
@@ -134,7 +135,7 @@ impl Water {
             is_outlet.then(|| face.of(&sph.tank) - frame.origin[face.axis()])
         };
         let level = |face: Face| sph.outlet_level(face).map(|z| z - frame.origin.z);
-        let laminar = if sph.method == Method::DeltaPlus { sph.dimensions + 2 } else { 1 };
+        let laminar = if sph.has_central_viscosity() { sph.dimensions + 2 } else { 1 };
         Self {
             outlet_low: each_face(false, &outlet, f64::NEG_INFINITY),
             outlet_high: each_face(true, &outlet, f64::INFINITY),

@@ -22,6 +22,7 @@ pub struct Verlet {
     pub longest_dt: f64,
     /// 0 where the sub-interval is fixed.
     cfl: f32,
+    is_sealed: Value<u32>,
     tension: Tension,
     thickness: Option<Thickness>,
     inlets: Option<Inlets>,
@@ -43,7 +44,8 @@ impl Verlet {
             all,
             longest_dt,
             cfl: if context.time.dt.is_some() { 0.0 } else { sph.cfl as f32 },
-            extremes: Reduce::declare(layout, tuning, sph.summary.fluid, 1, 2),
+            extremes: Reduce::declare(layout, tuning, sph.summary.fluid, 1, 3),
+            is_sealed: Value(sph.is_sealed().into()),
             fault: context.fault.clone(),
             stepping: stepping_program(),
         }
@@ -113,7 +115,14 @@ impl Verlet {
             stepping,
             "sph_extremes",
             extremes.work(),
-            &[&store.population, position_id, velocity_strain, rates, &extremes.partials],
+            &[
+                &store.population,
+                position_id,
+                velocity_strain,
+                rates,
+                &self.is_sealed,
+                &extremes.partials,
+            ],
         )?;
         let (longest, end) = (&Value(self.longest_dt as f32), &Value(self.ticks_at(end)));
         on.launch(
@@ -123,6 +132,7 @@ impl Verlet {
             &[
                 &extremes.partials,
                 &extremes.chunks(),
+                &self.is_sealed,
                 &all.water,
                 longest,
                 &Value(self.cfl),
