@@ -108,14 +108,43 @@ class Validation:
 def python_cases(data: Path) -> dict[str, list[Callable[[], Figures]]]:
     solids = ("beach", "box", "pier", "disc")
     return {
-        "walls": [walls.wall_force, walls.slide, *(partial(walls.still_water, it) for it in solids), walls.momentum],
-        "vortices": [vortices.taylor_green, vortices.wake, *(partial(vortices.cavity, data, it) for it in (100, 1000))],
+        "walls": [
+            walls.wall_force,
+            walls.slide,
+            *(partial(walls.still_water, it) for it in solids),
+            walls.momentum,
+        ],
+        "vortices": [
+            vortices.taylor_green,
+            vortices.wake,
+            *(partial(vortices.cavity, data, it) for it in (100, 1000)),
+        ],
         "flows": [flows.channel, flows.drag, flows.strouhal],
-        "waves": [waves.regular, waves.absorbed, partial(waves.absorbed, "flap"), waves.irregular, waves.focused],
+        "waves": [
+            waves.regular,
+            waves.absorbed,
+            partial(waves.absorbed, "flap"),
+            waves.irregular,
+            waves.focused,
+        ],
         "shores": [partial(waves.run_up, data), partial(waves.rolling_tank, data)],
-        "floating": [bodies.draught, partial(bodies.draught, 50), partial(bodies.ren, data), partial(bodies.hadzic, data)],
-        "falling": [*(partial(bodies.sphere, data, it) for it in (30, 90, 150)), *(partial(bodies.wedge, data, it) for it in (94, 78.3))],
-        "drops": [drops.drop, partial(drops.drop, 3), drops.sessile, partial(drops.sessile, 120), drops.honey],
+        "floating": [
+            bodies.draught,
+            partial(bodies.draught, 50),
+            partial(bodies.ren, data),
+            partial(bodies.hadzic, data),
+        ],
+        "falling": [
+            *(partial(bodies.sphere, data, it) for it in (30, 90, 150)),
+            *(partial(bodies.wedge, data, it) for it in (94, 78.3)),
+        ],
+        "drops": [
+            drops.drop,
+            partial(drops.drop, 3),
+            drops.sessile,
+            partial(drops.sessile, 120),
+            drops.honey,
+        ],
     }
 
 

@@ -16,7 +16,11 @@ CASES = [
     ("walls.momentum", {}, {"total": 0.005}),
     ("vortices.taylor_green", {}, {"energy": 0.05}),
     ("vortices.wake", {}, {"hole": 1}),
-    ("flows.channel", {"until": 6}, {"inflow": 0.005, "outflow": 0.005, "discharge": 0.02, "level": 0.02}),
+    (
+        "flows.channel",
+        {"until": 6},
+        {"inflow": 0.005, "outflow": 0.005, "discharge": 0.02, "level": 0.02},
+    ),
     ("bodies.draught", {"spacing": 0.02, "until": 5}, {"draught": 0.25}),
     ("bodies.draught", {"density": 50, "spacing": 0.02, "until": 5}, {"draught": 0.25}),
     ("waves.regular", {"length": 4.5, "until": 12}, {"height": 0.05, "reflected": 0.05}),

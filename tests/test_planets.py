@@ -321,3 +321,23 @@ def test_members_stop_by_themselves_and_resume_exactly():
     assert rows["time"][2] == pytest.approx(flight, abs=0.01)
     for name, column in parts.ensemble().items():
         assert np.array_equal(column, rows[name])
+
+
+def test_a_satellite_that_plunges_at_a_point_planet_keeps_its_energy():
+    """The Sun's tide takes it within a millionth of an AU of the planet, thousands of times."""
+    moon = {"mass": 0, "position": [5.12821548, 0.06982903, -0.00177973]}
+    bodies = [
+        {"mass": 1},
+        planet(9.5479e-4, 5.2),
+        moon | {"velocity": [-0.0769101, 2.81492195, -0.00978004]},
+    ]
+    simulation = motes.Simulation(scene(bodies, 0.1, units="au-yr-msun"))
+
+    def binding():
+        now = simulation.particles()
+        offset, velocity = now.position[2] - now.position[1], now.velocity[2] - now.velocity[1]
+        return G * 9.5479e-4 / np.linalg.norm(offset) - velocity @ velocity / 2
+
+    before = binding()
+    simulation.run_until(300)
+    assert binding() == pytest.approx(before, rel=0.1)

@@ -12,9 +12,9 @@ static inline float part_in_tank(const Water *water, float3 p, uint tag) {
 }
 
 kernel void sph_place_walls(const Grid grid, const Water water, global const BodyPlan *plans, global const Body *bodies,
-                            global const float4 *at_rest, global const WallLabel *labels, uint count, global float4 *placed) {
-    const uint i = get_global_id(0);
-    if (i >= count) return;
+                            global const float4 *at_rest, global const WallLabel *labels, uint first, uint end, global float4 *placed) {
+    const uint i = first + get_global_id(0);
+    if (i >= end) return;
     const uint tag = labels[i].tag;
     float4 wall = at_rest[i];
     if (tag != TANK_TAG && is_rigidly_moved(plans[tag].kind)) {

@@ -1,10 +1,8 @@
 """Surface tension and thick liquids, against theory. Errors are relative."""
 
-from typing import Any
-
 import numpy as np
 
-from .common import Figures, G, box, rising_zeros, start
+from .common import Figures, G, Keys, box, rising_zeros, start
 
 TENSION = 0.072
 
@@ -12,9 +10,16 @@ TENSION = 0.072
 def drop(dimensions: int = 2, across: int = 20) -> Figures:
     """Rayleigh's period and Laplace's pressure, for a drop with this many spacings in its radius."""
     tank = {"min": [-0.002] * 3, "max": [0.002] * 3}
-    keys = {"dimensions": dimensions, "gravity": [0, 0, 0], "surface_tension": TENSION, "viscosity": 1e-6}
+    keys: Keys = {
+        "dimensions": dimensions,
+        "gravity": [0, 0, 0],
+        "surface_tension": TENSION,
+        "viscosity": 1e-6,
+    }
     ball = {"sphere": {"center": [0, 0, 0], "radius": 0.001}}
-    water = start(0.001 / across, tank, fluid=[ball], gauge=[{"name": "P", "pressure": [0, 0, 0]}], **keys)
+    water = start(
+        0.001 / across, tank, fluid=[ball], gauge=[{"name": "P", "pressure": [0, 0, 0]}], **keys
+    )
     first = water.particles()
     volume = first.mass.sum() / 1000
     radius = np.sqrt(volume / np.pi) if dimensions == 2 else np.cbrt(0.75 * volume / np.pi)
@@ -28,14 +33,24 @@ def drop(dimensions: int = 2, across: int = 20) -> Figures:
         shapes.append(water.particles().position.var(0) @ strain)
         pressures.append(water.gauges()["P"])
     period = rising_zeros(times, np.array(shapes))[1] / 2
-    return {"period": period * frequency / (2 * np.pi) - 1, "pressure": np.mean(pressures[-120:]) / laplace - 1}
+    return {
+        "period": period * frequency / (2 * np.pi) - 1,
+        "pressure": np.mean(pressures[-120:]) / laplace - 1,
+    }
 
 
 def sessile(angle: float = 60, across: int = 16) -> Figures:
     """The error in degrees of the contact angle, from the height of the centroid of a circular cap."""
-    keys = {"gravity": [0, 0, 0], "surface_tension": TENSION, "contact_angle": angle, "viscosity": 1e-4}
+    keys: Keys = {
+        "gravity": [0, 0, 0],
+        "surface_tension": TENSION,
+        "contact_angle": angle,
+        "viscosity": 1e-4,
+    }
     ball = {"sphere": {"center": [0, 0, 0], "radius": 0.001}}
-    water = start(0.001 / across, box(-0.004, 0, 0.004, 0.003), fluid=[ball], walls="no-slip", **keys)
+    water = start(
+        0.001 / across, box(-0.004, 0, 0.004, 0.003), fluid=[ball], walls="no-slip", **keys
+    )
     water.run_until(0.15)
     last, angles = water.particles(), np.radians(np.arange(5, 180))
     areas = angles - np.sin(angles) * np.cos(angles)
@@ -46,9 +61,20 @@ def sessile(angle: float = 60, across: int = 16) -> Figures:
 
 def honey(viscosity: float = 0.1, deep: int = 20) -> Figures:
     """Nusselt's film on a slope of 30°, and how many times longer the step is than an explicit one."""
-    keys: dict[str, Any] = {"periodic": [True, False, False], "walls": "no-slip", "viscosity": viscosity, "sound_speed": 6}
+    keys: Keys = {
+        "periodic": [True, False, False],
+        "walls": "no-slip",
+        "viscosity": viscosity,
+        "sound_speed": 6,
+    }
     spacing = 0.02 / deep
-    film = start(spacing, box(0, 0, 0.03, 0.03), fluid=[{"box": box(0, 0, 0.03, 0.02)}], gravity=[G / 2, 0, -G * np.sqrt(0.75)], **keys)
+    film = start(
+        spacing,
+        box(0, 0, 0.03, 0.03),
+        fluid=[{"box": box(0, 0, 0.03, 0.02)}],
+        gravity=[G / 2, 0, -G * np.sqrt(0.75)],
+        **keys,
+    )
     film.run_until(4 * 0.02**2 / viscosity + 0.05)
     mean = G / 2 * 0.02**2 / (3 * viscosity)
     film.step()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .common import Figures, box, disc, record, rising_zeros, start
+from .common import Figures, Keys, box, disc, record, rising_zeros, start
 
 
 def channel(spacing: float = 0.02, until: float = 30) -> Figures:
@@ -13,7 +13,10 @@ def channel(spacing: float = 0.02, until: float = 30) -> Figures:
         fluid=[{"box": box(0, 0, 1.5, 0.2), "velocity": [0.5, 0, 0]}],
         inlet=[{"face": "x-min", "velocity": [0.5, 0, 0], "depth": 0.2}],
         outlet=[{"face": "x-max", "depth": 0.2}],
-        gauge=[{"name": "Q", "discharge": box(0.75, 0, 0.75, 0.3)}, {"name": "h", "level": [0.75, 0, 0]}],
+        gauge=[
+            {"name": "Q", "discharge": box(0.75, 0, 0.75, 0.3)},
+            {"name": "h", "level": [0.75, 0, 0]},
+        ],
     )
     flume.run_until(until / 2)
     before, read = flume.diagnostics(), record(flume, until / 2, until, 0.05)
@@ -30,7 +33,13 @@ def channel(spacing: float = 0.02, until: float = 30) -> Figures:
 def drag(spacing: float = 0.005) -> Figures:
     """Schäfer and Turek's case 2D-1, whose drag coefficient is 5.5795."""
     tank = box(0, 0, 2.2, 0.41)
-    keys = {"lid": True, "walls": "no-slip", "gravity": [0, 0, 0], "density": 1, "viscosity": 1e-3}
+    keys: Keys = {
+        "lid": True,
+        "walls": "no-slip",
+        "gravity": [0, 0, 0],
+        "density": 1,
+        "viscosity": 1e-3,
+    }
     flow = start(
         spacing,
         tank,
@@ -47,7 +56,12 @@ def drag(spacing: float = 0.005) -> Figures:
 def strouhal(across: int = 16, width: float = 30) -> Figures:
     """A cylinder at Re = 100, for which Williamson's fit to his measurements gives 0.1643."""
     tank = box(-10, -width / 2, 16, width / 2)
-    keys = {"periodic": [False, False, True], "walls": "no-slip", "gravity": [0, 0, 0], "viscosity": 0.01}
+    keys: Keys = {
+        "periodic": [False, False, True],
+        "walls": "no-slip",
+        "gravity": [0, 0, 0],
+        "viscosity": 0.01,
+    }
     # One swing starts the shedding early.
     nudge = {"amplitude": [0, 0, 0.3], "period": 6, "duration": 6}
     flow = start(

@@ -11,11 +11,17 @@ def wall_force(spacing: float = 0.01, face: float = 0.3) -> Figures:
         box(0, 0, 0.4, 0.3),
         fluid=[{"box": box(0, 0, face, 0.2)}],
         obstacle=[{"name": "wall", "box": box(face, 0, 0.4, 0.3)}],
-        gauge=[{"name": "F", "force": "wall"}, {"name": "M", "moment": "wall", "about": [face, 0, 0]}],
+        gauge=[
+            {"name": "F", "force": "wall"},
+            {"name": "M", "moment": "wall", "about": [face, 0, 0]},
+        ],
     )
     read = record(pond, 1, 2, 0.01)
     force = 1000 * G * 0.2**2 / 2
-    return {"force": read["F_x"].mean() / force - 1, "moment": read["M_y"].mean() / (force * 0.2 / 3) - 1}
+    return {
+        "force": read["F_x"].mean() / force - 1,
+        "moment": read["M_y"].mean() / (force * 0.2 / 3) - 1,
+    }
 
 
 def slide(spacing: float = 0.01) -> Figures:
@@ -67,7 +73,11 @@ def momentum(spacing: float = 0.01) -> Figures:
             {"name": "block", "box": box(0.55, 1.45, 0.65, 1.6), "mass": 12, "contact": False},
             {"name": "wall"} | disc(0.9, 1.3, 0.15),
         ],
-        gauge=[{"name": "B", "force": "block"}, {"name": "W", "force": "wall"}, {"name": "R", "pose": "block"}],
+        gauge=[
+            {"name": "B", "force": "block"},
+            {"name": "W", "force": "wall"},
+            {"name": "R", "pose": "block"},
+        ],
     )
 
     def of_water() -> float:
@@ -78,7 +88,12 @@ def momentum(spacing: float = 0.01) -> Figures:
     while scene.time < 0.3:
         scene.step()
         rows.append({"time": scene.time} | scene.gauges())
-    times, block, wall, place = (np.array([row[key] for row in rows]) for key in ("time", "B_x", "W_x", "R_x"))
+    times, block, wall, place = (
+        np.array([row[key] for row in rows]) for key in ("time", "B_x", "W_x", "R_x")
+    )
     of_block = 12 * (place[-1] - place[-21]) / (times[-1] - times[-21])
     by_block, by_wall = (force[1:] @ np.diff(times) for force in (block, wall))
-    return {"total": (of_water() + of_block + by_wall) / first - 1, "block": by_block / of_block - 1}
+    return {
+        "total": (of_water() + of_block + by_wall) / first - 1,
+        "block": by_block / of_block - 1,
+    }

@@ -35,7 +35,11 @@ def regular(length: float = 8, until: float = 24, spacing: float = 0.02, **paddl
         amplitudes, misfit, *_ = np.linalg.lstsq(both, harmonic)
         return float(misfit[0]), number, np.abs(amplitudes)
 
-    trials = (k * part + 1j * loss for part in np.arange(0.95, 1.05, 0.001) for loss in np.arange(-0.01, 0.06, 5e-4))
+    trials = (
+        k * part + 1j * loss
+        for part in np.arange(0.95, 1.05, 0.001)
+        for loss in np.arange(-0.01, 0.06, 5e-4)
+    )
     _, number, (onward, back) = min((fit(trial) for trial in trials), key=lambda it: it[0])
     return {
         "height": 2 * onward / 0.06 - 1,
@@ -54,16 +58,28 @@ def irregular(until: float = 153.6) -> Figures:
     """The error in a JONSWAP sea's significant height, over all of its record."""
     paddle = {"waves": "jonswap", "wave_height": 0.06, "period": 1.2}
     gauge = [{"name": "h", "height": [1, 0, 0]}]
-    flume = start(0.02, box(0, 0, 4, 0.6), fluid=[{"box": box(0, 0, 4, 0.4)}], paddle=paddle, gauge=gauge)
+    flume = start(
+        0.02, box(0, 0, 4, 0.6), fluid=[{"box": box(0, 0, 4, 0.4)}], paddle=paddle, gauge=gauge
+    )
     return {"height": 4 * record(flume, 3, 3 + until, 0.1)["h"].std() / 0.06 - 1}
 
 
 def focused() -> Figures:
-    paddle = {"waves": "focused", "wave_height": 0.06, "period": 1.2, "focus": {"distance": 2, "time": 7}}
+    paddle = {
+        "waves": "focused",
+        "wave_height": 0.06,
+        "period": 1.2,
+        "focus": {"distance": 2, "time": 7},
+    }
     gauge = [{"name": "h", "height": [2, 0, 0]}]
-    flume = start(0.02, box(0, 0, 5, 0.6), fluid=[{"box": box(0, 0, 5, 0.4)}], paddle=paddle, gauge=gauge)
+    flume = start(
+        0.02, box(0, 0, 5, 0.6), fluid=[{"box": box(0, 0, 5, 0.4)}], paddle=paddle, gauge=gauge
+    )
     read = record(flume, 5, 9, 0.01)
-    return {"crest": (read["h"].max() - 0.4) / 0.03 - 1, "seconds late": read["time"][read["h"].argmax()] - 7}
+    return {
+        "crest": (read["h"].max() - 0.4) / 0.03 - 1,
+        "seconds late": read["time"][read["h"].argmax()] - 7,
+    }
 
 
 def run_up(data: Path, height: float = 0.28, deep: int = 40) -> Figures:
@@ -80,7 +96,10 @@ def run_up(data: Path, height: float = 0.28, deep: int = 40) -> Figures:
         # Manning's n of 0.01, for a smooth flume, gives this at a depth of 2 cm.
         wall_friction=0.004,
         paddle={"waves": "solitary", "wave_height": height * depth},
-        gauge=[{"name": "R", "run_up": {"from": [toe, 0, 0], "to": [end, 0, 0.4]}}, {"name": "h", "height": [1.5, 0, 0]}],
+        gauge=[
+            {"name": "R", "run_up": {"from": [toe, 0, 0], "to": [end, 0, 0.4]}},
+            {"name": "h", "height": [1.5, 0, 0]},
+        ],
     )
     read = record(flume, 0, 10, 0.02)
     return {
@@ -94,7 +113,13 @@ def rolling_tank(data: Path, spacing: float = 0.003) -> Figures:
     roll, measured = table(data / "spheric10_roll.csv"), table(data / "spheric10_pressure.csv")
     with TemporaryDirectory() as folder:
         path = Path(folder) / "roll.csv"
-        np.savetxt(path, np.c_[roll["t_s"], -roll["angle_deg"]], delimiter=",", header="time,pitch", comments="")
+        np.savetxt(
+            path,
+            np.c_[roll["t_s"], -roll["angle_deg"]],
+            delimiter=",",
+            header="time,pitch",
+            comments="",
+        )
         tank = start(
             spacing,
             box(-0.45, 0, 0.45, 0.508),

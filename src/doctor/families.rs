@@ -6,7 +6,7 @@ use crate::geometry::{Float4, xyz};
 use crate::particles::Particle;
 use crate::scene::ResolvedView;
 use crate::solver::{Canvas, Mark, PaintBuffers};
-use crate::{Overrides, Particles, Result, Scene, Simulation};
+use crate::{DeviceKind, Overrides, Particles, Result, Scene, Simulation};
 
 /// How far apart two states are, for particles that move about a unit length at a unit speed.
 pub(super) fn distance(a: Particle, b: Particle) -> f64 {
@@ -55,11 +55,10 @@ pub fn sph(bench: &TestBench) -> Result<String> {
         "dimensions = 2\nwalls = 'no-slip'\nviscosity = 0.05\nartificial_viscosity = 0.1\nlid = true",
         "dimensions = 2\nsmoothing = 1.5\nperiodic = [true, false, false]\nshake = { amplitude = [0.01, 0, 0.005], period = 0.3 }",
         "dimensions = 2\nwalls = 'no-slip'\npaddle = { wave_height = 0.05, period = 0.5 }",
-        "dimensions = 2\nmethod = 'delta'\nviscosity = 0.05\nmotion = { angle = [0, 3, 0], period = 0.4 }",
+        "dimensions = 2\nsmoothing = 1.25\nmethod = 'delta'\nviscosity = 0.05\nmotion = { angle = [0, 3, 0], period = 0.4 }",
     ];
     let cases = cases.map(|case| format!("{TANK}{case}"));
-    let lid =
-        "dimensions = 2\nlid = true\nlid_velocity = [1, 0, 0]\nwalls = 'no-slip'\nviscosity = 0.05";
+    let lid = "dimensions = 2\nsmoothing = 1.25\nlid = true\nlid_velocity = [1, 0, 0]\nwalls = 'no-slip'\nviscosity = 0.05";
     let full = TANK.replace("0.4] }", "0.5] }").replace("0.2] }, v", "0.5] }, v") + lid;
     // Each has kernels of its own to build.
     for case in cases.into_iter().chain([full]).take(if bench.quick { 2 } else { 6 }) {
@@ -97,39 +96,48 @@ fluid = [{ box = { min = [0, 0, 0], max = [1, 0, 0.8] } }]
 obstacle = [{ name = 'block', box = { min = [0.45, 0, 0.25], max = [0.75, 0, 0.55] } }]
 gauge = [{ name = 'H', height = [0.1, 0, 0] }, { name = 'P', pressure = [0, 0, 0.1] }, { name = 'F', force = 'block' }]";
 
-/// Every kernel that fluids have besides those, in one scene: a jet of thick liquid pours beside a drop that
-/// falls with a block on top. The tank is too large for them to reach it.
+/// A drop that falls through the air, in a tank that is too large for it to reach.
 const IN_THE_AIR: &str = "time.dt = 0.002
 [sph]
 dimensions = 2
 spacing = 0.1
-smoothing = 1.3
 sound_speed = 12
-viscosity = 1
-surface_tension = 100
 gravity = [0, 0, -2]
-tank = { min = [0, 0, 0], max = [3, 0, 1.6] }
-fluid = [{ box = { min = [0.5, 0, 0.5], max = [0.9, 0, 0.9] }, velocity = [0.2, 0, 0] }]
+tank = { min = [0, 0, 0], max = [3, 0, 1.8] }
+fluid = [{ box = { min = [0.6, 0, 0.6], max = [1, 0, 1] } }]";
+
+/// The drop is thick and has a skin, and a jet pours beside it.
+const BESIDE_A_JET: &str = "viscosity = 1
+surface_tension = 100
 inlet = [{ box = { min = [2.4, 0, 0.6], max = [2.4, 0, 0.8] }, velocity = [1.5, 0, 0] }]
-outlet = [{ face = 'x-max' }]
-obstacle = [{ name = 'it', box = { min = [0.5, 0, 0.9], max = [0.9, 0, 1.1] }, mass = 40, free = ['z'], spring = [{ from = [0.7, 0, 1], to = [0.7, 0, 1.5], stiffness = 1e-9 }] }]
-gauge = [{ name = 'R', pose = 'it' }]";
+outlet = [{ face = 'x-max' }]";
+
+/// A block of a quarter of its mass strikes it from above.
+const UNDER_A_BLOCK: &str = "gauge = [{ name = 'R', pose = 'it' }]
+obstacle = [{ name = 'it', box = { min = [0.6, 0, 1], max = [1, 0, 1.2] }, mass = 40, velocity = [0, 0, -0.5] }]";
 
 /// Forces within a system cannot move its centre of mass, so that falls as Galileo says.
 pub fn sph_bodies(bench: &TestBench) -> Result<String> {
     let (mut worst, intervals) = (WorstError::default(), if bench.quick { 2 } else { 60 });
-    let mut simulation = Simulation::on(&Scene::from_toml(IN_THE_AIR)?, bench.on.clone())?;
-    let height = |simulation: &Simulation| -> Result<f64> {
-        let drop: f64 =
-            simulation.particles()?.iter().take(16).map(|it| it.mass * it.position.z).sum();
-        Ok((drop + 40.0 * simulation.gauges()?[2].1) / 200.0)
-    };
-    let before = height(&simulation)?;
-    simulation.step(intervals)?;
-    let time = simulation.time();
-    worst.hold("fall", 2e-4, [(before - height(&simulation)? - time * time).abs()])?;
-    let entered = simulation.particles()?.len() - 16;
-    worst.hold("inflow", 0.5, [(entered as f64 - 2.0 * (1.5 * time / 0.1).round()).abs()])?;
+    // With few neighbours each item searches alone, and a CPU builds such kernels far sooner.
+    let is_brief = bench.quick || bench.on.device.kind() == DeviceKind::Cpu;
+    let smoothing = if is_brief { 1.25 } else { 1.5 };
+    for (keys, block, inflow) in [(BESIDE_A_JET, 0.0, 1.5), (UNDER_A_BLOCK, 40.0, 0.0)] {
+        let scene = Scene::from_toml(&format!("{IN_THE_AIR}\nsmoothing = {smoothing}\n{keys}"))?;
+        let mut simulation = Simulation::on(&scene, bench.on.clone())?;
+        let moment = |simulation: &Simulation| -> Result<f64> {
+            let drop = simulation.particles()?;
+            let of_drop: f64 = drop.iter().take(16).map(|it| it.mass * it.position.z).sum();
+            Ok(of_drop + block * simulation.gauges()?.get(2).map_or(0.0, |(_, z)| *z))
+        };
+        let before = moment(&simulation)?;
+        simulation.step(intervals)?;
+        let time = simulation.time();
+        let fall = (before - moment(&simulation)? - 0.5 * block * time) / (160.0 + block);
+        worst.hold("fall", 2e-4, [(fall - time * time).abs()])?;
+        let entered = (simulation.particles()?.len() - 16) as f64;
+        worst.hold("inflow", 0.5, [(entered - 2.0 * (inflow * time / 0.1).round()).abs()])?;
+    }
     worst.report()
 }
 

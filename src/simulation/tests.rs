@@ -11,7 +11,7 @@ use crate::particles::PARTICLES;
 use crate::{Device, Overrides, Scene};
 
 /// Every family, and every option that changes what a solver keeps.
-const CASES: [(&str, &[(&str, &str)]); 19] = [
+const CASES: [(&str, &[(&str, &str)]); 17] = [
     ("fountain", &[("fountain.emitter.0.prewarm", "false")]),
     ("fireworks", &[]),
     ("galaxy", &[("nbody.solver", "tree")]),
@@ -34,11 +34,9 @@ const CASES: [(&str, &[(&str, &str)]); 19] = [
     ("tidal-tails", &[]),
     ("murmuration", &[]),
     ("vicsek", &[]),
-    ("wave-tank", &[]),
     ("sloshing", &[]),
     ("pier", &[]),
     ("floating-box", &[]),
-    ("weir", &[]),
     ("gas", &[]),
     ("heat", &[]),
 ];

@@ -213,3 +213,24 @@ fn a_jet_pours_its_discharge_times_its_factor_until_there_is_no_room() {
     assert!(water.id.iter().copied().eq(0..water.len() as u32));
     sandbox.motes("run jet.toml --until 1 --set sph.capacity=30").failed(2, &["sph.capacity"]);
 }
+
+#[test]
+fn a_log_that_a_stream_rolls_along_its_bed_resumes_exactly() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "stream.toml",
+        "time.substeps = 10\n[sph]\ndimensions = 2\nspacing = 0.025\ntank = { min = [0, 0, 0], max = [0.8, 0, 0.4] }
+        fluid = [{ box = { min = [0, 0, 0], max = [0.8, 0, 0.2] }, velocity = [0.8, 0, 0] }]
+        inlet = [{ face = 'x-min', velocity = [0.8, 0, 0], depth = 0.2 }]\noutlet = [{ face = 'x-max', depth = 0.2 }]
+        obstacle = [{ name = 'log', sphere = { center = [0.3, 0, 0.07], radius = 0.06 }, density = 3000 }]
+        gauge = [{ name = 'R', pose = 'log' }]",
+    );
+    sandbox.ok("run stream.toml --steps 60 -o whole");
+    sandbox.ok("run stream.toml --steps 37 --log-every 0.001 -o parts");
+    sandbox.ok("resume parts --steps 23");
+    assert!(sandbox.text("whole/final.csv") == sandbox.text("parts/final.csv"));
+    let last =
+        |file: &str, name| sandbox.table(&format!("parts/{file}.csv")).column(name).pop().unwrap();
+    assert_near(last("gauges", "R_z"), 0.06, 2e-3);
+    assert!(last("gauges", "R_pitch") > 0.0 && last("diagnostics", "outflow") > 0.0);
+}

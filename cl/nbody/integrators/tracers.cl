@@ -142,7 +142,8 @@ ALWAYS_INLINE Real extrapolate(Tracer *it, Real time) {
         if (other.mass == 0) continue;
         const Real3 d = other.position - it->x, w = other.velocity - it->v;
         const Real ratio2 = inner(d, d) / inner(it->x, it->x), edge3 = WEAK_TIDE * other.mass / central_gm(it);
-        if (!COLLISIONS && !OTHER_FORCES && system->constants->soft2 == 0 && k < it->planets && ratio2 * ratio2 * ratio2 < edge3 * edge3)
+        const bool is_point = !COLLISIONS && !OTHER_FORCES && system->constants->soft2 < 1e-32 * inner(it->x, it->x);
+        if (is_point && k < it->planets && ratio2 * ratio2 * ratio2 < edge3 * edge3)
             return orbit_planet(it, other, cbrt(edge3) * sqrt(inner(it->x, it->x)), time);
         rate2 = larger(passing_rate2(vectors_of(d), vectors_of(w), other.mass, system->constants->soft2), rate2);
         if (!looks_for_contacts(system)) continue;

@@ -1,6 +1,9 @@
 //! The fluid and the wall particles on the device.
 
+use std::ops::Range;
+
 use super::bodies::Bodies;
+use super::body_plans::FIXED;
 use super::structs::{Timer, WallLabel, Water};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
@@ -121,6 +124,9 @@ pub struct WallArrays {
     pub labels: Buffer<WallLabel>,
     /// For each tag, the first of its particles in the store and the end of them.
     pub ranges: Buffer<[u32; 2]>,
+    /// Where each now is. Only the `moving` range of them needs to be placed again.
+    placed: Buffer<Float4>,
+    moving: Range<u32>,
     /// Where the grid has put each.
     pub places: Buffer<u32>,
     pub sorted: Sorted,
@@ -151,6 +157,8 @@ impl WallArrays {
             labels: store.field(layout, "wall_labels", labels),
             store,
             ranges: layout.scratch("wall_ranges", sph.inlet_tag(sph.inlet.len()) as usize),
+            placed: layout.scratch("placed_walls", count),
+            moving: 0..0,
             places: layout.scratch("wall_places", count),
             sorted: Sorted::declare(layout, tuning, cells, count),
             sorted_position_volume: layout.scratch("sorted_wall_position_volume", count),
@@ -186,7 +194,7 @@ impl WallArrays {
     }
 
     /// Fills `ranges` from the labels, and returns them.
-    pub fn find_ranges(&self, on: &Compute) -> Result<Vec<[u32; 2]>> {
+    pub fn find_ranges(&mut self, on: &Compute, bodies: &Bodies) -> Result<Vec<[u32; 2]>> {
         let mut ranges = vec![[self.count().0; 2]; self.ranges.len()];
         for (index, label) in (0..).zip(on.read(&self.labels)?) {
             let unknown =
@@ -194,28 +202,48 @@ impl WallArrays {
             let range = ranges.get_mut(label.tag as usize).ok_or_else(unknown)?;
             *range = [range[0].min(index), index + 1];
         }
+        let moving = ranges
+            .iter()
+            .zip(&bodies.host.plans)
+            .skip(1)
+            .filter(|(range, plan)| range[0] < range[1] && plan.kind != FIXED);
+        self.moving = moving
+            .map(|(range, _)| range[0]..range[1])
+            .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+            .unwrap_or_default();
         on.write(&self.ranges, &ranges).map(|()| ranges)
     }
 
     /// Sorts the walls where they now are, with their velocities this part of a sub-interval `ahead`.
-    /// Unless some move, once is enough.
+    /// Unless some move, once is enough. That first time `is_fresh`.
     pub fn sort(
         &self,
         on: &Compute,
         (water, timer): (&Value<Water>, &Buffer<Timer>),
         bodies: &Bodies,
         ahead: f32,
+        is_fresh: bool,
     ) -> Result<()> {
         let (Self { store, at_rest, labels, .. }, Bodies { plans, states, .. }) = (self, bodies);
-        // The pressures are found after this, so their array is free until then.
-        let Sorted { grid, position_pressure: placed, velocity_volume } = &self.sorted;
+        let (Sorted { grid, velocity_volume, .. }, placed) = (&self.sorted, &self.placed);
+        let range = if is_fresh { 0..self.count().0 } else { self.moving.clone() };
         let (program, work, count) =
             (&Program::new("sph/walls.cl"), Work::Items(labels.len()), &self.count());
         on.launch(
             program,
             "sph_place_walls",
-            work,
-            &[&grid.cells, water, plans, states, at_rest, labels, count, placed],
+            Work::Items(range.len()),
+            &[
+                &grid.cells,
+                water,
+                plans,
+                states,
+                at_rest,
+                labels,
+                &Value(range.start),
+                &Value(range.end),
+                placed,
+            ],
         )?;
         grid.build(on, placed, &store.population)?;
         on.launch(

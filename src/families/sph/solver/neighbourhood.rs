@@ -20,8 +20,8 @@ pub struct Neighbourhood {
     pub has_loads: bool,
     /// The terms that the scene needs of any sum over neighbours.
     terms: [(&'static str, bool); 3],
-    /// The program of `sph_walls` and `sph_forces`.
     pub forces: Program,
+    wall_pressure: Program,
     loads: Program,
 }
 
@@ -66,10 +66,12 @@ impl Neighbourhood {
             ("LAMINAR", sph.viscosity > 0.0),
             ("CENTRAL_VISCOSITY", sph.has_central_viscosity()),
         ];
-        let parts = [
+        let boundary = [
             ("DELTA_PLUS", sph.method == Method::DeltaPlus),
             ("MOVING", bodies.move_walls()),
             ("FULL", sph.summary.is_full),
+        ];
+        let parts = [
             ("SHIFTING", sph.shifting_rate() > 0.0),
             ("FRICTION", sph.wall_friction > 0.0),
             ("TENSION", sph.surface_tension > 0.0),
@@ -82,7 +84,14 @@ impl Neighbourhood {
             walls: WallArrays::declare(sph, has_loads, layout, tuning, cells),
             timer: layout.state("timer", 1),
             water: Value(Water::new(sph, frame)),
-            forces: with_all(with_all(clusters.program("sph/forces.cl"), &terms), &parts),
+            forces: with_all(
+                clusters.program("sph/forces.cl"),
+                &[&terms[..], &boundary, &parts].concat(),
+            ),
+            wall_pressure: with_all(
+                clusters.program("sph/wall_pressure.cl"),
+                &[terms, boundary].concat(),
+            ),
             loads: with_all(clusters.program("sph/loads.cl"), &terms),
             bodies,
             clusters,
@@ -140,7 +149,7 @@ impl Neighbourhood {
         let Self { fluid, walls, timer, water, .. } = self;
         let Sorted { grid, position_pressure, velocity_volume } = &fluid.sorted;
         if self.bodies.move_walls() {
-            walls.sort(on, self.conditions(), &self.bodies, ahead)?;
+            walls.sort(on, self.conditions(), &self.bodies, ahead, false)?;
         }
         grid.build(on, &fluid.position_id, &fluid.store.population)?;
         on.launch(
@@ -163,7 +172,7 @@ impl Neighbourhood {
             ],
         )?;
         on.launch(
-            &self.forces,
+            &self.wall_pressure,
             "sph_walls",
             self.clusters.work(walls.store.capacity()),
             &[

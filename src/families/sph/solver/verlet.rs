@@ -67,8 +67,8 @@ impl Verlet {
 
     /// Puts the walls where they are at the timer's time, after the state has been replaced.
     pub fn place_walls(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
+        let ranges = self.all.walls.find_ranges(on, &self.all.bodies)?;
         let all = &self.all;
-        let ranges = all.walls.find_ranges(on)?;
         let first_of_inlets =
             ranges[sph.inlet_tag(0) as usize..].iter().map(|range| range[0]).min();
         self.inlets
@@ -77,7 +77,7 @@ impl Verlet {
             .for_each(|(inlets, first)| inlets.first = first);
         self.contacts.iter_mut().for_each(Contacts::forget);
         all.bodies.drift(on, all.conditions(), false)?;
-        all.walls.sort(on, all.conditions(), &all.bodies, 0.0)
+        all.walls.sort(on, all.conditions(), &all.bodies, 0.0, true)
     }
 
     /// Takes one sub-interval, which the device chooses and which ends by `end`.
