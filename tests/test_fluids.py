@@ -18,7 +18,7 @@ CASES = [
     ("vortices.wake", {}, {"hole": 1}),
     (
         "flows.channel",
-        {"until": 6},
+        {},
         {"inflow": 0.005, "outflow": 0.005, "discharge": 0.02, "level": 0.02},
     ),
     ("bodies.draught", {"spacing": 0.02, "until": 5}, {"draught": 0.25}),

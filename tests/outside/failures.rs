@@ -41,6 +41,14 @@ fn a_bad_scene_is_shown_with_its_key_underlined() {
         ),
         ("[sph]\ndimensions = 2\ngravity = [0, -9.8, 0]", &["bad.toml:3", "z is up"]),
         ("[sph]", &["[[sph.fluid]]"]),
+        (
+            "[sph]\npaddle = { wave_height = 0.1, period = 1 }\ninlet = [{ face = 'y-min', velocity = [0, 1, 0] }]",
+            &["water in front"],
+        ),
+        (
+            "[[sph.fluid]]\nbox = { min = [0, 0, 0], max = [1, 1, 0.5] }\n[[sph.obstacle]]\nbox = { min = [0, 0, 0.6], max = [1e3, 1e3, 1e3] }\nmass = 1",
+            &["cells"],
+        ),
         ("[[sph.fluid]]\nbox = { min = [2, 2, 2], max = [3, 3, 3] }", &["tank"]),
     ];
     for (text, words) in cases {

@@ -119,7 +119,10 @@ impl Sph {
             );
             return Err(Error::at_key("sph.periodic", why));
         }
-        let everything = self.summary.solids.iter().copied().fold(self.occupied(), Cuboid::union);
+        // A solid that moves is simulated whole.
+        let moving = self.plan.solids.iter().zip(&self.obstacle).filter(|(_, it)| it.moves());
+        let solids = self.summary.solids.iter().copied().chain(moving.map(|(it, _)| it.bounds));
+        let everything = solids.fold(self.occupied(), Cuboid::union);
         if Lattice::filling(&everything, spacing).capacity() > MOST_SITES {
             let most = grouped(MOST_SITES as u64);
             return refuse(format!(

@@ -47,10 +47,10 @@ impl Sph {
 
     pub(super) fn validate_paddle(&self) -> Result<()> {
         let Some(wavemaker) = self.wavemaker() else { return Ok(()) };
-        if self.periodic[0] || self.weight().z >= 0.0 {
+        if self.periodic[0] || self.weight().z >= 0.0 || wavemaker.depth <= 0.0 {
             return Err(Error::at_key(
                 "sph.paddle",
-                "a paddle needs a wall at low x, and gravity down",
+                "a paddle needs a wall at low x, water in front of it, and gravity down",
             ));
         }
         wavemaker.check()?;
