@@ -104,7 +104,8 @@ ALWAYS_INLINE float3 stop_at_walls(float3 *velocity, float3 *acceleration, float
 // writes it back to the store in the grid's order. `midway` is its velocity and strain half way through.
 // With `only_rates`, no time passes and the velocities stay as they are.
 CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict midway, global const uint *restrict id,
-                               global const float *restrict capillary_pressure, global float4 *restrict position_id,
+                               global const float *restrict capillary_pressure, global const float4 *restrict wall_viscosity,
+                               global float4 *restrict position_id,
                                global float4 *restrict velocity_strain, global float4 *restrict rates,
                                global float4 *restrict stopped, uint only_rates, global uint *fault) {
     DECLARE_CLUSTER(cluster, population->live);
@@ -113,11 +114,7 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
     Sums sums = {lanes_zero(), zero, zero, lanes_zero(), zero, zero, zero, lanes_zero(), zero, lanes_zero()};
     FOR_EACH_IN_FLUID(other, cluster, position_pressure, velocity_volume) add_fluid_pair(&sums, &water, me, other);
     FOR_EACH_IN_WALLS(wall, cluster, position_pressure, wall_velocity_volume) add_wall_pair(&sums, wall);
-#if NO_SLIP
-    FOR_EACH_IN_WALLS(wall, cluster, position_pressure, wall_ghost_volume)
-        add_pair_force(&sums.force, &water, wall, wendland_slope(wall.t) * wall.volume, zero, lanes_towards(me.vector, wall.velocity));
-#endif
-    add_up(&sums, cluster);
+add_up(&sums, cluster);
 
     FOR_MY_MEMBERS(k, cluster) {
         const uint i = cluster.first + k;
@@ -133,6 +130,7 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
         if (TENSION && !is_leaving) own_pressure -= 2.0f * capillary_pressure[i];
         float3 acceleration = free_fall(&water, timer, position, predicted) - wave_damping(&water, position, predicted) +
                               gradient * volume * (lane_of3(sums.force, k) - own_pressure * crowding);
+        if (NO_SLIP) acceleration += gradient * volume * wall_viscosity[i].xyz;
         
 
         // Only the part of the density's differences that is not hydrostatic diffuses, so still water stays still

@@ -26,3 +26,14 @@ CLUSTER_KERNEL void sph_walls(const Grid grid, global const uint *restrict start
         if (NO_SLIP) wall_ghost_volume[i] = (float4)(2.0f * (own + sliding) - lane_of3(fluid.velocity, k), volume);
     }
 }
+
+// The viscous force of walls that do not slip. As a third search within `sph_forces`, it would take a CPU's compiler hours.
+CLUSTER_KERNEL void sph_wall_viscosity(PAIR_ARGUMENTS, global float4 *restrict wall_viscosity) {
+    DECLARE_CLUSTER(cluster, population->live);
+    const Lanes3 velocity = cluster_load(cluster, velocity_volume).vector;
+    Lanes3 force = lanes_zero();
+    FOR_EACH_IN_WALLS(wall, cluster, position_pressure, wall_ghost_volume)
+        add_pair_force(&force, &water, wall, wendland_slope(wall.t) * wall.volume, (Lanes)(0.0f), lanes_towards(velocity, wall.velocity));
+    force = cluster_total3(cluster, force);
+    FOR_MY_MEMBERS(k, cluster) wall_viscosity[cluster.first + k] = (float4)(lane_of3(force, k), 0.0f);
+}

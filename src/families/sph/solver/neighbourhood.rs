@@ -21,6 +21,8 @@ pub struct Neighbourhood {
     /// The terms that the scene needs of any sum over neighbours.
     terms: [(&'static str, bool); 3],
     pub forces: Program,
+    /// What walls that do not slip add to each particle's force. It is empty if they slip.
+    pub wall_viscosity: Buffer<Float4>,
     wall_pressure: Program,
     loads: Program,
 }
@@ -82,6 +84,10 @@ impl Neighbourhood {
         Self {
             fluid: FluidArrays::declare(sph, has_loads, layout, tuning, cells),
             walls: WallArrays::declare(sph, has_loads, layout, tuning, cells),
+            wall_viscosity: layout.scratch(
+                "wall_viscosity",
+                sph.summary.fluid * usize::from(sph.walls == Walls::NoSlip),
+            ),
             timer: layout.state("timer", 1),
             water: Value(Water::new(sph, frame)),
             forces: with_all(
@@ -189,6 +195,18 @@ impl Neighbourhood {
                 &walls.sorted.velocity_volume,
                 &walls.sorted_ghost_volume,
             ],
+        )
+    }
+
+    pub fn find_wall_viscosity(&self, on: &Compute) -> Result<()> {
+        if self.wall_viscosity.len() == 0 {
+            return Ok(());
+        }
+        self.launch(
+            on,
+            (&self.wall_pressure, "sph_wall_viscosity"),
+            self.each_cluster(),
+            &[&self.wall_viscosity],
         )
     }
 

@@ -192,6 +192,7 @@ impl Verlet {
         let (all, fluid) = (&self.all, &self.all.fluid);
         all.sort(on, 0.5)?;
         self.tension.find(on, all)?;
+        all.find_wall_viscosity(on)?;
         all.launch(
             on,
             (&all.forces, "sph_forces"),
@@ -200,6 +201,7 @@ impl Verlet {
                 &fluid.sorted_midway,
                 &fluid.sorted_id,
                 &self.tension.capillary_pressure,
+                &all.wall_viscosity,
                 &fluid.position_id,
                 &fluid.velocity_strain,
                 &fluid.rates,
