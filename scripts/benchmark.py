@@ -17,6 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import benchmark_cosmology
 import benchmark_cpu
 import benchmark_flames
 import benchmark_orbits
@@ -184,8 +185,8 @@ def main() -> None:
     on_gpu += [benchmark_flames.flames, benchmark_python.accelerations]
     on_cpu = [*benchmark_cpu.PARTS, benchmark_sph.cpu_sph, benchmark_flames.cpu_flames]
     on_cpu += [software_viewer, benchmark_python.pytreegrav, benchmark_python.step_overhead]
-    on_cpu += [benchmark_python.hdf5, *benchmark_orbits.ON_CPU]
-    on_gpu += benchmark_orbits.ON_GPU
+    on_cpu += [benchmark_python.hdf5, *benchmark_orbits.ON_CPU, *benchmark_cosmology.ON_CPU]
+    on_gpu += benchmark_orbits.ON_GPU + benchmark_cosmology.ON_GPU
     parts = {part.__name__: [part] for part in on_gpu + on_cpu} | {"gpu": on_gpu, "cpu": on_cpu}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

@@ -42,7 +42,7 @@ ALWAYS_INLINE void collide(const System *system, Sphere *a, Sphere *b, Real offs
         *b = *a, *a = heavier;
     }
     const Real3 d = b->position - a->position, w = b->velocity - a->velocity;
-    const Real share = b->mass / (a->mass + b->mass), reduced = a->mass * share, r2 = inner(d, d) + system->constants->soft2;
+    const Real share = b->mass / (a->mass + b->mass), reduced = a->mass * share;
     Real energy = 0;
     if (COLLISIONS == BOUNCE) {
         const Real e = system->constants->restitution;
@@ -50,7 +50,7 @@ ALWAYS_INLINE void collide(const System *system, Sphere *a, Sphere *b, Real offs
         energy = reduced * (1 - e * e) * inner(normal, normal) / 2;
         a->velocity += share * (1 + e) * normal, b->velocity -= (1 - share) * (1 + e) * normal;
     } else if (COLLISIONS == MERGE) {
-        energy = reduced * inner(w, w) / 2 - system->constants->g * a->mass * b->mass * inverse_root(r2);
+        energy = reduced * inner(w, w) / 2 - system->constants->g * a->mass * b->mass * potential_between(system, a->place, b->place, d);
         // Many tracers can strike one body at once, and must leave it alone.
         if (b->mass > 0) {
             a->position += share * d, a->velocity += share * w, a->mass += b->mass;

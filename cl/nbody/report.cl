@@ -1,11 +1,12 @@
 // What is read from the bodies: points, sums and Lagrangian radii.
 #include "lib/canvas.cl"
 #include "lib/reduce.cl"
+#include "nbody/box.cl"
 #include "nbody/forces/external.cl"
 
 kernel void nbody_paint(CANVAS_ARGUMENTS, global const Real4 *position_mass, global const Real4 *velocity,
                         global const float *sizes, global const Real *radius, float per_radius, float4 centre, float4 frame_velocity,
-                        uint primary, float g) {
+                        uint primary, float g, global const Real4 *field, global const Real4 *long_range, float per_depth) {
     const uint i = get_global_id(0);
     if (i >= painting.count) return;
     if (velocity[i].w < 0) {
@@ -15,7 +16,11 @@ kernel void nbody_paint(CANVAS_ARGUMENTS, global const Real4 *position_mass, glo
     const float4 v = convert_float4(velocity[i]) + frame_velocity;
     const float3 p = convert_float3(position_mass[i].xyz);
     float value = painting.quantity == 0 ? length(v.xyz) : painting.quantity == 1 ? v.w : length(p - centre.xyz);
-    if (painting.quantity == 3) {
+    if (PERIODIC) {
+        // The short-range potential is a smoothed density.
+        const float density = (float)(long_range[i].w - field[i].w) * per_depth;
+        value = painting.quantity == 0 ? 0.30103f * native_log2(at_least(density, 1e-3f)) : painting.quantity == 1 ? length(v.xyz) : v.w;
+    } else if (painting.quantity == 3) {
         const float3 r = convert_float3(position_mass[i].xyz - position_mass[primary].xyz), w = convert_float3(velocity[i].xyz - velocity[primary].xyz);
         const float gm = g * (float)(position_mass[primary].w + position_mass[i].w);
         value = i == primary || gm == 0.0f ? 0.0f : length(cross(w, cross(r, w)) / gm - normalize(r));

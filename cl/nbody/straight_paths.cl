@@ -83,7 +83,7 @@ GROUP_KERNEL void escapes_remove(SYSTEM_ARGUMENTS, Real dt, Real time) {
         Real4 depth = 0;
         FOR_MY_SHARE(i, counts.sources) {
             const Real3 d = position_mass[i].xyz - it.position;
-            if (i != leaving) depth.x += position_mass[i].w * inverse_root(inner(d, d) + constants->soft2);
+            if (i != leaving) depth.x += position_mass[i].w * potential_between(&system, i, leaving, d);
         }
         depth = group_sum(depth, scratch);
         group_sync();

@@ -1,11 +1,13 @@
 // The bodies, what acts on them besides their own gravity, and the log of what happens to them.
 #include "nbody/real.cl"
 #include "nbody/forces/external.cl"
+#include "nbody/forces/newton.cl"
 
 typedef struct {
     Real4 origin, boost;  // the device's origin in the scene's units, and its velocity in the device's
     Real length, time, mass;  // the device's units
-    Real g, soft2;
+    Real g;
+    Real soft2;  // the square of the scene's softening length
     Real inverse_c;   // of the speed of light
     Real oblateness;  // the primary's J2 times the square of its radius
     Real escape2, restitution;
@@ -41,6 +43,7 @@ typedef struct {
 typedef struct {
     global Real4 *position_mass, *velocity;  // velocity.w is the body's group, or GONE
     global Real *radius;
+    global const Real *softenings;
     global const uint *ids;
     global const Constants *constants;
     global const ExternalPotential *potentials;
@@ -53,10 +56,24 @@ typedef struct {
 
 // The leading arguments of a kernel, and the System that they make.
 #define SYSTEM_ARGUMENTS                                                                                                     \
-    global Real4 *position_mass, global Real4 *velocity, global Real *radius, global const uint *ids,                        \
-        global const Constants *constants, global const ExternalPotential *potentials, global const Real4 *group_forces,     \
-        global EventCounter *counter, global Event *events, global uint *fault, const Counts counts
-#define SYSTEM {position_mass, velocity, radius, ids, constants, potentials, group_forces, counter, events, fault, counts}
+    global Real4 *position_mass, global Real4 *velocity, global Real *radius, global const Real *softenings,                 \
+        global const uint *ids, global const Constants *constants, global const ExternalPotential *potentials,               \
+        global const Real4 *group_forces, global EventCounter *counter, global Event *events, global uint *fault, const Counts counts
+#define SYSTEM {position_mass, velocity, radius, softenings, ids, constants, potentials, group_forces, counter, events, fault, counts}
 
 // A body that has merged or escaped keeps its place, with no mass.
 #define GONE (-1)
+
+// A pair's `soft2`, as newton.cl takes it, if no body has a softening of its own.
+static inline Real shared_soft2(const System *system) { return SPLINE ? system->constants->soft2 * 196 / 25 : system->constants->soft2; }
+
+static inline Real soft2_between(const System *system, uint i, uint j) {
+    return PAIR_SOFT2(Real, shared_soft2(system), SOFTNESS(system->softenings, i), SOFTNESS(system->softenings, j));
+}
+
+// The potential of a unit mass at the body i, where the body j is at the offset d from it.
+static inline Real potential_between(const System *system, uint i, uint j, Real3 d) {
+    const Real soft2 = soft2_between(system, i, j), r2 = inner(d, d) + ADDED_TO_R2(soft2);
+    LAW(Real, inverse_root, IS_TRUE, 1, r2, soft2);
+    return potential;
+}

@@ -1,5 +1,7 @@
 // The tree. It is single precision, but with DOUBLE each position and centre of mass has a second vector,
 // its residual, which holds what rounding dropped. Offsets between them are then right however small.
+// With OWN_SOFTENING, a residual's w is a body's softness. With Plummer's kernel, a node's is its bodies' mean. With
+// the spline it is their greatest, and is negative if they differ.
 //
 // Bodies are sorted along a Hilbert curve and cut into leaves, about LEAF in each and always fewer than
 // twice that. Over the leaves stands a binary radix tree (Karras, HPG 2012). Leaf k is node 2k, and inner
@@ -20,6 +22,8 @@ typedef struct {
 } TreeNode;
 
 #define RESIDUAL(residuals, i) (DOUBLE ? (residuals)[i].xyz : (float3)(0.0f))
+#define SOFTNESS_IN(residuals, i) (OWN_SOFTENING ? as_float(as_uint((residuals)[i].w) & 0x7fffffffu) : 0.0f)
+#define HAS_RESIDUALS (DOUBLE || OWN_SOFTENING)
 
 // What a radius about this point must allow for, since it was measured without the residuals.
 static inline float rounding_at(float3 p) { return DOUBLE ? 0x1p-23f * (fabs(p.x) + fabs(p.y) + fabs(p.z)) : 0.0f; }

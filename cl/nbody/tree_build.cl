@@ -1,5 +1,6 @@
 // Building the tree. No kernel waits on another work-group, so it is safe on any device.
-#include "nbody/real.cl"
+#include "nbody/box.cl"
+#include "nbody/softening.cl"
 #include "nbody/tree.cl"
 
 // The host defines KEY_BITS, for each axis.
@@ -7,8 +8,8 @@
 // Space is even out to a few typical radii and about logarithmic beyond, so that a far escaper takes no
 // resolution from the crowd. A tighter squeeze would make the outer cells, and so their groups, long and thin.
 static inline uint3 cell_of(float3 p) {
-    const float even = 4.0f, edge = 32.0f, reach = at_least(at_least(fabs(p.x), fabs(p.y)), fabs(p.z));
-    if (reach > even) {
+    const float even = 4.0f, edge = PERIODIC ? SIDE / 2 : 32.0f, reach = at_least(at_least(fabs(p.x), fabs(p.y)), fabs(p.z));
+    if (reach > even && !PERIODIC) {
         const float beyond = even * native_log(reach / even);
         p *= (even + beyond / (1.0f + beyond / (edge - even))) / reach;
     }
@@ -40,20 +41,26 @@ static inline ulong hilbert_key(uint3 cell) {
     return key;
 }
 
-kernel void tree_keys(global const Real4 *position_mass, uint count, global ulong *keys) {
+// Bodies whose softenings are far apart go into different branches, by CLASS_BITS of their softness's exponent, since
+// a node or a group is quickest with one softening throughout.
+kernel void tree_keys(global const Real4 *position_mass, global const Real *softenings, uint count, global ulong *keys) {
     const uint i = get_global_id(0);
-    if (i < count) keys[i] = hilbert_key(cell_of(convert_float3(position_mass[i].xyz)));
+    if (i >= count) return;
+    const ulong branch = (as_uint((float)SOFTNESS(softenings, i)) >> 23) % (1u << CLASS_BITS);
+    keys[i] = branch << 3 * KEY_BITS | hilbert_key(cell_of(convert_float3(position_mass[i].xyz)));
 }
 
-static inline float4 residual_of(Real4 exact) { return (float4)(convert_float3(exact.xyz - to_real3(convert_float3(exact.xyz))), 0.0f); }
+static inline float4 residual_of(Real4 exact, float softness) {
+    return (float4)(convert_float3(exact.xyz - to_real3(convert_float3(exact.xyz))), softness);
+}
 
-kernel void tree_gather(global const uint *order, uint count, global const Real4 *position_mass, global float4 *sorted,
-                        global float4 *residuals) {
+kernel void tree_gather(global const uint *order, uint count, global const Real4 *position_mass, global const Real *softenings,
+                        global float4 *sorted, global float4 *residuals) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     const Real4 body = position_mass[order[i]];
     sorted[i] = convert_float4(body);
-    if (DOUBLE) residuals[i] = residual_of(body);
+    if (HAS_RESIDUALS) residuals[i] = residual_of(body, SOFTNESS(softenings, order[i]));
 }
 
 // One leaf starts in each run of LEAF bodies, where the keys differ most. So the number of leaves is
@@ -73,28 +80,29 @@ kernel void tree_cut(global const ulong *keys, uint count, uint leaves, global u
     if (leaf < leaves) leaf_keys[leaf] = keys[start];
 }
 
-// The moments of some bodies. Massless ones leave no trace.
+// The moments of some bodies. Massless ones leave no trace. Their softness is kept in w.
 typedef struct {
-    Real4 centre;      // w: the mass
-    float3 low, high;  // their bounding box
-    float3 diagonal;   // the second moments about the centre, over the mass
-    float3 mixed;      // xy, xz, yz
+    Real4 centre;     // w: the mass
+    float3 low;       // their bounding box
+    float4 high;      // w: the greatest
+    float4 diagonal;  // the second moments about the centre, over the mass
+    float4 mixed;     // xy, xz, yz; w: the mean
 } Moments;
 
 static inline void moments_clear(Moments *moments) {
     moments->centre = 0.0f, moments->diagonal = moments->mixed = 0.0f;
-    moments->low = INFINITY, moments->high = -INFINITY;
+    moments->low = INFINITY, moments->high = (float4)((float3)(-INFINITY), 0.0f);
 }
 
 // By the parallel axis theorem, in a form with nothing to cancel.
-static inline void moments_add(Moments *moments, Real4 centre, float3 low, float3 high, float3 diagonal, float3 mixed) {
+static inline void moments_add(Moments *moments, Real4 centre, float3 low, float4 high, float4 diagonal, float4 mixed) {
     if (centre.w == 0.0f) return;
     const Real mass = moments->centre.w + centre.w;
     const float added = (float)centre.w / (float)mass, kept = (float)moments->centre.w / (float)mass;
-    const float3 d = convert_float3(centre.xyz - moments->centre.xyz);
+    const float4 d = (float4)(convert_float3(centre.xyz - moments->centre.xyz), OWN_SOFTENING ? mixed.w - moments->mixed.w : 0.0f);
     moments->diagonal = kept * moments->diagonal + added * diagonal + kept * d * added * d;
-    moments->mixed = kept * moments->mixed + added * mixed + kept * d.xxy * added * d.yzz;
-    moments->centre = (Real4)(added > kept ? centre.xyz - to_real3(kept * d) : moments->centre.xyz + to_real3(added * d), mass);
+    moments->mixed = kept * moments->mixed + added * mixed + kept * (float4)(d.xxy, 0.0f) * added * d.yzzw;
+    moments->centre = (Real4)(added > kept ? centre.xyz - to_real3(kept * d.xyz) : moments->centre.xyz + to_real3(added * d.xyz), mass);
     moments->low = low < moments->low ? low : moments->low;
     moments->high = high > moments->high ? high : moments->high;
 }
@@ -116,7 +124,9 @@ kernel void tree_leaves(global const float4 *sorted, global const float4 *residu
     moments_clear(&moments);
     for (uint i = starts[leaf]; i < starts[leaf + 1]; i++) {
         const float3 p = sorted[i].xyz;
-        moments_add(&moments, (Real4)(DOUBLE ? to_real3(p) + to_real3(residuals[i].xyz) : to_real3(p), (Real)sorted[i].w), p, p, 0.0f, 0.0f);
+        const float softness = SOFTNESS_IN(residuals, i);
+        moments_add(&moments, (Real4)(DOUBLE ? to_real3(p) + to_real3(residuals[i].xyz) : to_real3(p), (Real)sorted[i].w), p,
+                    (float4)(p, softness), 0.0f, (float4)(0.0f, 0.0f, 0.0f, softness));
     }
     multipoles[leaf] = moments;
 }
@@ -179,14 +189,17 @@ kernel void tree_nodes(global const ulong *keys, global const uint *starts, glob
     }
     node.centre = convert_float4(moments.centre);
     // The box of no bodies is inside out. Testing for that in a branch crashes PoCL 6.0's compiler.
-    const float3 corner = fmax(fmax(moments.high - node.centre.xyz, node.centre.xyz - moments.low), 0.0f);
+    const float3 corner = fmax(fmax(moments.high.xyz - node.centre.xyz, node.centre.xyz - moments.low), 0.0f);
     const float trace = moments.diagonal.x + moments.diagonal.y + moments.diagonal.z;
-    node.radius = sqrt(dot3(corner, corner)) + rounding_at(node.centre.xyz);
-    node.error_bound = trace > 0.0f && node.radius > 0.0f
-                           ? native_exp2(0.4f * (native_log2(node.centre.w) + native_log2(trace) + native_log2(node.radius)))
+    // Unequal Plummer softenings spoil the moments as a greater size would.
+    const float unevenness = OWN_SOFTENING && !SPLINE ? sqrt(moments.diagonal.w) : 0.0f, spread = trace + unevenness;
+    node.radius = sqrt(dot3(corner, corner) + unevenness) + rounding_at(node.centre.xyz);
+    node.error_bound = spread > 0.0f && node.radius > 0.0f
+                           ? native_exp2(0.4f * (native_log2(node.centre.w) + native_log2(spread) + native_log2(node.radius)))
                            : 0.0f;
-    node.diagonal = (float4)(3.0f * moments.diagonal, 1.5f * trace);
+    node.diagonal = (float4)(3.0f * moments.diagonal.xyz, 1.5f * trace);
     node.xy = 3.0f * moments.mixed.x, node.xz = 3.0f * moments.mixed.y, node.yz = 3.0f * moments.mixed.z;
     nodes[2 * k + is_inner] = node;
-    if (DOUBLE) residuals[2 * k + is_inner] = residual_of(moments.centre);
+    const float greatest = sqrt(moments.diagonal.w) > 1e-5f * moments.high.w ? -moments.high.w : moments.high.w;
+    if (HAS_RESIDUALS) residuals[2 * k + is_inner] = residual_of(moments.centre, SPLINE ? greatest : moments.mixed.w);
 }

@@ -13,8 +13,17 @@ use crate::{arrays, settings};
 type Any<'py> = Bound<'py, PyAny>;
 
 /// The keys of `nbody` that bear on the forces.
-const KEYS: [&str; 7] =
-    ["softening", "accuracy", "G", "units", "code_units", "solver", "precision"];
+const KEYS: [&str; 9] = [
+    "softening",
+    "softening_kernel",
+    "box",
+    "accuracy",
+    "G",
+    "units",
+    "code_units",
+    "solver",
+    "precision",
+];
 
 /// Open devices that no call is using, so that their kernels need not be built again.
 static IDLE: Mutex<Vec<(Device, Gravity)>> = Mutex::new(Vec::new());
@@ -54,8 +63,8 @@ fn evaluate<T: Send>(
 /// The acceleration of each body due to all the others, as an (N, 3) array.
 ///
 /// `position` is (N, 3), and `mass` is (N,) or one number. The other arguments are the keys of `nbody`
-/// that bear on the forces: `softening`, which is 0 by default, `accuracy`, `G`, `units`,
-/// `code_units`, `solver` and `precision`.
+/// that bear on the forces: `softening`, which is 0 by default, `softening_kernel`, `box`,
+/// `accuracy`, `G`, `units`, `code_units`, `solver` and `precision`.
 #[pyfunction]
 #[pyo3(signature = (position, mass, *, device = None, **keys))]
 pub fn accelerations<'py>(

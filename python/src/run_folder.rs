@@ -57,6 +57,22 @@ impl Run {
         arrays::columns(py, py.detach(|| self.0.ensemble()).or_raise()?)
     }
 
+    /// The columns of the power spectrum beside the snapshot with this index, or else beside the last state.
+    #[pyo3(signature = (index = None))]
+    fn power_spectrum<'py>(
+        &self,
+        py: Python<'py>,
+        index: Option<usize>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        arrays::columns(py, py.detach(|| self.0.power_spectrum(index)).or_raise()?)
+    }
+
+    /// The same for the halos.
+    #[pyo3(signature = (index = None))]
+    fn halos<'py>(&self, py: Python<'py>, index: Option<usize>) -> PyResult<Bound<'py, PyDict>> {
+        arrays::columns(py, py.detach(|| self.0.halos(index)).or_raise()?)
+    }
+
     /// The particles at the end of the run.
     #[pyo3(name = "final")]
     fn last<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

@@ -311,6 +311,16 @@ impl Simulation {
         arrays::triangles(py, self.read(py, motes::Simulation::surface)?)
     }
 
+    /// The power spectrum of the bodies in a periodic box, as the columns `k`, `power` and `modes`.
+    fn power_spectrum<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        arrays::columns(py, self.read(py, motes::Simulation::power_spectrum)?)
+    }
+
+    /// Their friends-of-friends halos, the heaviest first, as the columns of `final.halos.csv`.
+    fn halos<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        arrays::columns(py, self.read(py, motes::Simulation::halos)?)
+    }
+
     /// The collisions and escapes so far, as the columns of `events.csv`. It is empty if the scene has neither.
     fn events<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         arrays::columns(

@@ -6,7 +6,7 @@ use super::terminal::{tell_of, warn};
 use crate::compute::Tuning;
 use crate::particles::units::{Quantity, TIME};
 use crate::simulation::Goal;
-use crate::solver::{Clock, has_reached};
+use crate::solver::{Clock, has_reached, tidy};
 use crate::text::{exact, parse_count};
 use crate::{Device, Error, Overrides, Result, Scene};
 
@@ -16,29 +16,57 @@ pub fn count(text: &str) -> Result<usize, String> {
 
 /// A simulated time, which may carry a unit.
 #[derive(Clone)]
-pub struct Span(Quantity);
+pub struct Span {
+    quantity: Quantity,
+    /// Whether it was given as a redshift, and is now its scale factor.
+    is_redshift: bool,
+}
 
 impl Span {
     pub fn parse(text: &str) -> Result<Self, String> {
-        Quantity::parse(text)
-            .map(Self)
-            .ok_or_else(|| "a time is a number, and perhaps a unit: 2.5, 2Gyr".into())
+        let redshift =
+            text.strip_prefix(['z', 'Z']).and_then(|rest| rest.trim_start().strip_prefix('='));
+        let quantity = match redshift {
+            Some(z) => z
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|&z| z > -1.0)
+                .and_then(|z| Quantity::parse(&exact(1.0 / (1.0 + z)))),
+            None => Quantity::parse(text),
+        };
+        let span = quantity.map(|quantity| Self { quantity, is_redshift: redshift.is_some() });
+        span.ok_or_else(|| {
+            "a time is a number, and perhaps a unit, or else a redshift: 2.5, 2Gyr, z=0".into()
+        })
     }
 
     pub fn parse_period(text: &str) -> Result<Self, String> {
         Some(Self::parse(text)?)
-            .filter(|span| span.0.number > 0.0)
-            .ok_or_else(|| "it must be above 0".into())
+            .filter(|span| span.quantity.number > 0.0 && !span.is_redshift)
+            .ok_or_else(|| "it must be above 0, and no redshift".into())
     }
 
-    /// How much time has passed when a run of `scene` gets to it.
-    fn elapsed(&self, scene: &Scene) -> Result<f64> {
-        Ok(scene.time().signed(self.value(scene)?))
+    /// What `clock` shows when a run of `scene` gets to it.
+    fn elapsed(&self, scene: &Scene, clock: Clock) -> Result<f64> {
+        let time = self.value(scene)?;
+        Ok(if has_reached(time, clock.epoch) && has_reached(clock.epoch, time) {
+            0.0
+        } else {
+            scene.time().signed(time - clock.epoch)
+        })
     }
 
     /// In the scene's units.
     pub fn value(&self, scene: &Scene) -> Result<f64> {
-        self.0.value(scene.family().physics().system, TIME).map_err(Error::input)
+        let physics = scene.family().physics();
+        match physics.cosmology {
+            Some(_) => self.quantity.value(None, TIME).map_err(|_| {
+                Error::input("in an expanding box, time is the scale factor; give a plain number, or a redshift such as z=0")
+            }),
+            None if self.is_redshift => Err(Error::input("only a scene with [nbody.cosmology] has a redshift")),
+            None => self.quantity.value(physics.system, TIME).map_err(Error::input),
+        }
     }
 }
 
@@ -172,10 +200,10 @@ impl Periods {
     /// The listed times in order, none of which may be before `clock` or after `goal`'s exact end.
     pub fn at(&self, scene: &Scene, clock: Clock, goal: Goal) -> Result<Vec<f64>> {
         let mut times: Vec<_> =
-            self.at.iter().map(|span| span.elapsed(scene)).collect::<Result<_>>()?;
+            self.at.iter().map(|span| span.elapsed(scene, clock)).collect::<Result<_>>()?;
         times.sort_by(f64::total_cmp);
         times.dedup_by(|later, earlier| has_reached(*earlier, *later));
-        let shown = |elapsed: f64| exact(scene.time().signed(elapsed));
+        let shown = |elapsed: f64| exact(tidy(clock.epoch + scene.time().signed(elapsed)));
         let refuse = |time: f64, why| Err(Error::input(format!("--at {}: {why}", shown(time))));
         match (times.first(), times.last()) {
             (Some(&first), _) if !has_reached(first, clock.time) => {
@@ -189,7 +217,7 @@ impl Periods {
     }
 
     pub fn is_backwards(&self) -> bool {
-        self.at.iter().any(|span| span.0.number < 0.0)
+        self.at.iter().any(|span| span.quantity.number < 0.0)
     }
 
     /// Where a run from `clock` stops: where `length` says, or else at the last listed time.
@@ -213,14 +241,14 @@ pub struct Length {
     /// Take this many steps
     #[arg(long, value_name = "K", value_parser = parse_count, allow_negative_numbers = true)]
     pub steps: Option<u64>,
-    /// Stop at exactly this simulated time. Gravity runs backwards to one below 0
+    /// Stop at exactly this simulated time. Gravity runs backwards to one below 0. In an expanding box it is the scale factor, or a redshift such as z=0
     #[arg(long, value_name = "T", value_parser = Span::parse, allow_hyphen_values = true)]
     pub until: Option<Span>,
 }
 
 impl Length {
     pub fn is_backwards(&self) -> bool {
-        self.until.as_ref().is_some_and(|span| span.0.number < 0.0)
+        self.until.as_ref().is_some_and(|span| span.quantity.number < 0.0)
     }
 
     pub fn is_given(&self) -> bool {
@@ -237,7 +265,7 @@ impl Length {
                 )),
             };
         };
-        let end = until.elapsed(scene)?;
+        let end = until.elapsed(scene, clock)?;
         if !has_reached(end, clock.time) {
             let now = exact(clock.date(&scene.time()));
             return Err(Error::input(format!(

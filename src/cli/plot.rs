@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::flags::size;
-use crate::output::{RunFolder, chart, ensemble_map};
+use crate::output::{RunFolder, chart, ensemble_map, structure_chart};
+use crate::solver::Analysis;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -11,7 +12,7 @@ pub struct Args {
     /// A run's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// The logged columns to draw against time, or one column of an ensemble to draw as a map
+    /// The logged columns to draw against time, or one column of an ensemble to draw as a map, or a periodic box's `power` or `halos`
     #[arg(value_name = "COLUMN", required = true)]
     columns: Vec<String>,
     /// The picture to write
@@ -31,9 +32,16 @@ pub fn run(Args { folder, columns, output, size }: Args) -> Result<()> {
     let whole = std::fs::canonicalize(&folder).unwrap_or(folder.clone());
     let title = whole.file_name().unwrap_or_default().to_string_lossy();
     let is_logged = |name: &str| logged.iter().any(|column| column.name == name);
+    let is_in_box = run.power_spectrum(None).is_ok();
     match &columns[..] {
         [name] if !members.is_empty() && !is_logged(name) => {
             ensemble_map::write(&output, size, &title, &members, name)
+        }
+        [name] if is_in_box && name == "power" => {
+            structure_chart::write(&output, size, &title, &run, Analysis::Power)
+        }
+        [name] if is_in_box && name == "halos" => {
+            structure_chart::write(&output, size, &title, &run, Analysis::Halos)
         }
         _ => chart::write(&output, size, &title, &chart::read(&folder, &columns)?),
     }

@@ -15,7 +15,6 @@ use crate::output::{Medium, Video};
 use crate::render::{Output, Passes, Quality, SimulationView};
 use crate::scene::Camera;
 use crate::simulation::Goal;
-use crate::solver::Clock;
 use crate::{Error, Result, Scene, Simulation};
 
 const MOST_FRAMES: f64 = 1e6;
@@ -76,7 +75,7 @@ impl Args {
     /// The frames a second, the number of frames, and where the simulation ends.
     fn timing(&self, scene: &Scene, medium: Medium) -> Result<(f64, usize, Goal)> {
         let goal =
-            self.length.goal(scene, Clock::default(), scene.document().view.picture_steps)?;
+            self.length.goal(scene, scene.first_clock(), scene.document().view.picture_steps)?;
         if medium == Medium::Picture {
             return Ok((1.0, 1, goal));
         }
@@ -148,7 +147,7 @@ pub fn run(args: Args) -> Result<()> {
         resolved_view.view.stamp = true;
         view.set_view(resolved_view, Quality::Full)?;
     }
-    let end = goal.likely_time(&scene, Clock::default());
+    let end = goal.likely_time(&scene, scene.first_clock());
     if frames > 1 && end / ((frames - 1) as f64) < 0.999 * scene.family().usual_dt(&scene.time()) {
         note(
             "there are more frames than sub-intervals, so some repeat; shorten --dt or --duration",

@@ -94,7 +94,7 @@ pub fn run(args: Args) -> Result<()> {
     let scene = saved.retuned(&changes)?;
     let (periods, goal) = (&args.periods, args.periods.goal(&args.length, &scene, clock)?);
     let snapshots = (periods.every(&scene)?, periods.at(&scene, clock, goal)?);
-    record.reschedule(&scene, clock.time, periods.log_every(&scene)?, snapshots);
+    record.reschedule(&scene, clock, periods.log_every(&scene)?, snapshots);
     let end = goal.likely_time(&scene, clock);
     record.schedule.require_sensible(end)?;
 

@@ -8,7 +8,6 @@ use super::signals;
 use crate::formats::Format;
 use crate::output::{NewFolder, Recorder, Schedule};
 use crate::simulation::Goal;
-use crate::solver::Clock;
 use crate::{Result, Scene, Simulation};
 
 #[derive(clap::Args)]
@@ -60,7 +59,7 @@ impl Plan {
 impl Files {
     /// Checks the flags and claims the folder, if there is one.
     pub fn plan(&self, folder: Option<&Path>, scene: &Scene, goal: Goal) -> Result<Option<Plan>> {
-        let end = goal.likely_time(scene, Clock::default());
+        let end = goal.likely_time(scene, scene.first_clock());
         let mut formats = self.format.clone();
         formats.extend(scene.family().has_arrays().then_some(Format::Npz));
         formats.sort();
@@ -68,7 +67,7 @@ impl Files {
         let log_every =
             self.periods.log_every(scene)?.unwrap_or(Schedule::usual_log_every(scene, end));
         let (every, at) =
-            (self.periods.every(scene)?, self.periods.at(scene, Clock::default(), goal)?);
+            (self.periods.every(scene)?, self.periods.at(scene, scene.first_clock(), goal)?);
         let schedule = Schedule { log_every, every, at, skipped: 0, formats };
         schedule.require_sensible(end)?;
         folder
@@ -82,7 +81,7 @@ impl Files {
 pub fn run(args: Args) -> Result<()> {
     let scene =
         args.flags.load_going(args.length.is_backwards() || args.files.periods.is_backwards())?;
-    let goal = args.files.periods.goal(&args.length, &scene, Clock::default())?;
+    let goal = args.files.periods.goal(&args.length, &scene, scene.first_clock())?;
     let plan = args.files.plan(args.folder.as_deref(), &scene, goal)?;
     let device = args.flags.device.device()?;
     let simulation = Simulation::new(&scene, &device)?;

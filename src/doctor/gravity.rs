@@ -58,7 +58,7 @@ const HARD: [(&str, &str); 8] = [
     ),
 ];
 
-fn scene_of(table: &str, choices: &str, count: usize) -> Result<Scene> {
+pub fn scene_of(table: &str, choices: &str, count: usize) -> Result<Scene> {
     Scene::from_toml(&format!("time.dt = 0.01\n[nbody]\n{choices}\n{table}"))?.with_count(count)
 }
 
@@ -68,7 +68,7 @@ pub fn nbody(scene: &Scene) -> &Nbody {
 
 /// The errors in acceleration and potential of the first bodies and a few hundred others, relative
 /// to the sum of the pulls on each.
-fn force_errors(bench: &TestBench, scene: &Scene) -> Result<Vec<f64>> {
+pub fn force_errors(bench: &TestBench, scene: &Scene) -> Result<Vec<f64>> {
     let particles = Simulation::on(scene, bench.on.clone())?.particles()?;
     let (bodies, nbody): (Vec<_>, _) = (particles.iter().collect(), nbody(scene));
     let column = |index: usize, body: usize| particles.columns[index].values[body];

@@ -6,6 +6,7 @@ pub mod drivers;
 mod families;
 mod flocks;
 mod fountains;
+mod galaxies;
 mod gravity;
 mod orbits;
 mod primitives;
@@ -35,6 +36,9 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("leapfrog", gravity::leapfrog),
     ("Hermite", gravity::hermite),
     ("individual steps", orbits::individual_steps),
+    ("softening", galaxies::softenings),
+    ("periodic box", galaxies::periodic),
+    ("individual leapfrog", galaxies::individual_leapfrog),
     ("Wisdom-Holman", orbits::wisdom_holman),
     ("collisions", orbits::collisions),
     ("ensembles", orbits::ensemble),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::named_columns::{self, Unit};
-use super::table::Pick;
+use super::table::EveryColumn;
 use crate::geometry::{Cuboid, Vec3};
 use crate::particles::units::LENGTH;
 use crate::{Array, Error, Result};
@@ -24,23 +24,6 @@ pub fn read_points(path: &Path, sides: [f64; 2], notes: &mut Vec<String>) -> Res
         Some(y) => rows.map(|k| Vec3::new(x[k], y[k], z[k])).collect(),
         None => rows.flat_map(|k| sides.map(|y| Vec3::new(x[k], y, z[k]))).collect(),
     })
-}
-
-struct EveryColumn;
-
-impl Pick for EveryColumn {
-    fn wants(&self, _heading: &str) -> bool {
-        false
-    }
-
-    fn pick(
-        &self,
-        _: Option<&[String]>,
-        width: usize,
-        _: &mut Vec<String>,
-    ) -> Result<Vec<Option<usize>>, String> {
-        Ok((0..width).map(Some).collect())
-    }
 }
 
 /// A grid of heights that covers `extent`, with its first row at the highest y. A picture's black and

@@ -32,7 +32,7 @@ use std::path::{Path, PathBuf};
 pub use extension::has_extension;
 pub use gadget::physics_of as gadget_physics;
 use numpy::LARGEST_ARRAY;
-pub use physics::Physics;
+pub use physics::{Cosmology, Physics};
 use reading::naming;
 pub use reading::{Array, Keep, Request};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,7 @@
 //! What a file's numbers mean.
 
 use crate::particles::units::{LENGTH, MASS, SPEED, System, ratio};
+use crate::text::rounded;
 
 /// What a file's numbers mean, to the file itself or to the scene that reads or writes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,13 +26,20 @@ pub struct Cosmology {
     pub hubble: f64,
     pub omega_matter: f64,
     pub omega_lambda: f64,
+    /// Whether velocities are peculiar as they stand, as in SWIFT and in a scene.
+    pub is_peculiar: bool,
 }
 
 impl Cosmology {
+    /// Without the digits that rounding adds.
+    pub fn redshift(self) -> f64 {
+        rounded(1.0 / self.scale_factor, 14) - 1.0
+    }
+
     /// What the units of length, mass and speed are multiplied by to make them physical.
     pub fn factors(self) -> [f64; 3] {
         let Self { scale_factor: a, hubble: h, .. } = self;
-        [a / h, 1.0 / h, a.sqrt()]
+        [a / h, 1.0 / h, if self.is_peculiar { 1.0 } else { a.sqrt() }]
     }
 }
 
@@ -58,6 +66,12 @@ impl Physics {
     /// What lengths, masses and speeds are multiplied by to mean the same under `target`. Where
     /// either has no units, masses make up for any difference in G.
     pub fn factors_to(self, target: Self) -> [f64; 3] {
+        if let Some(universe) = target.cosmology {
+            let plain = |physics: Self| Self { cosmology: None, g: None, ..physics };
+            let [length, mass, speed] = plain(self).factors_to(plain(target));
+            let own = self.cosmology.unwrap_or(Cosmology { is_peculiar: false, ..universe });
+            return [length, mass, speed * own.factors()[2] / universe.factors()[2]];
+        }
         let own = self.isolated();
         match (own.system.zip(target.system), own.g.zip(target.g)) {
             (Some((from, to)), _) => {

@@ -118,7 +118,7 @@ pub fn read(
     }
     let is_on = |name| setting(parameters, name).is_some_and(|value| value != "0");
     if is_on("bPeriodic") || is_on("bComove") {
-        notes.push("its .param file makes it a periodic or expanding box, and Motes has neither. It runs as an isolated system, which will collapse".into());
+        notes.push("its .param file makes it a periodic or expanding box, which Motes does not take from it. Without nbody.box it runs as an isolated system, which will collapse".into());
     }
     let is_nominal = parameters.is_some_and(|text| text.starts_with(NOMINAL));
     let own = Physics {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use crate::formats::Format;
-use crate::solver::MeshKind;
+use crate::solver::{Analysis, MeshKind};
 
 pub const SCENE: &str = "scene.toml";
 pub const DIAGNOSTICS: &str = "diagnostics.csv";
@@ -29,6 +29,7 @@ pub struct Contents {
     pub formats: Vec<Format>,
     /// What goes beside each state.
     pub meshes: Vec<MeshKind>,
+    pub analyses: Vec<Analysis>,
     pub snapshots: usize,
     pub has_gauges: bool,
     pub has_events: bool,
@@ -44,6 +45,8 @@ impl Contents {
         let extensions = self.formats.clone().into_iter().flat_map(Format::extensions);
         let extensions =
             extensions.copied().chain(self.meshes.clone().into_iter().map(MeshKind::extension));
+        let extensions =
+            extensions.chain(self.analyses.clone().into_iter().map(Analysis::extension));
         let stem = PathBuf::from(stem);
         extensions.map(move |extension| stem.with_extension(extension))
     }

@@ -29,6 +29,9 @@ pub struct LogPosition {
     time: f64,
     #[serde(default)]
     values: Vec<f64>,
+    /// The time of the first.
+    #[serde(default)]
+    start: f64,
 }
 
 impl LogPosition {
@@ -50,9 +53,9 @@ impl LogPosition {
             [_, time, values @ ..] if number == self.rows => {
                 are_alike(&[*time], &[self.time])
                     && (self.values.is_empty() || are_alike(values, &self.values))
-                    && (*time != 0.0 || are_alike(values, &first))
+                    && (*time != self.start || are_alike(values, &first))
             }
-            [_, 0.0, values @ ..] => are_alike(values, &first),
+            [_, time, values @ ..] if *time == self.start => are_alike(values, &first),
             _ => true,
         })
     }
@@ -69,7 +72,14 @@ impl Log {
     pub fn begin(folder: &Path, kind: Kind, period: f64, simulation: &Simulation) -> Result<Self> {
         let mut log = Self::resume(
             folder,
-            LogPosition { kind, period, rows: 0, time: 0.0, values: Vec::new() },
+            LogPosition {
+                kind,
+                period,
+                rows: 0,
+                time: 0.0,
+                values: Vec::new(),
+                start: simulation.time(),
+            },
         )?;
         log.add_scheduled(simulation)?;
         Ok(log)
@@ -98,7 +108,7 @@ impl Log {
 
     /// When the next row is due.
     pub fn due(&self) -> f64 {
-        next_row(self.position.period, self.position.time.abs())
+        next_row(self.position.period, (self.position.time - self.position.start).abs())
     }
 
     pub fn add_if_due(&mut self, simulation: &Simulation) -> Result<()> {

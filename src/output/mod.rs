@@ -9,6 +9,7 @@ mod record;
 mod recorder;
 mod results;
 mod schedule;
+pub mod structure_chart;
 mod video;
 mod writer;
 

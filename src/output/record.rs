@@ -9,7 +9,7 @@ use super::contents::Contents;
 use super::log::LogPosition;
 use crate::scene::bundle::INPUTS;
 use crate::simulation::Checkpoint;
-use crate::solver::{Measures, has_reached};
+use crate::solver::{Clock, Measures, has_reached};
 use crate::{Error, Result, Scene};
 
 #[derive(Serialize, Deserialize)]
@@ -42,21 +42,23 @@ impl RunRecord {
         self.after_change.as_ref().unwrap_or(&self.first)
     }
 
-    /// Writes rows and snapshots at these periods, or snapshots `at` these times, from `time` on,
+    /// Writes rows and snapshots at these periods, or snapshots `at` these times, from `clock` on,
     /// where they are given.
     pub fn reschedule(
         &mut self,
         scene: &Scene,
-        time: f64,
+        clock: Clock,
         log_every: Option<f64>,
         (every, mut at): (Option<f64>, Vec<f64>),
     ) {
+        let time = clock.time;
         let gauges_have_their_own = scene.family().gauging().flatten().is_some();
         for log in self.logs.iter_mut().filter(|log| !log.is_of_gauges() || !gauges_have_their_own)
         {
             log.period = log_every.unwrap_or(log.period);
         }
-        let has_one_now = self.snapshots.last().is_some_and(|&(_, last)| last.abs() == time);
+        let has_one_now =
+            self.snapshots.last().is_some_and(|&(_, last)| last == clock.date(&scene.time()));
         if let Some(every) = every {
             self.schedule.change_period(every, time, self.snapshots.len(), has_one_now);
         } else if !at.is_empty() {

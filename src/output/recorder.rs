@@ -51,7 +51,7 @@ impl Recorder {
         }
     }
 
-    /// Starts a run in `folder`, with the simulation at time 0.
+    /// Starts a run in `folder`, with the simulation at its start.
     pub fn begin(folder: NewFolder, schedule: Schedule, simulation: &Simulation) -> Result<Self> {
         // A start that has blown up must not cost the run that was there.
         let (first, inputs) = (simulation.diagnostics()?, folder.inputs.clone());
@@ -168,6 +168,11 @@ impl Recorder {
         let meshes =
             meshes.map(|kind| Ok((kind, simulation.solver().mesh(simulation.compute(), kind)?)));
         let meshes: Vec<_> = meshes.collect::<Result<_>>()?;
+        let family = simulation.scene().family();
+        let analyses = family.analyses().into_iter();
+        let analyses: Vec<_> = analyses
+            .filter_map(|it| Some((it, family.analyse(it, &snapshot.particles)?)))
+            .collect();
         let (folder, formats) =
             (self.folder.path().to_owned(), self.record.schedule.formats.clone());
         self.writer.submit(move || {
@@ -175,6 +180,10 @@ impl Recorder {
                 meshes.iter().try_for_each(|(kind, triangles)| {
                     let path = folder.join(stem).with_extension(kind.extension());
                     write_whole(&path, |out| mesh::write_stl(out, triangles))
+                })?;
+                analyses.iter().try_for_each(|(analysis, columns)| {
+                    let path = folder.join(stem).with_extension(analysis.extension());
+                    write_whole(&path, |out| table::write_columns(out, columns))
                 })?;
                 formats.iter().try_for_each(|f| f.write(&f.file(&folder.join(stem)), &snapshot))
             })

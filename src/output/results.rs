@@ -6,6 +6,7 @@ use super::contents::{
     CHECKPOINT, DIAGNOSTICS, ENSEMBLE, EVENTS, FINAL, GAUGES, SCENE, TIMES, snapshot_stem,
 };
 use crate::formats::{Format, built_in};
+use crate::solver::Analysis;
 use crate::{Column, Error, Result, Snapshot};
 
 /// The formats that can be read, from the one that holds most to the one that holds least.
@@ -114,6 +115,30 @@ impl RunFolder {
     /// The columns of `ensemble.csv`, or none if the scene is no ensemble.
     pub fn ensemble(&self) -> Result<Vec<Column>> {
         self.optional(ENSEMBLE)
+    }
+
+    /// The columns of the power spectrum beside the snapshot with this index, or else beside the last state.
+    pub fn power_spectrum(&self, index: Option<usize>) -> Result<Vec<Column>> {
+        self.analysis(Analysis::Power, index)
+    }
+
+    /// The same for the halos.
+    pub fn halos(&self, index: Option<usize>) -> Result<Vec<Column>> {
+        self.analysis(Analysis::Halos, index)
+    }
+
+    pub(crate) fn analysis(&self, analysis: Analysis, index: Option<usize>) -> Result<Vec<Column>> {
+        let path = self
+            .folder
+            .join(index.map_or(FINAL.into(), snapshot_stem))
+            .with_extension(analysis.extension());
+        match path.exists() {
+            true => read_columns(&path),
+            false => Err(Error::reading(
+                &path,
+                "there is no such file; only a run in a periodic box writes it, beside each state",
+            )),
+        }
     }
 
     fn optional(&self, name: &str) -> Result<Vec<Column>> {

@@ -88,6 +88,7 @@ impl Schedule {
         Contents {
             formats: self.formats.clone(),
             meshes: scene.family().meshes(),
+            analyses: scene.family().analyses(),
             snapshots: self.snapshots_by(end),
             has_gauges: scene.family().gauging().is_some(),
             has_events: scene.family().has_events(),

@@ -3,8 +3,8 @@
 use super::units::Dimension;
 use crate::geometry::{Frame, Vec3};
 
-/// A device's units and coordinates, given in the scene's. Its units are powers of two, so that
-/// converting rounds nothing.
+/// A device's units and coordinates, given in the scene's. Its units are powers of two wherever
+/// they can be, so that converting rounds nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scale {
     /// The origin and the unit of length.

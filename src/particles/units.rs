@@ -114,6 +114,7 @@ impl System {
 
     /// The units that GADGET's examples use: about a kiloparsec, 10¹⁰ suns and a kilometre a second.
     pub const GADGET: Self = Self::of_cgs([3.085_678e21, 1.989e43, 1e5]);
+    pub const GADGET_MPC: Self = Self::of_cgs([3.085_678e24, 1.989e43, 1e5]);
 
     /// From the units of length, mass and speed in centimetres, grams and seconds, as GADGET gives them.
     pub const fn of_cgs([length, mass, speed]: [f64; 3]) -> Self {

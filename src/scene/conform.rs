@@ -22,7 +22,7 @@ pub struct Measure {
 
 /// Checks `value`, and turns counts such as `"100k"` and quantities such as `"200 km/s"` into numbers.
 pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure) -> Result<()> {
-    if schema["free"] == true {
+    if schema["free"] == true || value.as_str().is_some_and(|word| schema["or_word"] == word) {
         return Ok(());
     }
     let mut options = schema["oneOf"].as_array().into_iter().flatten();

@@ -71,6 +71,11 @@ impl Scene {
         Ok(UnitSystem(Self::bare_nbody(overrides)?.system()))
     }
 
+    /// The clock at its start.
+    pub(crate) fn first_clock(&self) -> Clock {
+        Clock::starting_at(self.family().start_time())
+    }
+
     /// The units that its numbers are in.
     pub fn units(&self) -> UnitSystem {
         UnitSystem(self.family().physics().system)

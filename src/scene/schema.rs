@@ -108,7 +108,10 @@ pub fn describe(schema: &Value, path: &str) -> String {
     let allowed = words(schema);
     match (schema["type"].as_str(), schema["maxItems"].as_u64()) {
         (Some("integer"), _) => format!("a whole number{range}"),
-        (Some("number"), _) => format!("a number{range}"),
+        (Some("number"), _) => {
+            let word = schema["or_word"].as_str().map(|word| format!(", or \"{word}\""));
+            format!("a number{range}{}", word.unwrap_or_default())
+        }
         (Some("boolean"), _) => "true or false".into(),
         (Some("array"), Some(length)) if schema["items"]["type"] == "boolean" => {
             format!("a list of {length}, each true or false")

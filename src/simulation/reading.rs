@@ -1,8 +1,8 @@
 //! What can be read from a simulation. Reading never changes its trajectory.
 
 use super::stepping::Simulation;
-use crate::solver::{Measures, MeshKind};
-use crate::{Array, Column, Particles, Result, Snapshot};
+use crate::solver::{Analysis, Measures, MeshKind};
+use crate::{Array, Column, Error, Particles, Result, Snapshot};
 
 impl Simulation {
     /// Copies the particles from the device.
@@ -19,7 +19,8 @@ impl Simulation {
 
     /// The particles, the arrays and the time together, ready to be written in any format.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let (particles, physics) = (self.particles()?, self.scene.family().physics());
+        let (particles, mut physics) = (self.particles()?, self.scene.family().physics());
+        physics.cosmology.iter_mut().for_each(|it| it.scale_factor = self.time());
         Ok(Snapshot { particles, arrays: self.arrays()?, time: self.time(), physics })
     }
 
@@ -51,6 +52,25 @@ impl Simulation {
     fn corners(&self, kind: MeshKind) -> Result<Vec<[[f64; 3]; 3]>> {
         let triangles = self.plan.solver.mesh(&self.compute, kind)?;
         Ok(triangles.into_iter().map(|triangle| triangle.map(Into::into)).collect())
+    }
+
+    /// The power spectrum of the bodies in a periodic box, as in `final.power.csv`.
+    pub fn power_spectrum(&self) -> Result<Vec<Column>> {
+        self.analysed(Analysis::Power)
+    }
+
+    /// Their friends-of-friends halos, as in `final.halos.csv`.
+    pub fn halos(&self) -> Result<Vec<Column>> {
+        self.analysed(Analysis::Halos)
+    }
+
+    fn analysed(&self, analysis: Analysis) -> Result<Vec<Column>> {
+        let columns = self.scene.family().analyse(analysis, &self.particles()?);
+        columns.ok_or_else(|| {
+            Error::input(
+                "only bodies in a periodic box have a power spectrum and halos; set nbody.box",
+            )
+        })
     }
 
     /// The collisions and escapes so far, as in `events.csv`, if the scene has any to look for.

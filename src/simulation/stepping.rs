@@ -43,7 +43,7 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Puts `scene` on `device`, at time 0.
+    /// Puts `scene` on `device`, at its start.
     pub fn new(scene: &Scene, device: &Device) -> Result<Self> {
         Self::on(scene, Arc::new(Compute::new(device)?))
     }
@@ -62,7 +62,7 @@ impl Simulation {
         scene.add_warnings(plan.warnings.clone());
         let mut simulation = Self {
             plan,
-            clock: Clock::default(),
+            clock: scene.first_clock(),
             scene,
             notes: Vec::new(),
             measured: RefCell::default(),

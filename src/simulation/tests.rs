@@ -11,7 +11,7 @@ use crate::particles::PARTICLES;
 use crate::{Device, Overrides, Scene};
 
 /// Every family, and every option that changes what a solver keeps.
-const CASES: [(&str, &[(&str, &str)]); 17] = [
+const CASES: [(&str, &[(&str, &str)]); 19] = [
     ("fountain", &[("fountain.emitter.0.prewarm", "false")]),
     ("fireworks", &[]),
     ("galaxy", &[("nbody.solver", "tree")]),
@@ -19,6 +19,8 @@ const CASES: [(&str, &[(&str, &str)]); 17] = [
         "plummer",
         &[("nbody.bodies.0.position", "[300, 0, 0]"), ("nbody.bodies.0.velocity", "[40, 0, 0]")],
     ),
+    ("cosmic-web", &[("time.dt", "0.02")]),
+    ("cosmic-web", &[("nbody.precision", "double")]),
     ("globular", &[("time.dt", "2e-5")]),
     ("kirkwood", &[]),
     ("accretion", &[("nbody.bodies.1.body_radius", "0.004")]),

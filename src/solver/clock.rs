@@ -101,6 +101,10 @@ pub struct Tick {
 }
 
 impl Clock {
+    pub fn starting_at(epoch: f64) -> Self {
+        Self { epoch, ..Self::default() }
+    }
+
     /// Moves on by all of `stride` a sub-interval at a time, for kernels that need to know the time.
     pub fn ticks(
         &mut self,
@@ -119,7 +123,8 @@ impl Clock {
 
     /// The simulated time.
     pub fn date(&self, time: &Time) -> f64 {
-        self.epoch + time.signed(self.time)
+        let passed = time.signed(self.time);
+        if self.epoch == 0.0 { passed } else { tidy(self.epoch + passed) }
     }
 
     /// The same moment, as the start of a run in the other direction.

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use super::clock::Time;
 use super::look::Look;
-use super::measures::Measures;
+use super::measures::{Analysis, Measures};
 use super::stepping::{MeshKind, Solver, SolverContext};
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
 use crate::geometry::{Domain, Triangle, Vec3};
 use crate::particles::Table;
-use crate::{Error, Result};
+use crate::{Column, Error, Particles, Result};
 
 /// A family's table in a scene. Unless a method says otherwise, it is called only after `resolve`.
 pub trait Family: Dynamics + InputFiles + Appearance + Reporting {}
@@ -43,6 +43,11 @@ pub trait Dynamics {
     /// Makes the choices that depend on the device, and checks them. A second call changes nothing.
     fn fit(&mut self, _tuning: Tuning, _warnings: &mut Vec<String>) -> Result<()> {
         Ok(())
+    }
+
+    /// The simulated time at the start.
+    fn start_time(&self) -> f64 {
+        0.0
     }
 
     /// Whether it can run backwards in time.
@@ -183,6 +188,16 @@ pub trait Reporting {
     /// The meshes that a run writes beside each state.
     fn meshes(&self) -> Vec<MeshKind> {
         Vec::new()
+    }
+
+    /// The tables that a run writes beside each state.
+    fn analyses(&self) -> Vec<Analysis> {
+        Vec::new()
+    }
+
+    /// The columns of one of those, for these particles.
+    fn analyse(&self, _analysis: Analysis, _particles: &Particles) -> Option<Vec<Column>> {
+        None
     }
 
     /// What a run's first and last measures say of its quality: figures for the summary, and

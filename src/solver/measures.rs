@@ -12,3 +12,20 @@ pub fn measures<'a>(figures: impl IntoIterator<Item = (&'a str, f64)>) -> Measur
 pub fn measure(measures: &Measures, name: &str) -> f64 {
     measures.iter().find(|(known, _)| known == name).map_or(f64::NAN, |(_, value)| *value)
 }
+
+/// A table that is worked out from all the particles at one time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Analysis {
+    Power,
+    Halos,
+}
+
+impl Analysis {
+    /// What follows a state's stem in the name of its file.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Power => "power.csv",
+            Self::Halos => "halos.csv",
+        }
+    }
+}

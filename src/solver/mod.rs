@@ -14,7 +14,7 @@ pub use canvas::{Canvas, Coloring, Extent, Mark, PaintBuffers, Painter, Voxel};
 pub use clock::{Clock, Stride, Tick, Time, has_reached, tidy};
 pub use family::{Appearance, Dynamics, Family, InputFiles, Reporting};
 pub use look::{Backdrop, Image, Look, Quantity, Style, Volume};
-pub use measures::{Measures, measure, measures};
+pub use measures::{Analysis, Measures, measure, measures};
 pub use palette::{Gradient, Palette};
 pub use stepping::{Interactive, MeshKind, Observables, Solver, SolverContext};
 pub use stir::{Motion, Stir, ViewerInput};

@@ -61,14 +61,15 @@ fn try_scene(name: &str, family: &str, count: Option<usize>) {
             && !facts.contains("pixels")
     }) {
         assert!(table.column("id").into_iter().eq((0..table.rows.len()).map(|id| id as f64)));
-        let slack = if family == "sph" { 0.15 * count as f64 + 10.0 } else { 0.0 };
+        let is_lattice = family == "sph" || name == "cosmic-web";
+        let slack = if is_lattice { 0.15 * count as f64 + 10.0 } else { 0.0 };
         assert_near(table.rows.len() as f64, count as f64, slack);
     }
 }
 
 fn try_every_scene(count: usize) {
     let scenes: Vec<Value> = serde_json::from_str(&Sandbox::new().ok("scenes --json").out).unwrap();
-    assert_eq!(scenes.len(), 48);
+    assert_eq!(scenes.len(), 49);
     for scene in scenes {
         let [name, family, description] =
             ["name", "family", "description"].map(|key| scene[key].as_str().unwrap());

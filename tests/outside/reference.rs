@@ -109,3 +109,24 @@ fn gadgets_own_files_hold_what_pynbody_and_their_cosmology_say() {
         1e-2,
     );
 }
+
+#[test]
+#[ignore = "needs the reference data"]
+fn gadgets_own_start_ends_with_its_power_and_its_halos() {
+    let sandbox = Sandbox::new();
+    for (file, flags) in [("z49", "--until z=0 -o ours"), ("z0", "--steps 0 -o theirs")] {
+        let file = reference(&format!("snapshots/gadget4_box_{file}.hdf5"));
+        outcome(sandbox.command(&format!("run {flags}")).arg(file)).succeeded();
+    }
+    let both = |file: &str, column: &str| {
+        ["ours", "theirs"]
+            .map(|run| sandbox.table(&format!("{run}/final.{file}.csv")).column(column))
+    };
+    let ([power, their_power], [members, their_members]) =
+        (both("power", "power"), both("halos", "members"));
+    // These are the counts that come with the data.
+    assert_eq!(their_members[..5], [766.0, 649.0, 466.0, 246.0, 244.0]);
+    println!("halos: {:?}", &members[..5]);
+    (0..16).for_each(|shell| assert_near(power[shell] / their_power[shell], 1.0, 0.02));
+    (0..5).for_each(|halo| assert_near(members[halo] / their_members[halo], 1.0, 0.1));
+}

@@ -1,6 +1,7 @@
 // Direct summation. A work-group takes one block of targets and one slice of the sources, and adds
 // what it finds to that slice's row of `pulls`. Slices fill the device when there are few blocks.
-#include "nbody/real.cl"
+// With ONLY_DUE, `places` lists the `selected` targets.
+#include "nbody/due.cl"
 #include "nbody/forces/newton.cl"
 
 typedef struct {
@@ -20,27 +21,36 @@ static inline void deliver(global Real4 *pulls, const SourceRange *range, uint t
     if (target < range->count) *place = (Real4)(pull, 0) + (range->first > 0 ? *place : (Real4)(0));
 }
 
+#define SUM_ARGUMENTS                                                                                           \
+    global const Real4 *restrict position_mass, global const Real *restrict softenings, global const uint *places, \
+        global const uint *selected, const SourceRange range, Real soft2, global Real4 *restrict pulls
+#define TARGET_COUNT (ONLY_DUE ? *selected : range.count)
+// The body that a target is, or for one past the last, that last.
+#define BODY_OF(target) (ONLY_DUE ? places[min(target, *selected - 1)] : min(target, range.count - 1))
+
 #if FOR_CPU
 
 #if DOUBLE
 typedef double16 Reals;
 #define inverse_roots(x) (1.0 / sqrt(x))
 #define lanes_where convert_long16
+#define is_in_any(comparison) true
 #else
 typedef float16 Reals;
 #define inverse_roots lanes_rsqrt
 #define lanes_where
+#define is_in_any lanes_any
 #endif
 
-GROUP_KERNEL void direct_sum(global const Real4 *restrict position_mass, const SourceRange range, Real soft2,
-                             global Real4 *restrict pulls) {
+GROUP_KERNEL void direct_sum(SUM_ARGUMENTS) {
     const uint base = get_group_id(0) % range.blocks * PER_ITEM;
-    Real lanes[3][PER_ITEM];
+    if (base >= TARGET_COUNT) return;
+    Real lanes[4][PER_ITEM];
     for (uint k = 0; k < PER_ITEM; k++) {
-        const Real4 body = position_mass[min(base + k, range.count - 1)];
-        lanes[0][k] = body.x, lanes[1][k] = body.y, lanes[2][k] = body.z;
+        const Real4 body = position_mass[BODY_OF(base + k)];
+        lanes[0][k] = body.x, lanes[1][k] = body.y, lanes[2][k] = body.z, lanes[3][k] = SOFTNESS(softenings, BODY_OF(base + k));
     }
-    const Reals x = vload16(0, lanes[0]), y = vload16(0, lanes[1]), z = vload16(0, lanes[2]);
+    const Reals x = vload16(0, lanes[0]), y = vload16(0, lanes[1]), z = vload16(0, lanes[2]), softness = vload16(0, lanes[3]);
     const uint16 target = base + LANE_INDICES;
     const uint2 sources = my_sources(&range);
 
@@ -50,8 +60,10 @@ GROUP_KERNEL void direct_sum(global const Real4 *restrict position_mass, const S
         Reals ax = 0, ay = 0, az = 0;
         const uint end = min(tile + 64, sources.y);
 #pragma unroll 4
-        for (uint j = tile; j < end; j++)
-            PULL(Reals, inverse_roots, position_mass[j], x, y, z, lanes_where(target == j), soft2, ax, ay, az);
+        for (uint j = tile; j < end; j++) {
+            const Reals pair_soft2 = PAIR_SOFT2(Reals, soft2, softness, SOFTNESS(softenings, j));
+            PULL(Reals, inverse_roots, is_in_any, position_mass[j], x, y, z, lanes_where(target == j), pair_soft2, ax, ay, az);
+        }
         sum_x += ax, sum_y += ay, sum_z += az;
     }
     vstore16(sum_x, 0, lanes[0]), vstore16(sum_y, 0, lanes[1]), vstore16(sum_z, 0, lanes[2]);
@@ -64,29 +76,36 @@ GROUP_KERNEL void direct_sum(global const Real4 *restrict position_mass, const S
 // targets.
 #define UNROLLED (GROUP < 16 ? GROUP : 16)
 
-GROUP_KERNEL void direct_sum(global const Real4 *restrict position_mass, const SourceRange range, Real soft2,
-                             global Real4 *restrict pulls) {
+GROUP_KERNEL void direct_sum(SUM_ARGUMENTS) {
     local Real4 tile[GROUP];
+    local Real tile_softness[OWN_SOFTENING ? GROUP : 1];
+    if (ONLY_DUE && get_group_id(0) % range.blocks * (PER_ITEM * GROUP) >= *selected) return;
     const uint base = get_group_id(0) % range.blocks * (PER_ITEM * GROUP) + get_local_id(0);
     Real3 at[PER_ITEM], sum[PER_ITEM];
+    Real softness[PER_ITEM];
     FOR_MY_TARGETS(k) {
-        at[k] = position_mass[min(base + k * GROUP, range.count - 1)].xyz;
+        at[k] = position_mass[BODY_OF(base + k * GROUP)].xyz;
+        softness[k] = SOFTNESS(softenings, BODY_OF(base + k * GROUP));
         sum[k] = 0;
     }
     const uint2 sources = my_sources(&range);
     for (uint first = sources.x; first < sources.y; first += GROUP) {
         const uint mine = first + get_local_id(0);
         tile[get_local_id(0)] = mine < sources.y ? position_mass[mine] : (Real4)(0);
+        if (OWN_SOFTENING) tile_softness[get_local_id(0)] = softness_of(softenings[min(mine, sources.y - 1)]);
         group_barrier();
         Real ax[PER_ITEM], ay[PER_ITEM], az[PER_ITEM];
         FOR_MY_TARGETS(k) ax[k] = ay[k] = az[k] = 0;
-        const uint filled = base < range.count ? min((uint)GROUP, sources.y - first) : 0;
+        const uint filled = base < TARGET_COUNT ? min((uint)GROUP, sources.y - first) : 0;
         for (uint run = 0; run < filled; run += UNROLLED) {
 #pragma unroll
             for (uint step = 0; step < UNROLLED; step++) {
                 const Real4 source = tile[run + step];
-                FOR_MY_TARGETS(k) PULL(Real, inverse_root, source, at[k].x, at[k].y, at[k].z,
-                                       (first + run + step == base + k * GROUP), soft2, ax[k], ay[k], az[k]);
+                FOR_MY_TARGETS(k) {
+                    const Real pair_soft2 = PAIR_SOFT2(Real, soft2, softness[k], tile_softness[OWN_SOFTENING ? run + step : 0]);
+                    PULL(Real, inverse_root, IS_TRUE, source, at[k].x, at[k].y, at[k].z, (first + run + step == base + k * GROUP),
+                         pair_soft2, ax[k], ay[k], az[k]);
+                }
             }
         }
         FOR_MY_TARGETS(k) sum[k] += (Real3)(ax[k], ay[k], az[k]);
@@ -98,11 +117,12 @@ GROUP_KERNEL void direct_sum(global const Real4 *restrict position_mass, const S
 #endif
 
 // Adds up the rows, in a fixed order.
-kernel void direct_collect(global const Real4 *pulls, uint count, uint rows, Real g, global Real4 *field) {
+kernel void direct_collect(global const Real4 *pulls, global const uint *places, global const uint *selected, uint count, uint rows,
+                           Real g, global Real4 *field) {
     const uint i = get_global_id(0);
-    if (i >= count) return;
+    if (i >= (ONLY_DUE ? *selected : count)) return;
     Real4 sum = 0;
     for (uint row = 0; row < rows; row++) sum += pulls[row * count + i];
     if (POTENTIAL) field[i].w = -g * sum.x;
-    else field[i] = g * sum;
+    else field[ONLY_DUE ? places[i] : i] = g * sum;
 }

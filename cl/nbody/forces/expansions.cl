@@ -42,16 +42,17 @@ ALWAYS_INLINE Lanes with_quadrupole(const Lanes *d, const Lanes *q, int a, int b
 
 // Adds nodes to a local expansion. `offset` is from each to the group's middle, and `moments` are the six
 // of a TreeNode. So that nothing overflows, the derivatives of degree n > 0 are held times size^(n - 1).
-ALWAYS_INLINE void add_to_expansion(Lanes *series, Lanes3 offset, Lanes mass, const Lanes *moments, float size, float soft2) {
-    const Lanes inverse = lanes_rsqrt(softened_square(offset, soft2));
+ALWAYS_INLINE void add_to_expansion(Lanes *series, Lanes3 offset, Lanes mass, const Lanes *moments, float size, Lanes soft2) {
+    const Lanes r2 = softened_square(offset, soft2), inverse = lanes_rsqrt(r2);
     const Lanes3 unit = {offset.x * inverse, offset.y * inverse, offset.z * inverse};
-    Lanes d[TERMS], q[6], weight[ORDER + 1];
+    Lanes d[TERMS], q[6], weight[ORDER + 1], part[ORDER + 1];
+    find_parts(part, ORDER, r2, inverse, soft2);
     // The derivatives at unit distance, from (-1)^m (2m - 1)!! for each m from ORDER down to 0.
 #define STEP(a, b, c) if (a + b + c <= ORDER - m) differentiate(d, unit, a, b, c);
 #pragma unroll
     for (int m = ORDER; m >= 0; m--) {
         FALLING(STEP)
-        d[0] = m == 0 ? 1.0f : m == 1 ? -1.0f : m == 2 ? 3.0f : m == 3 ? -15.0f : m == 4 ? 105.0f : m == 5 ? -945.0f : 10395.0f;
+        d[0] = part[m] * (m == 0 ? 1.0f : m == 1 ? -1.0f : m == 2 ? 3.0f : m == 3 ? -15.0f : m == 4 ? 105.0f : m == 5 ? -945.0f : 10395.0f);
     }
 #undef STEP
 #pragma unroll

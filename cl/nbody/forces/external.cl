@@ -1,5 +1,5 @@
 // External potentials, of which a scene has EXTERNAL_POTENTIALS.
-#include "nbody/real.cl"
+#include "nbody/due.cl"
 
 typedef struct {
     Real3 centre;
@@ -126,7 +126,8 @@ static inline Real3 external_jerk(global const ExternalPotential *potentials, Re
 }
 
 kernel void external_add(global const ExternalPotential *potentials, global const Real4 *position_mass, uint count, Real time,
-                         global Real4 *field) {
+                         DUE_ARGUMENTS, global Real4 *field) {
     const uint i = get_global_id(0);
-    if (i < count) field[i] += external_field(potentials, position_mass[i].xyz, time) * (POTENTIAL ? (Real4)(0, 0, 0, 1) : (Real4)(1));
+    if (i >= count || !IS_DUE(i)) return;
+    field[i] += external_field(potentials, position_mass[i].xyz, ONLY_DUE ? due->time : time) * (POTENTIAL ? (Real4)(0, 0, 0, 1) : (Real4)(1));
 }

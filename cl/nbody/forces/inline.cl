@@ -11,13 +11,17 @@ typedef struct {
 } InlineForces;
 
 // The leading arguments of a kernel that calls these functions, and the same passed on.
-#define FORCE_ARGUMENTS const InlineForces forces, global const ExternalPotential *potentials
-#define FORCES forces, potentials
+#define FORCE_ARGUMENTS const InlineForces forces, global const ExternalPotential *potentials, global const Real *softenings
+#define FORCES forces, potentials, softenings
+#define SOFT2_OF(i, j) PAIR_SOFT2(Real, forces.soft2, SOFTNESS(softenings, i), SOFTNESS(softenings, j))
 
 static inline Real3 acceleration_of(FORCE_ARGUMENTS, global const Real4 *position_mass, uint i) {
     const Real3 p = position_mass[i].xyz;
     Real ax = 0, ay = 0, az = 0;
-    for (uint j = 0; j < forces.sources; j++) PULL(Real, inverse_root, position_mass[j], p.x, p.y, p.z, false, forces.soft2, ax, ay, az);
+    for (uint j = 0; j < forces.sources; j++) {
+        const Real soft2 = SOFT2_OF(i, j);
+        PULL(Real, inverse_root, IS_TRUE, position_mass[j], p.x, p.y, p.z, false, soft2, ax, ay, az);
+    }
     return forces.g * (Real3)(ax, ay, az) + external_field(potentials, p, forces.time).xyz;
 }
 
@@ -32,11 +36,14 @@ static inline Real derivatives_of(FORCE_ARGUMENTS, global const Real4 *position_
     for (uint other = 0; other < forces.sources; other++) {
         if (other == i) continue;
         const Real4 source = position_mass[other];
-        SEPARATION(Real, source, me.x, me.y, me.z, forces.soft2);
+        const Real soft2 = SOFT2_OF(i, other);
+        SEPARATION(Real, source, me.x, me.y, me.z, soft2);
+        LAW(Real, inverse_root, IS_TRUE, 1, r2, soft2);
+        STRENGTH_SLOPE(Real, inverse_root, r2, soft2);
         const Real3 d = (Real3)(dx, dy, dz), w = velocity[other].xyz - v;
-        const Real inverse = inverse_root(r2), inverse2 = inverse * inverse, tide = forces.g * inverse * inverse2;
+        const Real tide = forces.g * strength, inverse2 = SPLINE ? 1 / (r2 + SOFTENING2_OF(soft2)) : inverse * inverse;
         a += source.w * tide * d;
-        j += source.w * tide * (w - 3 * inner(d, w) * inverse2 * d);
+        j += source.w * tide * (w + slope * inner(d, w) * d);
         rate2 = larger(larger((source.w + me.w) * tide, inner(w, w) * inverse2), rate2);
     }
     if (EXTERNAL_POTENTIALS > 0) {

@@ -3,9 +3,11 @@
 // Its items walk the tree together, judging one node in each lane. Far nodes go into the group's local
 // expansion, nearer ones act on each body through their quadrupoles, and the nearest leaves act body by
 // body. Each of the three waits in a queue until there is a whole BATCH of it, so that no lane is idle.
+// In a box they walk it again for each image that is near.
 #include "nbody/real.cl"
 #include "nbody/forces/acceptance.cl"
 #include "nbody/forces/expansions.cl"
+#include "nbody/forces/tolerance.cl"
 #include "nbody/tree.cl"
 
 typedef struct {
@@ -18,6 +20,11 @@ typedef struct {
     float far;        // beyond this many of its squared radii, a node is accepted whatever its error
 } WalkParameters;
 
+// In a box, a node may be this many times as wrong as the tolerance would let it be for a typical body. The angle
+// that overrides that is narrower, since the pulls of a nearly even lattice cancel almost wholly.
+#define IN_A_BOX 5.0f
+#define FARTHER_IN_A_BOX 4.0f
+
 // A TreeNode is read as four vectors. `nodes` has that type from the start, since Mesa 22.3 miscompiles
 // the cast.
 #define WORDS_OF(node) (nodes + 4 * (size_t)(node))
@@ -28,7 +35,7 @@ typedef struct {
 
 typedef struct {
     float4 tile[PER_ITEM > 3 ? TARGETS : 3 * BATCH];
-    float4 residuals[DOUBLE ? TARGETS : 1];
+    float4 residuals[HAS_RESIDUALS ? TARGETS : 1];
     Parts parts;
     WarpScratch scratch;
     uint stack[STACK + 2], expansions[2 * BATCH], quadrupoles[2 * BATCH], bodies[BATCH + BATCH * 2 * LEAF];
@@ -63,24 +70,25 @@ ALWAYS_INLINE Waiting make_room(Waiting *waiting, uint verdict, uint size, local
 }
 
 // Judges the nodes on the top of the stack, and puts each where its verdict sends it.
-ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global const float4 *nodes, global const float4 *sorted,
-                             const Group *group, const WalkParameters *walk) {
+ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global const float4 *nodes, global const float4 *node_residuals,
+                             global const float4 *sorted, global const uint *places, const Group *group, const WalkParameters *walk) {
     const int room = STACK - DEEPEST - (int)waiting->stack;
     const uint most = room < 1 ? 1 : room < BATCH ? room : BATCH, taken = waiting->stack < most ? waiting->stack : most;
     waiting->stack -= taken;
-    LaneArray x, y, z, mass, radius, error_bound;
+    LaneArray x, y, z, mass, radius, error_bound, softness;
     LaneInts index, children, first, end, is_leaf;
     warp_barrier();
     FOR_EACH_LANE(lane) {
         const uint k = warp_item() * LANES + lane, node = memory->stack[waiting->stack + (k < taken ? k : 0)];
-        const float4 centre = WORDS_OF(node)[0], links = WORDS_OF(node)[1];
+        const float4 centre = PERIODIC ? WORDS_OF(node)[0] + (float4)(group->shift, 0.0f) : WORDS_OF(node)[0], links = WORDS_OF(node)[1];
+        softness.each[lane] = OWN_SOFTENING ? node_residuals[node].w : 0.0f;
         x.each[lane] = centre.x, y.each[lane] = centre.y, z.each[lane] = centre.z, mass.each[lane] = k < taken ? centre.w : 0.0f;
         error_bound.each[lane] = links.x, radius.each[lane] = links.y, index.each[lane] = node;
         children.each[lane] = as_int(links.z), first.each[lane] = as_int(links.w), end.each[lane] = as_int(WORDS_OF(node)[3].w);
         is_leaf.each[lane] = ~node & 1;  // one by one, since Oclgrind tests the low bits of a vector wrongly
     }
-    const Nodes judged = {{x.all, y.all, z.all}, mass.all, radius.all, error_bound.all, first.all, end.all, is_leaf.all};
-    const LaneInts verdicts = {judge(&judged, group, &memory->parts, sorted, walk->soft2, walk->far)};
+    const Nodes judged = {{x.all, y.all, z.all}, mass.all, radius.all, error_bound.all, softness.all, first.all, end.all, is_leaf.all};
+    const LaneInts verdicts = {judge(&judged, group, &memory->parts, sorted, places, walk->soft2, walk->far)};
     const LaneInts left = {LEFT_CHILD(children.all)}, right = {RIGHT_CHILD(children.all)};
     warp_barrier();
     FOR_EACH_LANE(lane) {
@@ -108,19 +116,22 @@ ALWAYS_INLINE uint take_batch(uint *waiting) {
 // Each lane adds one of `count` nodes to a series of its own.
 ALWAYS_INLINE void expand(Lanes *series, local const uint *queue, uint count, global const float4 *nodes,
                           global const float4 *node_residuals, const Group *group, float soft2) {
-    LaneArray x, y, z, mass, xx, yy, zz, xy, xz, yz;
+    LaneArray x, y, z, mass, xx, yy, zz, xy, xz, yz, softness;
     FOR_EACH_LANE(lane) {
         const uint k = warp_item() * LANES + lane;
         const uint node = queue[k < count ? k : 0];
-        const float4 centre = WORDS_OF(node)[0], diagonal = WORDS_OF(node)[2], mixed = WORDS_OF(node)[3];
-        const float3 d = (group->middle - centre.xyz) - RESIDUAL(node_residuals, node);
+        const float4 diagonal = WORDS_OF(node)[2], mixed = WORDS_OF(node)[3];
+        float4 centre = WORDS_OF(node)[0], residual = HAS_RESIDUALS ? node_residuals[node] : (float4)(0.0f);
+        shift_to_image(group, &centre, &residual);
+        const float3 d = (group->middle - centre.xyz) - RESIDUAL(&residual, 0);
+        softness.each[lane] = SOFTNESS_IN(&residual, 0);
         x.each[lane] = d.x, y.each[lane] = d.y, z.each[lane] = d.z, mass.each[lane] = k < count ? centre.w : 0.0f;
         xx.each[lane] = diagonal.x, yy.each[lane] = diagonal.y, zz.each[lane] = diagonal.z;
         xy.each[lane] = mixed.x, xz.each[lane] = mixed.y, yz.each[lane] = mixed.z;
     }
     const Lanes3 offset = {x.all, y.all, z.all};
     const Lanes moments[6] = {xx.all, yy.all, zz.all, xy.all, xz.all, yz.all};
-    add_to_expansion(series, offset, mass.all, moments, group->radius, soft2);
+    add_to_expansion(series, offset, mass.all, moments, group->radius, PAIR_SOFT2(Lanes, soft2, softness.all, GROUP_SOFTNESS(group)));
 }
 
 // Adds up the lanes' series, eight terms at a time, by way of the empty stack.
@@ -152,29 +163,48 @@ ALWAYS_INLINE void total_series(const Lanes *series, local WalkMemory *memory) {
         _Pragma("unroll") for (uint j = j##_first; j != j##_first + run; j++) FOR_MY_TARGETS(k)
 #endif
 
-// The offset to a place in the tile, and the mass there.
+// The offset to a place in the tile, and the mass there. Then their softening.
 #define IN_TILE(k, j) offset_to(at[k], tile[j].xyz, RESIDUAL(memory.residuals, j)), tile[j].w
+#define SOFT2_IN_TILE(k, j) PAIR_SOFT2(Lanes, walk.soft2, at[k].softness, SOFTNESS_IN(memory.residuals, j))
 
+// Puts a body or a node at a place in the tile.
+ALWAYS_INLINE void put_in_tile(local WalkMemory *memory, uint j, const Group *group, float4 point, global const float4 *residuals, uint index) {
+    float4 residual = HAS_RESIDUALS ? residuals[index] : (float4)(0.0f);
+    shift_to_image(group, &point, &residual);
+    memory->tile[j] = point;
+    if (HAS_RESIDUALS) memory->residuals[j] = residual;
+}
+
+// With ONLY_DUE, `places` lists the `selected` targets, and the potential is not found.
 kernel __attribute__((reqd_work_group_size(WARP, 1, 1))) void
 multipole_walk(global const float4 *restrict nodes, global const float4 *restrict node_residuals,
                global const float4 *restrict sorted, global const float4 *restrict residuals, global const uint *restrict order,
-               WalkParameters walk, global const float *restrict tightening, Real g, global Real4 *restrict field) {
+               global const uint *restrict places, global const uint *restrict selected, WalkParameters walk,
+               global const Calibration *restrict calibration, Real g, global Real4 *restrict field) {
+    if (ONLY_DUE) walk.count = *selected;
+    if (ONLY_DUE && (walk.first_group + get_group_id(0)) * TARGETS >= walk.count) return;
     // Errors go as about the fourth power of the opening angle.
-    const float tighter = native_exp2(*tightening);
-    walk.tolerance /= tighter, walk.far *= sqrt(tighter);
+    const float tighter = native_exp2(calibration->tightening);
+    walk.tolerance /= tighter, walk.far *= sqrt(tighter) * (PERIODIC && walk.tolerance > 0.0f ? FARTHER_IN_A_BOX : 1.0f);
 
     local WalkMemory memory;
     local float4 *tile = memory.tile;
     const uint mine = warp_item() * LANES;
     Group group;
     group.first = (walk.first_group + get_group_id(0)) * TARGETS, group.end = min(group.first + TARGETS, walk.count);
+    group.own_first = ONLY_DUE ? 0 : group.first, group.own_end = ONLY_DUE ? 0 : group.end, group.shift = 0.0f;
     FOR_MY_PLACES(k, TARGETS) {
-        const uint i = group.first + k < group.end ? group.first + k : group.end - 1;
+        const bool is_there = group.first + k < group.end;
+        const uint i = PLACE_OF(is_there ? group.first + k : group.end - 1);
         // A place past the last body must not read that body's field, which another item writes.
-        tile[k] = (float4)(sorted[i].xyz, i == group.first + k ? allowed_error(convert_float3(field[order[i]].xyz), walk.tolerance) : MAXFLOAT);
-        if (DOUBLE) memory.residuals[k] = residuals[i];
+        const float allowed = !is_there ? MAXFLOAT
+                              : PERIODIC ? at_least(IN_A_BOX * walk.tolerance * native_exp2(calibration->log_typical), 1e-37f)
+                                         : allowed_error(convert_float3(field[order[i]].xyz), walk.tolerance);
+        tile[k] = (float4)(sorted[i].xyz, allowed);
+        if (HAS_RESIDUALS) memory.residuals[k] = residuals[i];
     }
     measure_group(&group, &memory.parts, tile, walk.tolerance > 0.0f);
+    measure_softness(&group, memory.residuals);
 
     Places at[PER_ITEM];
     Field sums[PER_ITEM];
@@ -182,21 +212,25 @@ multipole_walk(global const float4 *restrict nodes, global const float4 *restric
         const uint first = k * BATCH + mine;
         at[k].rounded = lanes_of_vectors(tile + first);
         if (DOUBLE) at[k].residual = lanes_of_vectors(memory.residuals + first);
+        LaneArray softness;
+        FOR_EACH_LANE(lane) softness.each[lane] = SOFTNESS_IN(memory.residuals, first + lane);
+        at[k].softness = softness.all;
         for (uint place = first; place < first + LANES; place++)
-            tile[place].w = group.first + place < group.end ? sorted[group.first + place].w : 0.0f;
+            tile[place].w = group.own_first + place < group.own_end ? sorted[group.first + place].w : 0.0f;
         sums[k].x = sums[k].y = sums[k].z = sums[k].potential = 0.0f;
     }
     warp_barrier();
     // The group's own bodies.
-    FOR_EACH_MEETING(k, j, TARGETS, 2) add_body(&sums[k], IN_TILE(k, j), walk.soft2, mine + LANE_INDICES == j - k * BATCH);
+    if (!ONLY_DUE) FOR_EACH_MEETING(k, j, TARGETS, 2) add_body(&sums[k], IN_TILE(k, j), SOFT2_IN_TILE(k, j), mine + LANE_INDICES == j - k * BATCH);
 
     Lanes series[TERMS];
 #pragma unroll
     for (int term = 0; term < TERMS; term++) series[term] = 0.0f;
     Waiting waiting = {1, 0, 0, 0};
     if (warp_item() == 0) memory.stack[0] = walk.root;
+    uint image = 0;
     do {
-        judge_top(&waiting, &memory, nodes, sorted, &group, &walk);
+        judge_top(&waiting, &memory, nodes, node_residuals, sorted, places, &group, &walk);
         const uint enough = waiting.stack > 0 ? BATCH : 1;
         while (waiting.expansions >= enough) {
             const uint count = take_batch(&waiting.expansions);
@@ -206,23 +240,27 @@ multipole_walk(global const float4 *restrict nodes, global const float4 *restric
             const uint count = take_batch(&waiting.quadrupoles);
             FOR_MY_PLACES(j, count) {
                 const uint node = memory.quadrupoles[waiting.quadrupoles + j];
-                tile[j] = WORDS_OF(node)[0], tile[BATCH + j] = WORDS_OF(node)[2], tile[2 * BATCH + j] = WORDS_OF(node)[3];
-                if (DOUBLE) memory.residuals[j] = node_residuals[node];
+                put_in_tile(&memory, j, &group, WORDS_OF(node)[0], node_residuals, node);
+                tile[BATCH + j] = WORDS_OF(node)[2], tile[2 * BATCH + j] = WORDS_OF(node)[3];
             }
             warp_barrier();
-            FOR_EACH_MEETING(k, j, count, 1) add_quadrupole(&sums[k], IN_TILE(k, j), tile[BATCH + j], tile[2 * BATCH + j], walk.soft2);
+            FOR_EACH_MEETING(k, j, count, 1) add_quadrupole(&sums[k], IN_TILE(k, j), tile[BATCH + j], tile[2 * BATCH + j], SOFT2_IN_TILE(k, j));
             warp_barrier();
         }
         while (waiting.bodies >= enough) {
             const uint count = take_batch(&waiting.bodies);
             FOR_MY_PLACES(j, BATCH) {
                 const uint i = memory.bodies[waiting.bodies + (j < count ? j : 0)];
-                tile[j] = (float4)(sorted[i].xyz, j >= count || (i >= group.first && i < group.end) ? 0.0f : sorted[i].w);
-                if (DOUBLE) memory.residuals[j] = residuals[i];
+                const bool is_left_out = j >= count || (i >= group.own_first && i < group.own_end);
+                put_in_tile(&memory, j, &group, (float4)(sorted[i].xyz, is_left_out ? 0.0f : sorted[i].w), residuals, i);
             }
             warp_barrier();
-            FOR_EACH_MEETING(k, j, count, 4) add_body(&sums[k], IN_TILE(k, j), walk.soft2, 0);
+            FOR_EACH_MEETING(k, j, count, 4) add_body(&sums[k], IN_TILE(k, j), SOFT2_IN_TILE(k, j), 0);
             warp_barrier();
+        }
+        if (PERIODIC && waiting.stack == 0 && find_next_image(&group, &image)) {
+            if (warp_item() == 0) memory.stack[0] = walk.root;
+            waiting.stack = 1;
         }
     } while (waiting.stack > 0);
 
@@ -231,7 +269,8 @@ multipole_walk(global const float4 *restrict nodes, global const float4 *restric
         add_expansion(&sums[k], memory.series, offset_to(at[k], group.middle, (float3)(0.0f)), group.radius);
         for (uint lane = 0, i = group.first + k * BATCH + mine; lane < LANES && i < group.end; lane++, i++) {
             const Real4 found = g * (Real4)(lane_of(sums[k].x, lane), lane_of(sums[k].y, lane), lane_of(sums[k].z, lane), -lane_of(sums[k].potential, lane));
-            if (walk.only_potential) field[order[i]].w = found.w;
+            if (ONLY_DUE) field[order[places[i]]] = (Real4)(found.xyz, 0);
+            else if (walk.only_potential) field[order[i]].w = found.w;
             else field[order[i]] = found;
         }
     }

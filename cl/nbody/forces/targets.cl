@@ -1,6 +1,8 @@
 // A group of TARGETS bodies that follow one another in the tree's order, whose field one warp finds.
-// Each item has PER_ITEM of them in each lane.
+// Each item has PER_ITEM of them in each lane. With ONLY_DUE, the bodies that are not due are passed over.
 #include "lib/warp.cl"
+#include "nbody/box.cl"
+#include "nbody/due.cl"
 #include "nbody/tree.cl"
 
 #define BATCH (WARP * LANES)
@@ -17,19 +19,17 @@ typedef struct {
 } Parts;
 
 typedef struct {
-    uint first, end;  // its bodies
+    uint first, end;          // among the targets
+    uint own_first, own_end;  // the bodies that have acted on it already, which the walk must leave out
     float3 middle;
+    float3 shift;  // from the box to the image of it that is being walked
+    float least_softness, most_softness;
     float radius, strictness;
     float inverse_tolerance;  // 1 over that error
 } Group;
 
-// `tolerance` is the part of its last acceleration that a body lets one node get wrong.
-static inline float allowed_error(float3 acceleration, float tolerance) {
-    // Scaled, since an escaper's acceleration squared would underflow.
-    const float3 a = magnitude3(acceleration);
-    const float most = at_least(at_least(a.x, a.y), at_least(a.z, 1e-36f));
-    return at_least(tolerance * most * sqrt(dot3(a / most, a / most)), 1e-37f);
-}
+// Where a target is in the tree's order.
+#define PLACE_OF(target) (ONLY_DUE ? places[target] : (target))
 
 // Measures the group. `targets` are its positions, each with the error that the body allows.
 ALWAYS_INLINE void measure_group(Group *group, local Parts *parts, local const float4 *targets, bool is_strict) {
@@ -62,4 +62,35 @@ ALWAYS_INLINE void measure_group(Group *group, local Parts *parts, local const f
     warp_barrier();
     for (uint part = 0; part < PARTS; part++) group->radius = at_least(parts->half_size[part].w, group->radius);
     group->radius = sqrt(group->radius) + rounding_at(group->middle) + 1e-18f;
+}
+
+ALWAYS_INLINE void measure_softness(Group *group, local const float4 *residuals) {
+    group->least_softness = group->most_softness = SOFTNESS_IN(residuals, 0);
+    for (uint k = 1; k < (OWN_SOFTENING ? TARGETS : 1); k++)
+        group->least_softness = at_most(residuals[k].w, group->least_softness), group->most_softness = at_least(residuals[k].w, group->most_softness);
+}
+
+// The softness by which a node acts on the whole group at once.
+#define GROUP_SOFTNESS(group) (SPLINE ? (group)->most_softness : 0.5f * ((group)->least_softness + (group)->most_softness))
+
+// Moves on to the next of the 26 images round the box that the group may feel, if there is one. Bodies may be a
+// little outside the box, since they are brought back only when they are sorted.
+ALWAYS_INLINE bool find_next_image(Group *group, uint *image) {
+    while (++*image < 27) {
+        const uint3 digits = (uint3)(*image, *image / 3, *image / 9) % 3;
+        group->shift = SIDE * (convert_float3((digits + 1) % 3) - 1.0f);
+        const float3 gap = greater3(magnitude3(group->middle - group->shift) - SIDE / 2, (float3)(0.0f));
+        const float reach = group->radius + 1.25f * CUTOFF;
+        if (dot3(gap, gap) < reach * reach) break;
+    }
+    group->own_first = group->own_end = 0;
+    return *image < 27;
+}
+
+// Moves a position, with its residual, to the image that is being walked.
+ALWAYS_INLINE void shift_to_image(const Group *group, float4 *point, float4 *residual) {
+    if (!PERIODIC) return;
+    const float3 moved = point->xyz + group->shift;
+    if (DOUBLE) *residual += (float4)(point->xyz - (moved - group->shift), 0.0f);
+    *point = (float4)(moved, point->w);
 }

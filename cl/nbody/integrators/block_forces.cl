@@ -8,18 +8,18 @@
 
 // Where the sources are predicted to be. Each array has `stride` places, which is a multiple of WIDTH.
 typedef struct {
-    global Real *position, *velocity, *gm, *radius;
+    global Real *position, *velocity, *gm, *radius, *softness;
     uint stride;
 } Sources;
 
 ALWAYS_INLINE Sources sources_in(global Real *arrays, uint count) {
     const uint stride = (count + 7) / 8 * 8;
-    return (Sources){arrays, arrays + 3 * stride, arrays + 6 * stride, arrays + 7 * stride, stride};
+    return (Sources){arrays, arrays + 3 * stride, arrays + 6 * stride, arrays + 7 * stride, arrays + 8 * stride, stride};
 }
 
 typedef struct {
     Real3 position, velocity;
-    Real gm, radius;
+    Real gm, radius, softness;
     int self, partner;  // the sources to leave out
 } Target;
 
@@ -71,29 +71,32 @@ ALWAYS_INLINE Pull total_of(const Pulls *all, local Pull *scratch) {
 }
 
 // Sums for `count` targets, which must be a constant.
-ALWAYS_INLINE void sum_pulls(Sources from, Real soft2, const Target *targets, uint count, Pulls *sums) {
+ALWAYS_INLINE void sum_pulls(Sources from, Real shared_soft2, const Target *targets, uint count, Pulls *sums) {
     const Vectors zero = vectors_of(0);
 #pragma unroll
     for (uint t = 0; t < count; t++) sums[t] = (Pulls){zero, zero, 0, 0, 0, 0, NOBODY, NOBODY};
     for (uint k = get_local_id(0) * WIDTH; k < from.stride; k += GROUP * WIDTH) {
         const Vectors position = load_vectors(from.position + k, from.stride), velocity = load_vectors(from.velocity + k, from.stride);
         const Reals gm = load_reals(from.gm + k), radius = COLLISIONS ? load_reals(from.radius + k) : 0;
+        const Reals softness = OWN_SOFTENING ? load_reals(from.softness + k) : 0;
         const Mask index = (int)k + EACH_INDEX;
 #pragma unroll
         for (uint t = 0; t < count; t++) {
             const Target *me = targets + t;
             Pulls *sum = sums + t;
             const Vectors d = minus(position, vectors_of(me->position)), w = minus(velocity, vectors_of(me->velocity));
-            const Reals r2 = (index == me->self) | (index == me->partner) ? 1e250 : d.x * d.x + (d.y * d.y + (d.z * d.z + soft2));
-            const Reals inverse = inverse_roots(r2), inverse2 = inverse * inverse, cube = inverse * inverse2;
-            const Reals strength = gm * cube, tide = strength + me->gm * cube, radial = inners(d, w);
-            sum->acceleration = plus(sum->acceleration, strength, d);
-            sum->jerk = plus(sum->jerk, strength, plus(w, -3 * radial * inverse2, d));
+            const Reals soft2 = PAIR_SOFT2(Reals, shared_soft2, softness, me->softness);
+            const Reals r2 = (index == me->self) | (index == me->partner) ? 1e250 : d.x * d.x + (d.y * d.y + (d.z * d.z + ADDED_TO_R2(soft2)));
+            LAW(Reals, inverse_roots, is_any, 1, r2, soft2);
+            STRENGTH_SLOPE(Reals, inverse_roots, r2, soft2);
+            const Reals pull = gm * strength, tide = pull + me->gm * strength, radial = inners(d, w);
+            sum->acceleration = plus(sum->acceleration, pull, d);
+            sum->jerk = plus(sum->jerk, pull, plus(w, slope * radial, d));
             sum->tide += tide;
             const Mask is_strongest = tide > sum->strongest;
             sum->strongest = is_strongest ? tide : sum->strongest, sum->neighbour = is_strongest ? index : sum->neighbour;
             if (!COLLISIONS) continue;
-            const Reals reach = radius + me->radius, distance = sqrt(most(r2 - soft2, 0));
+            const Reals reach = radius + me->radius, distance = sqrt(most(r2 - ADDED_TO_R2(soft2), 0));
             const Mask touches = (distance - reach < sum->gap) & (COLLISIONS == BOUNCE ? radial < 0 : index >= 0);
             sum->gap = touches ? distance - reach : sum->gap, sum->contact = touches ? index : sum->contact;
             sum->closing2 = most(closing_rate2(distance, w, reach), sum->closing2);
@@ -103,8 +106,10 @@ ALWAYS_INLINE void sum_pulls(Sources from, Real soft2, const Target *targets, ui
 
 // The pull of `gm` at the origin on a body, and its rate of change.
 ALWAYS_INLINE void kepler_pull(Real3 r, Real3 w, Real gm, Real soft2, Real3 *acceleration, Real3 *jerk) {
-    const Real inverse = inverse_root(inner(r, r) + soft2), strength = -gm * inverse * inverse * inverse;
-    *acceleration = strength * r, *jerk = strength * (w - 3 * inner(r, w) * inverse * inverse * r);
+    const Real r2 = inner(r, r) + ADDED_TO_R2(soft2);
+    LAW(Real, inverse_root, IS_TRUE, gm, r2, soft2);
+    STRENGTH_SLOPE(Real, inverse_root, r2, soft2);
+    *acceleration = -strength * r, *jerk = -strength * (w + slope * inner(r, w) * r);
 }
 
 // The extra forces between a body and the primary, and their rates by a central difference along the orbit.
@@ -114,7 +119,7 @@ ALWAYS_INLINE void add_from_primary(const System *system, Sources from, Real3 po
     const Real g = system->constants->g, central = from.gm[p] / g, mass = i < system->counts.sources ? from.gm[i] / g : 0;
     const Accelerations now = extra_from_primary(system, r, w, central, mass, group);
     Real3 a, unused;
-    kepler_pull(r, w, g * (central + mass), system->constants->soft2, &a, &unused);
+    kepler_pull(r, w, g * (central + mass), soft2_between(system, i, p), &a, &unused);
     a += now.on_body - now.on_primary;
     const Real moment = 1e-5 * sqrt(inner(r, r) / (inner(w, w) + sqrt(inner(a, a) * inner(r, r))));
     const Accelerations after = extra_from_primary(system, r + moment * w, w + moment * a, central, mass, group);

@@ -53,21 +53,22 @@ ALWAYS_INLINE void put_source(const Stepper *it, uint i, Real3 position, Real3 v
     store_vector(position, to.position + i, to.stride), store_vector(velocity, to.velocity + i, to.stride);
     to.gm[i] = gm;
     if (COLLISIONS) to.radius[i] = gm > 0 ? it->system.radius[i] : 0;
+    if (OWN_SOFTENING) to.softness[i] = softness_of(it->system.softenings[min(i, it->system.counts.count - 1)]);
 }
 
 ALWAYS_INLINE Target target_at(const Stepper *it, uint i, int partner, ulong now) {
     const Sources from = it->sources;
-    const Real radius = radius_of(&it->system, i);
+    const Real radius = radius_of(&it->system, i), softness = SOFTNESS(it->system.softenings, i);
     if (i < it->system.counts.sources)
-        return (Target){load_vector(from.position + i, from.stride), load_vector(from.velocity + i, from.stride), from.gm[i], radius, i, partner};
+        return (Target){load_vector(from.position + i, from.stride), load_vector(from.velocity + i, from.stride), from.gm[i], radius, softness, i, partner};
     const Motion tracer = predicted(motion_of(&it->system, it->bodies, i), time_of(it, now - it->bodies[i].tick));
-    return (Target){tracer.position, tracer.velocity, 0, radius, NOBODY, NOBODY};
+    return (Target){tracer.position, tracer.velocity, 0, radius, softness, NOBODY, NOBODY};
 }
 
 // The pull of two sources on each other as the last block found it, relative to the first.
 ALWAYS_INLINE Motion last_mutual_pull(const Stepper *it, uint i, uint j) {
     const Target a = target_at(it, i, NOBODY, 0), b = target_at(it, j, NOBODY, 0);
-    return own_pull(b.position - a.position, b.velocity - a.velocity, a.gm + b.gm, it->system.constants->soft2);
+    return own_pull(b.position - a.position, b.velocity - a.velocity, a.gm + b.gm, soft2_between(&it->system, i, j));
 }
 
 ALWAYS_INLINE void form_pair(const Stepper *it, uint i, uint j) {
@@ -89,7 +90,7 @@ ALWAYS_INLINE void resolve_contact(const Stepper *it, uint i, uint j, ulong now)
     if (COLLISIONS == MERGE) put(system, it->bodies, a.place, centre);
     if (COLLISIONS != BOUNCE) return;
     const Real3 w = a.place == i ? b.velocity - a.velocity : a.velocity - b.velocity;
-    const Motion parting = shifted((Motion){tidal.position, w, tidal.acceleration, tidal.jerk}, 1, own_pull(tidal.position, w, gm, system->constants->soft2));
+    const Motion parting = shifted((Motion){tidal.position, w, tidal.acceleration, tidal.jerk}, 1, own_pull(tidal.position, w, gm, soft2_between(system, i, j)));
     put(system, it->bodies, i, shifted(centre, -share, parting)), put(system, it->bodies, j, shifted(centre, 1 - share, parting));
 }
 
@@ -211,7 +212,7 @@ ALWAYS_INLINE Target due_target(const Stepper *it, uint i, ulong now) {
 // The second phase, for `count` of the bodies that are due, from the place `first` in their list. The group sums the
 // pulls on each and on any partner, and then a different warp corrects each. `scratch` has room for those pulls after ADDERS.
 ALWAYS_INLINE void correct_some(const Stepper *it, uint first, uint count, global Block *block, local Pull *scratch) {
-    const Real soft2 = it->system.constants->soft2, time = it->interval.start + time_of(it, block->now);
+    const Real soft2 = shared_soft2(&it->system), time = it->interval.start + time_of(it, block->now);
     const uint me = get_local_id(0), present = min(count, block->due - first);
     local Pull *pulls = scratch + ADDERS;
     Target targets[MOST_TARGETS];

@@ -2,7 +2,7 @@
 #include "nbody/integrators/block_pairs.cl"
 
 // The copy follows the sources' own arrays. It has four vectors, and then the ticks at which each step began and will end.
-ALWAYS_INLINE global Real *copied_vector(Sources sources, uint derivative) { return sources.position + (8 + 3 * derivative) * sources.stride; }
+ALWAYS_INLINE global Real *copied_vector(Sources sources, uint derivative) { return sources.position + (9 + 3 * derivative) * sources.stride; }
 ALWAYS_INLINE global long *copied_starts(Sources sources) { return (global long *)copied_vector(sources, 4); }
 ALWAYS_INLINE global long *copied_ends(Sources sources) { return copied_starts(sources) + sources.stride; }
 

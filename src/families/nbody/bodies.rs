@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::orbit::Orbit;
+use super::softening::OwnSoftening;
 
+use crate::particles::SOFTENING;
 use crate::{Error, Particles, Result};
 
 /// Up to this many bodies are taken to be planets or stars, not samples of a smooth system.
@@ -75,6 +77,9 @@ pub struct Bodies {
     /// The range of their semi-major axes, which are spread evenly in the logarithm. Their eccentricities are thermal.
     #[schemars(extend("unit" = "length"))]
     pub binary_separation: Option<[f64; 2]>,
+    /// Its bodies' softening, in place of the scene's. With "file", each has the one in its file.
+    #[schemars(extend("unit" = "length"))]
+    pub softening: Option<OwnSoftening>,
     /// The radius of each of its bodies, for collisions. The default is a file's column `radius`, or 0.
     #[schemars(range(min = 0), extend("unit" = "length"))]
     pub body_radius: Option<f64>,
@@ -125,6 +130,9 @@ pub enum Model {
     Belt,
     /// King's model of a globular cluster, which ends at a tidal radius.
     King,
+    /// A lattice that fills an expanding box, perturbed to second order. Its count becomes the nearest cube.
+    #[serde(rename = "2lpt")]
+    Lpt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -158,6 +166,7 @@ impl Default for Bodies {
             mass_range: None,
             binary_fraction: None,
             binary_separation: None,
+            softening: None,
             body_radius: None,
             beta: None,
             migration_time: None,
@@ -266,12 +275,30 @@ impl Bodies {
                 self.orbit.is_some() && is_placed,
                 "an `orbit` sets the position and velocity; remove those",
             ),
+            (
+                "softening",
+                self.softening == Some(OwnSoftening::File) && self.listed_softenings().is_none(),
+                "this needs a `file` that gives its bodies' softenings",
+            ),
+            (
+                "model",
+                self.model == Some(Model::Lpt)
+                    && (is_placed
+                        || self.radius.is_some()
+                        || self.rotation != [0.0; 3]
+                        || self.mass_function.is_some()
+                        || self.binary_fraction.is_some()),
+                "a lattice has no radius, position, velocity, rotation, mass function or binaries",
+            ),
             ("toomre", self.toomre.is_some() && !is_disc, "only a disc has a Toomre Q"),
             ("arms", self.arms.is_some() && !is_disc, "only a disc has arms"),
             ("cutoff", self.cutoff.is_some_and(|c| c < self.radius()), "it is below `radius`"),
         ];
         Error::at_first(key, &misplaced)?;
         self.orbit.map(|orbit| orbit.check(&format!("{key}.orbit"))).transpose()?;
+        if self.model == Some(Model::Lpt) {
+            self.count = Some(((self.count() as f64).cbrt().round() as usize).max(2).pow(3));
+        }
         if is_model || rows.is_some() {
             self.count = Some(self.count());
         }
@@ -303,6 +330,23 @@ impl Bodies {
             .as_ref()
             .map(|listed| listed.mass.iter().filter(|&&mass| mass > 0.0).count());
         if self.mass() > 0.0 { listed.filter(|&some| some > 0).unwrap_or(self.count()) } else { 0 }
+    }
+
+    /// Each body's softening in its file, if the group asks for those.
+    pub fn listed_softenings(&self) -> Option<&[f64]> {
+        self.listed
+            .as_ref()
+            .filter(|_| self.softening == Some(OwnSoftening::File))?
+            .column(SOFTENING)
+    }
+
+    /// The softening that all its bodies have in a scene whose own is `usual`, unless each has its own.
+    pub fn shared_softening(&self, usual: f64) -> Option<f64> {
+        match self.softening {
+            Some(OwnSoftening::File) => None,
+            Some(OwnSoftening::Length(length)) => Some(length),
+            None => Some(usual),
+        }
     }
 
     /// Its β, and the times of its migration and of its two dampings.

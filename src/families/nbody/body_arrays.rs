@@ -2,12 +2,23 @@
 
 use super::real::Real;
 use super::scale::device_scale;
+use super::softening::{Kernel, SPLINE_REACH};
+use super::split::Split;
 use super::table::Nbody;
-use crate::compute::{Buffer, Layout, Program, Tuning, Value, Work};
+use crate::Result;
+use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
 use crate::particles::units::{ACCELERATION, LENGTH, MASS, NUMBER, POTENTIAL};
-use crate::particles::{RADIUS, Record, Scale};
+use crate::particles::{RADIUS, Record, SOFTENING, Scale};
 use crate::primitives::ParticleStore;
 use crate::solver::{Clock, Dynamics, Reporting, Time};
+
+kernel_structs! {
+    pub struct Due<R> in "nbody/due.cl" {
+        time: R,
+        level: u32,
+        padding: u32,
+    }
+}
 
 /// What every integrator and every force works on.
 pub struct BodyArrays<R> {
@@ -19,9 +30,15 @@ pub struct BodyArrays<R> {
     pub velocity: Buffer<[R; 4]>,
     /// Acceleration, and the potential once `Forces::find_potentials` has been called.
     pub field: Buffer<[R; 4]>,
-    /// These two are empty unless the scene needs them.
+    /// These six are empty unless the scene needs them.
     pub ids: Buffer<u32>,
     pub radius: Buffer<R>,
+    pub softenings: Buffer<R>,
+    /// The part of the field that a box's mesh gives.
+    pub long_range: Buffer<[R; 4]>,
+    /// The level of each body's leapfrog step, and which levels are due a force.
+    pub levels: Buffer<u8>,
+    pub due: Buffer<Due<R>>,
     pub sources: usize,
     /// The place of the heaviest body.
     pub primary: usize,
@@ -32,7 +49,9 @@ pub struct BodyArrays<R> {
     pub scale: Scale,
     /// G and the softening, in the device's units.
     pub g: f64,
-    softening: f64,
+    pub softening: f64,
+    pub kernel: Kernel,
+    pub split: Option<Split>,
 }
 
 impl<R: Real> BodyArrays<R> {
@@ -58,7 +77,19 @@ impl<R: Real> BodyArrays<R> {
         let velocity = record().velocity(real).number("group", real, NUMBER);
         let velocity = store.field(layout, "velocity", velocity);
         let field = store.optional_field(layout, "field", field);
-        nbody.statistics.labels.declare(&mut store, layout);
+        nbody.statistics.labels.declare(&mut store, layout, nbody.has_own_softenings());
+        let softenings = match nbody.has_own_softenings() {
+            true => store.field(layout, SOFTENING, record().number(SOFTENING, real, LENGTH)),
+            false => layout.scratch(SOFTENING, 0),
+        };
+        let long_range = record()
+            .vector(["long_ax", "long_ay", "long_az"], real, ACCELERATION)
+            .number("long_potential", real, POTENTIAL);
+        let long_range = match nbody.side() {
+            Some(_) => store.optional_field(layout, "long_range", long_range),
+            None => layout.scratch("long_range", 0),
+        };
+        let has_levels = usize::from(nbody.has_block_leapfrog());
         let radius = match nbody.collisions {
             Some(_) => store.field(layout, RADIUS, record().number(RADIUS, real, LENGTH)),
             None => layout.scratch(RADIUS, 0),
@@ -66,6 +97,12 @@ impl<R: Real> BodyArrays<R> {
         Self {
             ids,
             radius,
+            softenings,
+            long_range,
+            levels: layout.scratch("levels", has_levels * count),
+            due: layout.scratch("due", has_levels),
+            kernel: nbody.kernel(),
+            split: nbody.split(),
             primary: 0,
             time: 0.0,
             position_mass,
@@ -101,13 +138,38 @@ impl<R: Real> BodyArrays<R> {
         Work::Items(self.len())
     }
 
-    /// The square of the softening, for a kernel that works in `P`.
-    pub fn soft2<P: Real>(&self) -> P {
-        P::of(self.softening.max(P::LEAST_SOFTENING).powi(2))
+    /// Gives each body its group's softening or the scene's, unless it takes its own from a file.
+    pub fn soften(&self, on: &Compute, nbody: &Nbody) -> Result<()> {
+        if !self.has_own_softenings() {
+            return Ok(());
+        }
+        let mut each = on.read(&self.softenings)?;
+        for (own, [.., group]) in each.iter_mut().zip(on.read(&self.velocity)?) {
+            let shared = nbody.bodies[group.into() as usize].shared_softening(nbody.softening());
+            *own = shared.map_or(*own, |length| R::of(length / self.scale.frame.length));
+        }
+        on.write(&self.softenings, &each)
     }
 
-    /// A file of `cl/nbody`, in this precision.
+    pub fn has_own_softenings(&self) -> bool {
+        self.softenings.len() > 0
+    }
+
+    /// `soft2` in `cl/nbody/forces/newton.cl`, for a kernel that works in `P`.
+    pub fn soft2<P: Real>(&self) -> P {
+        let reach = if self.kernel == Kernel::Spline { SPLINE_REACH } else { 1.0 };
+        P::of((reach * self.softening.max(P::LEAST_SOFTENING)).powi(2))
+    }
+
+    /// A file of `cl/nbody`, in this precision and for this law of gravity.
     pub fn program(&self, file: &'static str) -> Program {
-        Program::new(file).with("DOUBLE", R::IS_DOUBLE)
+        let split = self.split.unwrap_or(Split { cells: 0, cutoff_cells: 1, cloud: 0 });
+        Program::new(file)
+            .with("DOUBLE", R::IS_DOUBLE)
+            .with("SPLINE", self.kernel == Kernel::Spline)
+            .with("OWN_SOFTENING", self.has_own_softenings())
+            .with("MESH", split.cells)
+            .with("CUTOFF_CELLS", split.cutoff_cells)
+            .with("CLOUD", split.cloud)
     }
 }

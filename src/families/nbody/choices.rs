@@ -2,16 +2,18 @@
 
 use super::bodies::FEW;
 use super::encounters::{Encounter, Encounters};
+use super::initial::InitialConditions;
 use super::models::Sampled;
 use super::pairs::ListedBodies;
 use super::planetary::Planetary;
 use super::scale::device_scale;
+use super::softening::Kernel;
 use super::statistics::Statistics;
 use super::systems;
 use super::table::{IntegratorChoice, Method, Nbody, Precision, Steps, word};
 use super::validation::BLURRED;
 use crate::compute::{Tuning, Variant};
-use crate::solver::Time;
+use crate::solver::{Reporting, Time};
 use crate::text::{brief, rounded};
 use crate::{Error, Result};
 
@@ -44,7 +46,11 @@ impl Nbody {
         }
         chosen
             .extend(is_softening_chosen.then(|| format!("softening {}", brief(self.softening()))));
-        self.statistics.quickest = self.statistics.time_scale(self.initial(), sample, &systems);
+        self.statistics.quickest = self.statistics.time_scale(
+            InitialConditions { softening: self.least_softening(), ..self.initial() },
+            sample,
+            &systems,
+        );
         if !self.statistics.quickest.is_normal() {
             return Err(Error::at_key(
                 "nbody.bodies",
@@ -53,7 +59,8 @@ impl Nbody {
         }
         self.statistics.encounters =
             Encounters::foresee(self.initial(), sample, self.statistics.is_granular);
-        self.statistics.excursion = self.statistics.excursion(self.initial(), &systems);
+        self.statistics.excursion =
+            self.statistics.excursion(self.initial(), &systems).filter(|_| self.side().is_none());
         let has_other_forces = self.has_extra_forces() || !self.potential.is_empty();
         self.statistics.planetary = Planetary::of(self.g(), sample, has_other_forces);
 
@@ -65,7 +72,11 @@ impl Nbody {
         self.choose_steps()?;
         if time.dt.is_none() {
             time.dt = Some(self.suitable_dt());
-            let bound = if integrator == IntegratorChoice::Hermite { "up to " } else { "" };
+            let bound = if integrator == IntegratorChoice::Hermite || self.has_block_leapfrog() {
+                "up to "
+            } else {
+                ""
+            };
             chosen.push(format!("time step {bound}{}", brief(time.fixed_dt())));
         }
         if time.substeps == 0
@@ -95,6 +106,7 @@ impl Nbody {
         };
         has_binaries
             && is_free
+            && self.side().is_none()
             && self.steps != Some(Steps::Shared)
             && self.precision != Precision::Single
     }
@@ -105,7 +117,7 @@ impl Nbody {
             self.steps != Some(Steps::Shared) && self.precision != Precision::Single;
         let is_small = count * massive <= MOST_PAIRS_FOR_HERMITE
             || may_be_individual && count <= MOST_FOR_BLOCK_STEPS;
-        is_small && self.solver != Method::Tree
+        is_small && self.solver != Method::Tree && self.side().is_none()
     }
 
     /// Settles `steps`, and refuses what the integrator cannot do.
@@ -114,10 +126,16 @@ impl Nbody {
             self.integrator() == IntegratorChoice::Hermite,
             self.integrator() == IntegratorChoice::WisdomHolman,
         );
-        let needs_individual = is_hermite
-            && (self.has_extra_forces()
-                || self.collisions.is_some()
-                || self.escape_radius.is_some());
+        let is_leapfrog = self.integrator() == IntegratorChoice::Leapfrog;
+        let has_more_than_gravity =
+            self.has_extra_forces() || self.collisions.is_some() || self.escape_radius.is_some();
+        let needs_individual = is_hermite && has_more_than_gravity;
+        if is_leapfrog && self.steps == Some(Steps::Auto) {
+            let suits = self.initial().count() > FEW
+                && self.least_softening() > 0.0
+                && !has_more_than_gravity;
+            self.steps = Some(if suits { Steps::Individual } else { Steps::Shared });
+        }
         if is_hermite && matches!(self.steps, None | Some(Steps::Auto)) {
             let is_many = self.initial().count() > FEW && self.precision != Precision::Single;
             self.steps =
@@ -136,8 +154,20 @@ impl Nbody {
             ),
             (
                 "steps",
-                !is_hermite && self.steps == Some(Steps::Individual),
-                "only the Hermite integrator has individual steps",
+                is_map && self.steps == Some(Steps::Individual),
+                "only Hermite and leapfrog have individual steps",
+            ),
+            (
+                "steps",
+                is_leapfrog && has_more_than_gravity && self.steps == Some(Steps::Individual),
+                "with collisions, escapes or extra forces, only Hermite has individual steps",
+            ),
+            (
+                "softening_kernel",
+                is_map
+                    && self.softening_range()[1] > 0.0
+                    && (self.has_own_softenings() || self.kernel() == Kernel::Spline),
+                "Wisdom-Holman has only one Plummer softening for all bodies; use hermite",
             ),
             (
                 "steps",
@@ -152,7 +182,7 @@ impl Nbody {
             (
                 "precision",
                 self.needs_double() && self.precision == Precision::Single,
-                "Wisdom-Holman, individual steps, extra forces and ensembles need double precision",
+                "Wisdom-Holman, Hermite's individual steps, extra forces and ensembles need double precision",
             ),
         ];
         Error::at_first("nbody", &faults)
@@ -169,6 +199,7 @@ impl Nbody {
                 rounded(statistics.quickest, 2)
             }
             (IntegratorChoice::Hermite, _) => statistics.dt() * 4.0,
+            _ if self.has_block_leapfrog() => statistics.dt() * 16.0,
             _ => self.leapfrog_dt(),
         }
     }
@@ -178,15 +209,16 @@ impl Nbody {
     fn find_close_pairs(&mut self, dispersion: Option<f64>, is_softening_chosen: bool) {
         let (listed, statistics) = (ListedBodies::of(self.initial()), self.statistics);
         // The softening can be lowered later, in the viewer or on resuming.
-        let softening = if self.softening_hides_rounding() { 0.0 } else { self.softening() };
+        let softening = if self.softening_hides_rounding() { 0.0 } else { self.least_softening() };
         self.statistics.closest_pair =
             listed.closest(device_scale(self).frame.origin, softening, BLURRED);
         if !statistics.is_granular {
             let overall =
                 systems::virial_dispersion(self.g(), statistics.mass, statistics.typical_radius);
             let found = listed.hard_binaries(self.g(), dispersion.unwrap_or(overall));
-            self.statistics.hard_binaries = found
-                .filter(|found| is_softening_chosen || self.softening() <= 0.1 * found.separation);
+            self.statistics.hard_binaries = found.filter(|found| {
+                is_softening_chosen || self.least_softening() <= 0.1 * found.separation
+            });
         }
     }
 
@@ -194,7 +226,7 @@ impl Nbody {
     fn leapfrog_dt(&self) -> f64 {
         let (usual, statistics) = (self.statistics.dt(), &self.statistics);
         let duration =
-            statistics.encounters.brief.map(|passage| passage.duration(self.softening()));
+            statistics.encounters.brief.map(|passage| passage.duration(self.least_softening()));
         let needed = duration.map(|duration| duration * statistics.step_part());
         let needed = needed.filter(|&needed| usual > 3.0 * needed);
         needed.map_or(usual, |needed| rounded(needed.max(usual / MOST_SHORTENING), 2))
@@ -205,14 +237,28 @@ impl Nbody {
     fn suitable_integrator(&self, is_dt_given: bool) -> (IntegratorChoice, Option<&'static str>) {
         let statistics = &self.statistics;
         let is_missed = |passage: Encounter| {
-            statistics.dt() > 3.0 * statistics.step_part() * passage.duration(self.softening())
+            statistics.dt()
+                > 3.0 * statistics.step_part() * passage.duration(self.least_softening())
         };
         let Encounters { briefest, crossing, .. } = statistics.encounters;
         let has_encounters =
             statistics.is_granular && briefest.into_iter().chain(crossing).any(is_missed);
         let wants_accuracy = match self.integrator {
+            _ if self.side().is_some() => return (IntegratorChoice::Leapfrog, None),
             None | Some(IntegratorChoice::Auto) if self.steps == Some(Steps::Individual) => {
-                return (IntegratorChoice::Hermite, Some("the scene asks for individual steps"));
+                let is_smooth = !statistics.is_granular
+                    && !self.is_collisional()
+                    && !self.has_extra_forces()
+                    && !self.has_events();
+                return match is_smooth || self.solver == Method::Tree {
+                    true => (
+                        IntegratorChoice::Leapfrog,
+                        Some("the scene asks for individual steps, and its bodies are softened"),
+                    ),
+                    false => {
+                        (IntegratorChoice::Hermite, Some("the scene asks for individual steps"))
+                    }
+                };
             }
             Some(IntegratorChoice::Auto) if statistics.is_granular => true,
             Some(IntegratorChoice::Auto) | None => {
@@ -224,7 +270,7 @@ impl Nbody {
             }
             Some(given) => return (given, None),
         };
-        let is_free = self.softening() == 0.0
+        let is_free = self.softening_range()[1] == 0.0
             && self.solver != Method::Tree
             && self.precision != Precision::Single
             && self.steps.is_none();
@@ -299,6 +345,7 @@ impl Nbody {
     /// Other GPUs have a slower direct sum, and their figure is an estimate.
     fn suits_tree(&self, tuning: Tuning) -> bool {
         let crossover = match tuning.variant {
+            _ if self.side().is_some() => FEW,
             Variant::Cpu => 4_000,
             Variant::Gpu => 40_000,
             Variant::Nvidia => 60_000,

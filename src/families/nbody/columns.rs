@@ -21,7 +21,10 @@ impl Nbody {
     pub(super) fn initial_table(&self, seed: u64) -> Table {
         let (mut groups, mut firsts) = (Vec::new(), vec![0]);
         for group in 0..self.bodies.len() {
-            groups.push(members(self.initial(), group, seed, usize::MAX));
+            groups.push(match self.lattice(&self.bodies[group]) {
+                Some(lattice) => lattice.bodies(seed),
+                None => members(self.initial(), group, seed, usize::MAX),
+            });
             firsts.push(firsts[group] + groups[group].len());
         }
         let (count, group_of) =

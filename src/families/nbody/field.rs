@@ -49,6 +49,7 @@ impl Nbody {
         let mut nbody = self.measured(position, mass);
         let is_exact = position.len() <= FEW || !nbody.softening_hides_rounding();
         let wants_double = nbody.precision == Precision::Auto && is_exact && on.tuning.has_double;
+        nbody.check_box().and_then(|()| nbody.validate_box(&mut Vec::new()))?;
         nbody.fit(on.tuning, &mut Vec::new())?;
         let found = match wants_double || nbody.precision == Precision::Double {
             true => nbody.evaluate::<f64>(on, position, mass, part),

@@ -3,29 +3,78 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::table::{CodeUnits, Nbody};
+use super::bodies::Bodies;
+use super::cosmology::Spectrum;
+use super::periodic::DENSITY_TOLERANCE;
+use super::softening::OwnSoftening;
+use super::table::{CodeUnits, Nbody, Units};
 use crate::formats::{self, Keep, Request, Snapshot};
 use crate::geometry::{Cuboid, Vec3};
+use crate::particles::units::System;
 use crate::particles::{KIND, RADIUS, SOFTENING};
 use crate::solver::Dynamics;
 use crate::text::{brief, grouped};
 use crate::{Error, Particles, Result};
 
 impl Nbody {
+    /// A cosmological file that the scene says nothing about may be a part cut from a box, which is then isolated.
     pub(super) fn read_groups(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         let files = self.bodies.iter_mut().filter_map(|group| group.file.as_mut());
         files.for_each(|file| *file = folder.join(&file));
-        if self.units.is_none() && self.code_units.is_none() && self.g.is_none() {
+        let (written, said) = (self.clone(), notes.len());
+        self.read_particles(notes)?;
+        let is_unasked =
+            written.cosmology.is_none() && written.box_size.is_none() && self.cosmology.is_some();
+        let mut listed = self.bodies.iter().filter_map(|group| group.listed.as_deref());
+        if is_unasked
+            && !self.system().is_some_and(|it| self.has_cosmic_density(it))
+            && !listed.any(fills_a_cube)
+        {
+            *self = Self { box_size: Some(0.0), ..written };
+            notes.truncate(said);
+            self.read_particles(notes)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the bodies have the universe's mean density, if their numbers are in these units.
+    fn has_cosmic_density(&self, system: System) -> bool {
+        let mass: f64 = self.bodies.iter().map(Bodies::mass).sum();
+        let universe =
+            self.cosmology.as_ref().filter(|it| it.omega_matter.is_some()).zip(self.side());
+        universe.is_some_and(|(it, side)| {
+            (mass / (it.background(system).density(system.g()) * side.powi(3)) - 1.0).abs()
+                <= DENSITY_TOLERANCE
+        })
+    }
+
+    fn read_particles(&mut self, notes: &mut Vec<String>) -> Result<()> {
+        let is_free = self.units.is_none() && self.code_units.is_none() && self.g.is_none();
+        self.take_universe_from_files(notes)?;
+        if is_free && self.cosmology.is_none() {
             notes.extend(self.take_units_from_files());
         }
+        self.take_cosmic_units();
         let (physics, keep) =
             (self.physics(), if self.collisions.is_some() { Keep::Sizes } else { Keep::Labels });
         for group in &mut self.bodies {
             let Some(file) = &group.file else { continue };
-            let (needs_mass, columns) = (group.mass.is_none(), &group.columns);
+            let (needs_mass, columns) =
+                (group.mass.is_none() && physics.cosmology.is_none(), &group.columns);
             let request = Request { physics, needs_mass, columns, keep };
             let snapshot = formats::read(file, request, notes)?;
-            notes.extend(passed_over(&snapshot).map(|note| format!("{}: {note}", file.display())));
+            // A cosmological run's softenings are a part of it, and a file of one runs as it is.
+            let softenings =
+                snapshot.particles.column(SOFTENING).filter(|_| physics.cosmology.is_some());
+            if self.softening.is_none()
+                && softenings.is_some_and(|all| all.iter().all(|&it| it > 0.0))
+            {
+                group.softening.get_or_insert(OwnSoftening::File);
+            }
+            notes.extend(
+                passed_over(&snapshot, group, physics.box_size.is_some())
+                    .map(|note| format!("{}: {note}", file.display())),
+            );
             if keep == Keep::Sizes
                 && group.body_radius.is_none()
                 && snapshot.particles.column(RADIUS).is_none()
@@ -35,7 +84,80 @@ impl Nbody {
             }
             group.listed = Some(Arc::new(snapshot.particles));
         }
+        if is_free && self.cosmology.is_some() {
+            notes.extend(self.find_units_by_density());
+        }
+        self.share_equal_softenings();
         Ok(())
+    }
+
+    /// The forces are quicker with one softening for the scene than with the same one for each body.
+    fn share_equal_softenings(&mut self) {
+        let are_all_listed = self.bodies.iter().all(|group| group.listed_softenings().is_some());
+        if let Some([least, _]) = self
+            .initial()
+            .listed_softenings()
+            .filter(|[least, most]| least == most && are_all_listed)
+        {
+            self.softening = Some(least);
+            self.bodies.iter_mut().for_each(|group| group.softening = None);
+        }
+    }
+
+    pub(super) fn read_spectrum(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+        let Some(cosmology) = &mut self.cosmology else { return Ok(()) };
+        if let Some(file) = &mut cosmology.power_spectrum {
+            *file = folder.join(&file);
+            cosmology.tabulated = Some(Arc::new(Spectrum::read(file, notes)?));
+        }
+        Ok(())
+    }
+
+    /// Gives the scene what it leaves out of the box, the cosmology and the units of its first GADGET file, if either
+    /// of the two is cosmological.
+    fn take_universe_from_files(&mut self, notes: &mut Vec<String>) -> Result<()> {
+        let mut files = self.bodies.iter().filter_map(|group| group.file.as_ref());
+        let header = files
+            .find_map(|file| Some((file.display().to_string(), formats::gadget_physics(file)?)));
+        let Some((file, own)) = header.filter(|_| self.box_size != Some(0.0)) else {
+            return Ok(());
+        };
+        if let Some(header) = own.cosmology.filter(|_| own.box_size.or(self.box_size).is_some()) {
+            let cosmology = self.cosmology.get_or_insert_default();
+            cosmology.complete_from(header);
+            let redshift = brief(header.redshift());
+            if (cosmology.start() / header.scale_factor - 1.0).abs() > 1e-3 {
+                let why = format!("{file} is at the redshift {redshift}; leave this out");
+                return Err(Error::input(format!("nbody.cosmology.start_redshift: {why}")));
+            }
+            notes.push(format!("{file}: it is an expanding box at the redshift {redshift}, and time is its scale factor"));
+        }
+        if self.cosmology.is_some() {
+            if self.units.is_none() && self.g.is_none() {
+                self.code_units = self.code_units.or(own.system.map(CodeUnits::of));
+            }
+            let length =
+                own.system.zip(self.system()).map_or(1.0, |(from, to)| from.cgs()[0] / to.cgs()[0]);
+            self.box_size = self.box_size.or(own.box_size.map(|side| side * length));
+        }
+        Ok(())
+    }
+
+    /// Headers often leave out their units, or whether those are over h. If the bodies have the universe's density
+    /// only in another of the usual ones, the scene takes those, and this returns a note of it.
+    fn find_units_by_density(&mut self) -> Option<String> {
+        let (first, h) = (self.system()?, self.cosmology.as_ref()?.hubble?);
+        let [length, unit_mass, speed] = first.cgs();
+        let is_stated = self.units != Some(Units::GadgetMpc);
+        let other = if is_stated {
+            System::of_cgs([length * h, unit_mass * h, speed])
+        } else {
+            System::GADGET
+        };
+        (!self.has_cosmic_density(first) && self.has_cosmic_density(other)).then(|| {
+            (self.units, self.code_units) = (None, Some(CodeUnits::of(other)));
+            format!("the bodies have the universe's density in the units {other}, with lengths and masses over h, so the scene takes those")
+        })
     }
 
     /// Gives the scene the units of its first GADGET file that states any, and returns a note of that.
@@ -54,7 +176,9 @@ impl Nbody {
 /// Notes of what a file holds that has no bearing on the run.
 fn passed_over(
     Snapshot { particles, time, physics, .. }: &Snapshot,
-) -> impl Iterator<Item = String> {
+    group: &Bodies,
+    is_in_box: bool,
+) -> impl Iterator<Item = String> + use<> {
     let time = (*time != 0.0 && physics.cosmology.is_none()).then(|| {
         format!("its time, {}, is passed over, and the run starts at time 0", brief(*time))
     });
@@ -65,21 +189,22 @@ fn passed_over(
             grouped(count as u64)
         )
     });
-    let softenings = particles.column(SOFTENING).map(|all| {
+    let softenings = particles.column(SOFTENING).filter(|_| group.softening.is_none()).map(|all| {
         let [least, most] = [f64::min, f64::max].map(|pick| all.iter().copied().reduce(pick).unwrap_or(0.0));
         let range = if least == most { brief(most) } else { format!("{} to {}", brief(least), brief(most)) };
-        format!("its softenings, {range}, go to the output, but the forces use one for all bodies, which nbody.softening sets")
+        format!("its softenings, {range}, go to the output, but the forces use nbody.softening unless the group has softening = \"file\"")
     });
     let space = match physics.cosmology {
+        _ if is_in_box => None,
         Some(cosmology) => Some(format!(
-            "it is part of an expanding universe, at the scale factor {}. Gravity here is neither periodic nor expanding, so the bodies start with their peculiar velocities alone, as an isolated system that will collapse",
+            "it is part of an expanding universe, at the scale factor {}. Its bodies are taken as a part of its box and not the whole, so they start with their peculiar velocities alone, as an isolated system that will collapse",
             brief(cosmology.scale_factor)
         )),
         None if fills_a_cube(particles) => Some(
-            "its bodies fill a cube, as those of a periodic box do. Gravity here is never periodic, so the cube is isolated and will collapse".into(),
+            "its bodies fill a cube, as those of a periodic box do. Unless nbody.box gives its side, the cube is isolated and will collapse".into(),
         ),
         None => physics.box_size.map(|size| {
-            format!("its box of side {} is passed over, since gravity here is never periodic", brief(size))
+            format!("its box of side {} is passed over, since only nbody.box makes gravity periodic", brief(size))
         }),
     };
     [time, gas, softenings, space].into_iter().flatten()

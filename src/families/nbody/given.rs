@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::bodies::Bodies;
 use super::models;
 use super::planetary::Planetary;
+use super::softening::OwnSoftening;
 use super::statistics::Statistics;
 use super::table::{IntegratorChoice, Nbody};
 use crate::geometry::Vec3;
@@ -19,7 +20,8 @@ impl Nbody {
             |why: String| Error::input(format!("cannot start from these particles: {why}"));
         let group =
             self.bodies.first_mut().ok_or_else(|| refuse("`nbody.bodies` is empty".into()))?;
-        let bodies = bodies.completed(group.mass.map(|_| 1.0)).map_err(refuse)?;
+        let is_weighed = group.mass.is_some() || self.cosmology.is_some();
+        let bodies = bodies.completed(is_weighed.then_some(1.0)).map_err(refuse)?;
         for column in &bodies.columns {
             match column.name.as_str() {
                 KIND => column
@@ -49,7 +51,9 @@ impl Nbody {
     pub(super) fn with_only(&self, bodies: Particles) -> Self {
         // Whether any group feels a force of its own bears on what is learnt.
         let beta = self.has_group_forces().then_some(0.0);
-        let group = Bodies { listed: Some(Arc::new(bodies)), beta, ..Bodies::default() };
+        let softening = (self.has_own_softenings() && bodies.column(SOFTENING).is_some())
+            .then_some(OwnSoftening::File);
+        let group = Bodies { listed: Some(Arc::new(bodies)), beta, softening, ..Bodies::default() };
         Self { bodies: vec![group], ..self.clone() }
     }
 
@@ -61,6 +65,11 @@ impl Nbody {
         mut time: Time,
         now: f64,
     ) -> Result<()> {
+        if self.cosmology.is_some() {
+            return Err(Error::input(
+                "an expanding box's bodies and their masses are fixed, since they are its mean density",
+            ));
+        }
         let (count, bodies) = (bodies.len(), self.particles_in(bodies, &[])?);
         let ids = bodies.id.clone();
         let mut whole = self.with_only(bodies);

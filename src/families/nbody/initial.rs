@@ -32,6 +32,13 @@ impl InitialConditions<'_> {
         }
         heaviest.1
     }
+
+    /// The least and the greatest softening that any group takes from its file.
+    pub fn listed_softenings(&self) -> Option<[f64; 2]> {
+        let all = self.bodies.iter().filter_map(Bodies::listed_softenings).flatten().copied();
+        Some([all.clone().reduce(f64::min)?, all.reduce(f64::max)?])
+    }
+
     pub fn count(&self) -> usize {
         self.bodies.iter().map(Bodies::count).sum()
     }

@@ -1,4 +1,4 @@
-//! What bodies bring from their files that no force looks at: their kinds, softenings and ids.
+//! What bodies bring from their files, and take to the output: their kinds, softenings and ids.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,15 +24,17 @@ impl Labels {
         };
         Self {
             kind: any(|listed| listed.column(KIND).is_some()),
-            softening: any(|listed| listed.column(SOFTENING).is_some()),
+            softening: any(|listed| listed.column(SOFTENING).is_some())
+                || groups.iter().any(|group| group.softening.is_some()),
             source_id: any(|listed| !listed.source_id.is_empty()),
         }
     }
 
-    pub fn declare(self, store: &mut ParticleStore, layout: &mut Layout) {
+    /// Softenings that the forces use are declared with the bodies' other numbers, and not here.
+    pub fn declare(self, store: &mut ParticleStore, layout: &mut Layout, uses_softenings: bool) {
         let fields = [
             (self.kind, KIND, Scalar::Uchar, NUMBER),
-            (self.softening, SOFTENING, Scalar::Double, LENGTH),
+            (self.softening && !uses_softenings, SOFTENING, Scalar::Double, LENGTH),
             (self.source_id, SOURCE_ID, Scalar::Ulong, NUMBER),
         ];
         for (_, name, scalar, dimension) in fields.into_iter().filter(|field| field.0) {

@@ -4,10 +4,12 @@ mod bodies;
 mod body_arrays;
 mod choices;
 mod columns;
+mod cosmology;
 mod encounters;
 mod ensemble;
 mod environment;
 mod events;
+mod ewald;
 mod external_potential;
 mod extra_forces;
 mod field;
@@ -21,13 +23,16 @@ mod models;
 mod orbit;
 mod painting;
 mod pairs;
+mod periodic;
 mod planetary;
 mod potential_formulas;
 mod real;
 pub mod reference;
 mod report;
 mod scale;
+mod softening;
 mod solver;
+mod split;
 mod statistics;
 mod system;
 mod systems;
@@ -49,18 +54,18 @@ use crate::geometry::{Cuboid, Vec3};
 use crate::numeric::apportion;
 use crate::particles::{DARK, KIND, Particle, SOFTENING, Table, units};
 use crate::solver::{
-    Appearance, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting, Solver,
-    SolverContext, Time, measure, measures,
+    Analysis, Appearance, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting,
+    Solver, SolverContext, Time, measure, measures,
 };
 use crate::text::{brief, grouped};
-use crate::{Error, Result};
+use crate::{Column, Error, Particles, Result};
 use bodies::Bodies;
 use ensemble::EnsembleSolver;
 use models::Masses;
 use orbit::Reference;
 use solver::NbodySolver;
 use statistics::Statistics;
-use table::{IntegratorChoice, Method, Precision, word};
+use table::{IntegratorChoice, Method, Precision, Steps, word};
 
 impl Nbody {
     /// The energy and the kinetic energy, less that of the bodies' common motion.
@@ -154,7 +159,12 @@ impl Dynamics for Nbody {
 
     fn physics(&self) -> Physics {
         let (system, softening) = (self.system(), self.softening.unwrap_or(0.0));
-        Physics { system, g: Some(self.g()), softening, ..Physics::default() }
+        let cosmology = self.cosmology.as_ref().map(|it| it.at(it.start()));
+        Physics { system, g: Some(self.g()), softening, box_size: self.side(), cosmology }
+    }
+
+    fn start_time(&self) -> f64 {
+        self.cosmology.as_ref().map_or(0.0, |it| it.start())
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {
@@ -194,23 +204,27 @@ impl Dynamics for Nbody {
             let why = "there are no bodies; add [[nbody.bodies]] with a `file` or a `model`";
             return Err(Error::at_key("nbody.bodies", why));
         }
+        self.check_box()?;
         if let Some(ensemble) = self.ensemble.clone() {
             return self
                 .check_parts()
                 .and_then(|()| self.resolve_ensemble(&ensemble, seed, time, notes));
         }
         self.resolve_parts()?;
+        if self.cosmology.is_some() {
+            return self.choose_for_expansion(time, notes);
+        }
         let sample = models::sample(self.initial(), seed);
         self.choose_stepping(&sample, time, notes)
     }
 
     fn validate(&self, time: &Time, warnings: &mut Vec<String>) -> Result<()> {
-        self.validate_stepping(time, warnings)
+        self.validate_box(warnings).and_then(|()| self.validate_stepping(time, warnings))
     }
 
     fn fit(&mut self, tuning: Tuning, warnings: &mut Vec<String>) -> Result<()> {
         if self.needs_double() && !tuning.has_double {
-            let why = "this device has no double precision, which Wisdom-Holman, individual steps, extra forces and ensembles need; choose another with --device, or set nbody.precision=single";
+            let why = "this device has no double precision, which Wisdom-Holman, Hermite's individual steps, extra forces and ensembles need; choose another with --device, or set nbody.precision=single";
             return Err(Error::at_key("nbody.integrator", why));
         } else if self.precision == Precision::Double && !tuning.has_double {
             let why = "this device has no double precision; choose another with --device, or set nbody.precision=single";
@@ -226,7 +240,7 @@ impl Dynamics for Nbody {
     }
 
     fn is_reversible(&self) -> bool {
-        true
+        self.cosmology.is_none()
     }
 
     fn usual_value(&self, column: &str) -> f64 {
@@ -269,12 +283,19 @@ impl Dynamics for Nbody {
 impl InputFiles for Nbody {
     fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         self.read_user_force(folder)?;
+        self.read_spectrum(folder, notes)?;
         self.read_groups(folder, notes)
     }
 
     fn files(&self) -> Vec<&Path> {
         let source = self.force.as_ref().map(|force| force.source.as_path());
-        self.bodies.iter().filter_map(|group| group.file.as_deref()).chain(source).collect()
+        let spectrum = self.cosmology.as_ref().and_then(|it| it.power_spectrum.as_deref());
+        self.bodies
+            .iter()
+            .filter_map(|group| group.file.as_deref())
+            .chain(source)
+            .chain(spectrum)
+            .collect()
     }
 
     fn input_summary(&self) -> serde_json::Value {
@@ -312,6 +333,14 @@ impl Appearance for Nbody {
             Quantity::new("radius", &unit(units::LENGTH), [visible_radius, 0.0], Palette::Stars),
             Quantity::new("eccentricity", "", [0.0, 1.0], Palette::Stars),
         ];
+        if let Some(side) = self.side() {
+            let density =
+                Quantity::new("density", "log10 of the mean", [-0.7, 2.5], Palette::Magma);
+            let quantities = std::iter::once(density).chain(quantities.into_iter().take(2));
+            let bounds = Cuboid::around(Vec3::repeat(side / 2.0), side / 2.0);
+            let look = Look::glowing(bounds, shown.sum(), quantities.collect());
+            return Look { points: self.count(), outlines: vec![bounds], leap: side / 2.0, ..look };
+        }
         // A small system that orbits far out in a potential would soon leave a frame of its own.
         let host = self.potential.first().map(|potential| Vec3::from(potential.position));
         let orbit = host.map(|host| (host, 1.3 * (host - Vec3::from(centre)).norm()));
@@ -330,6 +359,9 @@ impl Appearance for Nbody {
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
         let budget = 5e7 * cores as f64 / f64::from(time.substeps);
+        if self.side().is_some() {
+            return 4096 * cores;
+        }
         let by_direct =
             (budget * self.count() as f64 / self.statistics.massive.max(1) as f64).sqrt();
         let by_tree = if self.solver == Method::Direct { 0.0 } else { budget / 8000.0 };
@@ -341,7 +373,7 @@ impl Reporting for Nbody {
     fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
         let steps = self
             .steps
-            .filter(|_| self.integrator() == IntegratorChoice::Hermite)
+            .filter(|_| self.integrator() != IntegratorChoice::WisdomHolman)
             .map(|steps| ("steps", word(steps)));
         let members = self.ensemble.as_ref().map(|it| ("members", grouped(it.members() as u64)));
         let reason = self.reason.map(|reason| ("chosen because", reason.into()));
@@ -351,13 +383,36 @@ impl Reporting for Nbody {
             ("precision", word(self.precision)),
             ("integrator", word(self.integrator())),
         ];
-        let last = [
-            ("G", brief(self.g())),
-            ("softening", brief(self.softening())),
-            ("total mass", brief(self.statistics.mass)),
-            ("half-mass radius", brief(self.statistics.half_mass_radius)),
-        ];
+        let [least, most] = self.softening_range().map(brief);
+        let range = if least == most { most } else { format!("{least} to {most}") };
+        let kernel = self.softening_kernel.map(|kernel| ("softening kernel", word(kernel)));
+        let last = [("G", brief(self.g())), ("softening", range)].into_iter().chain(kernel);
+        let size = match self.side().zip(self.split()) {
+            Some((side, split)) => {
+                ("box", format!("{}, with a mesh of {}³", brief(side), split.cells))
+            }
+            None => ("half-mass radius", brief(self.statistics.half_mass_radius)),
+        };
+        let universe = self.physics().cosmology.map(|it| {
+            let [matter, lambda, h, z] =
+                [it.omega_matter, it.omega_lambda, it.hubble, it.redshift()].map(brief);
+            ("cosmology", format!("Ωm = {matter}, ΩΛ = {lambda}, h = {h}, from z = {z}"))
+        });
+        let last = last.chain([("total mass", brief(self.statistics.mass)), size]).chain(universe);
         first.into_iter().chain(reason).chain(steps).chain(members).chain(last).collect()
+    }
+
+    fn analyses(&self) -> Vec<Analysis> {
+        self.side().map_or(Vec::new(), |_| vec![Analysis::Power, Analysis::Halos])
+    }
+
+    fn analyse(&self, analysis: Analysis, bodies: &Particles) -> Option<Vec<Column>> {
+        Some(match analysis {
+            Analysis::Power => cosmology::power_spectrum(bodies, self.side()?),
+            Analysis::Halos => {
+                cosmology::halos(bodies, self.side()?, self.linking_length.unwrap_or(0.2))
+            }
+        })
     }
 
     fn has_events(&self) -> bool {
@@ -367,6 +422,18 @@ impl Reporting for Nbody {
     fn review(&self, first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
         if self.ensemble.is_some() || !self.conserves_energy() {
             return Vec::new();
+        }
+        if self.cosmology.is_some() {
+            let size = measure(last, "potential").abs().max(measure(last, "kinetic"))
+                / (1.0 + measure(last, "redshift"));
+            let drift = (measure(last, "layzer_irvine") - measure(first, "layzer_irvine")) / size;
+            if drift.abs() > 0.02 {
+                let (percent, advice) = (brief(100.0 * drift), self.blow_up_advice());
+                warnings.push(format!(
+                    "the energy strayed from Layzer and Irvine's equation by {percent}%; {advice}"
+                ));
+            }
+            return measures([("energy drift", drift)]);
         }
         let ([before, kinetic], [after, _]) =
             (self.internal_energies(first), self.internal_energies(last));
@@ -398,6 +465,12 @@ impl Reporting for Nbody {
             }
             IntegratorChoice::WisdomHolman => {
                 "shorten the sub-interval with --dt, set nbody.collisions if bodies collide, or set nbody.integrator=hermite"
+            }
+            _ if self.steps == Some(Steps::Individual) => {
+                "lower nbody.step_accuracy, shorten the sub-interval with --dt, or raise nbody.softening"
+            }
+            _ if self.side().is_some() => {
+                "shorten the sub-interval with --dt, raise nbody.softening, or set nbody.steps=individual"
             }
             _ => {
                 "shorten the sub-interval with --dt, raise nbody.softening, or set nbody.integrator=hermite"

@@ -3,6 +3,7 @@
 use super::body_arrays::BodyArrays;
 use super::forces::{FieldPart, Shapes};
 use super::real::Real;
+use super::split::SIDE;
 use super::table::Nbody;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value};
@@ -16,6 +17,8 @@ pub struct Painting {
     buffer: Buffer<f32>,
     /// The least radius that a model's bodies start with. Larger bodies are drawn larger.
     usual_radius: Option<f64>,
+    /// In a box, 1 over the short-range potential that the mean density has.
+    per_depth: f64,
     program: Program,
 }
 
@@ -29,6 +32,10 @@ impl Painting {
         Self {
             sizes: nbody.bodies.iter().map(|group| group.size as f32).collect(),
             buffer: layout.scratch("sizes", nbody.bodies.len()),
+            per_depth: bodies.split.map_or(0.0, |split| {
+                SIDE.powi(3) * bodies.scale.mass
+                    / (bodies.g * nbody.statistics.mass * split.short_range_volume())
+            }),
             usual_radius: radii
                 .filter(|&radius| radius > 0.0 && nbody.collisions.is_some())
                 .reduce(f64::min),
@@ -52,7 +59,10 @@ impl Painting {
         let (BodyArrays { position_mass, velocity, radius, .. }, length) =
             (bodies, scale.frame.length);
         let Coloring { quantity, frame, .. } = canvas.coloring;
-        let unit = [scale.speed().abs(), 1.0, length, 1.0][quantity];
+        let unit = match bodies.split {
+            Some(_) => [1.0, scale.speed().abs(), 1.0][quantity],
+            None => [scale.speed().abs(), 1.0, length, 1.0][quantity],
+        };
         let (primary, g) = (Value(bodies.primary as u32), Value(bodies.g as f32));
         let centre = Value(float4(scale.frame.enter(frame.origin), 0.0));
         let frame_velocity = Value(float4(scale.velocity / scale.speed(), 0.0));
@@ -73,6 +83,9 @@ impl Painting {
                 &frame_velocity,
                 &primary,
                 &g,
+                &bodies.field,
+                &bodies.long_range,
+                &Value(self.per_depth as f32),
             ],
         )
     }

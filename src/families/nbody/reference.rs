@@ -1,11 +1,15 @@
 //! Gravity in plain double precision, pair by pair.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
+use super::ewald::Ewald;
 use super::table::Nbody;
 use crate::Particles;
 use crate::geometry::Vec3;
-use crate::particles::Particle;
+use crate::numeric::quantile;
+use crate::particles::{Particle, SOFTENING};
 use crate::primitives::random::Draws;
 
 /// What all the other bodies, and the fixed potentials, do to one.
@@ -17,58 +21,88 @@ pub struct Field {
     pub gross: f64,
 }
 
-impl Field {
-    /// Adds the field of the `sources`, which are numbered from `first`, at the body `target`.
-    fn add(
-        &mut self,
-        nbody: &Nbody,
-        (first, sources): (usize, &[Particle]),
-        target: usize,
-        at: Vec3,
-    ) {
-        let (g, soft2) = (nbody.g(), nbody.softening().powi(2));
-        for (_, source) in
-            (first..).zip(sources).filter(|(j, body)| *j != target && body.mass > 0.0)
-        {
-            let d = source.position - at;
-            let r = (d.norm_squared() + soft2).sqrt();
-            let strength = g * source.mass / (r * r * r);
-            self.acceleration += strength * d;
-            self.gross += strength * r;
-            self.potential -= strength * (r * r);
+/// Some bodies, ready to give the field at any of them.
+pub struct Sources<'a> {
+    nbody: &'a Nbody,
+    bodies: &'a [Particle],
+    /// Each body's, if they differ.
+    softenings: Option<Vec<f64>>,
+    ewald: Option<Ewald>,
+}
+
+impl<'a> Sources<'a> {
+    /// Without `softenings`, the bodies must be the groups' in order.
+    pub fn new(nbody: &'a Nbody, bodies: &'a [Particle], softenings: Option<&[f64]>) -> Self {
+        let of_groups = nbody.bodies.iter().flat_map(|group| {
+            std::iter::repeat_n(
+                group.shared_softening(nbody.softening()).unwrap_or(f64::NAN),
+                group.count(),
+            )
+        });
+        let softenings = nbody
+            .has_own_softenings()
+            .then(|| softenings.map_or_else(|| of_groups.collect(), Vec::from));
+        Self { nbody, bodies, softenings, ewald: nbody.side().map(|side| Ewald::of(bodies, side)) }
+    }
+
+    /// Adds the field of some of the bodies at the body `target`.
+    fn add(&self, field: &mut Field, sources: Range<usize>, target: usize) {
+        let (g, kernel, shared) = (self.nbody.g(), self.nbody.kernel(), self.nbody.softening());
+        for source in sources.filter(|&j| j != target && self.bodies[j].mass > 0.0) {
+            let d = self.bodies[source].position - self.bodies[target].position;
+            let d = self.ewald.as_ref().map_or(d, |ewald| ewald.nearest_image(d));
+            let (r, softenings) = (
+                d.norm(),
+                self.softenings.as_ref().map_or([shared; 2], |each| [each[source], each[target]]),
+            );
+            let (whole, gm) = (kernel.law(softenings, r), g * self.bodies[source].mass);
+            let smooth = self.ewald.as_ref().map_or([0.0; 2], |ewald| ewald.smooth_law(r));
+            field.acceleration += gm * (whole[1] - smooth[1]) * d;
+            field.gross += gm * whole[1] / whole[0];
+            field.potential -= gm * (whole[0] - smooth[0]);
         }
+    }
+
+    /// The targets take each block of the bodies in turn, while it is in the cache.
+    pub fn fields_at(&self, targets: &[usize]) -> Vec<Field> {
+        const BLOCK: usize = 2048;
+        let start = |&target: &usize| match &self.ewald {
+            Some(ewald) => {
+                let (g, (pull, potential)) =
+                    (self.nbody.g(), ewald.smooth_field(&self.bodies[target]));
+                Field { acceleration: g * pull, potential: g * potential, gross: 0.0 }
+            }
+            None => external_field(self.nbody, self.bodies[target].position),
+        };
+        let mut fields: Vec<_> = targets.iter().map(start).collect();
+        for first in (0..self.bodies.len()).step_by(BLOCK) {
+            for (field, &target) in fields.iter_mut().zip(targets) {
+                self.add(field, first..self.bodies.len().min(first + BLOCK), target);
+            }
+        }
+        fields
     }
 }
 
 pub fn field_at(nbody: &Nbody, bodies: &[Particle], target: usize) -> Field {
-    fields_at(nbody, bodies, &[target])[0]
+    Sources::new(nbody, bodies, None).fields_at(&[target])[0]
 }
 
-/// The same for several targets, which take each block of the bodies in turn while it is in the cache.
-pub fn fields_at(nbody: &Nbody, bodies: &[Particle], targets: &[usize]) -> Vec<Field> {
-    const BLOCK: usize = 2048;
-    let positions = targets.iter().map(|&target| bodies[target].position);
-    let mut fields: Vec<_> = positions.map(|at| external_field(nbody, at)).collect();
-    for block in (0..).step_by(BLOCK).zip(bodies.chunks(BLOCK)) {
-        for (field, &target) in fields.iter_mut().zip(targets) {
-            field.add(nbody, block, target, bodies[target].position);
-        }
-    }
-    fields
-}
-
-/// The relative errors in the accelerations of a sample of the bodies that a solver has given.
+/// The errors in the accelerations of a sample of the bodies that a solver has given. Each is relative to the body's own
+/// acceleration or, in a box, to the median one.
 pub fn sampled_errors(nbody: &Nbody, found: &Particles) -> Vec<f64> {
     let bodies: Vec<_> = found.iter().collect();
     let draw = |k| (Draws::new(0, 0, k).uniform() * bodies.len() as f64) as usize;
-    let sample: Vec<_> =
-        (0..if bodies.len() <= 20_000_000 { 1024 } else { 128 }).map(draw).collect();
-    let exact = sample
-        .par_chunks(8)
-        .flat_map_iter(|some| fields_at(nbody, &bodies, some).into_iter().zip(some));
-    let errors = exact.map(|(Field { acceleration, .. }, &body)| {
+    let most = if nbody.side().is_some() { 1_000_000 } else { 20_000_000 };
+    let sample: Vec<_> = (0..if bodies.len() <= most { 1024 } else { 128 }).map(draw).collect();
+    let sources = Sources::new(nbody, &bodies, found.column(SOFTENING));
+    let exact: Vec<_> =
+        sample.par_chunks(8).flat_map_iter(|some| sources.fields_at(some)).collect();
+    let typical =
+        nbody.side().map(|_| quantile(exact.iter().map(|it| it.acceleration.norm()), 0.5));
+    let errors = exact.iter().zip(sample).map(|(Field { acceleration, .. }, body)| {
         let miss = Vec3::from_fn(|axis, _| found.columns[axis].values[body]) - acceleration;
-        miss.norm() / acceleration.norm().max(f64::MIN_POSITIVE)
+        miss.norm() / typical.unwrap_or(acceleration.norm()).max(f64::MIN_POSITIVE)
     });
     errors.collect()
 }

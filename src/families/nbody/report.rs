@@ -9,7 +9,7 @@ use crate::Result;
 use crate::compute::{Compute, Layout, Program, Tuning, Value};
 use crate::geometry::{Vec3, float4};
 use crate::primitives::Reduce;
-use crate::solver::{Measures, measures};
+use crate::solver::{Measures, measure, measures};
 
 /// The Lagrangian radii, and the part of the mass within each.
 const RADII: [(&str, f64); 5] =
@@ -27,6 +27,24 @@ pub fn bulk_energy(nbody: &Nbody, momentum: Vec3) -> f64 {
     } else {
         0.0
     }
+}
+
+/// Turns the comoving potential energy into the peculiar one at the scale factor `a`, and adds the redshift and the
+/// constant of Layzer and Irvine's equation. `integral` is that of the kinetic energy over the scale factor.
+pub fn in_expanding_box(all: &mut Measures, a: f64, integral: f64) {
+    let (kinetic, potential) = (measure(all, "kinetic"), measure(all, "potential") / a);
+    for (name, value) in all.iter_mut() {
+        *value = match name.as_str() {
+            "energy" => kinetic + potential,
+            "potential" => potential,
+            "virial_ratio" => *value * a,
+            _ => *value,
+        };
+    }
+    all.extend(measures([
+        ("redshift", 1.0 / a - 1.0),
+        ("layzer_irvine", a * (kinetic + potential) + integral),
+    ]));
 }
 
 pub struct Report {

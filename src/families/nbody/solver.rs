@@ -12,20 +12,22 @@ use super::integrators::{self, Integrator};
 use super::painting::{Painting, motion};
 use super::real::Real;
 use super::reference;
-use super::report::Report;
+use super::report::{Report, in_expanding_box};
 use super::system::System;
 use super::table::{Collisions, Nbody};
 use crate::compute::{Compute, Layout};
 use crate::particles::units::POTENTIAL;
 use crate::particles::{PARTICLES, Scale, State, Table, TypedColumn};
+use crate::primitives::ParticleStore;
 use crate::solver::{
-    Canvas, Clock, Interactive, Measures, Motion, Observables, Reporting, Solver, SolverContext,
-    Stir, Stride, has_reached, measures,
+    Canvas, Clock, Dynamics, Interactive, Measures, Motion, Observables, Reporting, Solver,
+    SolverContext, Stir, Stride, has_reached, measures,
 };
 use crate::{Column, Error, Particles, Result};
 
-/// The portable state's tables of what the forces remember, and of the events so far.
+/// The portable state's tables of what the forces remember, of the expansion, and of the events so far.
 const GRAVITY: &str = "gravity";
+const EXPANSION: &str = "expansion";
 const EVENTS: &str = "events";
 
 pub struct NbodySolver<R> {
@@ -94,6 +96,15 @@ impl<R: Real> NbodySolver<R> {
         self.system.bodies.store.read(on, &self.scale())
     }
 
+    /// The stores that it has besides the bodies', with the names of their tables.
+    fn other_stores(&self) -> impl Iterator<Item = (&'static str, &ParticleStore)> {
+        let stores = [
+            (GRAVITY, self.system.forces.memory()),
+            (EXPANSION, self.integrator.expansion_record()),
+        ];
+        stores.into_iter().filter_map(|(name, store)| Some((name, store?)))
+    }
+
     /// The events of the last stride, with the time that had passed at each.
     fn unread_events(&mut self, on: &Compute) -> Result<Vec<Event>> {
         let (System { environment, bodies, .. }, dt) = (&self.system, self.context.time.fixed_dt());
@@ -152,9 +163,10 @@ impl<R: Real> Solver for NbodySolver<R> {
         1
     }
 
-    /// Only the shared Hermite step has a clock of its own, with more digits than the portable one.
+    /// Only the shared Hermite step has a clock of its own, with more digits than the portable one. A box's unit
+    /// of length is no power of two, so converting rounds a double.
     fn has_exact_state(&self) -> bool {
-        !self.nbody.has_shared_hermite_step()
+        !self.nbody.has_shared_hermite_step() && !(R::IS_DOUBLE && self.nbody.side().is_some())
     }
 
     fn compile(&mut self, on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
@@ -172,7 +184,7 @@ impl<R: Real> Solver for NbodySolver<R> {
 
     fn start(&mut self, on: &Compute) -> Result<()> {
         let bodies = self.nbody.initial_table(self.context.seed);
-        self.load(on, State::of([(PARTICLES, bodies)]), Clock::default())
+        self.load(on, State::of([(PARTICLES, bodies)]), Clock::starting_at(self.nbody.start_time()))
     }
 
     fn state(&self, on: &Compute) -> Result<State> {
@@ -183,8 +195,9 @@ impl<R: Real> Solver for NbodySolver<R> {
         if !self.integrator.keeps_field() {
             ["ax", "ay", "az"].into_iter().for_each(|name| bodies.remove(name));
         }
-        let memory = self.system.forces.memory().map(|store| store.read(on, &self.scale()));
-        let memory = memory.transpose()?.map(|table| (GRAVITY, table));
+        let memory =
+            self.other_stores().map(|(name, store)| Ok((name, store.read(on, &self.scale())?)));
+        let memory = memory.collect::<Result<Vec<_>>>()?;
         let events = self.nbody.has_events().then(|| (EVENTS, events::to_table(&self.events)));
         Ok(State::of([(PARTICLES, bodies)].into_iter().chain(memory).chain(events)))
     }
@@ -201,11 +214,11 @@ impl<R: Real> Solver for NbodySolver<R> {
         self.resume(on, clock)?;
         let System { bodies, forces, .. } = &self.system;
         bodies.store.write(on, &table, &self.scale())?;
-        match (forces.memory(), state.table(GRAVITY)) {
-            (Some(store), Ok(table)) => store.write(on, table, &self.scale())?,
-            (Some(store), Err(_)) => store.fill_up(on)?,
-            (None, _) => {}
-        }
+        bodies.soften(on, &self.nbody)?;
+        self.other_stores().try_for_each(|(name, store)| match state.table(name) {
+            Ok(table) => store.write(on, table, &self.scale()),
+            Err(_) => store.fill_up(on),
+        })?;
         self.integrator.set_clock(on, &self.system, clock)?;
         if self.integrator.keeps_field() && !bodies.store.has_every_field_in(&table) {
             self.refresh_rates(on)
@@ -216,12 +229,12 @@ impl<R: Real> Solver for NbodySolver<R> {
         }
     }
 
-    fn continue_from(&mut self, _on: &Compute, former: &mut dyn Solver) -> Result<()> {
+    fn continue_from(&mut self, on: &Compute, former: &mut dyn Solver) -> Result<()> {
         if let Some(former) = (former as &mut dyn Any).downcast_mut::<Self>() {
             self.events = std::mem::take(&mut former.events);
             self.system.bodies.primary = former.system.bodies.primary;
         }
-        Ok(())
+        self.system.bodies.soften(on, &self.nbody)
     }
 
     fn refresh_rates(&mut self, on: &Compute) -> Result<()> {
@@ -270,6 +283,10 @@ impl<R: Real> Observables for NbodySolver<R> {
     fn measures(&self, on: &Compute) -> Result<Measures> {
         self.system.forces.find_potentials(on, &self.system.bodies)?;
         let mut all = self.report.measures(on, &self.nbody, &self.system, self.passed())?;
+        if let Some(record) = self.integrator.expansion_record() {
+            let integral = record.read(on, &self.scale())?.column("integral")?.get(0);
+            in_expanding_box(&mut all, self.clock.date(&self.context.time), integral);
+        }
         if self.nbody.has_events() {
             let left = self.system.bodies.len()
                 - self.events.iter().filter(|it| it.removes_a_body()).count();
@@ -285,7 +302,7 @@ impl<R: Real> Observables for NbodySolver<R> {
 
     fn interactions(&self) -> Option<f64> {
         let System { bodies, forces, .. } = &self.system;
-        (forces.is_direct && self.integrator.keeps_field())
+        (forces.is_direct && self.integrator.keeps_field() && !self.nbody.has_block_leapfrog())
             .then(|| bodies.len() as f64 * bodies.sources as f64)
     }
 
@@ -297,6 +314,9 @@ impl<R: Real> Observables for NbodySolver<R> {
 
 impl<R: Real> Interactive for NbodySolver<R> {
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
+        if self.system.bodies.split.is_some() {
+            self.system.forces.find_potentials(on, &self.system.bodies)?;
+        }
         self.painting.paint(on, canvas, &self.system.bodies, self.scale())
     }
 

@@ -53,6 +53,8 @@ pub struct Statistics {
     /// The id of the heaviest body.
     pub primary: usize,
     pub labels: Labels,
+    /// The least and the greatest softening that any group takes from its file.
+    pub listed_softenings: Option<[f64; 2]>,
     /// How many bodies there are, once a program has changed that from the groups' counts.
     pub changed_count: Option<usize>,
     /// The point that a camera should look at, if that is not `centre`.
@@ -232,6 +234,7 @@ impl Statistics {
             massive,
             is_granular,
             labels: Labels::of(initial.bodies),
+            listed_softenings: initial.listed_softenings(),
             primary: initial.heaviest(),
             farthest: listed.fold(farthest, f64::max),
             half_mass_radius: weighted_quantile(

@@ -7,9 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
+use super::cosmology::Cosmology;
 use super::external_potential::ExternalPotential;
 use super::initial::InitialConditions;
 use super::orbit::Reference;
+use super::softening::Kernel;
+use super::split::Split;
 use super::statistics::Statistics;
 use super::variations::Ensemble;
 use crate::formats::Physics;
@@ -28,11 +31,22 @@ pub struct Nbody {
     #[serde(rename = "G")]
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub g: Option<f64>,
-    /// Plummer's softening length. The default is 0 for a few bodies, and otherwise follows from
-    /// their number and spread.
+    /// The softening length, as Plummer's kernel has it. The default is 0 for a few bodies, a fortieth of
+    /// their mean spacing in an expanding box, and otherwise follows from their number and spread.
     #[schemars(extend("live" = true))]
     #[schemars(range(min = 0), extend("unit" = "length"))]
     pub softening: Option<f64>,
+    /// The shape of the softening. The default is "plummer", or "spline" in an expanding box.
+    pub softening_kernel: Option<Kernel>,
+    /// The side of a periodic cube with a corner at the origin, whose mean density is taken away. The default
+    /// is open space, or the box of a cosmological GADGET file. 0 makes such a file an isolated system.
+    #[serde(rename = "box")]
+    #[schemars(range(min = 0, max = 1e100), extend("unit" = "length"))]
+    pub box_size: Option<f64>,
+    pub cosmology: Option<Cosmology>,
+    /// In a box, bodies closer than this part of their mean spacing are in one halo. The default is 0.2.
+    #[schemars(range(min = 0.01, max = 0.5), extend("live" = true))]
+    pub linking_length: Option<f64>,
     /// How forces are summed.
     pub solver: Method,
     /// The tree keeps the median relative error in the bodies' accelerations below this.
@@ -44,8 +58,13 @@ pub struct Nbody {
     /// How time is stepped. The default is leapfrog. Without `time.dt`, it is as for "auto" wherever
     /// leapfrog could not follow the orbits.
     pub integrator: Option<IntegratorChoice>,
-    /// Whether Hermite gives each body its own time step. The default is "auto".
+    /// Whether each body has its own time step. The default is "auto" with Hermite or in an expanding box, and
+    /// otherwise "shared".
     pub steps: Option<Steps>,
+    /// With leapfrog, an individual step is at most the square root of twice this times the body's softening
+    /// over its acceleration. The default is 0.01.
+    #[schemars(range(min = 1e-6, max = 1), extend("live" = true))]
+    pub step_accuracy: Option<f64>,
     /// Hermite's accuracy: a sub-interval is this to the power 1/4 of the shortest time in which
     /// any pair orbits or passes. Individual steps shrink in the same proportion.
     #[schemars(extend("live" = true))]
@@ -98,11 +117,16 @@ impl Default for Nbody {
             code_units: None,
             g: None,
             softening: None,
+            softening_kernel: None,
+            box_size: None,
+            cosmology: None,
+            linking_length: None,
             solver: Method::Auto,
             accuracy: 2e-4,
             precision: Precision::Auto,
             integrator: None,
             steps: None,
+            step_accuracy: None,
             tolerance: 1e-10,
             relativity: false,
             oblateness: None,
@@ -142,6 +166,8 @@ pub enum Units {
     Si,
     /// GADGET's usual ones: kiloparsecs, 10¹⁰ solar masses, and kilometres a second.
     Gadget,
+    /// The same, with megaparsecs. An expanding box has these by default.
+    GadgetMpc,
 }
 
 /// The equatorial bulge of the heaviest body, whose pole is z.
@@ -204,6 +230,7 @@ impl Units {
             Self::PcMyrMsun => Some(System::PC_MYR_MSUN),
             Self::Si => Some(System::SI),
             Self::Gadget => Some(System::GADGET),
+            Self::GadgetMpc => Some(System::GADGET_MPC),
         }
     }
 
@@ -252,11 +279,12 @@ pub enum IntegratorChoice {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Steps {
-    /// Individual for more than 64 bodies, and with collisions, escapes or extra forces.
+    /// Individual for more than 64 bodies, if leapfrog's are all softened. With collisions, escapes or extra
+    /// forces, individual for Hermite and shared for leapfrog.
     Auto,
     /// One for all the bodies.
     Shared,
-    /// Each body's own, with binaries integrated apart. All are in step at the end of each `time.dt`.
+    /// Each body's own, and Hermite integrates binaries apart. All are in step at the end of each `time.dt`.
     Individual,
 }
 
@@ -291,7 +319,8 @@ impl Nbody {
     /// Whether its kernels exist only in double precision.
     pub fn needs_double(&self) -> bool {
         self.integrator() == IntegratorChoice::WisdomHolman
-            || self.steps == Some(Steps::Individual)
+            || self.integrator() == IntegratorChoice::Hermite
+                && self.steps == Some(Steps::Individual)
             || self.has_extra_forces()
             || self.ensemble.is_some()
     }
@@ -305,6 +334,42 @@ impl Nbody {
 
     pub fn softening(&self) -> f64 {
         self.softening.expect("resolving a scene sets the softening")
+    }
+
+    pub fn kernel(&self) -> Kernel {
+        self.softening_kernel.unwrap_or(Kernel::Plummer)
+    }
+
+    pub fn has_own_softenings(&self) -> bool {
+        self.bodies.iter().any(|group| group.softening.is_some())
+    }
+
+    /// The least and the greatest of the bodies' softenings.
+    pub fn softening_range(&self) -> [f64; 2] {
+        let shared = self.bodies.iter().filter_map(|it| it.shared_softening(self.softening()));
+        let all = shared.chain(self.statistics.listed_softenings.into_iter().flatten());
+        [f64::min, f64::max].map(|pick| all.clone().reduce(pick).unwrap_or(self.softening()))
+    }
+
+    /// The one that decides how quick and how close encounters can be.
+    pub fn least_softening(&self) -> f64 {
+        self.softening_range()[0]
+    }
+
+    /// The side of the periodic box, if there is one.
+    pub fn side(&self) -> Option<f64> {
+        self.box_size.filter(|&side| side > 0.0)
+    }
+
+    pub fn split(&self) -> Option<Split> {
+        let count = self.statistics.changed_count.unwrap_or_else(|| self.initial().count());
+        self.side().map(|side| Split::new(count, self.accuracy, self.softening_range()[1] / side))
+    }
+
+    /// Whether leapfrog divides each sub-interval, for the bodies' own steps or for the expansion.
+    pub fn has_block_leapfrog(&self) -> bool {
+        self.integrator() == IntegratorChoice::Leapfrog
+            && (self.steps == Some(Steps::Individual) || self.cosmology.is_some())
     }
 
     pub fn integrator(&self) -> IntegratorChoice {

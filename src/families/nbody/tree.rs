@@ -3,7 +3,9 @@
 use super::body_arrays::BodyArrays;
 use super::real::Real;
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Variant, Work, kernel_structs};
+use crate::compute::{
+    Buffer, Compute, Layout, Program, Tuning, Value, Variant, Work, kernel_structs,
+};
 use crate::geometry::{Float3, Float4};
 use crate::primitives::Sort;
 
@@ -24,12 +26,12 @@ kernel_structs! {
         end: u32,
     }
 
-    struct Moments<R> in "nbody/tree_build.cl" {
+    pub struct Moments<R> in "nbody/tree_build.cl" {
         centre: [R; 4],
         low: Float3,
-        high: Float3,
-        diagonal: Float3,
-        mixed: Float3,
+        high: Float4,
+        diagonal: Float4,
+        mixed: Float4,
     }
 }
 
@@ -39,7 +41,8 @@ pub struct Tree<R> {
     /// Each body's position and mass, in the tree's order.
     pub sorted: Buffer<Float4>,
     pub nodes: Buffer<TreeNode>,
-    /// What single precision drops of those positions and of the nodes' centres. Empty if it drops nothing.
+    /// What single precision drops of those positions and of the nodes' centres, with the softnesses. Empty if
+    /// there is neither.
     pub residuals: Buffer<Float4>,
     pub node_residuals: Buffer<Float4>,
     sort: Sort<u64>,
@@ -54,9 +57,25 @@ fn tiers(leaves: usize) -> impl Iterator<Item = usize> {
 }
 
 impl<R: Real> Tree<R> {
-    pub fn declare(layout: &mut Layout, tuning: Tuning, count: usize) -> Self {
-        let leaf = if tuning.variant == Variant::Cpu { 6 } else { 4 };
-        let (leaves, doubled) = (count.div_ceil(leaf), usize::from(R::IS_DOUBLE));
+    /// `spare` is memory that nothing else uses while the tree is built.
+    pub fn declare(
+        layout: &mut Layout,
+        tuning: Tuning,
+        bodies: &BodyArrays<R>,
+        spare: Option<Buffer<Moments<R>>>,
+    ) -> Self {
+        // In a box most of the work is between near bodies, whatever the leaves.
+        let leaf = if bodies.split.is_some() {
+            8
+        } else if tuning.variant == Variant::Cpu {
+            6
+        } else {
+            4
+        };
+        let (count, doubled) =
+            (bodies.len(), usize::from(R::IS_DOUBLE || bodies.has_own_softenings()));
+        let leaves = count.div_ceil(leaf);
+        let multipoles = tiers(leaves).sum();
         Self {
             leaf,
             residuals: layout.scratch("tree.residuals", doubled * count),
@@ -66,7 +85,9 @@ impl<R: Real> Tree<R> {
             sort: Sort::declare(layout, tuning, count),
             leaf_starts: layout.scratch("tree.leaf_starts", leaves + 1),
             leaf_keys: layout.scratch("tree.leaf_keys", leaves),
-            multipoles: layout.scratch("tree.multipoles", tiers(leaves).sum()),
+            multipoles: spare
+                .filter(|spare| spare.len() >= multipoles)
+                .unwrap_or_else(|| layout.scratch("tree.multipoles", multipoles)),
         }
     }
 
@@ -80,31 +101,71 @@ impl<R: Real> Tree<R> {
         (self.nodes.len() > 1).into()
     }
 
-    pub fn build(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
-        let Self {
-            sort, sorted, leaf_starts: starts, leaf_keys, multipoles, nodes, residuals, ..
-        } = self;
-        // Each pass of the sort costs time, and only double precision can hold the clumps that need more.
-        let key_bits: u32 = if R::IS_DOUBLE { 21 } else { 18 };
-        let program = &bodies
+    /// Room for a word for each body, which keeps its contents until the tree is next sorted.
+    pub fn spare(&self) -> Buffer<u32> {
+        self.sort.keys.cast()
+    }
+
+    /// The bits of a key for each axis, and for the body's softening. Each pass of the sort costs time, and only
+    /// double precision can hold the clumps that need more. A box has no outskirts to spend bits on.
+    fn key_bits(bodies: &BodyArrays<R>) -> [u32; 2] {
+        let for_softening = if bodies.has_own_softenings() { 6 } else { 0 };
+        let wanted = match bodies.split {
+            _ if R::IS_DOUBLE => 21,
+            Some(_) => 16,
+            None => 18,
+        };
+        [wanted.min((63 - for_softening) / 3), for_softening]
+    }
+
+    fn program(&self, bodies: &BodyArrays<R>) -> Program {
+        let [per_axis, for_softening] = Self::key_bits(bodies);
+        bodies
             .program("nbody/tree_build.cl")
-            .with("KEY_BITS", key_bits)
-            .with("LEAF", self.leaf as u32);
+            .with("KEY_BITS", per_axis)
+            .with("CLASS_BITS", for_softening)
+            .with("LEAF", self.leaf as u32)
+    }
+
+    pub fn build(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        let (Self { sort, leaf_starts: starts, leaf_keys, .. }, program) =
+            (self, &self.program(bodies));
         let (count, leaves) = (&bodies.count(), &Value(leaf_keys.len() as u32));
-        let (each_body, position_mass) = (bodies.each_body(), &bodies.position_mass);
-        on.launch(program, "tree_keys", each_body, &[position_mass, count, &sort.keys])?;
-        sort.run(on, (1 << (3 * key_bits)) - 1)?;
         on.launch(
             program,
-            "tree_gather",
-            each_body,
-            &[&sort.order, count, position_mass, sorted, residuals],
+            "tree_keys",
+            bodies.each_body(),
+            &[&bodies.position_mass, &bodies.softenings, count, &sort.keys],
         )?;
+        let [per_axis, for_softening] = Self::key_bits(bodies);
+        sort.run(on, (1 << (3 * per_axis + for_softening)) - 1)?;
         on.launch(
             program,
             "tree_cut",
             Work::Items(starts.len()),
             &[&sort.keys, count, leaves, starts, leaf_keys],
+        )?;
+        self.refit(on, bodies)
+    }
+
+    /// Measures the nodes afresh, with the bodies in the order that they last had. The tree is as right as
+    /// a new one, and nearly as quick to walk while they have not moved far.
+    pub fn refit(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        let Self { sorted, leaf_starts: starts, leaf_keys, multipoles, nodes, residuals, .. } =
+            self;
+        let (program, leaves) = (&self.program(bodies), &Value(leaf_keys.len() as u32));
+        on.launch(
+            program,
+            "tree_gather",
+            bodies.each_body(),
+            &[
+                self.order(),
+                &bodies.count(),
+                &bodies.position_mass,
+                &bodies.softenings,
+                sorted,
+                residuals,
+            ],
         )?;
         on.launch(
             program,

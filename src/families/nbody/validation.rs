@@ -2,7 +2,7 @@
 
 use super::pairs::HardBinaries;
 use super::scale::device_scale;
-use super::table::{IntegratorChoice, Method, Nbody, Precision};
+use super::table::{IntegratorChoice, Method, Nbody, Precision, Steps};
 use crate::geometry::Vec3;
 use crate::solver::{Dynamics, Time};
 use crate::text::{brief, rounded};
@@ -28,7 +28,8 @@ const FOLLOW_ENCOUNTERS: &str = "set nbody.integrator=auto and leave out the tim
 impl Nbody {
     /// Whether many bodies have too little softening to stand for a smooth system.
     pub(super) fn is_collisional(&self) -> bool {
-        !self.statistics.is_granular && self.softening() < self.statistics.negligible_softening
+        !self.statistics.is_granular
+            && self.least_softening() < self.statistics.negligible_softening
     }
 
     /// Whether rounding each step's positions to single precision would heat a bound system.
@@ -45,12 +46,13 @@ impl Nbody {
     /// Whether the softening is so large that no pair can be too close for single precision.
     pub(super) fn softening_hides_rounding(&self) -> bool {
         let offset = Vec3::from(self.statistics.centre) - device_scale(self).frame.origin;
-        self.softening() > BLURRED * (self.statistics.typical_radius + offset.amax())
+        self.least_softening() > BLURRED * (self.statistics.typical_radius + offset.amax())
     }
 
     /// Checks the softening and the time step.
     pub(super) fn validate_stepping(&self, time: &Time, warnings: &mut Vec<String>) -> Result<()> {
-        let (statistics, softening, dt) = (&self.statistics, self.softening(), time.fixed_dt());
+        let (statistics, softening, dt) =
+            (&self.statistics, self.least_softening(), time.fixed_dt());
         if let Some(pair) = statistics.closest_pair.filter(|pair| pair.resolution(softening) == 0.0)
         {
             let [a, b] = pair.ids;
@@ -74,6 +76,13 @@ impl Nbody {
             .extend(statistics.hard_binaries.and_then(|found| self.harm_to_binaries(found, dt)));
         if self.integrator() != IntegratorChoice::Leapfrog {
             warnings.extend(self.harm_to_the_map(dt));
+            return Ok(());
+        }
+        if self.steps == Some(Steps::Individual) {
+            let why = "leapfrog's individual steps follow from the softening, so every body's must be above 0";
+            return Error::at_first("nbody", &[("softening", softening == 0.0, why)]);
+        }
+        if self.cosmology.is_some() {
             return Ok(());
         }
         let too_long = |what: &str, better: f64| {
@@ -135,10 +144,13 @@ impl Nbody {
     }
     fn harm_to_binaries(&self, found: HardBinaries, dt: f64) -> Option<String> {
         let HardBinaries { count, ids: [a, b], separation, pericentre } = found;
-        let harm = if self.softening() > 0.1 * separation {
-            format!("the softening of {} weakens or unbinds the pair", brief(self.softening()))
+        let harm = if self.least_softening() > 0.1 * separation {
+            format!(
+                "the softening of {} weakens or unbinds the pair",
+                brief(self.least_softening())
+            )
         } else if self.integrator() == IntegratorChoice::Leapfrog
-            && dt > 0.3 * pericentre.duration(self.softening())
+            && dt > 0.3 * pericentre.duration(self.least_softening())
         {
             format!("the time step of {} is too long for the pair's orbit", brief(dt))
         } else {
@@ -179,7 +191,7 @@ impl Nbody {
         else {
             return Ok(());
         };
-        let ([a, b], resolution) = (pair.ids, pair.resolution(self.softening()));
+        let ([a, b], resolution) = (pair.ids, pair.resolution(self.least_softening()));
         let close = format!(
             "bodies {a} and {b} are too close for single precision to find their pull well; raise nbody.softening, or {DOUBLE}"
         );

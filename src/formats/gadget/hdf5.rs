@@ -145,8 +145,8 @@ impl Hdf5 {
                 }
                 _ => header.hubble = None,
             }
-            let (a, h) = (header.scale_factor().unwrap_or(1.0), header.hubble());
-            return Some([length * h, mass * h, length / time / a.sqrt()]);
+            header.is_peculiar = true;
+            return Some([length * header.hubble(), mass * header.hubble(), length / time]);
         }
         // GIZMO's units have been divided by h already.
         let gizmo = all(["UnitLength_In_CGS", "UnitMass_In_CGS", "UnitVelocity_In_CGS"]);

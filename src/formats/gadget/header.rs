@@ -27,6 +27,8 @@ pub struct Header {
     pub redshift: f64,
     pub box_size: f64,
     pub is_comoving: Option<bool>,
+    /// Whether its velocities lack GADGET's factor of √a.
+    pub is_peculiar: bool,
     pub hubble: Option<f64>,
     pub omega_matter: Option<f64>,
     pub omega_lambda: f64,
@@ -91,6 +93,7 @@ impl Header {
             hubble: self.hubble(),
             omega_matter: self.omega_matter.unwrap_or(0.0),
             omega_lambda: self.omega_lambda,
+            is_peculiar: self.is_peculiar,
         });
         // Lengths and masses carry 1/h even where nothing expands.
         let h = if cosmology.is_some() { 1.0 } else { self.hubble() };

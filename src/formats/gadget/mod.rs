@@ -227,7 +227,7 @@ fn in_our_order(mut all: Particles, outward_ids: Vec<u64>) -> Particles {
 fn converted(mut snapshot: Snapshot, target: Physics, notes: &mut Vec<String>) -> Snapshot {
     let Some(g) = target.g else { return snapshot };
     let own = snapshot.physics;
-    if own.g.is_none() {
+    if own.g.is_none() && target.cosmology.is_none() {
         if target.system.is_none() {
             notes.push(format!(
                 "it states no units, so its numbers are taken as they stand, with G = {}. If they are GADGET's usual kpc, 1e10 Msun and km/s, in which G = {}, set nbody.units=gadget; for any others, set nbody.code_units",
@@ -242,6 +242,9 @@ fn converted(mut snapshot: Snapshot, target: Physics, notes: &mut Vec<String>) -
         return snapshot;
     }
     notes.push(match own.system.and(target.system) {
+        _ if target.cosmology.is_some() && [length, mass] == [1.0; 2] => {
+            "its velocities are multiplied by √a to make them peculiar, as GADGET's convention has it".into()
+        }
         Some(_) => "converted from its own units to the scene's".into(),
         None => format!(
             "its masses are multiplied by {}, since its G is not the scene's {}",

@@ -112,7 +112,13 @@ impl Kind<'_> {
     fn write(&self, snapshot: &Snapshot) -> Result<()> {
         let particles = &snapshot.particles;
         self.put("Coordinates", self.own(&particles.position).as_flattened(), LENGTH)?;
-        self.put("Velocities", self.own(&particles.velocity).as_flattened(), SPEED)?;
+        let velocities = match self.physics.cosmology.filter(|it| it.is_peculiar) {
+            Some(it) => self
+                .gathered(|row| particles.velocity[row].map(|v| v / it.scale_factor.sqrt()))
+                .into(),
+            None => self.own(&particles.velocity),
+        };
+        self.put("Velocities", velocities.as_flattened(), SPEED)?;
         self.put("Masses", &self.own(&particles.mass), MASS)?;
         self.put("ParticleIDs", &self.gathered(|row| snapshot.outward_id(row)), NUMBER)?;
         if !particles.source_id.is_empty() {
@@ -166,7 +172,8 @@ impl Kind<'_> {
             ("length_scaling", length),
             ("mass_scaling", mass),
             ("velocity_scaling", speed),
-            ("a_scaling", comoving * (length + speed / 2.0)),
+            // Accelerations and potentials are those of the comoving positions.
+            ("a_scaling", comoving * (length + if speed == 2.0 { -1.0 } else { speed / 2.0 })),
             ("h_scaling", comoving * (0.0 - length - mass)),
             ("to_cgs", if dimension == NUMBER { 0.0 } else { to_cgs }),
         ];

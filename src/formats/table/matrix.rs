@@ -38,6 +38,24 @@ fn require_no_stray(top: &Top) -> Result<(), String> {
     })
 }
 
+/// Takes all of them, whatever their headings.
+pub struct EveryColumn;
+
+impl Pick for EveryColumn {
+    fn wants(&self, _heading: &str) -> bool {
+        false
+    }
+
+    fn pick(
+        &self,
+        _: Option<&[String]>,
+        width: usize,
+        _: &mut Vec<String>,
+    ) -> Result<Vec<Option<usize>>, String> {
+        Ok((0..width).map(Some).collect())
+    }
+}
+
 pub fn read_matrix(
     source: impl Read,
     choice: &dyn Pick,

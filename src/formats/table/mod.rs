@@ -11,7 +11,7 @@ mod row;
 
 use std::io::{self, Write};
 
-pub use matrix::{Pick, read_matrix};
+pub use matrix::{EveryColumn, Pick, read_matrix};
 pub use particles::read;
 
 use super::snapshot::{Snapshot, Values};

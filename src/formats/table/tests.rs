@@ -295,23 +295,6 @@ fn units_come_from_an_ecsv_header_and_those_in_prose_are_pointed_out() {
     assert!(notes.iter().any(|note| note.contains("line 1 mentions `kpc`")), "{notes:?}");
 }
 
-struct EveryColumn;
-
-impl Pick for EveryColumn {
-    fn wants(&self, _heading: &str) -> bool {
-        false
-    }
-
-    fn pick(
-        &self,
-        _: Option<&[String]>,
-        width: usize,
-        _: &mut Vec<String>,
-    ) -> Result<Vec<Option<usize>>, String> {
-        Ok((0..width).map(Some).collect())
-    }
-}
-
 fn matrix(text: &str) -> Result<(Vec<f64>, Vec<String>), String> {
     let mut notes = Vec::new();
     Ok((read_matrix(text.as_bytes(), &EveryColumn, &mut notes)?.values, notes))

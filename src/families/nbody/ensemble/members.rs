@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::families::nbody::models;
+use crate::families::nbody::softening::Kernel;
 use crate::families::nbody::table::{IntegratorChoice, Nbody};
 use crate::families::nbody::variations::Ensemble;
 use crate::solver::Time;
@@ -88,6 +89,11 @@ impl Nbody {
                 "an ensemble uses wisdom-holman, or steps that adapt; leave this out",
             ),
             ("collisions", self.bounces(), "a collision ends its member, so bodies cannot bounce"),
+            (
+                "softening_kernel",
+                self.has_own_softenings() || self.kernel() == Kernel::Spline,
+                "an ensemble has only one Plummer softening for all bodies",
+            ),
             ("elements", self.elements.is_some(), "an ensemble's output has no elements"),
         ];
         Error::at_first("nbody", &faults)?;

@@ -14,11 +14,13 @@ use crate::primitives::ParticleStore;
 const SAMPLES: usize = 32;
 /// The median error that is aimed at, as a part of `accuracy`.
 const GOAL: f64 = 0.68;
+/// How far each walk moves the typical acceleration towards that of its samples.
+const FOLLOWING: f32 = 0.2;
 
 pub struct Calibration {
     /// One row, which holds `tightening`.
     pub store: ParticleStore,
-    /// How many times the walk's tolerance is halved.
+    /// `Calibration` in the kernels, whose first number is how many times the walk's tolerance is halved.
     pub tightening: Buffer<f32>,
     goal: f32,
     samples: Buffer<u32>,
@@ -28,9 +30,20 @@ pub struct Calibration {
 }
 
 impl Calibration {
-    pub fn declare(layout: &mut Layout, tuning: Tuning, count: usize, accuracy: f64) -> Self {
+    pub fn declare<R: Real>(
+        layout: &mut Layout,
+        tuning: Tuning,
+        bodies: &BodyArrays<R>,
+        accuracy: f64,
+    ) -> Self {
+        let count = bodies.len();
         let mut store = ParticleStore::declare(layout, tuning, 1);
         let record = Record::default().number("tightening", Scalar::Float, NUMBER);
+        let record = if bodies.split.is_some() {
+            record.number("log_typical", Scalar::Float, NUMBER)
+        } else {
+            record
+        };
         Self {
             tightening: store.field(layout, "tightening", record),
             store,
@@ -44,7 +57,53 @@ impl Calibration {
 
     pub fn reset(&self, on: &Compute) -> Result<()> {
         self.store.fill_up(on)?;
-        on.write(&self.tightening, &[0.0])
+        on.write(&self.tightening, &vec![0.0; self.tightening.len()])
+    }
+
+    /// Draws some samples. In a box, it moves the typical acceleration this `part` of the way to theirs.
+    fn choose<R: Real>(
+        &self,
+        on: &Compute,
+        (bodies, tree): (&BodyArrays<R>, &Tree<R>),
+        draw: u32,
+        part: f32,
+    ) -> Result<()> {
+        let (Self { samples, last, .. }, program) =
+            (self, &bodies.program("nbody/forces/calibration.cl"));
+        on.launch(
+            program,
+            "calibration_choose",
+            Work::Items(SAMPLES),
+            &[
+                &tree.sorted,
+                tree.order(),
+                &bodies.count(),
+                &Value(draw),
+                &bodies.field,
+                samples,
+                last,
+            ],
+        )?;
+        if bodies.split.is_none() {
+            return Ok(());
+        }
+        on.launch(
+            program,
+            "calibration_find_typical",
+            Work::Items(1),
+            &[last, &Value(part), &self.tightening],
+        )
+    }
+
+    /// Finds a box's typical acceleration afresh, from this many draws.
+    pub fn find_typical<R: Real>(
+        &self,
+        on: &Compute,
+        (bodies, tree): (&BodyArrays<R>, &Tree<R>),
+        draws: u32,
+    ) -> Result<()> {
+        (0..draws)
+            .try_for_each(|draw| self.choose(on, (bodies, tree), draw, 1.0 / (draw + 1) as f32))
     }
 
     /// Compares the field that `walk` leaves with direct sums, and adjusts the tolerance for the next.
@@ -59,12 +118,7 @@ impl Calibration {
         let Self { samples, last, sums, misses, .. } = self;
         let program = &bodies.program("nbody/forces/calibration.cl");
         let (count, field, order) = (&bodies.count(), &bodies.field, tree.order());
-        on.launch(
-            program,
-            "calibration_choose",
-            Work::Items(SAMPLES),
-            &[&tree.sorted, order, count, &Value(draw), field, samples, last],
-        )?;
+        self.choose(on, (bodies, tree), draw, FOLLOWING)?;
         walk()?;
         let (slices, soft2) =
             (&Value((sums.len() / SAMPLES) as u32), &Value(bodies.soft2::<f32>()));
@@ -79,7 +133,7 @@ impl Calibration {
             program,
             "calibration_compare",
             Work::Groups(SAMPLES),
-            &[sums, slices, samples, order, last, field, g, goal, misses],
+            &[sums, slices, samples, order, last, field, g, goal, &self.tightening, misses],
         )?;
         on.launch(program, "calibration_adjust", Work::Items(1), &[misses, &self.tightening])
     }

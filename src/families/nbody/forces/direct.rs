@@ -1,10 +1,12 @@
 //! Gravity by summing every pair: the host for `direct.cl` and `pairs.cl` in `cl/nbody/forces`.
 
-use super::force::{FieldPart, Force};
+use super::force::{FieldPart, Force, Targets};
+use super::selection::Selection;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Variant, Work, kernel_structs};
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
+use crate::families::nbody::softening::Kernel;
 
 kernel_structs! {
     struct SourceRange in "nbody/forces/direct.cl" {
@@ -88,6 +90,8 @@ pub struct Direct<R> {
     slicing: Slicing,
     pair_schedule: Option<PairSchedule>,
     pulls: Buffer<[R; 4]>,
+    selection: Selection,
+    places: Buffer<u32>,
 }
 
 impl<R: Real> Direct<R> {
@@ -96,25 +100,47 @@ impl<R: Real> Direct<R> {
         let slicing = Slicing::new::<R>(tuning, count, bodies.sources.max(1));
         let takes_pairs = tuning.variant == Variant::Nvidia
             && count >= LEAST_FOR_PAIRS
-            && bodies.sources == count;
+            && bodies.sources == count
+            && bodies.kernel == Kernel::Plummer
+            && !bodies.has_own_softenings()
+            && bodies.split.is_none();
         let pair_schedule = takes_pairs.then(|| PairSchedule::new::<R>(tuning, count));
         let rows = pair_schedule
             .as_ref()
             .map_or(0, |pair_schedule| 2 * pair_schedule.slots)
             .max(slicing.slices);
-        Self { slicing, pair_schedule, pulls: layout.scratch("pulls", rows * count) }
+        Self {
+            slicing,
+            pair_schedule,
+            pulls: layout.scratch("pulls", rows * count),
+            selection: Selection::declare(layout, tuning, count),
+            places: layout.scratch("places", bodies.levels.len()),
+        }
     }
 }
 
 impl<R: Real> Force<R> for Direct<R> {
-    fn apply(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
+    fn apply(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        part: FieldPart,
+        targets: Targets,
+    ) -> Result<()> {
         let (count, soft2) = (bodies.count(), Value(bodies.soft2::<R>()));
         let Slicing { per_item, blocks, slices, span } = self.slicing;
-        let program =
-            part.of(bodies.program("nbody/forces/direct.cl")).with("PER_ITEM", per_item as u32);
-        let mut rows = slices;
-        if let (Some(PairSchedule { per_item, blocks, slots }), FieldPart::Acceleration) =
-            (&self.pair_schedule, part)
+        let program = targets
+            .of(part.of(bodies.program("nbody/forces/direct.cl")))
+            .with("PER_ITEM", per_item as u32);
+        let (mut rows, places, selected) = (slices, &self.places, &self.selection.selected);
+        if targets != Targets::All {
+            self.selection.list(on, bodies, None, places)?;
+        }
+        if let (
+            Some(PairSchedule { per_item, blocks, slots }),
+            FieldPart::Acceleration,
+            Targets::All,
+        ) = (&self.pair_schedule, part, targets)
         {
             let program =
                 bodies.program("nbody/forces/pairs.cl").with("PER_ITEM", *per_item as u32);
@@ -144,7 +170,15 @@ impl<R: Real> Force<R> for Direct<R> {
                     &program,
                     "direct_sum",
                     Work::Groups(blocks * slices),
-                    &[&bodies.position_mass, &range, &soft2, &self.pulls],
+                    &[
+                        &bodies.position_mass,
+                        &bodies.softenings,
+                        places,
+                        selected,
+                        &range,
+                        &soft2,
+                        &self.pulls,
+                    ],
                 )?;
             }
         }
@@ -153,7 +187,7 @@ impl<R: Real> Force<R> for Direct<R> {
             &program,
             "direct_collect",
             bodies.each_body(),
-            &[&self.pulls, &count, &rows, &g, &bodies.field],
+            &[&self.pulls, places, selected, &count, &rows, &g, &bodies.field],
         )
     }
 }

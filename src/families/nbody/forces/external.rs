@@ -1,6 +1,6 @@
 //! The pull of the external potentials: the host for `cl/nbody/forces/external.cl`.
 
-use super::force::{FieldPart, Force};
+use super::force::{FieldPart, Force, Targets};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value, kernel_structs};
 use crate::families::nbody::body_arrays::BodyArrays;
@@ -86,12 +86,18 @@ impl<R: Real> Force<R> for External<R> {
         on.write(&self.potentials, &self.packed)
     }
 
-    fn apply(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
+    fn apply(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        part: FieldPart,
+        targets: Targets,
+    ) -> Result<()> {
         if self.packed.is_empty() {
             return Ok(());
         }
         on.launch(
-            &self.shapes.define(bodies.program("nbody/forces/external.cl"), part),
+            &targets.of(self.shapes.define(bodies.program("nbody/forces/external.cl"), part)),
             "external_add",
             bodies.each_body(),
             &[
@@ -99,6 +105,8 @@ impl<R: Real> Force<R> for External<R> {
                 &bodies.position_mass,
                 &bodies.count(),
                 &Value(R::of(bodies.time)),
+                &bodies.levels,
+                &bodies.due,
                 &bodies.field,
             ],
         )

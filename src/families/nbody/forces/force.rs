@@ -19,6 +19,23 @@ impl FieldPart {
     }
 }
 
+/// Whose field to find.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Targets {
+    All,
+    /// Those that `cl/nbody/due.cl` says are due. Sorting all the bodies afresh is worth it only now and then.
+    Due {
+        sorts: bool,
+    },
+}
+
+impl Targets {
+    /// The form of a force's kernels that takes these.
+    pub fn of(self, program: Program) -> Program {
+        if self == Self::All { program } else { program.with("ONLY_DUE", true) }
+    }
+}
+
 /// Something that accelerates the bodies. It knows nothing of time steps.
 pub trait Force<R>: Send {
     /// Fills the buffers that follow from the scene alone.
@@ -38,5 +55,11 @@ pub trait Force<R>: Send {
 
     /// Submits its share of one part of the field. The bodies' own gravity comes first and replaces
     /// what is there, which saves a pass to clear it. Every other force adds.
-    fn apply(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()>;
+    fn apply(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        part: FieldPart,
+        targets: Targets,
+    ) -> Result<()>;
 }

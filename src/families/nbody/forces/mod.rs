@@ -4,11 +4,13 @@ mod calibration;
 mod direct;
 mod external;
 mod force;
+mod mesh;
 mod multipole;
+mod selection;
 
 pub use direct::pairs_per_launch;
 pub use external::{PackedPotential, Shapes, pack_potentials};
-pub use force::FieldPart;
+pub use force::{FieldPart, Targets};
 
 use super::body_arrays::BodyArrays;
 use super::real::Real;
@@ -19,6 +21,7 @@ use crate::primitives::ParticleStore;
 use direct::Direct;
 use external::External;
 use force::Force;
+use mesh::Mesh;
 use multipole::Multipole;
 
 kernel_structs! {
@@ -33,6 +36,7 @@ kernel_structs! {
 
 /// All of a scene's forces together, which is all that an integrator knows of them.
 pub struct Forces<R> {
+    /// Gravity between pairs, then any mesh, then the external potentials.
     each: Vec<Box<dyn Force<R>>>,
     /// Whether gravity is summed over every pair, as `cl/nbody/forces/inline.cl` sums it.
     pub is_direct: bool,
@@ -41,6 +45,7 @@ pub struct Forces<R> {
     inline: InlineForces<R>,
     shapes: Shapes,
     pub potentials: Buffer<PackedPotential<R>>,
+    softenings: Buffer<R>,
 }
 
 impl<R: Real> Forces<R> {
@@ -51,15 +56,21 @@ impl<R: Real> Forces<R> {
         layout: &mut Layout,
     ) -> Self {
         let is_direct = nbody.solver != Method::Tree;
+        let mass = nbody.statistics.mass / bodies.scale.mass;
+        let mesh = bodies.split.map(|split| Mesh::declare(layout, bodies, split, mass));
         let gravity: Box<dyn Force<R>> = match is_direct {
             true => Box::new(Direct::declare(layout, tuning, bodies)),
-            false => Box::new(Multipole::declare(layout, tuning, bodies.len(), nbody.accuracy)),
+            false => {
+                Box::new(Multipole::declare(layout, tuning, bodies, nbody.accuracy, mesh.as_ref()))
+            }
         };
+        let mesh = mesh.map(|mesh| Box::new(mesh) as Box<dyn Force<R>>);
         let external = External::declare(layout, nbody, bodies);
         let (g, soft2, sources) = (R::of(bodies.g), bodies.soft2(), bodies.sources as u32);
         Self {
             potentials: external.potentials.clone(),
-            each: vec![gravity, Box::new(external)],
+            softenings: bodies.softenings.clone(),
+            each: [Some(gravity), mesh, Some(Box::new(external))].into_iter().flatten().collect(),
             is_direct,
             inline: InlineForces { g, soft2, time: R::of(0.0), sources, padding: 0 },
             shapes: Shapes::of(nbody),
@@ -83,21 +94,36 @@ impl<R: Real> Forces<R> {
 
     /// Submits the kernels that find one part of every body's field.
     pub fn apply(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
-        self.each.iter().try_for_each(|force| force.apply(on, bodies, part))
+        self.apply_to(on, bodies, part, Targets::All)
+    }
+
+    /// The same for some of the bodies. In a box, it first brings back those that have left, if it sorts them.
+    pub fn apply_to(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        part: FieldPart,
+        targets: Targets,
+    ) -> Result<()> {
+        if bodies.split.is_some() && targets != (Targets::Due { sorts: false }) {
+            Mesh::wrap(on, bodies)?;
+        }
+        self.each.iter().try_for_each(|force| force.apply(on, bodies, part, targets))
     }
 
     /// Finds the accelerations of bodies that have none yet.
     pub fn apply_afresh(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        bodies.split.map(|_| Mesh::wrap(on, bodies)).transpose()?;
         self.each.iter().try_for_each(|force| force.estimate(on, bodies))?;
         self.apply(on, bodies, FieldPart::Acceleration)
     }
 
     /// Finds one part of the bodies' own gravity for once. The tree's estimate is calibrated already.
     pub fn apply_once(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
-        if self.is_direct {
-            self.each[0].apply(on, bodies, part)
-        } else {
-            self.each[0].estimate(on, bodies)
+        match (self.is_direct, bodies.split) {
+            (true, _) => self.apply(on, bodies, part),
+            (false, Some(_)) => self.apply_afresh(on, bodies),
+            (false, None) => self.each[0].estimate(on, bodies),
         }
     }
 
@@ -116,6 +142,11 @@ impl<R: Real> Forces<R> {
         own: &[&dyn Arg],
     ) -> Result<()> {
         let inline = Value(InlineForces { time: R::of(time), ..self.inline });
-        on.launch(program, kernel, work, &[&[&inline as &dyn Arg, &self.potentials], own].concat())
+        on.launch(
+            program,
+            kernel,
+            work,
+            &[&[&inline as &dyn Arg, &self.potentials, &self.softenings], own].concat(),
+        )
     }
 }

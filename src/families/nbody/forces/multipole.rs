@@ -1,7 +1,9 @@
 //! Gravity by a multipole method on the tree: the host for `cl/nbody/forces/multipole.cl`.
 
 use super::calibration::Calibration;
-use super::force::{FieldPart, Force};
+use super::force::{FieldPart, Force, Targets};
+use super::mesh::Mesh;
+use super::selection::Selection;
 use crate::Result;
 use crate::compute::{Compute, Layout, Tuning, Value, Variant, Work, kernel_structs};
 use crate::families::nbody::body_arrays::BodyArrays;
@@ -36,26 +38,41 @@ pub struct Multipole<R> {
     accuracy: f64,
     tree: Tree<R>,
     calibration: Calibration,
+    selection: Selection,
 }
 
 impl<R: Real> Multipole<R> {
-    pub fn declare(layout: &mut Layout, tuning: Tuning, count: usize, accuracy: f64) -> Self {
+    pub fn declare(
+        layout: &mut Layout,
+        tuning: Tuning,
+        bodies: &BodyArrays<R>,
+        accuracy: f64,
+        mesh: Option<&Mesh>,
+    ) -> Self {
+        let count = bodies.len();
         Self {
+            selection: Selection::declare(layout, tuning, count),
             accuracy,
-            tree: Tree::declare(layout, tuning, count),
-            calibration: Calibration::declare(layout, tuning, count, accuracy),
+            tree: Tree::declare(layout, tuning, bodies, mesh.map(Mesh::spare)),
+            calibration: Calibration::declare(layout, tuning, bodies, accuracy),
         }
     }
 
     /// Holds each node's error to a part of the acceleration that is in the field already. The constants
     /// give a Plummer sphere a little more than the median error that calibration aims at.
-    fn walk(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
+    fn walk(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        part: FieldPart,
+        targets: Targets,
+    ) -> Result<()> {
         let looseness = self.accuracy / 2e-4;
         // In a loose walk, a body's error comes from a few near nodes, and grows in step with the tolerance.
         let tolerance = 2.8e-4 * looseness.powf(1.35).min(looseness) / bodies.g;
         // Where pulls cancel, a relative error would demand ever more. This angle bounds the work.
         let narrowest = 2.0 * self.accuracy.powf(0.25);
-        self.walk_with(on, bodies, part, tolerance, narrowest.powi(-2))
+        self.walk_with(on, bodies, (part, targets), tolerance, narrowest.powi(-2))
     }
 
     /// Larger groups share the cost of judging nodes among more bodies, but there are fewer of them to fill
@@ -81,22 +98,25 @@ impl<R: Real> Multipole<R> {
         &self,
         on: &Compute,
         bodies: &BodyArrays<R>,
-        part: FieldPart,
+        (part, targets): (FieldPart, Targets),
         tolerance: f64,
         far: f64,
     ) -> Result<()> {
         let (tree, tuning) = (&self.tree, on.tuning);
-        let per_item = self.targets_per_item(tuning, bodies.len());
-        let program = &bodies
-            .program("nbody/forces/multipole.cl")
+        // Targets that are scattered, or that feel only what is near, have less in common.
+        let is_compact = targets == Targets::All && bodies.split.is_none();
+        let per_item =
+            (self.targets_per_item(tuning, bodies.len()) / if is_compact { 1 } else { 2 }).max(2);
+        let program = &targets
+            .of(bodies.program("nbody/forces/multipole.cl"))
             .with("PER_ITEM", per_item as u32)
             .with("ORDER", ORDER)
             .with("LEAF", tree.leaf as u32);
         // NVIDIA's units are several times wider than the narrowest others.
         let width = if tuning.variant == Variant::Nvidia { 4 } else { 1 };
-        let targets = tuning.warp() * tuning.lanes() * per_item;
+        let each = tuning.warp() * tuning.lanes() * per_item;
         let (groups, most) =
-            (bodies.len().div_ceil(targets), TARGETS_PER_UNIT * tuning.units * width / targets);
+            (bodies.len().div_ceil(each), TARGETS_PER_UNIT * tuning.units * width / each);
         (0..groups).step_by(most).try_for_each(|first| {
             let walk = &Value(WalkParameters {
                 first_group: first as u32,
@@ -118,6 +138,8 @@ impl<R: Real> Multipole<R> {
                     &tree.sorted,
                     &tree.residuals,
                     tree.order(),
+                    &tree.spare(),
+                    &self.selection.selected,
                     walk,
                     &self.calibration.tightening,
                     g,
@@ -137,10 +159,14 @@ impl<R: Real> Force<R> for Multipole<R> {
         let Self { tree, calibration, .. } = self;
         calibration.reset(on)?;
         tree.build(on, bodies)?;
-        self.walk_with(on, bodies, FieldPart::Acceleration, 0.0, ROUGHLY_FAR)?;
+        self.walk_with(on, bodies, (FieldPart::Acceleration, Targets::All), 0.0, ROUGHLY_FAR)?;
+        bodies
+            .split
+            .map(|_| calibration.find_typical(on, (bodies, tree), FIRST_DRAWS))
+            .transpose()?;
         let mut tightening = 0.0;
         for _ in 0..FIRST_WALKS {
-            self.walk(on, bodies, FieldPart::Acceleration)?;
+            self.walk(on, bodies, FieldPart::Acceleration, Targets::All)?;
             (0..FIRST_DRAWS)
                 .try_for_each(|draw| calibration.check(on, (bodies, tree), draw, || Ok(())))?;
             let before = std::mem::replace(&mut tightening, on.read(&calibration.tightening)?[0]);
@@ -151,12 +177,25 @@ impl<R: Real> Force<R> for Multipole<R> {
         Ok(())
     }
 
-    fn apply(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
-        self.tree.build(on, bodies)?;
-        let walk = || self.walk(on, bodies, part);
-        match part {
-            FieldPart::Acceleration => self.calibration.check(on, (bodies, &self.tree), 0, walk),
-            FieldPart::Potential => walk(),
+    fn apply(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        part: FieldPart,
+        targets: Targets,
+    ) -> Result<()> {
+        let (tree, walk) = (&self.tree, || self.walk(on, bodies, part, targets));
+        match targets {
+            Targets::Due { sorts: false } => tree.refit(on, bodies),
+            _ => tree.build(on, bodies),
+        }?;
+        match (part, targets) {
+            (_, Targets::Due { .. }) => self
+                .selection
+                .list(on, bodies, Some(tree.order()), &tree.spare())
+                .and_then(|()| walk()),
+            (FieldPart::Acceleration, _) => self.calibration.check(on, (bodies, tree), 0, walk),
+            (FieldPart::Potential, _) => walk(),
         }
     }
 }

@@ -74,11 +74,11 @@ impl<R: Real> BlockHermite<R> {
                 .then(|| layout.scratch("block.momentum", 1)),
             dt: context.time.fixed_dt(),
             fraction: (looseness * nbody.tolerance.powf(0.25)).min(0.3),
-            has_pairs: nbody.softening() == 0.0 && !nbody.has_extra_forces(),
+            has_pairs: nbody.softening_range()[1] == 0.0 && !nbody.has_extra_forces(),
             is_in_one_group: context.tuning.variant == Variant::Cpu
                 && bodies.len() <= MOST_IN_ONE_GROUP,
             own: layout.scratch("block.bodies", bodies.len()),
-            sources: layout.scratch("block.sources", 22 * bodies.sources.next_multiple_of(8)),
+            sources: layout.scratch("block.sources", 23 * bodies.sources.next_multiple_of(8)),
             due: layout.scratch("block.due", bodies.len()),
             blocks: layout.scratch("block.blocks", 2),
             last_blocks: 0,

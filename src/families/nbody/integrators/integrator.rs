@@ -5,6 +5,7 @@ use crate::compute::Compute;
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::system::System;
+use crate::primitives::ParticleStore;
 use crate::solver::{Clock, Stride};
 
 /// The most sub-intervals that a few bodies take in one launch, for the watchdog's sake.
@@ -75,10 +76,15 @@ pub trait Integrator<R>: Send {
         false
     }
 
+    /// In an expanding box, one row whose `integral` is that of the kinetic energy over the scale factor.
+    fn expansion_record(&self) -> Option<&ParticleStore> {
+        None
+    }
+
     /// Finds the accelerations, and whatever else it carries from one sub-interval to the next.
     fn refresh_rates(&self, on: &Compute, system: &System<R>) -> Result<()>;
 
-    /// Submits some of `stride`, one sub-interval at least, without waiting for the device.
+    /// Submits some of `stride`, one sub-interval at least. It waits for the device only to learn what to submit.
     fn advance(
         &mut self,
         on: &Compute,

@@ -39,7 +39,12 @@ impl<R: Real> Integrator<R> for Leapfrog {
         let [position_mass, velocity, field] = &[position_mass, velocity, field].map(Buffer::clone);
         let (count, dt, work) = (&bodies.count(), &Value(R::of(grid.dt)), bodies.each_body());
         let program = &forces.inline_program(bodies, "nbody/integrators/leapfrog.cl");
-        if bodies.len() <= FEW && forces.is_direct && system.is_plain() && forces.is_steady {
+        if bodies.len() <= FEW
+            && forces.is_direct
+            && system.is_plain()
+            && forces.is_steady
+            && bodies.split.is_none()
+        {
             return grid.parts(INTERVALS_PER_LAUNCH).try_for_each(|(_, part)| {
                 let own: [&dyn Arg; 7] =
                     [position_mass, velocity, field, count, dt, &Value(part.count as u32), fault];

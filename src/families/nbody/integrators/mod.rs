@@ -1,6 +1,7 @@
 //! The integrators. Each is a file here, with its kernels in `cl/nbody/integrators`.
 
 mod block_hermite;
+mod block_leapfrog;
 mod hermite;
 mod integrator;
 mod leapfrog;
@@ -30,6 +31,9 @@ pub fn declare<R: Real>(
         }
         IntegratorChoice::Hermite => {
             Box::new(hermite::Hermite::declare(context, nbody.tolerance, bodies, layout))
+        }
+        IntegratorChoice::Leapfrog if nbody.has_block_leapfrog() => {
+            Box::new(block_leapfrog::BlockLeapfrog::declare(nbody, context, bodies, layout))
         }
         IntegratorChoice::Leapfrog | IntegratorChoice::Auto => {
             Box::new(leapfrog::Leapfrog::new(context))

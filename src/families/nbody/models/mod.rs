@@ -35,12 +35,13 @@ enum Part<'a> {
 impl Part<'_> {
     fn of(group: &Bodies, softening: f64) -> Option<Self> {
         let (mass, radius) = (group.mass(), group.radius());
+        let softening = group.shared_softening(softening).unwrap_or(softening);
         let sphere =
             |profile| Sphere::new(profile, mass, radius, group.cutoff.unwrap_or(100.0 * radius));
         Some(match group.model {
             None if group.is_listed() => return None,
             None => Self::Point { mass, softening },
-            Some(Model::Rings | Model::Belt) => return None,
+            Some(Model::Rings | Model::Belt | Model::Lpt) => return None,
             Some(Model::King) => {
                 let king = King::new(group.depth.unwrap_or(6.0));
                 // The tables reach to four times the cutoff.
