@@ -1,6 +1,7 @@
 """The parts of benchmark.py for galaxies and cosmological boxes."""
 
 import importlib
+import itertools
 import json
 import subprocess
 import tempfile
@@ -25,7 +26,13 @@ def reported(binary: Path, arguments: str) -> Any:
 def nonlinear_power() -> Any:
     """HMcode's, as a function of k, for the universe of `cosmic-web`."""
     camb = importlib.import_module("camb")
-    keys = {"H0": 68, "ombh2": 0.049 * 0.68**2, "omch2": 0.261 * 0.68**2, "mnu": 0, "ns": 0.965}
+    keys: dict[str, Any] = {
+        "H0": 68,
+        "ombh2": 0.049 * 0.68**2,
+        "omch2": 0.261 * 0.68**2,
+        "mnu": 0,
+        "ns": 0.965,
+    }
     keys |= {"redshifts": [0], "kmax": 50, "WantCls": False}
     amplitude = (
         2e-9 * (0.81 / camb.get_results(camb.set_params(As=2e-9, **keys)).get_sigma8_0()) ** 2
@@ -39,7 +46,7 @@ def watson_counts(linear: Any, edges: Any, volume: float) -> Any:
     """The friends-of-friends halos between these masses, by Watson et al. (MNRAS 433, 2013)."""
     density, k = 0.31 * 27.7537, np.geomspace(1e-4, 40, 4000)
     counts = []
-    for low, high in zip(edges, edges[1:], strict=False):
+    for low, high in itertools.pairwise(edges):
         mass = np.geomspace(low, high, 30)
         x = np.outer((3 * mass / (4 * np.pi * density)) ** (1 / 3), k)
         window = 3 * (np.sin(x) - x * np.cos(x)) / x**3

@@ -265,7 +265,7 @@ def test_a_run_writes_resumes_and_plots_its_measures_by_redshift():
     support.motes("resume", "parts", "--until", 1)
     for name in ("final.csv", "final.power.csv", "final.halos.csv", "diagnostics.csv"):
         assert Path("whole", name).read_text() == Path("parts", name).read_text()
-    run = motes.load("whole")
+    run = motes.open_run("whole")
     assert run.times.tolist() == [0.02, 0.25]
     assert run.diagnostics()["time"] == pytest.approx([*np.arange(0.02, 1, 0.1), 1])
     assert len(run.halos(0)["mass"]) == 0 < len(run.halos()["mass"])
@@ -281,7 +281,7 @@ def test_a_run_writes_resumes_and_plots_its_measures_by_redshift():
         ("cosmic-web --until z=100", "already at time 0.02"),
         ("plummer --until z=0", "redshift"),
         ("cosmic-web --steps 1 --set nbody.box=0", "periodic box"),
-        ("cosmic-web --steps 1 --set nbody.softening=20", "at most 6.25"),
+        ("cosmic-web --steps 1 --set nbody.softening=20", "at most 4"),
         ("cosmic-web --steps 1 --set nbody.softening=0", "above 0"),
         ("cosmic-web --steps 1 --set nbody.bodies.0.mass=5", "this box holds"),
         ("cosmic-web --steps 1 --set nbody.integrator=hermite", "leapfrog"),

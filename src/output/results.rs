@@ -19,8 +19,8 @@ pub struct RunFolder {
     times: Vec<f64>,
 }
 
-/// Every column of a table that a run has written. It has a `time`, and only `event` and `outcome` hold words.
-fn read_columns(path: &Path) -> Result<Vec<Column>> {
+/// Every column of a table that a run has written. It has the column `needed`, and only `event` and `outcome` hold words.
+fn read_columns(path: &Path, needed: &str) -> Result<Vec<Column>> {
     let unreadable = |cause| Error::reading(path, cause);
     let mut reader =
         csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path).map_err(unreadable)?;
@@ -29,12 +29,12 @@ fn read_columns(path: &Path) -> Result<Vec<Column>> {
         .map_err(unreadable)?
         .iter()
         .map(|name| name.strip_prefix('\'').unwrap_or(name));
-    let is_whole = |name| ["step", "member", "id", "other_id"].contains(&name);
+    let is_whole = |name| ["step", "member", "id", "other_id", "modes", "members"].contains(&name);
     let mut columns: Vec<_> = names
         .map(|name| Column { is_whole: is_whole(name), ..Column::new(name, Vec::new()) })
         .collect();
-    if !columns.iter().any(|column| column.name == "time") {
-        return Err(Error::reading(path, "it has no `time` column"));
+    if !columns.iter().any(|column| column.name == needed) {
+        return Err(Error::reading(path, format!("it has no `{needed}` column")));
     }
     for row in reader.records() {
         for (cell, Column { name, values, words, .. }) in
@@ -58,7 +58,7 @@ fn read_columns(path: &Path) -> Result<Vec<Column>> {
 
 /// The same for a log, which always has a row.
 fn read_log(path: &Path) -> Result<Vec<Column>> {
-    Some(read_columns(path)?)
+    Some(read_columns(path, "time")?)
         .filter(|log| !log[0].values.is_empty())
         .ok_or_else(|| Error::reading(path, "it has no rows"))
 }
@@ -133,7 +133,7 @@ impl RunFolder {
             .join(index.map_or(FINAL.into(), snapshot_stem))
             .with_extension(analysis.extension());
         match path.exists() {
-            true => read_columns(&path),
+            true => read_columns(&path, if analysis == Analysis::Power { "power" } else { "mass" }),
             false => Err(Error::reading(
                 &path,
                 "there is no such file; only a run in a periodic box writes it, beside each state",
@@ -143,7 +143,7 @@ impl RunFolder {
 
     fn optional(&self, name: &str) -> Result<Vec<Column>> {
         let path = self.folder.join(name);
-        if path.exists() { read_columns(&path) } else { Ok(Vec::new()) }
+        if path.exists() { read_columns(&path, "time") } else { Ok(Vec::new()) }
     }
 
     /// The true time of each snapshot.

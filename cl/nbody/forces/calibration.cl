@@ -16,8 +16,8 @@
 // What one walk adds to that if every sample misses. More would make the tolerance wander.
 #define GAIN 0.1f
 // Where pulls cancel, as along a line, a few errors are far larger than the rest. A sample that misses by
-// this many times the goal counts as WEIGHT misses, which keeps such bodies rare.
-// In a box the same goes for the bodies in the cores of halos, whose pulls are far above the typical one.
+// this many times the goal counts as WEIGHT misses, which keeps such bodies rare. In a box the same goes for
+// the bodies in the cores of halos, whose pulls are far above the typical one.
 #define OUTLIER (PERIODIC ? 7.0f : 25.0f)
 #define WEIGHT (PERIODIC ? 120 : 40)
 

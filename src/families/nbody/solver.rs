@@ -166,7 +166,7 @@ impl<R: Real> Solver for NbodySolver<R> {
     /// Only the shared Hermite step has a clock of its own, with more digits than the portable one. A box's unit
     /// of length is no power of two, so converting rounds a double.
     fn has_exact_state(&self) -> bool {
-        !self.nbody.has_shared_hermite_step() && !(R::IS_DOUBLE && self.nbody.side().is_some())
+        !(self.nbody.has_shared_hermite_step() || R::IS_DOUBLE && self.nbody.side().is_some())
     }
 
     fn compile(&mut self, on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
