@@ -59,7 +59,8 @@ typedef struct {
     global Real4 *position_mass, global Real4 *velocity, global Real *radius, global const Real *softenings,                 \
         global const uint *ids, global const Constants *constants, global const ExternalPotential *potentials,               \
         global const Real4 *group_forces, global EventCounter *counter, global Event *events, global uint *fault, const Counts counts
-#define SYSTEM {position_mass, velocity, radius, softenings, ids, constants, potentials, group_forces, counter, events, fault, counts}
+#define SYSTEM_MEMBERS position_mass, velocity, radius, softenings, ids, constants, potentials, group_forces, counter, events, fault, counts
+#define SYSTEM {SYSTEM_MEMBERS}
 
 // A body that has merged or escaped keeps its place, with no mass.
 #define GONE (-1)

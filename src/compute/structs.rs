@@ -73,10 +73,23 @@ mod probe {
     }
 
     impl HostLayout {
+        fn text(&self) -> String {
+            let path = format!("{}/cl/{}", env!("CARGO_MANIFEST_DIR"), self.file);
+            std::fs::read_to_string(path).unwrap()
+        }
+
+        /// Its file's definitions of whole numbers, which may be the lengths of its arrays.
+        fn constants(&self) -> String {
+            let is_constant = |line: &&str| {
+                let words: Vec<_> = line.split_whitespace().collect();
+                matches!(words[..], ["#define", _, value] if value.parse::<u32>().is_ok())
+            };
+            self.text().lines().filter(is_constant).collect::<Vec<_>>().join("\n")
+        }
+
         /// The kernels' declarations of its fields, without comments.
         fn declarations(&self) -> String {
-            let path = format!("{}/cl/{}", env!("CARGO_MANIFEST_DIR"), self.file);
-            let text = std::fs::read_to_string(path).unwrap();
+            let text = self.text();
             let (before, _) = text.split_once(&format!("}} {};", self.name)).expect(self.name);
             let (_, body) = before.rsplit_once("typedef struct {").expect(self.name);
             body.lines().flat_map(|line| line.split("//").next()).collect()
@@ -85,7 +98,7 @@ mod probe {
         /// Asks the device for its layout, with this type for `Real`, and names any difference.
         pub fn compare(&self, real: &str) -> Result<(), String> {
             let Self { name, size, .. } = *self;
-            let declarations = self.declarations();
+            let (constants, declarations) = (self.constants(), self.declarations());
             let declared = declarations.split([',', ';']).filter_map(|declarator| {
                 declarator.split('[').next()?.split_whitespace().next_back()
             });
@@ -99,6 +112,7 @@ mod probe {
             });
             let source = format!(
                 "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+                {constants}
                 typedef {real} Real; typedef {real}2 Real2; typedef {real}3 Real3; typedef {real}4 Real4;
                 typedef struct {{ {declarations} }} Probed;
                 kernel void probe(global uint *out) {{ Probed it; {} *out = sizeof(it); }}",

@@ -38,7 +38,7 @@ ALWAYS_INLINE Masses masses_of(ENSEMBLE_ARGUMENTS) {
     masses.central = masses.gm[PLANETS], masses.inverse_central = 1 / masses.central;
     return masses;
 }
-#define MASSES masses_of(position_mass, velocity, radius, ids, constants, potentials, group_forces, counter, events, fault, counts, coordinates, members, groups)
+#define MASSES masses_of(SYSTEM_MEMBERS, coordinates, members, groups)
 
 ALWAYS_INLINE Reals squared_length(const Coordinates *it) {
     Reals sum = 0;

@@ -24,19 +24,13 @@ typedef struct {
     Real accuracy;
 } Span;
 
-// The factors of a drift or a kick at one level, up to now or on from now.
-typedef struct {
-    Real drifted, drift, closing, opening;
-} Factors;
-
 typedef struct {
     uint now;      // in TICKS of the longest step
     uint deepest;  // level that any body is at
-    uint padding[2];
     Real time_factor;  // a step's length over sqrt(softening / acceleration), in longest steps
     Real fading;       // what turns a velocity into a peculiar one now
-    Real padding2[2];
-    Factors factors[LEVELS];
+    Real drifted[LEVELS], drift[LEVELS];    // the factors of a drift from the start of each level's step, to the last round and to now
+    Real closing[LEVELS], opening[LEVELS];  // those of the half kicks that end and begin now
     uint census[LEVELS];  // how many of every CENSUS-th body are at each level
 } Schedule;
 
@@ -74,9 +68,10 @@ kernel void block_leapfrog_schedule(Span span, uint is_first, uint is_last, glob
     for (uint level = 0; level < LEVELS; level++) {
         const uint step = TICKS >> level, since = before % step;
         const Real half_step = (Real)step / 2;
-        const Factors factors = {since > 0 ? schedule->factors[level].drift : 0, integrals(&span, before - since, since + now - before).x,
-                                 integrals(&span, now - half_step, half_step).y, integrals(&span, now, half_step).y};
-        schedule->factors[level] = factors;
+        schedule->drifted[level] = since > 0 ? schedule->drift[level] : 0;
+        schedule->drift[level] = integrals(&span, before - since, since + now - before).x;
+        schedule->closing[level] = integrals(&span, now - half_step, half_step).y;
+        schedule->opening[level] = integrals(&span, now, half_step).y;
         if (level >= due->level) schedule->census[level] = 0;
     }
     schedule->now = now, schedule->deepest = 0;
@@ -87,9 +82,8 @@ kernel void block_leapfrog_drift(global const Schedule *schedule, DUE_ARGUMENTS,
                                  global Real4 *position_mass) {
     const uint i = get_global_id(0);
     if (i >= count || due->level == NOBODY_IS_DUE) return;
-    const Factors factors = schedule->factors[levels[i]];
-    const Real3 v = velocity[i].xyz, began = position_mass[i].xyz - factors.drifted * v;
-    position_mass[i] = (Real4)(began + factors.drift * v, position_mass[i].w);
+    const Real3 v = velocity[i].xyz, began = position_mass[i].xyz - schedule->drifted[levels[i]] * v;
+    position_mass[i] = (Real4)(began + schedule->drift[levels[i]] * v, position_mass[i].w);
 }
 
 // The level at which a step is no longer than sqrt(2 accuracy softening / acceleration) (Power et al., MNRAS 338, 2003).
@@ -107,15 +101,15 @@ kernel void block_leapfrog_kick(Span span, global Schedule *schedule, global uch
     if (i >= count || levels[i] < due->level) return;
     const Real3 slow = PERIODIC ? long_range[i].xyz : (Real3)(0), quick = field[i].xyz - slow;
     const bool closes = schedule->now > 0, opens = schedule->now < TICKS;
-    Real kick = closes ? schedule->factors[levels[i]].closing : 0;
+    Real kick = closes ? schedule->closing[levels[i]] : 0;
     if (opens) {
         const uint wanted = SHARED_STEP ? 0 : wanted_level(field[i].xyz, OWN_SOFTENING ? softenings[i] : span.softening, schedule->time_factor);
         const uint level = max(wanted, due->level);
-        levels[i] = level, kick += schedule->factors[level].opening;
+        levels[i] = level, kick += schedule->opening[level];
         if (i % CENSUS == 0) atomic_inc(schedule->census + level);
         if (level > *(volatile global uint *)&schedule->deepest) atomic_max(&schedule->deepest, level);
     }
-    const Real long_kick = !closes ? schedule->factors[0].opening : !opens ? schedule->factors[0].closing : 0;
+    const Real long_kick = !closes ? schedule->opening[0] : !opens ? schedule->closing[0] : 0;
     const Real3 v = (velocity[i].xyz + (kick * quick + long_kick * slow)) * (opens ? 1 : schedule->fading);
     velocity[i] = (Real4)(v, velocity[i].w);
     require(is_finite(v) && is_finite(position_mass[i].xyz), fault);

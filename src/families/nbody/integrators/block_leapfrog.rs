@@ -42,11 +42,12 @@ kernel_structs! {
     struct Schedule<R> in "nbody/integrators/block_leapfrog.cl" {
         now: u32,
         deepest: u32,
-        padding: [u32; 2],
         time_factor: R,
         fading: R,
-        padding2: [R; 2],
-        factors: [[R; 4]; LEVELS],
+        drifted: [R; LEVELS],
+        drift: [R; LEVELS],
+        closing: [R; LEVELS],
+        opening: [R; LEVELS],
         census: [u32; LEVELS],
     }
 }
