@@ -212,7 +212,7 @@ fn bodies_that_fill_a_periodic_box_are_pointed_out() {
     let rows: String =
         (0..729).map(|k| format!("1,{},{},{}\n", k % 9, k / 9 % 9, k / 81)).collect();
     sandbox.write("box.csv", format!("m,x,y,z\n{rows}"));
-    assert!(sandbox.ok("check box.csv").err.contains("never periodic"));
+    assert!(sandbox.ok("check box.csv").err.contains("Unless nbody.box gives its side"));
     sandbox.ok("run cold-collapse -n 729 --steps 0 -o ball");
     assert!(!sandbox.ok("check ball/final.csv").err.contains("periodic"));
 }
