@@ -6,8 +6,10 @@
 // transforms by Cooley and Tukey's method.
 
 // The lines of a group are `across` apart and their cells `along` apart. `beyond` is the stride of the third axis.
-// `turns` holds the cosine and sine of the first SIZE / 2 multiples of 2 pi / SIZE.
-GROUP_KERNEL void hartley_lines(global float *cells, uint along, uint across, uint beyond, global const float2 *turns) {
+// `turns` holds the cosine and sine of the first SIZE / 2 multiples of 2 pi / SIZE. Each frequency ends at the index
+// that has its bits reversed, which `places` holds.
+GROUP_KERNEL void hartley_lines(global float *cells, uint along, uint across, uint beyond, global const float2 *turns,
+                                global const uint *places) {
     local float4 re[SIZE], im[SIZE];
     global float *lines = cells + get_group_id(0) / (SIZE / 8) * beyond + get_group_id(0) % (SIZE / 8) * 8 * across;
 #define LINE(k) at[k * across]
@@ -28,10 +30,7 @@ GROUP_KERNEL void hartley_lines(global float *cells, uint along, uint across, ui
     }
     group_barrier();
     for (uint j = get_local_id(0); j < SIZE; j += GROUP) {
-        // Each frequency has come to rest at the index that has its bits reversed.
-        uint2 from = (uint2)(j, (SIZE - j) % SIZE);
-        from = (from & 0x5555u) << 1 | (from >> 1 & 0x5555u), from = (from & 0x3333u) << 2 | (from >> 2 & 0x3333u);
-        from = (from & 0x0f0fu) << 4 | (from >> 4 & 0x0f0fu), from = ((from & 0xffu) << 8 | from >> 8) / (0x10000u / SIZE);
+        const uint2 from = (uint2)(places[j], places[(SIZE - j) % SIZE]);
         const float4 first = 0.5f * ((re[from.x] + re[from.y]) - (im[from.x] - im[from.y]));
         const float4 second = 0.5f * ((im[from.x] + im[from.y]) + (re[from.x] - re[from.y]));
         global float *at = lines + j * along;

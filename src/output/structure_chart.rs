@@ -1,5 +1,6 @@
 //! Charts of a box's power spectra and of its halos' masses, on logarithmic axes.
 
+use std::ops::Range;
 use std::path::Path;
 
 use plotters::prelude::*;
@@ -7,7 +8,7 @@ use plotters::prelude::*;
 use super::chart::{FONT, Series, range_of, write_chart};
 use super::results::{RunFolder, take_times};
 use crate::solver::Analysis;
-use crate::text::brief;
+use crate::text::{brief, rounded};
 use crate::{Column, Error, Result};
 
 /// The most snapshots that are drawn besides the last state.
@@ -47,6 +48,18 @@ fn read(run: &RunFolder, analysis: Analysis) -> Result<Vec<Series>> {
         .ok_or_else(|| Error::input("the run has no structure to draw yet"))
 }
 
+/// The roundest values that give a logarithmic axis at least three labels.
+fn ticks(range: &Range<f64>) -> Vec<f64> {
+    let decades = range.start.log10().floor() as i32..=range.end.log10() as i32;
+    let multiples = |digits: &[f64]| {
+        let all = decades.clone().flat_map(|n| digits.iter().map(move |it| it * 10f64.powi(n)));
+        Vec::from_iter(all.filter(|value| range.contains(value)))
+    };
+    let evenly = |part| rounded(range.start + part * (range.end - range.start), 3);
+    let mut choices = [multiples(&[1.0]), multiples(&[1.0, 2.0, 5.0])].into_iter();
+    choices.find(|ticks| ticks.len() >= 3).unwrap_or_else(|| [0.2, 0.5, 0.8].map(evenly).into())
+}
+
 /// Draws the last state's, and a few snapshots', as a PNG.
 pub fn write(
     path: &Path,
@@ -59,7 +72,8 @@ pub fn write(
     let range = |pick: fn(&(f64, f64)) -> f64| {
         let logs =
             range_of(series.iter().flat_map(|it| &it.points).map(|point| pick(point).ln()), 0.04);
-        (logs.start.exp()..logs.end.exp()).log_scale()
+        let range = logs.start.exp()..logs.end.exp();
+        range.clone().log_scale().with_key_points(ticks(&range))
     };
     let (across, up) = match analysis {
         Analysis::Power => ("wavenumber k", "power"),
@@ -76,7 +90,6 @@ pub fn write(
             .build_cartesian_2d(range(|point| point.0), range(|point| point.1))?;
         chart
             .configure_mesh()
-            .light_line_style(BLACK.mix(0.04))
             .bold_line_style(BLACK.mix(0.1))
             .label_style((FONT, em))
             .x_desc(across)
@@ -95,4 +108,14 @@ pub fn write(
         legend.position(SeriesLabelPosition::UpperRight).label_font((FONT, em));
         Ok(legend.background_style(WHITE.mix(0.85)).border_style(BLACK.mix(0.3)).draw()?)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_logarithmic_axis_is_labelled_along_its_whole_length() {
+        assert_eq!(super::ticks(&(2.0..5000.0)), [10.0, 100.0, 1000.0]);
+        assert_eq!(super::ticks(&(0.11..3.2)), [0.2, 0.5, 1.0, 2.0]);
+        assert_eq!(super::ticks(&(300.0..400.0)), [320.0, 350.0, 380.0]);
+    }
 }

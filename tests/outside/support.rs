@@ -108,6 +108,10 @@ impl Table {
         Self { header, rows: reader.records().map(Result::unwrap).collect() }
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.header.iter().any(|known| known == name)
+    }
+
     #[track_caller]
     pub fn column(&self, name: &str) -> Vec<f64> {
         let index = self.header.iter().position(|known| known == name).expect(name);

@@ -19,11 +19,13 @@ fn errors(scene: &str, sandbox: &Sandbox, softening: f64) -> [f64; 2] {
     let table = sandbox.table("out/final.csv");
     let (positions, masses) = (table.positions(), table.column("mass"));
     let found = ["ax", "ay", "az"].map(|name| table.column(name));
+    let own = table.has("softening").then(|| table.column("softening"));
+    let softening_of = |body: usize| own.as_ref().map_or(softening, |own| own[body]);
     let errors = (0..positions.len()).step_by(3).map(|body| {
         let mut exact = [0.0; 3];
-        for (&other, mass) in
-            positions.iter().zip(&masses).filter(|(other, _)| **other != positions[body])
-        {
+        for source in (0..positions.len()).filter(|&it| positions[it] != positions[body]) {
+            let (other, mass) = (positions[source], masses[source]);
+            let softening = softening_of(body).hypot(softening_of(source)) / 2f64.sqrt();
             let cube = distance(other, positions[body]).hypot(softening).powi(3);
             (0..3).for_each(|axis| {
                 exact[axis] += mass * (other[axis] - positions[body][axis]) / cube

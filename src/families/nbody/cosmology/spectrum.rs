@@ -22,11 +22,11 @@ impl Spectrum {
             () if table.shape.len() != 2 || table.shape[1] != 2 => {
                 "it must have two columns, k in h/Mpc and the power in (Mpc/h)³, as in CAMB's matterpower and CLASS's pk files"
             }
-            () if rows.len() < 2 || !rows.is_sorted_by(|a, b| a[0] < b[0]) => {
-                "its k must rise from row to row"
-            }
             () if !table.values.iter().all(|value| value.is_normal() && *value > 0.0) => {
-                "its k and its power must all be above 0"
+                "its k and its power must all be finite numbers above 0"
+            }
+            () if rows.len() < 2 || !rows.is_sorted_by(|a, b| a[0] < b[0]) => {
+                "its first column must be k, and rise from row to row"
             }
             () => return Ok(rows.into()),
         };

@@ -25,6 +25,7 @@ pub struct Mesh {
     green: Buffer<f32>,
     windows: Buffer<f32>,
     turns: Buffer<[f32; 2]>,
+    places: Buffer<u32>,
 }
 
 impl Mesh {
@@ -45,6 +46,7 @@ impl Mesh {
             green: layout.scratch("mesh.green", GREEN_POINTS),
             windows: layout.scratch("mesh.windows", side / 2 + 1),
             turns: layout.scratch("mesh.turns", side / 2),
+            places: layout.scratch("mesh.places", side),
         }
     }
 
@@ -83,7 +85,7 @@ impl Mesh {
                 program,
                 "hartley_lines",
                 work,
-                &[&self.cells, along, across, beyond, &self.turns],
+                &[&self.cells, along, across, beyond, &self.turns, &self.places],
             )
         })
     }
@@ -156,7 +158,9 @@ impl<R: Real> Force<R> for Mesh {
         let turns = (0..half)
             .map(|k| PI * f64::from(k) / f64::from(half))
             .map(|angle| [angle.cos() as f32, angle.sin() as f32]);
-        on.write(&self.turns, &turns.collect::<Vec<_>>())
+        on.write(&self.turns, &turns.collect::<Vec<_>>())?;
+        let places = (0..2 * half).map(|k| k.reverse_bits() >> half.leading_zeros());
+        on.write(&self.places, &places.collect::<Vec<_>>())
     }
 
     /// Bodies that are due before all the others get the long-range field that they last had.
