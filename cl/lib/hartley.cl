@@ -7,9 +7,9 @@
 
 // The lines of a group are `across` apart and their cells `along` apart. `beyond` is the stride of the third axis.
 // `turns` holds the cosine and sine of the first SIZE / 2 multiples of 2 pi / SIZE. Each frequency ends at the index
-// that has its bits reversed, which `places` holds.
+// that has its bits reversed. `places` holds that index for each frequency and for its negative.
 GROUP_KERNEL void hartley_lines(global float *cells, uint along, uint across, uint beyond, global const float2 *turns,
-                                global const uint *places) {
+                                global const uint2 *places) {
     local float4 re[SIZE], im[SIZE];
     global float *lines = cells + get_group_id(0) / (SIZE / 8) * beyond + get_group_id(0) % (SIZE / 8) * 8 * across;
 #define LINE(k) at[k * across]
@@ -30,7 +30,7 @@ GROUP_KERNEL void hartley_lines(global float *cells, uint along, uint across, ui
     }
     group_barrier();
     for (uint j = get_local_id(0); j < SIZE; j += GROUP) {
-        const uint2 from = (uint2)(places[j], places[(SIZE - j) % SIZE]);
+        const uint2 from = places[j];
         const float4 first = 0.5f * ((re[from.x] + re[from.y]) - (im[from.x] - im[from.y]));
         const float4 second = 0.5f * ((im[from.x] + im[from.y]) + (re[from.x] - re[from.y]));
         global float *at = lines + j * along;

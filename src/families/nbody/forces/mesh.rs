@@ -25,7 +25,7 @@ pub struct Mesh {
     green: Buffer<f32>,
     windows: Buffer<f32>,
     turns: Buffer<[f32; 2]>,
-    places: Buffer<u32>,
+    places: Buffer<[u32; 2]>,
 }
 
 impl Mesh {
@@ -159,7 +159,8 @@ impl<R: Real> Force<R> for Mesh {
             .map(|k| PI * f64::from(k) / f64::from(half))
             .map(|angle| [angle.cos() as f32, angle.sin() as f32]);
         on.write(&self.turns, &turns.collect::<Vec<_>>())?;
-        let places = (0..2 * half).map(|k| k.reverse_bits() >> half.leading_zeros());
+        let reversed = |k: u32| k.reverse_bits() >> half.leading_zeros();
+        let places = (0..2 * half).map(|k| [k, k.wrapping_neg()].map(reversed));
         on.write(&self.places, &places.collect::<Vec<_>>())
     }
 
