@@ -20,6 +20,9 @@ OTHERS = {"resume", "plot", "new", "scenes", "devices", "doctor", "schema", "com
 def shrunk(words):
     if words[0] in OTHERS - {"resume"}:
         return words + ["--quick"] * (words[0] == "doctor")
+    # A box has no halos to plot until it has run for long enough.
+    if "z=0" in words:
+        return words
     words = [SMALL.get(before, word) for before, word in zip(["", *words], words, strict=False)]
     if "--until" in words:
         at = words.index("--until")
