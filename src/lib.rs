@@ -20,6 +20,8 @@ mod error;
 mod numeric;
 mod text;
 
+mod ranks;
+
 mod compute;
 mod geometry;
 

@@ -33,6 +33,12 @@ pub fn apportion(total: usize, weights: &[usize]) -> Option<Vec<usize>> {
     Some(shares.collect())
 }
 
+/// Whether a row is in a sample of this `part` of a list. Multiples of the golden ratio spread it evenly, and do not fall
+/// in step with a lattice's rows as a stride would.
+pub fn is_in_sample(row: usize, part: f64) -> bool {
+    (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) <= (part * u64::MAX as f64) as u64
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

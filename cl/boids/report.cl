@@ -58,14 +58,23 @@ GROUP_KERNEL void boids_centre(const Grid grid, global const float4 *position, u
 }
 
 GROUP_KERNEL void boids_measure(const Grid grid, global const float4 *position, global const float4 *velocity,
-                                global const float *neighbours, uint count, float4 centre, global Accumulator *partials) {
+                                global const float *neighbours, global const uchar *roles, uint count, float4 centre, global Accumulator *partials) {
     local Accumulator scratch[GROUP];
     Accumulator sums[8] = {NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM, NO_SUM};
     FOR_MY_SHARE(i, count) {
+        if (DIVIDED && roles[i] == ROLE_HALO) continue;
         const float3 v = velocity[i].xyz, heading = unit_or(v, (float3)(0.0f));
         const float3 round = cross(unit_or(grid_offset(&grid, centre.xyz, position[i].xyz), (float3)(0.0f)), heading);
         const float terms[8] = {heading.x, heading.y, heading.z, round.x, round.y, round.z, sqrt(dot3(v, v)), neighbours[i]};
         for (int k = 0; k < 8; k++) sums[k] = compensated_add(sums[k], terms[k]);
     }
     for (int k = 0; k < 8; k++) reduce_put(partials, k, sums[k], false, scratch);
+}
+
+// The neighbours that the boids last lined up with. A boid costs about as much again as it would with `usual` of them.
+GROUP_KERNEL void boids_work(global const float4 *velocity, uint count, float usual, global Accumulator *partials) {
+    local Accumulator scratch[GROUP];
+    Accumulator sum = NO_SUM;
+    FOR_MY_SHARE(i, count) sum = compensated_add(sum, usual + velocity[i].w);
+    reduce_put(partials, 0, sum, false, scratch);
 }

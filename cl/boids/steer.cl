@@ -1,6 +1,7 @@
 // A sub-interval of a flock, by the rules of Reynolds (SIGGRAPH 1987), of Vicsek et al. (Phys. Rev.
 // Lett. 75, 1995) or of Couzin et al. (J. Theor. Biol. 218, 2002).
 #include "boids/flock.cl"
+#include "lib/population.cl"
 #include "lib/random.cl"
 #include "lib/colliders.cl"
 
@@ -85,8 +86,9 @@ ALWAYS_INLINE void add_neighbour(Neighbourhood *sums, const Rules *rules, Lanes3
 // Finds each boid's Neighbourhood. Steering is a kernel of its own, so that no item is idle in it.
 CLUSTER_KERNEL void boids_look(const Grid grid, global const uint *restrict starts, const Rules rules,
                                global const float4 *restrict sorted_position, global const float4 *restrict sorted_velocity,
-                               global float4 *restrict flow_followed, global float4 *restrict crowd, global float4 *restrict draw) {
-    DECLARE_CLUSTER(cluster, rules.count);
+                               global float4 *restrict flow_followed, global float4 *restrict crowd, global float4 *restrict draw, PASS_ARGUMENTS) {
+    DECLARE_CLUSTER(any_cluster, rules.count);
+    const Cluster cluster = cluster_in_pass(any_cluster, roles, pass);
     const Lanes3 v = cluster_load(cluster, sorted_velocity).vector;
     const Lanes view = rules.view * lanes_dot(v, v);
     Neighbourhood sums = {(Lanes)(0.0f), lanes_zero(), lanes_zero(), lanes_zero()};
@@ -107,9 +109,9 @@ kernel void boids_steer(const Grid grid, const Rules rules, uint4 clock, global 
                         global const Attractor *attractors, global const float4 *predator_position,
                         global const float4 *predator_velocity, global const float4 *restrict sorted_position,
                         global const float4 *restrict sorted_velocity, global const float4 *restrict flow_followed,
-                        global float4 *restrict position, global float4 *restrict velocity, global uint *fault) {
+                        global float4 *restrict position, global float4 *restrict velocity, global uint *fault, PASS_ARGUMENTS) {
     const uint i = get_global_id(0);
-    if (i >= rules.count) return;
+    if (i >= rules.count || !are_in_pass(roles, pass, i, 1)) return;
     float3 p = sorted_position[i].xyz, v = sorted_velocity[i].xyz;
     const float3 crowd = position[i].xyz, draw = velocity[i].xyz, flow = flow_followed[i].xyz, nothing = 0.0f;
     const float followed = flow_followed[i].w, others = followed - 1.0f;
@@ -154,21 +156,22 @@ typedef struct {
     uint prey[8];  // the id of the boid that each predator is after
 } Pursuit;
 
-// Each predator is moved by the item of the boid that it is after.
-kernel void boids_pursue(const Grid grid, const Rules rules, const Pursuit pursuit, global const Collider *obstacles,
-                       global const float4 *position, global float4 *predator_position,
-                         global float4 *predator_velocity) {
+// Adds the place of each predator's prey to `prey_position`, which has been cleared, if it is among these boids.
+kernel void boids_find_prey(const Pursuit pursuit, global const Population *population, global const float4 *position, global float4 *prey_position) {
     const uint i = get_global_id(0);
-    if (i >= rules.count) return;
-    for (int k = 0; k < PREDATORS; k++) {
-        if (as_uint(position[i].w) != pursuit.prey[k]) continue;
-        const float3 before = predator_position[k].xyz, ahead = unit_or(predator_velocity[k].xyz, (float3)(1.0f, 0.0f, 0.0f));
-        float3 v = pursuit.speed[k] * turned(ahead, unit_or(grid_offset(&grid, before, position[i].xyz), ahead), pursuit.turn[k]);
-        float3 p = before + v * rules.dt;
-        for (int o = 0; o < OBSTACLES; o++) collider_bounce(obstacles + o, before, &p, &v);
-        if (FLAT) p.y = v.y = 0.0f;
-        confine(&grid, &rules, &p, &v);
-        predator_position[k].xyz = p;
-        predator_velocity[k].xyz = v;
-    }
+    for (int k = 0; k < PREDATORS && i < population->live; k++)
+        if (as_uint(position[i].w) == pursuit.prey[k]) prey_position[k] = (float4)(position[i].xyz, 0.0f);
+}
+
+kernel void boids_pursue(const Grid grid, const Rules rules, const Pursuit pursuit, global const Collider *obstacles,
+                         global float4 *prey_position, global float4 *predator_position, global float4 *predator_velocity) {
+    const uint k = get_global_id(0);
+    if (k >= PREDATORS) return;
+    const float3 before = predator_position[k].xyz, ahead = unit_or(predator_velocity[k].xyz, (float3)(1.0f, 0.0f, 0.0f));
+    float3 v = pursuit.speed[k] * turned(ahead, unit_or(grid_offset(&grid, before, prey_position[k].xyz), ahead), pursuit.turn[k]);
+    float3 p = before + v * rules.dt;
+    for (int o = 0; o < OBSTACLES; o++) collider_bounce(obstacles + o, before, &p, &v);
+    if (FLAT) p.y = v.y = 0.0f;
+    confine(&grid, &rules, &p, &v);
+    predator_position[k].xyz = p, predator_velocity[k].xyz = v, prey_position[k] = 0.0f;
 }

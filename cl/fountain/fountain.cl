@@ -20,6 +20,8 @@ typedef struct {
     float lifetime_variation;
     uint shape;
     uint bursts;  // how many share the slots, or 0 for a steady stream
+    uint own_first, own;  // the slots among its own that this rank has
+    uint base;            // the slot at the start of this rank's arrays
 } Emitter;
 
 // Stored as two float4, whose w hold the bits of `phase` and `life`. An integer phase makes a life
@@ -37,11 +39,11 @@ static inline void load_drop(Drop *drop, float4 position, float4 velocity) {
     drop->velocity = velocity.xyz, drop->life = as_uint(velocity.w);
 }
 
-static inline void store_drop(global float4 *position, global float4 *velocity, uint slot, Drop drop,
+static inline void store_drop(global float4 *position, global float4 *velocity, uint place, Drop drop,
                               global uint *fault) {
     require(is_finite3(drop.position) && is_finite3(drop.velocity), fault);
-    position[slot] = (float4)(drop.position, as_float(drop.phase));
-    velocity[slot] = (float4)(drop.velocity, as_float(drop.life));
+    position[place] = (float4)(drop.position, as_float(drop.phase));
+    velocity[place] = (float4)(drop.velocity, as_float(drop.life));
 }
 
 // The lifetime, and the time to the next birth. Life 0 is the one that is under way at the start. In
@@ -88,8 +90,8 @@ static inline void emit(Drop *drop, const Emitter *emitter, uint slot) {
 // `warm_steps` is not 0, each starts in mid-life, flown there in up to that many steps.
 kernel void fountain_start(global float4 *position, global float4 *velocity, ENVIRONMENT_ARGUMENTS, const Emitter emitter,
                            uint delay, uint warm_steps, global uint *fault) {
-    const uint k = get_global_id(0), slot = emitter.first + k;
-    if (k >= emitter.count) return;
+    const uint slot = emitter.own_first + get_global_id(0), k = slot - emitter.first;
+    if (get_global_id(0) >= emitter.own) return;
     const uint due = emitter.bursts > 0 ? delay + (uint)(((ulong)(k % emitter.bursts) << 32) / emitter.bursts)
                                         : (uint)(((2 * (ulong)k + 1) << 31) / emitter.count);
     Drop drop = {emitter.position.xyz, (float3)(0.0f), -due, 0};
@@ -100,16 +102,16 @@ kernel void fountain_start(global float4 *position, global float4 *velocity, ENV
         const float t = age_of(&drop, span) / steps;
         for (uint s = 0; s < steps; s++) fly(ENVIRONMENT, &drop.position, &drop.velocity, t, flight(environment.gravity.w, t));
     } else drop.life = GONE;
-    store_drop(position, velocity, slot, drop, fault);
+    store_drop(position, velocity, slot - emitter.base, drop, fault);
 }
 
 // A birth falls where it is due within a sub-interval.
 kernel void fountain_step(global float4 *position, global float4 *velocity, ENVIRONMENT_ARGUMENTS, const Emitter emitter,
                           float dt, uint intervals, global uint *fault) {
-    const uint slot = emitter.first + get_global_id(0);
-    if (get_global_id(0) >= emitter.count) return;
+    const uint slot = emitter.own_first + get_global_id(0);
+    if (get_global_id(0) >= emitter.own) return;
     Drop drop;
-    load_drop(&drop, position[slot], velocity[slot]);
+    load_drop(&drop, position[slot - emitter.base], velocity[slot - emitter.base]);
     const float3 whole = flight(environment.gravity.w, dt);
     float2 span = span_of(&emitter, slot, drop.life);
     uint ageing = phase_of(dt, span);
@@ -127,7 +129,7 @@ kernel void fountain_step(global float4 *position, global float4 *velocity, ENVI
         if (age_of(&drop, span) > span.x) drop.life |= GONE;
         if (drop.life < GONE) fly(ENVIRONMENT, &drop.position, &drop.velocity, t, step);
     }
-    store_drop(position, velocity, slot, drop, fault);
+    store_drop(position, velocity, slot - emitter.base, drop, fault);
 }
 
 // How an emitter's particles look through their lives: stops that are evenly spaced from birth to death.

@@ -13,6 +13,7 @@
 #define ONE_LANE
 #endif
 #include "lib/grid.cl"
+#include "lib/roles.cl"
 #include "lib/warp.cl"
 
 // An array element for each member: its first three numbers, and its fourth.
@@ -236,6 +237,12 @@ ALWAYS_INLINE Lanes cluster_total(Cluster cluster, Lanes x) {
 #define FOR_MY_MEMBERS(k, cluster) for (uint k = warp_item(); k < cluster.size; k += WARP)
 
 #endif
+
+// A cluster, or an empty one if it belongs to another pass.
+ALWAYS_INLINE Cluster cluster_in_pass(Cluster cluster, PASS_ARGUMENTS) {
+    cluster.size = are_in_pass(roles, pass, cluster.first, cluster.size) ? cluster.size : 0;
+    return cluster;
+}
 
 ALWAYS_INLINE Lanes3 cluster_total3(Cluster cluster, Lanes3 v) {
     const Lanes x = cluster_total(cluster, v.x), y = cluster_total(cluster, v.y), z = cluster_total(cluster, v.z);

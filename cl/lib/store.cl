@@ -76,3 +76,16 @@ kernel void store_grow(global Population *population, uint capacity, global cons
     population->next_id += added;
     population->overflow += newborn->live - added;
 }
+
+// In a message each particle has `stride` words, of which this array's are those from `first_word` on.
+#define MESSAGE_ARGUMENTS uint count, uint words, uint first_word, uint stride, global Word *array, global Word *message
+
+kernel void store_pack(global const ulong *places, MESSAGE_ARGUMENTS) {
+    const uint i = get_global_id(0);
+    if (i < count) copy_element(message + (size_t)i * stride + first_word, 0, array, (uint)places[i], words);
+}
+
+kernel void store_unpack(uint first, MESSAGE_ARGUMENTS) {
+    const uint i = get_global_id(0);
+    if (i < count) copy_element(array, first + i, message + (size_t)i * stride + first_word, 0, words);
+}

@@ -21,6 +21,11 @@ typedef struct {
     uint end;  // of its bodies
 } TreeNode;
 
+// Branches that go to another rank are one array of vectors, which has their nodes and then their leaves' bodies. A node's
+// `children` is how many nodes on its two are, or 0 for a leaf, or CLOSED if they were not needed. Its bodies are
+// counted from its own first vector. The residuals are an array of the same shape.
+#define CLOSED 0xffffffffu
+
 #define RESIDUAL(residuals, i) (DOUBLE ? (residuals)[i].xyz : (float3)(0.0f))
 #define SOFTNESS_IN(residuals, i) (OWN_SOFTENING ? as_float(as_uint((residuals)[i].w) & 0x7fffffffu) : 0.0f)
 #define HAS_RESIDUALS (DOUBLE || OWN_SOFTENING)

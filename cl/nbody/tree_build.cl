@@ -1,45 +1,7 @@
 // Building the tree. No kernel waits on another work-group, so it is safe on any device.
-#include "nbody/box.cl"
+#include "nbody/curve.cl"
 #include "nbody/softening.cl"
 #include "nbody/tree.cl"
-
-// The host defines KEY_BITS, for each axis.
-
-// Space is even out to a few typical radii and about logarithmic beyond, so that a far escaper takes no
-// resolution from the crowd. A tighter squeeze would make the outer cells, and so their groups, long and thin.
-static inline uint3 cell_of(float3 p) {
-    const float even = 4.0f, edge = PERIODIC ? SIDE / 2 : 32.0f, reach = at_least(at_least(fabs(p.x), fabs(p.y)), fabs(p.z));
-    if (reach > even && !PERIODIC) {
-        const float beyond = even * native_log(reach / even);
-        p *= (even + beyond / (1.0f + beyond / (edge - even))) / reach;
-    }
-    return min(convert_uint3_sat((p + edge) * ((1 << KEY_BITS) / (2.0f * edge))), (uint3)((1u << KEY_BITS) - 1));
-}
-
-static inline ulong spread_bits(ulong x) {
-    x = (x | x << 32) & 0x1f00000000ffff;
-    x = (x | x << 16) & 0x1f0000ff0000ff;
-    x = (x | x << 8) & 0x100f00f00f00f00f;
-    x = (x | x << 4) & 0x10c30c30c30c30c3;
-    return (x | x << 2) & 0x1249249249249249;
-}
-
-// The place along the Hilbert curve, by Skilling's method (AIP Conf. Proc. 707, 2004).
-static inline ulong hilbert_key(uint3 cell) {
-    uint x = cell.x, y = cell.y, z = cell.z;
-    for (uint bit = 1u << (KEY_BITS - 1); bit > 1; bit >>= 1) {
-        const uint below = bit - 1;
-        x ^= x & bit ? below : 0;
-        const uint with_y = y & bit ? 0 : (x ^ y) & below;
-        x ^= y & bit ? below : with_y, y ^= with_y;
-        const uint with_z = z & bit ? 0 : (x ^ z) & below;
-        x ^= z & bit ? below : with_z, z ^= with_z;
-    }
-    // The interleaved bits are the key's Gray code.
-    ulong key = spread_bits(x) << 2 | spread_bits(y) << 1 | spread_bits(z);
-    for (int shift = 1; shift < 64; shift *= 2) key ^= key >> shift;
-    return key;
-}
 
 // Bodies whose softenings are far apart go into different branches, by CLASS_BITS of their softness's exponent, since
 // a node or a group is quickest with one softening throughout.
@@ -47,7 +9,7 @@ kernel void tree_keys(global const Real4 *position_mass, global const Real *soft
     const uint i = get_global_id(0);
     if (i >= count) return;
     const ulong branch = (as_uint((float)SOFTNESS(softenings, i)) >> 23) % (1u << CLASS_BITS);
-    keys[i] = branch << 3 * KEY_BITS | hilbert_key(cell_of(convert_float3(position_mass[i].xyz)));
+    keys[i] = branch << 3 * KEY_BITS | key_of(convert_float3(position_mass[i].xyz));
 }
 
 static inline float4 residual_of(Real4 exact, float softness) {

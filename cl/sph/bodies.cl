@@ -118,23 +118,28 @@ static inline void kick_paddle(global Body *body, global const BodyPlan *plan, g
     body->yielding = yielding;
 }
 
+// The values of `stage`. Between the last two, the host adds up the ranks' `totals`.
+#define WHOLLY 0
+#define ONLY_SUM 1
+#define ONLY_KICK 2
+
 // A group adds up the loads on each body that the water moves, and completes its sub-interval. Its wall particles are
 // a range of the store, and `places` says where the grid has put each.
 GROUP_KERNEL void sph_kick_bodies(BODY_ARGUMENTS, global const uint2 *ranges, global const uint *places, global const float4 *at_rest,
                                   global const float4 *force_inertia, global const float4 *impulse, global const Line *lines,
-                                  global uint *fault) {
+                                  uint stage, global float16 *totals, global uint *fault) {
     local float16 scratch[GROUP];
     const uint tag = get_group_id(0), me = get_local_id(0);
     global const BodyPlan *plan = plans + tag;
     global Body *body = bodies + tag;
     const bool is_moved = plan->kind == FREE || plan->kind == ABSORBING;
-    float16 sum = 0.0f;
-    for (uint k = ranges[tag].x + me; is_moved && k < ranges[tag].y; k += GROUP) {
+    float16 sum = stage == ONLY_KICK && me == 0 ? totals[tag] : (float16)(0.0f);
+    for (uint k = ranges[tag].x + me; is_moved && stage != ONLY_KICK && k < ranges[tag].y; k += GROUP) {
         const float3 arm = rotated(body->orientation, at_rest[k].xyz - plan->rest);
         const float4 force = force_inertia[places[k]], push = impulse[places[k]];
         sum += (float16)(force, cross(arm, force.xyz), force.w * dot3(arm, arm), push, cross(arm, push.xyz), 0.0f);
     }
-    for (uint k = me; k < plan->lines; k += GROUP) {
+    for (uint k = me; stage != ONLY_SUM && k < plan->lines; k += GROUP) {
         const float3 arm = rotated(body->orientation, lines[plan->first_line + k].fairlead);
         const float3 force = line_force(lines + plan->first_line + k, body->position + arm, body->velocity + cross(body->spin, arm));
         sum += (float16)(force, 0.0f, cross(arm, force), 0.0f, (float8)(0.0f));
@@ -144,7 +149,8 @@ GROUP_KERNEL void sph_kick_bodies(BODY_ARGUMENTS, global const uint2 *ranges, gl
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (me < reach) scratch[me] += scratch[me + reach];
     }
-    if (me > 0 || !is_moved) return;
+    if (me == 0 && stage == ONLY_SUM) totals[tag] = scratch[0];
+    if (me > 0 || !is_moved || stage == ONLY_SUM) return;
     sum = scratch[0];
     const Load load = {sum.s0123, sum.s4567, sum.s89a, sum.scde};
     if (plan->kind == FREE) kick_free(body, plan, &water, timer, load);

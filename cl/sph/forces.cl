@@ -107,14 +107,16 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
                                global const float *restrict capillary_pressure, global const float4 *restrict wall_viscosity,
                                global float4 *restrict position_id,
                                global float4 *restrict velocity_strain, global float4 *restrict rates,
-                               global float4 *restrict stopped, uint only_rates, global uint *fault) {
-    DECLARE_CLUSTER(cluster, population->live);
+                               global float4 *restrict stopped, uint only_rates, global uint *fault, PASS_ARGUMENTS) {
+    DECLARE_CLUSTER(any_cluster, population->live);
+    const Cluster cluster = cluster_in_pass(any_cluster, roles, pass);
+    if (DIVIDED && (FOR_NVIDIA || FOR_CPU) && cluster.size == 0) return;
     const Members me = cluster_load(cluster, velocity_volume);
     const Lanes zero = 0.0f;
     Sums sums = {lanes_zero(), zero, zero, lanes_zero(), zero, zero, zero, lanes_zero(), zero, lanes_zero()};
     FOR_EACH_IN_FLUID(other, cluster, position_pressure, velocity_volume) add_fluid_pair(&sums, &water, me, other);
     FOR_EACH_IN_WALLS(wall, cluster, position_pressure, wall_velocity_volume) add_wall_pair(&sums, wall);
-add_up(&sums, cluster);
+    add_up(&sums, cluster);
 
     FOR_MY_MEMBERS(k, cluster) {
         const uint i = cluster.first + k;
@@ -131,7 +133,6 @@ add_up(&sums, cluster);
         float3 acceleration = free_fall(&water, timer, position, predicted) - wave_damping(&water, position, predicted) +
                               gradient * volume * (lane_of3(sums.force, k) - own_pressure * crowding);
         if (NO_SLIP) acceleration += gradient * volume * wall_viscosity[i].xyz;
-        
 
         // Only the part of the density's differences that is not hydrostatic diffuses, so still water stays still
         // (Fourtakas et al., Comput. Fluids 190, 2019).

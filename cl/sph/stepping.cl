@@ -44,7 +44,7 @@ GROUP_KERNEL void sph_tick(global const Accumulator *extremes, uint chunks, uint
     timer->ticks += ticks;
     timer->updates += (long)present.x + (long)present.y;
     timer->dt = ticks * (1.0f / LONGEST) * longest;
-    }
+}
 
 // The first half of the kick, and the drift. Liquid that fills a sealed tank cannot change its volume, so any change in its
 // mean strain is an error, which would add up to a great pressure. It is taken away.

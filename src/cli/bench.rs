@@ -10,6 +10,7 @@ use super::flags::{self, Changes, Length, SCENE_HELP};
 use super::terminal::{print, print_json, print_table, tell_of, warn};
 use crate::compute::{Compute, KernelTime, Tuning, Variant};
 use crate::numeric::quantile;
+use crate::ranks::{self, Traffic};
 use crate::text::{brief, bytes, grouped, parse_count};
 use crate::{Device, Result, Scene, Simulation};
 
@@ -60,8 +61,43 @@ struct Case {
     interactions_per_second: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     force_error: Option<Spread>,
+    /// The most of any rank.
     device_bytes: u64,
+    #[serde(flatten)]
+    division: Option<Division>,
     kernels: Vec<Kernel>,
+}
+
+/// What dividing a run among ranks has cost in the timed steps.
+#[derive(Serialize)]
+struct Division {
+    ranks: usize,
+    /// By all the ranks together.
+    bytes_exchanged: u64,
+    /// The mean over the ranks of the time in MPI, some of which their devices spent on other work.
+    seconds_waited: f64,
+    /// The most work of any rank over their mean, in the last sub-interval, and each rank's.
+    imbalance: f64,
+    work: Vec<f64>,
+}
+
+impl Division {
+    fn since(before: Traffic, simulation: &Simulation) -> Result<Self> {
+        let (now, ranks) = (ranks::traffic(), ranks::count());
+        let [bytes, seconds] =
+            ranks::sum([(now.bytes - before.bytes) as f64, now.seconds - before.seconds]);
+        let work = ranks::each(simulation.solver().work(simulation.compute())?);
+        let (most, mean) =
+            (work.iter().copied().fold(0.0, f64::max), work.iter().sum::<f64>() / ranks as f64);
+        let imbalance = if mean > 0.0 { most / mean } else { 1.0 };
+        Ok(Self {
+            ranks,
+            bytes_exchanged: bytes as u64,
+            seconds_waited: seconds / ranks as f64,
+            imbalance,
+            work,
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -86,9 +122,9 @@ pub fn run(args: Args) -> Result<()> {
     let others = args.count.iter().skip(1).map(|&count| timed(|| first.0.with_count(count)));
     let scenes: Vec<_> = [Ok(first.clone())].into_iter().chain(others).collect::<Result<_>>()?;
     let (devices, finding) = timed(|| match &args.device[..] {
-        [] => Ok(vec![Device::best()?]),
-        [only] if only.eq_ignore_ascii_case("all") => Device::all(),
-        selectors => selectors.iter().map(|selector| Device::find(selector)).collect(),
+        [] => Ok(vec![Device::for_this_rank("")?]),
+        [only] if only.eq_ignore_ascii_case("all") && !ranks::is_divided() => Device::all(),
+        selectors => selectors.iter().map(|selector| Device::for_this_rank(selector)).collect(),
     })?;
     let mut cases = Vec::new();
     let outcome = devices.iter().try_for_each(|device| {
@@ -120,7 +156,7 @@ fn warm_up(mut simulation: Simulation, steps: u64) -> Result<u64> {
     if steps > 1 {
         step = timed(|| simulation.step(steps - 1))?.1 / (steps - 1) as f64;
     }
-    Ok(((TIMED / step) as u64).clamp(3, 1000))
+    Ok(((TIMED / ranks::max(step)) as u64).clamp(3, 1000))
 }
 
 fn measure(scene: &Scene, compute: &Arc<Compute>, args: &Args) -> Result<Case> {
@@ -132,7 +168,12 @@ fn measure(scene: &Scene, compute: &Arc<Compute>, args: &Args) -> Result<Case> {
     };
     warn(simulation.scene().warnings());
     let goal = args.length.goal(scene, simulation.clock(), usual_steps)?;
+    let before = ranks::traffic();
     let ((), seconds) = timed(|| simulation.advance(goal, &mut |_| true))?;
+    let (seconds, division) = (
+        ranks::max(seconds),
+        ranks::is_divided().then(|| Division::since(before, &simulation)).transpose()?,
+    );
     let (clock, steps) = (simulation.clock(), simulation.steps());
     let force_error = simulation.solver().force_errors(compute)?.map(|errors| {
         let [median, p99, max] =
@@ -166,7 +207,8 @@ fn measure(scene: &Scene, compute: &Arc<Compute>, args: &Args) -> Result<Case> {
             .interactions()
             .map(|pairs| pairs * clock.intervals as f64 / seconds),
         force_error,
-        device_bytes: simulation.device_bytes(),
+        device_bytes: ranks::max(simulation.device_bytes() as f64) as u64,
+        division,
         kernels,
     })
 }
@@ -194,6 +236,18 @@ fn print_cases(cases: &[Case]) -> Result<()> {
     for case in cases {
         print(format!("\n{} particles on {}", grouped(case.particles as u64), case.device))?;
         print(format!("  start-up: {} s", brief(case.startup_seconds)))?;
+        if let Some(Division { ranks, bytes_exchanged, seconds_waited, imbalance, .. }) =
+            case.division
+        {
+            let (sent, waited) = (
+                bytes(bytes_exchanged / case.steps.max(1)),
+                brief(100.0 * seconds_waited / case.seconds),
+            );
+            print(format!(
+                "  {ranks} ranks: {sent} exchanged in each step, {waited}% of the time waiting, an imbalance of {}",
+                brief(imbalance)
+            ))?;
+        }
         if let Some(Spread { median, p99, max }) = case.force_error {
             print(format!(
                 "  force error: median {median:.1e}, 99th percentile {p99:.1e}, largest {max:.1e}"

@@ -123,11 +123,15 @@ pub struct DeviceFlag {
 impl DeviceFlag {
     /// The device that the user chose, if they did.
     pub fn chosen(&self) -> Result<Option<Device>> {
-        self.device.as_deref().filter(|selector| !selector.is_empty()).map(Device::find).transpose()
+        self.device
+            .as_deref()
+            .filter(|selector| !selector.is_empty())
+            .map(Device::for_this_rank)
+            .transpose()
     }
 
     pub fn device(&self) -> Result<Device> {
-        self.chosen()?.map_or_else(Device::best, Ok)
+        self.chosen()?.map_or_else(|| Device::for_this_rank(""), Ok)
     }
 }
 

@@ -24,10 +24,14 @@ mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{CommandFactory, Parser, Subcommand};
 #[cfg(not(feature = "viewer"))]
 use {no_viewer as render, no_viewer as view};
+
+use crate::ranks::{self, Launch};
+use crate::{Error, Result};
 
 /// A fast particle simulator: gravity, water, flocks, fountains and your own kernels, on any OpenCL device.
 ///
@@ -88,7 +92,18 @@ pub fn command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     if matches!(command, Some(Command::Run(_) | Command::Resume(_) | Command::Render(_))) {
         signals::listen();
     }
-    let outcome = match command.unwrap_or(Command::View(view)) {
+    let command = command.unwrap_or(Command::View(view));
+    if let Some(launch) = Launch::find()
+        && let Err(error) = join_ranks(&command, launch)
+    {
+        // A launcher ends every rank once one has ended, so the first must have time to say why.
+        match launch.rank {
+            0 => terminal::explain(&error),
+            _ => std::thread::sleep(Duration::from_secs(1)),
+        }
+        return error.exit_status();
+    }
+    let outcome = match command {
         Command::View(args) => view::run(args),
         Command::Run(args) => run::run(args),
         Command::Resume(args) => resume::run(args),
@@ -104,14 +119,27 @@ pub fn command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Devices(args) => devices::run(args),
         Command::Doctor(args) => doctor::run(args),
     };
-    match outcome {
-        Ok(()) => 0,
-        Err(error) => {
-            terminal::tell("error", &error);
-            meant
-                .iter()
-                .for_each(|name| terminal::note(format!("there is also a command `motes {name}`")));
-            error.exit_status()
-        }
+    ranks::leave(outcome.as_ref().map_or_else(Error::exit_status, |()| 0), || {
+        let Err(error) = &outcome else { return };
+        terminal::explain(error);
+        meant
+            .iter()
+            .for_each(|name| terminal::note(format!("there is also a command `motes {name}`")));
+    })
+}
+
+/// Joins the other ranks of a `launch`, for a command that they share.
+fn join_ranks(command: &Command, launch: Launch) -> Result<()> {
+    match command {
+        Command::Run(_) | Command::Resume(_) | Command::Bench(_) => ranks::join(launch),
+        Command::View(_)
+        | Command::Render(_)
+        | Command::Plot(_)
+        | Command::Convert(_)
+        | Command::New(_) => Err(Error::input(format!(
+            "only `run`, `resume` and `bench` can be divided among ranks. Start this command without a launcher or, if each rank is meant to do its own, set {}=1",
+            Launch::INDEPENDENT
+        ))),
+        _ => Ok(()),
     }
 }

@@ -10,7 +10,7 @@ use crate::output::Recorder;
 use crate::simulation::Goal;
 use crate::solver::{Clock, Measures};
 use crate::text::{brief, exact, grouped};
-use crate::{Error, ErrorKind, Result, Review, Simulation};
+use crate::{Error, ErrorKind, Result, Review, Simulation, ranks};
 
 /// The length of the progress bar, in its own units.
 const WHOLE: f64 = 1e6;
@@ -75,9 +75,10 @@ impl Run {
             .map_or_else(|| simulation.diagnostics(), |r| Ok(r.baseline().clone()))?;
         // It draws only if standard error is a terminal.
         let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left  {msg}");
-        let bar = ProgressBar::new(WHOLE as u64)
-            .with_style(style.expect("the template is valid"))
-            .with_finish(ProgressFinish::AndClear);
+        let bar =
+            if ranks::is_first() { ProgressBar::new(WHOLE as u64) } else { ProgressBar::hidden() }
+                .with_style(style.expect("the template is valid"))
+                .with_finish(ProgressFinish::AndClear);
         Ok(Self {
             goal,
             recorder,
@@ -160,9 +161,14 @@ fn print_summary(
     measures: &Measures,
 ) -> Result<()> {
     let scene = simulation.scene();
+    let ranks = if ranks::is_divided() {
+        format!(", for each of {} ranks", ranks::count())
+    } else {
+        String::new()
+    };
     let facts = [
         ("scene", scene.name().into()),
-        ("device", simulation.device().label()),
+        ("device", simulation.device().label() + &ranks),
         (scene.family().counted(), grouped(scene.count() as u64)),
         ("steps", grouped(simulation.steps())),
         ("time", exact(simulation.time())),
@@ -192,6 +198,9 @@ fn print_object(
         "particle_updates_per_second": rate,
         "warnings": warnings,
     });
+    if ranks::is_divided() {
+        object["ranks"] = ranks::count().into();
+    }
     for (name, value) in measures {
         // A custom scene may give a sum the name of one of those fields.
         let name = name.replace(' ', "_");

@@ -14,7 +14,9 @@ use crate::graphics::{Devices, Interop, Offscreen};
 use crate::output::{Medium, Video};
 use crate::render::{Output, Passes, Quality, SimulationView};
 use crate::scene::Camera;
-use crate::simulation::Goal;
+use crate::simulation::{Checkpoint, Goal};
+use crate::solver::{Clock, tidy};
+use crate::viewer::Origin;
 use crate::{Error, Result, Scene, Simulation};
 
 const MOST_FRAMES: f64 = 1e6;
@@ -72,10 +74,31 @@ fn positive(text: &str) -> Result<f64, String> {
 }
 
 impl Args {
-    /// The frames a second, the number of frames, and where the simulation ends.
-    fn timing(&self, scene: &Scene, medium: Medium) -> Result<(f64, usize, Goal)> {
-        let goal =
-            self.length.goal(scene, scene.first_clock(), scene.document().view.picture_steps)?;
+    /// The scene, and the checkpoint that it is from if a run was named.
+    fn load(&self) -> Result<(Scene, Option<Checkpoint>)> {
+        let origin = Origin {
+            path: self.flags.scene.clone(),
+            overrides: self.flags.changes.overrides(self.flags.count),
+        };
+        match origin.checkpoint() {
+            Some(_) if self.folder.is_some() => Err(Error::input(
+                "--run-dir starts a new run, so it needs a scene; `motes resume` continues this one",
+            )),
+            Some(path) => Ok((origin.load()?, Some(Checkpoint::open(&path)?))),
+            None => Ok((self.flags.load_going(self.length.is_backwards())?, None)),
+        }
+    }
+
+    /// The frames a second, the number of frames, and where the simulation ends. `saved` is a checkpoint's clock.
+    fn timing(
+        &self,
+        scene: &Scene,
+        saved: Option<Clock>,
+        medium: Medium,
+    ) -> Result<(f64, usize, Goal)> {
+        let (clock, steps) = saved
+            .map_or((scene.first_clock(), scene.document().view.picture_steps), |clock| (clock, 0));
+        let goal = self.length.goal(scene, clock, steps)?;
         if medium == Medium::Picture {
             return Ok((1.0, 1, goal));
         }
@@ -92,7 +115,7 @@ impl Args {
             ));
         }
 
-        let usual = Goal::until(crate::solver::tidy(scene.time_rate() * (frames - 1.0) / fps));
+        let usual = Goal::until(tidy(clock.time + scene.time_rate() * (frames - 1.0) / fps));
         Ok((fps, frames as usize, if self.length.is_given() { goal } else { usual }))
     }
 }
@@ -126,11 +149,11 @@ pub fn run(args: Args) -> Result<()> {
         is_transparent: args.transparent,
         is_linear: has_extension(&args.output, &["exr"]),
     };
-    let scene = args.flags.load_going(args.length.is_backwards())?;
+    let (scene, saved) = args.load()?;
     let size = args.size.unwrap_or(scene.resolved_view()?.picture_size());
     let has_screen = scene.family().screen().is_some();
     let scene = scene.with_screen(scene.document().view.screen_for(size, false));
-    let (fps, frames, goal) = args.timing(&scene, medium)?;
+    let (fps, frames, goal) = args.timing(&scene, saved.as_ref().map(Checkpoint::clock), medium)?;
     let plan = args.files.plan(args.folder.as_deref(), &scene, goal)?;
     // OpenGL comes before any OpenCL call, since some drivers look for it as they load.
     let offscreen = Offscreen::open()?;
@@ -139,16 +162,21 @@ pub fn run(args: Args) -> Result<()> {
     let on = &passes.devices.compute;
     passes.devices.require_size(size)?;
     let scene = fit(&scene, on.tuning)?;
-    SimulationView::check_fits(&passes, &scene)?;
-    let mut view =
-        SimulationView::new(&passes, Simulation::on(&scene, on.clone())?, Quality::Full)?;
+    let fits = SimulationView::check_fits(&passes, &scene);
+    let simulation = match saved {
+        Some(saved) => saved.restore_to_watch(&scene, on.clone(), args.flags.count, fits),
+        None => fits.and_then(|()| Simulation::on(&scene, on.clone())),
+    }?;
+    simulation.notes().for_each(note);
+    let mut view = SimulationView::new(&passes, simulation, Quality::Full)?;
     if args.stamp {
         let mut resolved_view = view.resolved_view().clone();
         resolved_view.view.stamp = true;
         view.set_view(resolved_view, Quality::Full)?;
     }
-    let end = goal.likely_time(&scene, scene.first_clock());
-    if frames > 1 && end / ((frames - 1) as f64) < 0.999 * scene.family().usual_dt(&scene.time()) {
+    let start = view.simulation.clock();
+    let span = goal.likely_time(&scene, start) - start.time;
+    if frames > 1 && span / ((frames - 1) as f64) < 0.999 * scene.family().usual_dt(&scene.time()) {
         note(
             "there are more frames than sub-intervals, so some repeat; shorten --dt or --duration",
         );
@@ -171,7 +199,7 @@ pub fn run(args: Args) -> Result<()> {
             let due = if is_last {
                 goal
             } else {
-                goal.pausing_at(end * frame as f64 / (frames - 1) as f64)
+                goal.pausing_at(start.time + span * frame as f64 / (frames - 1) as f64)
             };
             // A picture that is added up on the screen needs its camera beforehand.
             if has_screen {

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::flags::{Changes, DeviceFlag, Length, Periods};
+use super::flags::{Changes, DeviceFlag, Length, Periods, count};
 use super::progress::{Saving, SummaryFlag, drive};
 use super::signals;
 use super::terminal::note;
 use crate::compute::Compute;
 use crate::output::{self, Folder, Recorder, RunRecord};
 use crate::simulation::Checkpoint;
-use crate::{Device, Error, Overrides, Result};
+use crate::{Device, Error, Overrides, Result, ranks};
 
 #[derive(clap::Args)]
 #[command(
@@ -33,6 +33,9 @@ pub struct Args {
     device: DeviceFlag,
     #[command(flatten)]
     saving: Saving,
+    /// On several ranks, write a state in parts if it has more particles than this, from now on
+    #[arg(long, value_name = "COUNT", value_parser = count)]
+    parts_above: Option<usize>,
     #[command(flatten)]
     summary: SummaryFlag,
     #[command(flatten)]
@@ -95,11 +98,12 @@ pub fn run(args: Args) -> Result<()> {
     let (periods, goal) = (&args.periods, args.periods.goal(&args.length, &scene, clock)?);
     let snapshots = (periods.every(&scene)?, periods.at(&scene, clock, goal)?);
     record.reschedule(&scene, clock, periods.log_every(&scene)?, snapshots);
+    record.schedule.parts_above = args.parts_above.unwrap_or(record.schedule.parts_above);
     let end = goal.likely_time(&scene, clock);
-    record.schedule.require_sensible(end)?;
+    record.schedule.require_sensible(&scene, end)?;
 
-    let former = checkpoint.find_device(Device::all()?);
-    let device = args.device.chosen()?.or(former).map_or_else(Device::best, Ok)?;
+    let former = checkpoint.find_device(Device::all()?).filter(|_| !ranks::is_divided());
+    let device = args.device.chosen()?.or(former).map_or_else(|| args.device.device(), Ok)?;
     let mut simulation = checkpoint.restore(&saved, Arc::new(Compute::new(&device)?))?;
     simulation.notes().for_each(note);
     simulation.change(&changes)?;

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::{Length, Periods, SceneFlags};
+use super::flags::{Length, Periods, SceneFlags, count};
 use super::progress::{Saving, SummaryFlag, drive};
 use super::signals;
 use crate::formats::Format;
-use crate::output::{NewFolder, Recorder, Schedule};
+use crate::output::{NewFolder, Recorder, Schedule, usual_parts_above};
 use crate::simulation::Goal;
 use crate::{Result, Scene, Simulation};
 
@@ -40,6 +40,9 @@ pub struct Files {
         requires = "folder"
     )]
     format: Vec<Format>,
+    /// On several ranks, write each state and checkpoint in parts if there are more particles than this
+    #[arg(long, value_name = "COUNT", value_parser = count, default_value_t = usual_parts_above())]
+    parts_above: usize,
     /// Replace a run that is already in the folder
     #[arg(long)]
     force: bool,
@@ -68,8 +71,9 @@ impl Files {
             self.periods.log_every(scene)?.unwrap_or(Schedule::usual_log_every(scene, end));
         let (every, at) =
             (self.periods.every(scene)?, self.periods.at(scene, scene.first_clock(), goal)?);
-        let schedule = Schedule { log_every, every, at, skipped: 0, formats };
-        schedule.require_sensible(end)?;
+        let schedule =
+            Schedule { log_every, every, at, skipped: 0, formats, parts_above: self.parts_above };
+        schedule.require_sensible(scene, end)?;
         folder
             .map(|path| {
                 Ok(Plan(NewFolder::check(path, scene, &schedule, end, self.force)?, schedule))

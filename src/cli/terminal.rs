@@ -1,4 +1,4 @@
-//! Results go to standard output; notes go to standard error.
+//! Results go to standard output; notes go to standard error. In a divided run, only the first rank prints them.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -8,10 +8,13 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 
-use crate::{Error, Result, Scene};
+use crate::{Error, Result, Scene, ranks};
 
 /// Prints a result. A reader that has gone away, as `head` does, is no failure.
 pub fn print(text: impl Display) -> Result<()> {
+    if !ranks::is_first() {
+        return Ok(());
+    }
     match writeln!(io::stdout(), "{text}") {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::writing("standard output".as_ref(), cause))
@@ -43,7 +46,16 @@ pub fn print_facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Re
 }
 
 pub fn tell(kind: &str, text: impl Display) {
-    let _ = writeln!(io::stderr(), "{kind}: {text}");
+    if ranks::is_first() {
+        let _ = writeln!(io::stderr(), "{kind}: {text}");
+    }
+}
+
+/// Prints why a command has failed, from whichever rank knows.
+pub fn explain(error: &Error) {
+    let place =
+        if ranks::is_first() { String::new() } else { format!("on rank {}: ", ranks::rank()) };
+    let _ = writeln!(io::stderr(), "error: {place}{error}");
 }
 
 pub fn note(text: impl Display) {

@@ -1,11 +1,12 @@
 //! Typed device buffers, declared first and allocated together.
 //!
 //! Declaring costs nothing, so a solver's memory is known, and can be refused, before any of it
-//! exists.
+//! exists. Where a run is divided among ranks, arrays then grow and shrink as particles come and go.
 
 use std::marker::PhantomData;
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::Pod;
 use opencl3::memory::{CL_MEM_READ_WRITE, ClMem};
@@ -18,10 +19,16 @@ use crate::{Error, Result};
 
 pub(super) type Memory = opencl3::memory::Buffer<u8>;
 
+/// Memory on the device, which may have room to spare.
+struct Allocation {
+    memory: Held<Memory>,
+    bytes: usize,
+}
+
 struct Slot {
     name: String,
-    bytes: usize,
-    memory: Mutex<Option<Held<Memory>>>,
+    bytes: AtomicUsize,
+    allocation: Mutex<Option<Allocation>>,
 }
 
 /// An array on the device. Clones are the same array.
@@ -33,8 +40,10 @@ pub struct Buffer<T> {
 
 impl<T: Pod> Buffer<T> {
     pub(super) fn new(name: &str, len: usize, memory: Option<Memory>) -> Self {
-        let memory = Mutex::new(memory.map(Held::new));
-        let slot = Arc::new(Slot { name: name.into(), bytes: len * size_of::<T>(), memory });
+        let bytes = len * size_of::<T>();
+        let allocation =
+            memory.map(|memory| Allocation { memory: Held::new(memory), bytes }).into();
+        let slot = Arc::new(Slot { name: name.into(), bytes: bytes.into(), allocation });
         Self { slot, element: PhantomData }
     }
 
@@ -43,15 +52,48 @@ impl<T: Pod> Buffer<T> {
     }
 
     pub fn len(&self) -> usize {
-        self.slot.bytes / size_of::<T>()
+        self.bytes() / size_of::<T>()
+    }
+
+    fn bytes(&self) -> usize {
+        self.slot.bytes.load(Ordering::Relaxed)
+    }
+
+    /// Gives it another length. The elements that it keeps stay as they are, and the others are
+    /// unspecified. Any more memory is allocated when it is next used.
+    pub fn resize(&self, len: usize) {
+        self.slot.bytes.store(len * size_of::<T>(), Ordering::Relaxed);
+    }
+
+    /// Allocates more if it has outgrown its memory, with a little to spare so that this is seldom.
+    pub(super) fn make_room(&self, on: &Compute) -> Result<()> {
+        let (mut allocation, needed) = (self.slot.allocation.lock(), self.bytes());
+        let Some(old) = allocation.as_mut().filter(|it| it.bytes < needed) else { return Ok(()) };
+        let mut new = on.zeros(needed + needed / 16)?;
+        if old.bytes > 0 {
+            // SAFETY: both are at least this large, and OpenCL keeps them until the copy ends.
+            unsafe {
+                on.queue().enqueue_copy_buffer(&old.memory, &mut new.memory, 0, 0, old.bytes, &[])
+            }
+            .map(Held::new)
+            .during("allocating memory")?;
+        }
+        *old = new;
+        Ok(())
+    }
+
+    /// What it takes on the device, or will.
+    fn footprint(&self) -> u64 {
+        let allocated = self.slot.allocation.lock().as_ref().map_or(0, |it| it.bytes);
+        allocated.max(self.bytes()) as u64
     }
 
     /// Exchanges the contents of two buffers of one size, without copying.
     pub fn swap(&self, other: &Self) {
         assert_eq!(self.len(), other.len());
-        let mine = self.slot.memory.lock().take();
-        let its = std::mem::replace(&mut *other.slot.memory.lock(), mine);
-        *self.slot.memory.lock() = its;
+        let mine = self.slot.allocation.lock().take();
+        let its = std::mem::replace(&mut *other.slot.allocation.lock(), mine);
+        *self.slot.allocation.lock() = its;
     }
 
     /// The same memory, as elements of another type.
@@ -60,9 +102,9 @@ impl<T: Pod> Buffer<T> {
     }
 
     pub(super) fn handle(&self) -> Result<cl_mem> {
-        let memory = self.slot.memory.lock();
+        let allocation = self.slot.allocation.lock();
         let missing = || Error::device(format!("the buffer `{}` was never allocated", self.name()));
-        memory.as_ref().map(|memory| memory.get()).ok_or_else(missing)
+        allocation.as_ref().map(|it| it.memory.get()).ok_or_else(missing)
     }
 }
 
@@ -99,7 +141,7 @@ impl Layout {
 
     /// The size of all the buffers together.
     pub fn bytes(&self) -> u64 {
-        self.buffers().map(|buffer| buffer.len() as u64).sum()
+        self.buffers().map(Buffer::footprint).sum()
     }
 
     /// The size of the largest buffer, which devices limit separately.
@@ -116,10 +158,22 @@ impl Layout {
         Self::allocate_each(self.buffers(), on)
     }
 
+    /// Gives the state buffers the lengths that they had come to have, if these are their names. Says whether they are.
+    pub fn resize_state(&self, shapes: &[(String, usize)]) -> bool {
+        let are_alike = self.state.iter().map(Buffer::name).eq(shapes.iter().map(|(name, _)| name));
+        let pairs = self.state.iter().zip(shapes).filter(|_| are_alike);
+        pairs.for_each(|(buffer, (_, len))| buffer.resize(*len));
+        are_alike
+    }
+
+    /// The name and the size of each state buffer.
+    pub fn state_shapes(&self) -> Vec<(String, usize)> {
+        self.state.iter().map(|buffer| (buffer.name().into(), buffer.len())).collect()
+    }
+
     /// Whether the two have the same state buffers.
     pub fn has_state_of(&self, other: &Self) -> bool {
-        let shape = |buffer: &Buffer<u8>| (buffer.slot.name.clone(), buffer.len());
-        self.state.iter().map(shape).eq(other.state.iter().map(shape))
+        self.state_shapes() == other.state_shapes()
     }
 
     /// Takes each state buffer from a layout that declared the same ones, unless its size has changed,
@@ -138,28 +192,41 @@ impl Layout {
         on: &Compute,
     ) -> Result<()> {
         for buffer in buffers {
-            // OpenCL has no empty buffers, and fills whole words.
-            let bytes = buffer.len().max(1).next_multiple_of(4);
-            // SAFETY: no host pointer is passed.
-            let memory =
-                unsafe { Memory::create(&on.context, CL_MEM_READ_WRITE, bytes, ptr::null_mut()) };
-            let mut memory = Held::new(memory.during("allocating memory")?);
-            // Drivers allocate on first use, so filling also brings a shortage to light now.
-            // SAFETY: the range is the whole buffer, and the pattern is copied during the call.
-            unsafe { on.queue().enqueue_fill_buffer(&mut memory, &[0; 4], 0, bytes, &[]) }
-                .map(Held::new)
-                .during("allocating memory")?;
-            *buffer.slot.memory.lock() = Some(memory);
+            *buffer.slot.allocation.lock() = Some(on.zeros(buffer.len())?);
         }
         on.finish()
     }
 }
 
 impl Compute {
+    fn zeros(&self, bytes: usize) -> Result<Allocation> {
+        // OpenCL has no empty buffers, and fills whole words.
+        let padded = bytes.max(1).next_multiple_of(4);
+        // SAFETY: no host pointer is passed.
+        let memory =
+            unsafe { Memory::create(&self.context, CL_MEM_READ_WRITE, padded, ptr::null_mut()) };
+        let mut memory = Held::new(memory.during("allocating memory")?);
+        // Drivers allocate on first use, so filling also brings a shortage to light now.
+        // SAFETY: the range is the whole buffer, and the pattern is copied during the call.
+        unsafe { self.queue().enqueue_fill_buffer(&mut memory, &[0; 4], 0, padded, &[]) }
+            .map(Held::new)
+            .during("allocating memory")?;
+        Ok(Allocation { memory, bytes })
+    }
+
+    /// Makes `buffer` a copy of `data`, whatever its length was.
+    pub fn replace<T: Pod>(&self, buffer: &Buffer<T>, data: &[T]) -> Result<()> {
+        buffer.resize(data.len());
+        self.write(buffer, data)
+    }
+
     /// Copies `data` over the whole of `buffer`.
     pub fn write<T: Pod>(&self, buffer: &Buffer<T>, data: &[T]) -> Result<()> {
         assert_eq!(data.len(), buffer.len(), "writing `{}`", buffer.name());
-        if let Some(memory) = buffer.slot.memory.lock().as_mut().filter(|_| !data.is_empty()) {
+        buffer.make_room(self)?;
+        if let Some(Allocation { memory, .. }) =
+            buffer.slot.allocation.lock().as_mut().filter(|_| !data.is_empty())
+        {
             let bytes = bytemuck::cast_slice(data);
             // SAFETY: the write blocks, so `data` outlives it, and the sizes are equal.
             unsafe { self.queue().enqueue_write_buffer(memory, CL_BLOCKING, 0, bytes, &[]) }
@@ -177,7 +244,10 @@ impl Compute {
     /// The same for only its first `count` elements.
     pub fn read_start<T: Pod>(&self, buffer: &Buffer<T>, count: usize) -> Result<Vec<T>> {
         let mut data = vec![T::zeroed(); count.min(buffer.len())];
-        if let Some(memory) = buffer.slot.memory.lock().as_ref().filter(|_| !data.is_empty()) {
+        buffer.make_room(self)?;
+        if let Some(Allocation { memory, .. }) =
+            buffer.slot.allocation.lock().as_ref().filter(|_| !data.is_empty())
+        {
             let bytes = bytemuck::cast_slice_mut(&mut data);
             // SAFETY: the read blocks, so `data` outlives it, and it is no larger than the buffer.
             unsafe { self.queue().enqueue_read_buffer(memory, CL_BLOCKING, 0, bytes, &[]) }

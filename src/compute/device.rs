@@ -7,7 +7,7 @@ use opencl3::error_codes::ClError;
 use opencl3::platform::{Platform, get_platforms};
 use serde::Serialize;
 
-use crate::{Error, Result};
+use crate::{Error, Result, ranks};
 
 pub const VENDOR_NVIDIA: u32 = 0x10de;
 pub const VENDOR_AMD: u32 = 0x1002;
@@ -98,6 +98,25 @@ impl Device {
         )
     }
 
+    /// The device for this rank, among those of this machine that `selector` names and that are as good as the
+    /// best of them. The machine's ranks take them in turn.
+    pub(crate) fn for_this_rank(selector: &str) -> Result<Self> {
+        let best = Self::find(selector)?;
+        if selector.trim().parse() == Ok(best.index) {
+            return Ok(best);
+        }
+        let mut alike = best.alike();
+        Ok(alike.swap_remove(ranks::place_on_node()[0] % alike.len()))
+    }
+
+    /// It and its twins.
+    fn alike(&self) -> Vec<Self> {
+        let is_twin = |it: &Self| {
+            (&it.name, &it.platform, it.rank()) == (&self.name, &self.platform, self.rank())
+        };
+        Self::all().unwrap_or_default().into_iter().filter(is_twin).collect()
+    }
+
     /// Whether the driver is known to keep built programs between runs.
     pub(super) fn caches_programs(&self) -> bool {
         let caching =
@@ -154,9 +173,11 @@ impl Device {
     }
 
     /// How much a simulation may allocate. Where the memory is the host's, half is left for the
-    /// host's own copies of the particles.
+    /// host's own copies of the particles. Ranks that share the device share this.
     pub(crate) fn usable_bytes(&self) -> u64 {
-        if self.host_memory { self.memory_bytes / 2 } else { self.memory_bytes / 16 * 15 }
+        let all =
+            if self.host_memory { self.memory_bytes / 2 } else { self.memory_bytes / 16 * 15 };
+        all / ranks::place_on_node()[1].div_ceil(self.alike().len().max(1)) as u64
     }
 
     fn describe(platform: Platform, handle: opencl3::device::Device) -> Result<Self, ClError> {

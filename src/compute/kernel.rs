@@ -25,10 +25,19 @@ pub enum Work {
 
 /// Something that can be passed to a kernel.
 pub trait Arg {
+    /// Allocates whatever it lacks. It comes before `bind`.
+    fn prepare(&self, _on: &Compute) -> Result<()> {
+        Ok(())
+    }
+
     fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()>;
 }
 
 impl<T: Pod> Arg for Buffer<T> {
+    fn prepare(&self, on: &Compute) -> Result<()> {
+        self.make_room(on)
+    }
+
     fn bind(&self, kernel: &opencl3::kernel::Kernel, index: u32) -> Result<()> {
         // SAFETY: the handle is a live memory object, which OpenCL keeps until the launch ends.
         unsafe { kernel.set_arg(index, &self.handle()?) }.during("passing a buffer")
@@ -136,6 +145,7 @@ impl Compute {
         if size.contains(&0) {
             return Ok(());
         }
+        args.iter().try_for_each(|arg| arg.prepare(self))?;
         let handle = kernel.handle.lock();
         for (index, arg) in (0..).zip(args) {
             arg.bind(&handle, index).map_err(|error| failed(error.to_string()))?;

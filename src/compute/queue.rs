@@ -29,6 +29,7 @@ pub struct Compute {
     /// Each launch since profiling began, while it is on.
     pub(super) launches: Mutex<Option<Vec<Launch>>>,
     queue: Mutex<Held<CommandQueue>>,
+    transfers: OnceLock<Result<Box<Self>>>,
     pub(super) context: Arc<Held<Context>>,
     pub device: Device,
     pub tuning: Tuning,
@@ -60,12 +61,21 @@ impl Compute {
         Self::on_context(self.context.clone(), &self.device, self.tuning)
     }
 
+    /// Finishes the work so far, and starts what `submit` submits. Returns a queue on which to copy the
+    /// buffers that this work leaves alone, while it runs.
+    pub fn overlapping(&self, submit: impl FnOnce() -> Result<()>) -> Result<&Self> {
+        self.finish().and_then(|()| submit())?;
+        self.queue().flush().during("submitting work")?;
+        self.transfers.get_or_init(|| self.beside().map(Box::new)).as_deref().map_err(Clone::clone)
+    }
+
     fn on_context(context: Arc<Held<Context>>, device: &Device, tuning: Tuning) -> Result<Self> {
         Ok(Self {
             programs: Mutex::default(),
             last_user_program: Mutex::default(),
             launches: Mutex::default(),
             queue: Mutex::new(new_queue(&context, 0)?),
+            transfers: OnceLock::new(),
             context,
             device: device.clone(),
             tuning,

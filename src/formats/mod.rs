@@ -27,6 +27,7 @@ mod whole;
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use extension::has_extension;
@@ -39,17 +40,42 @@ use serde::{Deserialize, Serialize};
 pub use snapshot::{COLOR, Snapshot};
 pub use whole::{UNFINISHED, unfinished_beside, write_whole};
 
-use crate::{Error, Result};
+use crate::{Error, Result, ranks};
 
 /// Reads a particle file of any kind. `notes` gets anything that was assumed or passed over.
 pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Snapshot> {
+    read_with(path, request, |count| 0..count, notes).map(|(snapshot, _)| snapshot)
+}
+
+/// The same for this rank's run of its particles. Only from a GADGET snapshot does it read no more than those.
+pub fn read_share(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Snapshot> {
+    let (snapshot, is_cut) = read_with(path, request, ranks::share, notes)?;
+    if !ranks::is_divided() {
+        return Ok(snapshot);
+    }
+    let Snapshot { particles, .. } = &snapshot;
+    let own = if is_cut {
+        particles.like_the_other_ranks()
+    } else {
+        particles.select(&Vec::from_iter(ranks::share(particles.len())))
+    };
+    Ok(Snapshot { particles: own, ..snapshot })
+}
+
+/// Also says whether the reader has taken only the `share`.
+fn read_with(
+    path: &Path,
+    request: Request,
+    share: fn(usize) -> Range<usize>,
+    notes: &mut Vec<String>,
+) -> Result<(Snapshot, bool)> {
     let unreadable = |cause| Error::reading(path, cause);
     let file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();
     let mut source = BufReader::with_capacity(1 << 16, file);
     let start = source.fill_buf().map_err(unreadable)?;
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let mut own_notes = Vec::new();
+    let (mut own_notes, mut is_cut) = (Vec::new(), false);
     let as_asked = |particles| Snapshot::of(particles, request.physics);
     let own_layout = |name: &str| match request.columns {
         [] => Ok(()),
@@ -66,7 +92,8 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Sn
         numpy::read_npz(source, request, &mut own_notes)
     } else if gadget::begins(start) || Format::of(path) == Some(Format::Hdf5) {
         own_layout("GADGET")?;
-        gadget::read(path, request, &mut own_notes)
+        is_cut = true;
+        gadget::read(path, request, share, &mut own_notes)
     } else if tipsy::begins(start) || extension == "tipsy" {
         own_layout("Tipsy")?;
         tipsy::read(source, size, &tipsy_companions(path)?, request, &mut own_notes)
@@ -75,7 +102,7 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Sn
     } else {
         table::read(source, request, &mut own_notes).map(as_asked)
     };
-    naming(path, snapshot, own_notes, notes)
+    naming(path, snapshot, own_notes, notes).map(|snapshot| (snapshot, is_cut))
 }
 
 fn tipsy_companions(path: &Path) -> Result<tipsy::Companions> {
@@ -104,6 +131,13 @@ pub fn files_of(path: &Path) -> Vec<PathBuf> {
     let whole =
         || [path.into()].into_iter().chain(companions(path).into_iter().flatten()).collect();
     series::members(path).or_else(|| gadget::files_of(path)).unwrap_or_else(whole)
+}
+
+/// A `stem`, which may have dots of its own, with an extension after it.
+pub fn with_ending(stem: &Path, extension: &str) -> PathBuf {
+    let mut name = stem.as_os_str().to_owned();
+    name.extend([".", extension].map(std::ffi::OsStr::new));
+    name.into()
 }
 
 /// The files of parameters and of ids beside `path`, where they exist.
@@ -159,7 +193,7 @@ impl Format {
 
     /// The file in this format that has this stem.
     pub fn file(self, stem: &Path) -> PathBuf {
-        stem.with_extension(self.extensions()[0])
+        with_ending(stem, self.extensions()[0])
     }
 
     /// Every file that writing to `path` may make.

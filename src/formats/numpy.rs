@@ -343,7 +343,10 @@ pub fn read_npz(
 pub fn write_npz(out: impl Write + Seek, snapshot: &Snapshot) -> io::Result<()> {
     let (mut archive, count) = (ZipWriter::new(out), snapshot.particles.len());
     let shape = &[count as u64];
-    put(&mut archive, "id", shape, snapshot.particles.id.iter().copied())?;
+    match snapshot.particles.id_high.is_empty() {
+        true => put(&mut archive, "id", shape, snapshot.particles.id.iter().copied()),
+        false => put(&mut archive, "id", shape, snapshot.particles.wide_ids()),
+    }?;
     for (name, values) in snapshot.columns() {
         match values {
             Values::Whole(all) => put(&mut archive, name, shape, all.iter().map(|&it| it as i64)),

@@ -45,7 +45,8 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
         let word = name.replace(|c: char| !c.is_ascii_graphic(), "_");
         writeln!(out, "property {} {word}", format!("{property:?}").to_lowercase())?;
     }
-    writeln!(out, "property uint id")?;
+    let is_wide = !snapshot.particles.id_high.is_empty();
+    writeln!(out, "property {} id", if is_wide { "double" } else { "uint" })?;
     let is_free = !columns.iter().any(|(name, ..)| CHANNELS.contains(name));
     let colors =
         COLOR.iter().filter_map(|name| snapshot.particles.column(name).filter(|_| is_free));
@@ -62,7 +63,10 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
                 Property::Uint => out.write_all(&(value as u32).to_le_bytes())?,
             }
         }
-        out.write_all(&id.to_le_bytes())?;
+        match is_wide {
+            true => out.write_all(&(snapshot.particles.wide_id(particle) as f64).to_le_bytes()),
+            false => out.write_all(&id.to_le_bytes()),
+        }?;
         colors.iter().try_for_each(|it| out.write_all(&[(255.0 * it[particle]).round() as u8]))?;
     }
     Ok(())

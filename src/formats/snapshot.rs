@@ -3,6 +3,8 @@
 use super::physics::Physics;
 use super::reading::Array;
 use crate::particles::SOURCE_ID;
+use crate::particles::{DARK, KIND};
+use crate::ranks;
 use crate::{Column, Particles};
 
 /// Particles at one time.
@@ -16,6 +18,16 @@ pub struct Snapshot {
     /// The simulated time, or 0 if the file gives none.
     pub time: f64,
     pub(crate) physics: Physics,
+    /// Where it is one rank's part of a state, what it knows of the others.
+    pub(crate) whole: Option<Whole>,
+}
+
+/// What the header of each part of a snapshot says of them all.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Whole {
+    pub files: usize,
+    /// The particles of each of GADGET's kinds.
+    pub totals: Vec<u64>,
 }
 
 /// The columns of particles that have their own colours: sRGB, and a brightness that is 0 to hide one.
@@ -57,6 +69,16 @@ impl Snapshot {
         Self { particles, physics, ..Self::default() }
     }
 
+    /// It as one of the parts that all the ranks write together.
+    pub(crate) fn into_part(self) -> Self {
+        let (mut totals, kinds) = (vec![0; 1 << u8::BITS], self.particles.column(KIND));
+        (0..self.particles.len())
+            .for_each(|row| totals[usize::from(kinds.map_or(DARK, |it| it[row] as u8))] += 1);
+        ranks::sum_in_place(&mut totals);
+        totals.truncate(totals.iter().rposition(|&total| total > 0).map_or(0, |kind| kind + 1));
+        Self { whole: Some(Whole { files: ranks::count(), totals }), ..self }
+    }
+
     /// The particles that are not hidden, if any are.
     pub(super) fn visible_part(&self) -> Option<Self> {
         let brightness = self.particles.column(COLOR[3])?;
@@ -64,6 +86,7 @@ impl Snapshot {
         (shown.len() < brightness.len()).then(|| Self {
             particles: self.particles.select(&shown),
             arrays: Vec::new(),
+            whole: self.whole.clone(),
             ..*self
         })
     }
@@ -87,8 +110,7 @@ impl Snapshot {
 
     /// The id by which other programs know the particle in a row.
     pub(super) fn outward_id(&self, row: usize) -> u64 {
-        let Particles { id, source_id, .. } = &self.particles;
-        source_id.get(row).copied().unwrap_or(id[row].into())
+        self.particles.source_id.get(row).copied().unwrap_or_else(|| self.particles.wide_id(row))
     }
 }
 

@@ -63,7 +63,10 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
     array(out, "Int32", "offsets", 1, &indices[1..])?;
     array(out, "UInt8", "types", 1, &vec![VERTEX_CELL; count])?;
     writeln!(out, "</Cells>\n<PointData Vectors=\"velocity\">")?;
-    array(out, "UInt32", "id", 1, &particles.id)?;
+    match particles.id_high.is_empty() {
+        true => array(out, "UInt32", "id", 1, &particles.id),
+        false => array(out, "UInt64", "id", 1, &Vec::from_iter(particles.wide_ids())),
+    }?;
     array(out, "Float64", "velocity", 3, &particles.velocity)?;
     array(out, "Float64", "mass", 1, &particles.mass)?;
     for (name, values) in snapshot.own_columns() {
@@ -79,14 +82,20 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
     writeln!(out, "</PointData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>")
 }
 
-/// Writes a `.pvd` file that lists these times and files.
+/// Writes a `.pvd` file that lists these times, each with the files of its parts.
 pub fn write_series(
     out: &mut impl Write,
-    entries: impl Iterator<Item = (f64, String)>,
+    entries: impl Iterator<Item = (f64, Vec<String>)>,
 ) -> io::Result<()> {
     open(out, "Collection")?;
-    for (time, file) in entries {
-        writeln!(out, r#"<DataSet timestep="{time:?}" part="0" file="{}"/>"#, escape(file))?;
+    for (time, files) in entries {
+        for (part, file) in files.into_iter().enumerate() {
+            writeln!(
+                out,
+                r#"<DataSet timestep="{time:?}" part="{part}" file="{}"/>"#,
+                escape(file)
+            )?;
+        }
     }
     writeln!(out, "</Collection>\n</VTKFile>")
 }

@@ -1,17 +1,18 @@
-//! Taking a folder for a run, without harm to any file that the run did not write.
+//! Taking a folder for a run, without harm to any file that the run did not write. In a divided run, the first
+//! rank does that for them all.
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::contents::{CHECKPOINT, Contents, DIAGNOSTICS, SCENE, SOLIDS};
+use super::contents::{CHECKPOINT, Contents, DIAGNOSTICS, SCENE, SOLIDS, checkpoint_parts_in};
 use super::{RunRecord, Schedule};
 use crate::formats::{UNFINISHED, mesh, write_whole};
 use crate::scene::bundle::Bundle;
 use crate::scene::copy::SIGNATURE;
 use crate::simulation::Checkpoint;
-use crate::{Error, Overrides, Result, Scene};
+use crate::{Error, Overrides, Result, Scene, ranks};
 
 pub struct Folder {
     path: PathBuf,
@@ -40,6 +41,14 @@ impl NewFolder {
     ) -> Result<Self> {
         let (folder, shown) = (Folder { path: path.into(), lock: None }, path.display());
         let refuse = |why: String| Err(Error::input(why + "; choose another folder with -o"));
+        if !ranks::is_first() {
+            return Ok(Self {
+                folder,
+                bundle: Bundle::plan(scene, path),
+                replaced: Vec::new(),
+                inputs: Vec::new(),
+            });
+        }
         if path.exists() && !path.is_dir() {
             return refuse(format!("{shown} is a file"));
         }
@@ -60,6 +69,7 @@ impl NewFolder {
             .run_contents()
             .or_else(|| is_signed.then(|| planned.clone().with_any_snapshots(path)));
         let mut replaced: Vec<_> = former.iter().flat_map(Contents::files).collect();
+        replaced.extend(former.iter().flat_map(|_| checkpoint_parts_in(path)));
 
         for input in in_place {
             if former.as_ref().is_some_and(|former| former.inputs.contains(&input.place)) {
@@ -92,6 +102,9 @@ impl NewFolder {
     pub(super) fn begin(self, scene: &Scene) -> Result<(Folder, String)> {
         let Self { mut folder, bundle, replaced, .. } = self;
         let text = bundle.to_toml(scene)?;
+        if !ranks::is_first() {
+            return Ok((folder, text));
+        }
         fs::create_dir_all(&folder.path).map_err(|cause| Error::writing(&folder.path, cause))?;
         folder.take_lock()?;
         folder.remove(replaced.into_iter().filter(|file| file != Path::new(SCENE)))?;
@@ -144,7 +157,7 @@ impl Folder {
                     record.contents(&checkpoint.scene(&Overrides::default())?, &self.path);
                 self.has(DIAGNOSTICS) || !contents.files().any(|file| self.has(file))
             };
-        if logs_agree && is_at_home {
+        if logs_agree && is_at_home || !ranks::is_first() {
             return Ok(());
         }
         Err(Error::input(format!(
@@ -161,7 +174,10 @@ impl Folder {
         former: Option<&Contents>,
     ) -> Result<()> {
         let former: HashSet<_> = former.into_iter().flat_map(Contents::files).collect();
-        match planned.files().find(|file| !former.contains(file) && self.has(file)) {
+        match planned
+            .files()
+            .find(|file| ranks::is_first() && !former.contains(file) && self.has(file))
+        {
             Some(file) => Err(Error::input(format!(
                 "the run would overwrite {}, which no run here wrote. Move that file, or use another folder",
                 self.join(file).display()
@@ -179,7 +195,7 @@ impl Folder {
 
     /// Keeps two runs from writing to one folder, on systems that can lock one.
     fn take_lock(&mut self) -> Result<()> {
-        self.lock = File::open(&self.path).ok();
+        self.lock = File::open(&self.path).ok().filter(|_| ranks::is_first());
         match self.lock.as_ref().map(File::try_lock) {
             Some(Err(TryLockError::WouldBlock)) => Err(Error::input(format!(
                 "another Motes is still running in {}",
@@ -187,6 +203,19 @@ impl Folder {
             ))),
             _ => Ok(()),
         }
+    }
+
+    /// Waits until the first rank has made it, and refuses it if another cannot see it.
+    pub(super) fn require_shared(&self) -> Result<()> {
+        ranks::barrier();
+        if self.path.is_dir() {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "rank {} cannot see {}; the ranks need a folder that they share",
+            ranks::rank(),
+            self.path.display()
+        )))
     }
 
     pub fn path(&self) -> &Path {
@@ -203,6 +232,9 @@ impl Folder {
 
     /// Removes these files, any that a killed run left unfinished, and the folders that this empties.
     pub(super) fn remove(&self, files: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        if !ranks::is_first() {
+            return Ok(());
+        }
         let names =
             fs::read_dir(&self.path).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let unfinished = names.filter(|name| name.to_string_lossy().starts_with(UNFINISHED));

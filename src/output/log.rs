@@ -10,7 +10,7 @@ use super::contents::{DIAGNOSTICS, GAUGES};
 use super::schedule::next_row;
 use crate::formats::table;
 use crate::solver::{Measures, has_reached};
-use crate::{Error, Result, Simulation};
+use crate::{Error, Result, Simulation, ranks};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
@@ -64,7 +64,8 @@ impl LogPosition {
 pub struct Log {
     position: LogPosition,
     path: PathBuf,
-    file: File,
+    /// Only the first rank has it.
+    file: Option<File>,
 }
 
 impl Log {
@@ -102,7 +103,10 @@ impl Log {
             position.rows = lines.saturating_sub(1);
             File::options().write(true).open(&path)?.set_len(end).map(|()| file)
         };
-        let file = reopen().map_err(|cause| Error::writing(&path, cause))?;
+        let file = ranks::is_first()
+            .then(&mut reopen)
+            .transpose()
+            .map_err(|cause| Error::writing(&path, cause))?;
         Ok(Self { position, path, file })
     }
 
@@ -137,7 +141,8 @@ impl Log {
     /// Makes sure that the rows so far are on the disk.
     pub fn sync(&self) -> Result<LogPosition> {
         self.file
-            .sync_data()
+            .iter()
+            .try_for_each(File::sync_data)
             .map(|()| self.position.clone())
             .map_err(|cause| Error::writing(&self.path, cause))
     }
@@ -153,17 +158,17 @@ impl Log {
             ),
             Kind::Gauges => (&["time"], time, simulation.gauges()?),
         };
-        let mut append = || -> io::Result<()> {
-            let (mut text, end) = (Vec::new(), self.file.metadata()?.len());
+        let append = |mut file: &File| -> io::Result<()> {
+            let (mut text, end) = (Vec::new(), file.metadata()?.len());
             if end == 0 {
                 let names = measures.iter().map(|(name, _)| name.as_str());
                 table::write_header(&mut text, leading.iter().copied().chain(names))?;
             }
             table::write_row(&mut text, &first, measures.iter().map(|(_, value)| *value))?;
             // In one piece, and taken back if the disk is full, so that there are only whole rows.
-            self.file.write_all(&text).inspect_err(|_| drop(self.file.set_len(end)))
+            file.write_all(&text).inspect_err(|_| drop(file.set_len(end)))
         };
-        append().map_err(|cause| Error::writing(&self.path, cause))?;
+        self.file.iter().try_for_each(append).map_err(|cause| Error::writing(&self.path, cause))?;
         Ok(measures.into_iter().map(|(_, value)| value).collect())
     }
 }

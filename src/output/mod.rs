@@ -19,7 +19,7 @@ pub use folder::{Folder, NewFolder};
 pub use record::RunRecord;
 pub use recorder::Recorder;
 pub use results::RunFolder;
-pub use schedule::Schedule;
+pub use schedule::{Schedule, usual_parts_above};
 pub use video::{Medium, Video};
 
 /// The checkpoint that `path` means, if it is a run's folder or a checkpoint itself.

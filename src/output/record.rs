@@ -26,6 +26,12 @@ pub struct RunRecord {
     /// The copies of the input files, relative to the run's folder.
     #[serde(default)]
     pub(super) inputs: Vec<PathBuf>,
+    /// Each time that the number of parts has changed: the index of the next snapshot, and the new number.
+    #[serde(default)]
+    pub(super) parts: Vec<(usize, usize)>,
+    /// How many checkpoints the run has written.
+    #[serde(default)]
+    pub(super) saves: u64,
 }
 
 impl RunRecord {
@@ -67,6 +73,11 @@ impl RunRecord {
         }
     }
 
+    /// How many parts the snapshot with this index is in, or 0 if it is one file.
+    pub(super) fn parts_of(&self, index: usize) -> usize {
+        self.parts.iter().rfind(|(first, _)| *first <= index).map_or(0, |(_, parts)| *parts)
+    }
+
     /// What the run has written to `folder`.
     pub fn contents(&self, scene: &Scene, folder: &Path) -> Contents {
         // These get removed, so a checkpoint must not be able to name any other file.
@@ -77,6 +88,7 @@ impl RunRecord {
         let inputs = self.inputs.iter().filter(is_a_copy).cloned().collect();
         let contents = Contents {
             snapshots: self.snapshots.len(),
+            parts: self.parts.iter().map(|(_, parts)| *parts).max().unwrap_or(0),
             inputs,
             ..self.schedule.contents(scene, 0.0)
         };

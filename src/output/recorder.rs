@@ -1,4 +1,6 @@
 //! Stepping a simulation, and writing each file of its run when it falls due.
+//!
+//! In a divided run every rank has a recorder. The first writes all the files, but for the others' parts of a large state.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -6,16 +8,18 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::contents::{
-    CHECKPOINT, Contents, ENSEMBLE, EVENTS, FINAL, SCENE, SERIES, TIMES, snapshot_stem,
+    CHECKPOINT, CHECKPOINT_PARTS, Contents, ENSEMBLE, EVENTS, FINAL, SCENE, SERIES, TIMES,
+    checkpoint_part, checkpoint_parts_in, part_stems, snapshot_stem,
 };
 use super::log::{Kind, Log};
 use super::writer::Writer;
 use super::{Folder, NewFolder, RunRecord, Schedule};
 use crate::formats::{Format, mesh, table, vtu, write_whole};
+use crate::particles::Recipient;
 use crate::simulation::{Goal, Saved};
 use crate::solver::{Clock, Measures};
 use crate::text::exact;
-use crate::{Error, Overrides, Result, Simulation};
+use crate::{Error, Overrides, Result, Simulation, Snapshot, ranks};
 
 /// The lists of snapshots are written whole, so not more often than this.
 const INDEX_PERIOD: Duration = Duration::from_secs(1);
@@ -37,7 +41,16 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    fn new(folder: Folder, record: RunRecord, logs: Vec<Log>, scene: String) -> Self {
+    fn new(
+        folder: Folder,
+        mut record: RunRecord,
+        logs: Vec<Log>,
+        scene: String,
+        parts: usize,
+    ) -> Self {
+        if record.parts_of(usize::MAX) != parts {
+            record.parts.push((record.snapshots.len(), parts));
+        }
         Self {
             writer: Writer::start(),
             folder,
@@ -56,6 +69,7 @@ impl Recorder {
         // A start that has blown up must not cost the run that was there.
         let (first, inputs) = (simulation.diagnostics()?, folder.inputs.clone());
         let (folder, scene) = folder.begin(simulation.scene())?;
+        let parts = schedule.parts(simulation.scene());
         let gauges = simulation
             .scene()
             .family()
@@ -72,8 +86,13 @@ impl Recorder {
             logs: Vec::new(),
             snapshots: Vec::new(),
             inputs,
+            parts: Vec::new(),
+            saves: 0,
         };
-        let mut recorder = Self::new(folder, record, logs, scene);
+        if parts > 0 {
+            folder.require_shared()?;
+        }
+        let mut recorder = Self::new(folder, record, logs, scene, parts);
         recorder.write_due_snapshots(simulation)?;
         recorder.save(simulation)?;
         Ok(recorder)
@@ -90,7 +109,9 @@ impl Recorder {
         end: f64,
     ) -> Result<Self> {
         let scene = simulation.scene();
-        let planned = Contents { snapshots: record.schedule.snapshots_by(end), ..written.clone() };
+        let parts = record.schedule.parts(scene);
+        let planned =
+            Contents { snapshots: record.schedule.snapshots_by(end), parts, ..written.clone() };
         folder.require_room_for(&planned, Some(&written))?;
         if !changes.changes_only_the_view() {
             record.after_change = Some(simulation.diagnostics()?);
@@ -100,8 +121,13 @@ impl Recorder {
         folder.remove(newer.flat_map(|stem| written.state(&stem)))?;
         let logs = record.logs.iter().map(|position| Log::resume(folder.path(), position.clone()));
         let logs = logs.collect::<Result<_>>()?;
-        let mut recorder = Self::new(folder, record, logs, scene.to_toml()?);
-        recorder.stale = written.state(FINAL).map(|file| recorder.folder.join(file)).collect();
+        let mut recorder = Self::new(folder, record, logs, scene.to_toml()?, parts);
+        recorder.folder.require_shared()?;
+        recorder.stale = written
+            .state(FINAL)
+            .filter(|_| ranks::is_first())
+            .map(|file| recorder.folder.join(file))
+            .collect();
         let time = exact(simulation.time());
         let comment = |setting: String| format!("# From time {time}: {}\n", setting.escape_debug());
         recorder.changes = changes.settings().map(comment).collect();
@@ -128,7 +154,10 @@ impl Recorder {
         carry_on: &mut dyn FnMut(Clock) -> bool,
     ) -> Result<()> {
         let mut is_stopped = false;
-        while !goal.is_met(simulation.clock()) && !is_stopped && !self.writer.has_failed() {
+        while !goal.is_met(simulation.clock())
+            && !is_stopped
+            && !ranks::any(self.writer.has_failed())
+        {
             let row_due = self.logs.iter().map(Log::due).fold(f64::INFINITY, f64::min);
             let snapshot_due = self.record.schedule.snapshot_time(self.record.snapshots.len());
             let waypoint = match self.record.schedule.is_exact() {
@@ -140,8 +169,8 @@ impl Recorder {
             })?;
             self.logs.iter_mut().try_for_each(|log| log.add_if_due(simulation))?;
             self.write_due_snapshots(simulation)?;
-            is_stopped = !carry_on(simulation.clock()) && simulation.is_at_step_end();
-            if self.saved.elapsed() >= save_every && simulation.is_at_step_end() {
+            is_stopped = ranks::any(!carry_on(simulation.clock())) && simulation.is_at_step_end();
+            if ranks::any(self.saved.elapsed() >= save_every) && simulation.is_at_step_end() {
                 self.save(simulation)?;
             }
         }
@@ -163,7 +192,7 @@ impl Recorder {
     }
 
     fn write_state(&mut self, simulation: &Simulation, stems: Vec<String>) -> Result<()> {
-        let snapshot = simulation.snapshot()?;
+        let (snapshot, parts) = (simulation.snapshot()?, self.record.parts_of(usize::MAX));
         let meshes = simulation.scene().family().meshes().into_iter();
         let meshes =
             meshes.map(|kind| Ok((kind, simulation.solver().mesh(simulation.compute(), kind)?)));
@@ -175,17 +204,30 @@ impl Recorder {
             .collect();
         let (folder, formats) =
             (self.folder.path().to_owned(), self.record.schedule.formats.clone());
+        let snapshot = match parts {
+            0 if ranks::is_divided() => Snapshot {
+                particles: snapshot.particles.gathered(Recipient::FirstRank).in_id_order(),
+                ..snapshot
+            },
+            0 => snapshot,
+            _ => snapshot.into_part(),
+        };
         self.writer.submit(move || {
             stems.iter().try_for_each(|stem| {
-                meshes.iter().try_for_each(|(kind, triangles)| {
+                meshes.iter().filter(|_| ranks::is_first()).try_for_each(|(kind, triangles)| {
                     let path = folder.join(stem).with_extension(kind.extension());
                     write_whole(&path, |out| mesh::write_stl(out, triangles))
                 })?;
-                analyses.iter().try_for_each(|(analysis, columns)| {
-                    let path = folder.join(stem).with_extension(analysis.extension());
-                    write_whole(&path, |out| table::write_columns(out, columns))
-                })?;
-                formats.iter().try_for_each(|f| f.write(&f.file(&folder.join(stem)), &snapshot))
+                analyses.iter().filter(|_| ranks::is_first()).try_for_each(
+                    |(analysis, columns)| {
+                        let path = folder.join(stem).with_extension(analysis.extension());
+                        write_whole(&path, |out| table::write_columns(out, columns))
+                    },
+                )?;
+                let Some(own) = part_stems(stem, parts).into_iter().nth(ranks::rank()) else {
+                    return Ok(());
+                };
+                formats.iter().try_for_each(|f| f.write(&f.file(&folder.join(&own)), &snapshot))
             })
         })
     }
@@ -205,10 +247,11 @@ impl Recorder {
     fn write_index(&mut self) -> Result<()> {
         self.indexed = Instant::now();
         let snapshots = self.record.snapshots.clone();
-        if snapshots.is_empty() {
+        if snapshots.is_empty() || !ranks::is_first() {
             return Ok(());
         }
         let (times, series) = (self.folder.join(TIMES), self.folder.join(SERIES));
+        let parts = Vec::from_iter((0..snapshots.len()).map(|index| self.record.parts_of(index)));
         let has_series = self.record.schedule.formats.contains(&Format::Vtu);
         self.writer.submit(move || {
             write_whole(&times, |out| {
@@ -217,10 +260,15 @@ impl Recorder {
                     table::write_row(out, k, [step as f64, time])
                 })
             })?;
-            let files = snapshots
-                .iter()
-                .enumerate()
-                .map(|(k, &(_, time))| (time, snapshot_stem(k) + ".vtu"));
+            let files = snapshots.iter().enumerate().map(|(k, &(_, time))| {
+                (
+                    time,
+                    part_stems(&snapshot_stem(k), parts[k])
+                        .into_iter()
+                        .map(|stem| stem + ".vtu")
+                        .collect(),
+                )
+            });
             if has_series {
                 write_whole(&series, |out| vtu::write_series(out, files))
             } else {
@@ -235,13 +283,45 @@ impl Recorder {
         self.record.logs = self.logs.iter().map(Log::sync).collect::<Result<_>>()?;
         self.write_index()?;
         for (name, columns) in [(EVENTS, simulation.events()), (ENSEMBLE, simulation.ensemble()?)] {
-            let Some((path, columns)) = columns.map(|it| (self.folder.join(name), it)) else {
+            let Some((path, columns)) =
+                columns.filter(|_| ranks::is_first()).map(|it| (self.folder.join(name), it))
+            else {
                 continue;
             };
             self.writer
                 .submit(move || write_whole(&path, |out| table::write_columns(out, &columns)))?;
         }
+        self.record.saves += 1;
         let saved = Saved::of(simulation, self.scene.clone(), serde_json::json!(self.record))?;
+        if self.record.parts_of(usize::MAX) == 0 {
+            return saved
+                .joined(None)?
+                .map_or(Ok(()), |saved| self.write_checkpoint(saved, Vec::new()));
+        }
+        // Each rank finishes its earlier files, and only then writes its part under a name that no checkpoint has.
+        std::mem::replace(&mut self.writer, Writer::start()).finish()?;
+        let (parts, serial) = (self.folder.join(CHECKPOINT_PARTS), self.record.saves);
+        fs::create_dir_all(&parts).map_err(|cause| Error::writing(&parts, cause))?;
+        if let Some(saved) =
+            saved.joined(Some((self.folder.path(), checkpoint_part(serial, ranks::rank()))))?
+        {
+            self.write_checkpoint(
+                saved,
+                (0..ranks::count()).map(|rank| checkpoint_part(serial, rank)).collect(),
+            )?;
+            std::mem::replace(&mut self.writer, Writer::start()).finish()?;
+        }
+        // The stale files are gone before any rank writes new ones of those names.
+        ranks::barrier();
+        Ok(())
+    }
+
+    /// Once it is whole, any other than its own `parts` are removed.
+    fn write_checkpoint(&mut self, saved: Saved, parts: Vec<PathBuf>) -> Result<()> {
+        let others = checkpoint_parts_in(self.folder.path())
+            .into_iter()
+            .filter(|file| !parts.contains(file));
+        self.stale.extend(others.map(|file| self.folder.join(file)));
         let (path, scene) = (self.folder.join(CHECKPOINT), self.folder.join(SCENE));
         let (stale, changes) = (std::mem::take(&mut self.stale), std::mem::take(&mut self.changes));
         self.writer.submit(move || {

@@ -169,12 +169,23 @@ impl RunFolder {
     }
 
     fn state(&self, stem: &str, time: f64) -> Result<Snapshot> {
-        let stem = self.folder.join(stem);
-        let file = READABLE.iter().map(|format| format.file(&stem)).find(|file| file.exists());
+        let (whole, part) =
+            (self.folder.join(stem), |rank: usize| self.folder.join(format!("{stem}.{rank}")));
+        let found = [whole.clone(), part(0)].into_iter().find_map(|stem| {
+            Some((READABLE.into_iter().find(|it| it.file(&stem).exists())?, stem))
+        });
         let why =
             "there is no such file in a format that Motes reads, which is npz, hdf5, csv or tipsy";
-        let snapshot =
-            Snapshot::read(file.ok_or_else(|| Error::reading(&stem, why))?, &mut Vec::new())?;
+        let (format, first) = found.ok_or_else(|| Error::reading(&whole, why))?;
+        let read = |stem: &Path| Snapshot::read(format.file(stem), &mut Vec::new());
+        let mut snapshot = read(&first)?;
+        // A part of GADGET's names the others, so they have been read with it.
+        if first != whole && format != Format::Hdf5 {
+            for stem in (1..).map(part).take_while(|stem| format.file(stem).exists()) {
+                snapshot.particles.extend(read(&stem)?.particles);
+            }
+            snapshot.particles = snapshot.particles.in_id_order();
+        }
         Ok(Snapshot { time, ..snapshot })
     }
 }

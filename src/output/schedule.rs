@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
 use crate::formats::Format;
-use crate::solver::{has_reached, tidy};
+use crate::solver::{MeshKind, has_reached, tidy};
 use crate::text::{brief, rounded};
-use crate::{Error, Result, Scene};
+use crate::{Error, Result, Scene, ranks};
 
 /// About how many rows a log has by default.
 const USUAL_ROWS: f64 = 250.0;
@@ -29,6 +29,13 @@ pub struct Schedule {
     #[serde(default)]
     pub skipped: i64,
     pub formats: Vec<Format>,
+    /// A divided run with more particles than this writes each state and checkpoint in parts.
+    #[serde(default = "usual_parts_above")]
+    pub parts_above: usize,
+}
+
+pub const fn usual_parts_above() -> usize {
+    2_000_000
 }
 
 /// How many multiples of `period`, 0 among them, are not after `time`.
@@ -44,6 +51,11 @@ impl Schedule {
         let step = scene.usual_step();
         let every = step * (duration / step / USUAL_ROWS).round().max(1.0);
         if scene.time().dt.is_some() { tidy(every) } else { rounded(every, 2) }
+    }
+
+    /// How many parts this run writes a state of `scene` in, or 0 for single files.
+    pub fn parts(&self, scene: &Scene) -> usize {
+        if ranks::is_divided() && scene.count() > self.parts_above { ranks::count() } else { 0 }
     }
 
     /// How many snapshots have fallen due by `time`.
@@ -90,6 +102,7 @@ impl Schedule {
             meshes: scene.family().meshes(),
             analyses: scene.family().analyses(),
             snapshots: self.snapshots_by(end),
+            parts: self.parts(scene),
             has_gauges: scene.family().gauging().is_some(),
             has_events: scene.family().has_events(),
             is_ensemble: scene.document().ensemble.is_some(),
@@ -98,9 +111,13 @@ impl Schedule {
         }
     }
 
-    /// Refuses a run to `end` that would write too many snapshots.
-    pub fn require_sensible(&self, end: f64) -> Result<()> {
-        if self.snapshots_by(end) <= MOST_SNAPSHOTS {
+    /// Refuses a run to `end` that would write too many snapshots, or that could not write its surface.
+    pub fn require_sensible(&self, scene: &Scene, end: f64) -> Result<()> {
+        if self.parts(scene) > 0 && scene.family().meshes().contains(&MeshKind::Surface) {
+            return Err(Error::input(
+                "sph.export_surface needs all the water on one rank, and this run is written in parts; leave it out, or raise --parts-above",
+            ));
+        } else if self.snapshots_by(end) <= MOST_SNAPSHOTS {
             return Ok(());
         }
         let least = brief(1.001 * end / MOST_SNAPSHOTS as f64);

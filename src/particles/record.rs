@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::scalar::Scalar;
 use super::scale::Scale;
-use super::state::{POSITION, ROWS_PER_TASK, Table, TypedColumn, VELOCITY, residual_of};
+use super::state::{ID_HIGH, POSITION, ROWS_PER_TASK, Table, TypedColumn, VELOCITY, residual_of};
 use super::units::{Dimension, LENGTH, NUMBER, SPEED};
 use crate::Result;
 
@@ -64,6 +64,11 @@ impl Record {
 
     pub fn id(self) -> Self {
         self.number("id", Scalar::Uint, NUMBER)
+    }
+
+    /// The upper half of an id, where ids have 64 bits.
+    pub fn id_high(self) -> Self {
+        self.number(ID_HIGH, Scalar::Uint, NUMBER)
     }
 
     /// The room of a number that means nothing.

@@ -3,7 +3,7 @@
 use crate::geometry::Vec3;
 use rayon::prelude::*;
 
-/// The most particles that one scene may hold. Kernels index them with 32 bits.
+/// The most particles that one device may hold. Kernels index them with 32 bits.
 pub(crate) const MAX_PARTICLES: usize = 1_000_000_000;
 
 /// The column that holds a body's type in GADGET's numbering, where 0 is gas, 1 dark matter and 4 a star.
@@ -33,6 +33,8 @@ pub struct Particles {
     pub columns: Vec<Column>,
     /// The ids that the particles had in their input file. It is empty if the file gave none.
     pub source_id: Vec<u64>,
+    /// The upper 32 bits of each id, in a run on several ranks. It is empty if they are all 0.
+    pub(crate) id_high: Vec<u32>,
 }
 
 /// One named quantity of every particle.
@@ -78,6 +80,21 @@ impl Particles {
     /// One of the family's own quantities, by name.
     pub fn column(&self, name: &str) -> Option<&[f64]> {
         self.columns.iter().find(|column| column.name == name).map(|column| &column.values[..])
+    }
+
+    /// The whole id of the particle in a row.
+    pub(crate) fn wide_id(&self, row: usize) -> u64 {
+        u64::from(self.id_high.get(row).copied().unwrap_or(0)) << 32 | u64::from(self.id[row])
+    }
+
+    pub(crate) fn wide_ids(&self) -> impl ExactSizeIterator<Item = u64> {
+        (0..self.len()).map(|row| self.wide_id(row))
+    }
+
+    pub(crate) fn set_wide_ids(&mut self, ids: impl Iterator<Item = u64> + Clone) {
+        self.id = ids.clone().map(|id| id as u32).collect();
+        let is_wide = ids.clone().any(|id| id >> 32 > 0);
+        self.id_high = ids.filter(|_| is_wide).map(|id| (id >> 32) as u32).collect();
     }
 
     /// No particles yet, with these columns of the family's own.
@@ -132,6 +149,7 @@ impl Particles {
             mass: pick(&self.mass, rows),
             columns: self.columns.iter().map(column).collect(),
             source_id: pick(&self.source_id, rows),
+            id_high: pick(&self.id_high, rows),
         }
     }
 

@@ -10,13 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::scalar::Scalar;
 use super::set::{Column, Particle, Particles, SOURCE_ID};
 use super::units::{Dimension, LENGTH, MASS, NUMBER, SPEED};
-use crate::{Error, Result};
+use crate::{Error, Result, ranks};
 
 /// The name of the table that every state has.
 pub const PARTICLES: &str = "particles";
 /// The names of the columns that every table of particles has.
 pub const POSITION: [&str; 3] = ["x", "y", "z"];
 pub const VELOCITY: [&str; 3] = ["vx", "vy", "vz"];
+
+/// The column that holds the upper 32 bits of each id, in the tables of a run on several ranks.
+pub const ID_HIGH: &str = "id_high";
 
 /// The name of the column that holds what a double could not of the column `name`. Their sum is the value.
 pub fn residual_of(name: &str) -> String {
@@ -141,9 +144,60 @@ impl Table {
         each_row(self.len()).map(|row| ids.map_or(row as u32, |ids| ids.get(row) as u32)).collect()
     }
 
+    /// The same with their upper halves, where the table has those.
+    pub fn wide_ids(&self) -> Vec<u64> {
+        let (ids, high) = (self.ids(), self.find(ID_HIGH));
+        let whole = |row| high.map_or(0, |it| it.get(row) as u64) << 32 | u64::from(ids[row]);
+        each_row(self.len()).map(whole).collect()
+    }
+
+    /// Gives each row an id, in both columns.
+    pub fn set_wide_ids(&mut self, id: impl Fn(usize) -> u64 + Sync) {
+        for (name, shift) in [("id", 0), (ID_HIGH, 32)] {
+            let half = |row| ((id(row) >> shift) as u32).into();
+            self.set(TypedColumn::new(name, NUMBER, Scalar::Uint, self.len(), half));
+        }
+    }
+
+    /// A rank's share of a table, with the ids that a divided run keeps. Where it has none, they count on
+    /// from those of the ranks before.
+    pub fn with_wide_ids(mut self) -> Self {
+        if ranks::is_divided() {
+            let first = ranks::before(self.len()) as u64 * u64::from(self.find("id").is_none());
+            let ids = self.wide_ids();
+            self.set_wide_ids(|row| first + ids[row]);
+        }
+        self
+    }
+
+    /// Adds the rows of another table of the same solver. Where the two hold a column in different precisions
+    /// it becomes double, and a residual that one of them lacks is 0 there.
+    pub fn extend(&mut self, other: &Self) {
+        let (before, rows) = (self.len(), self.len() + other.len());
+        let unknown = other.columns.iter().filter(|column| self.find(&column.name).is_none());
+        let zeros =
+            |it: &TypedColumn| TypedColumn::new(&it.name, it.dimension, it.scalar, before, |_| 0.0);
+        let unknown: Vec<_> = unknown.map(zeros).collect();
+        self.columns.extend(unknown);
+        for column in &mut self.columns {
+            match other.find(&column.name) {
+                Some(more) if more.scalar == column.scalar => column.bytes.extend(&more.bytes),
+                Some(more) => {
+                    let value = |row: usize| {
+                        row.checked_sub(before).map_or_else(|| column.get(row), |k| more.get(k))
+                    };
+                    *column =
+                        TypedColumn::new(&more.name, more.dimension, Scalar::Double, rows, value);
+                }
+                None => column.bytes.resize(rows * column.scalar.bytes(), 0),
+            }
+        }
+        self.next_id = other.next_id;
+    }
+
     /// Every row's number, in the order of their ids.
     pub fn rows_by_id(&self) -> Vec<u32> {
-        let mut pairs: Vec<_> = self.ids().into_iter().zip(0u32..).collect();
+        let mut pairs: Vec<_> = self.wide_ids().into_iter().zip(0u32..).collect();
         pairs.par_sort_unstable();
         pairs.into_iter().map(|(_, row)| row).collect()
     }
@@ -191,7 +245,9 @@ impl Table {
             chosen().map(|row| u64::from_le_bytes(ids.cell(row).as_chunks().0[0])).collect()
         });
         let ids = self.ids();
+        let high = self.find(ID_HIGH).filter(|it| it.bytes.iter().any(|&byte| byte > 0));
         Ok(Particles {
+            id_high: high.map_or(Vec::new(), |it| chosen().map(|row| it.get(row) as u32).collect()),
             id: chosen().map(|row| ids[row]).collect(),
             position: vectors(POSITION)?,
             velocity: vectors(VELOCITY)?,

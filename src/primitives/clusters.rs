@@ -2,6 +2,7 @@
 
 use super::grid::Cells;
 use crate::compute::{Program, Tuning, Variant, Work};
+use crate::ranks;
 
 /// With fewer neighbours than this, a GPU's items do better to search alone.
 const FEW_NEIGHBOURS: f64 = 20.0;
@@ -44,6 +45,7 @@ impl Clusters {
             .with("EACH", self.each)
             .with("WRAPS", period.is_finite())
             .with("NARROW", period < 6.1)
+            .with("DIVIDED", ranks::is_divided())
     }
 
     /// The launch for this many particles.

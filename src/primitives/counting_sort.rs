@@ -18,9 +18,14 @@ pub struct CountingSort {
     totals: Buffer<u32>,
 }
 
+/// The length of the table of cells, over eight.
+fn eights_for(cells: usize, particles: usize) -> usize {
+    (cells + particles.div_ceil(EXTRA_CELL) + 1).div_ceil(8)
+}
+
 impl CountingSort {
     pub fn declare(layout: &mut Layout, tuning: Tuning, cells: usize, particles: usize) -> Self {
-        let eights = (cells + particles.div_ceil(EXTRA_CELL) + 1).div_ceil(8);
+        let eights = eights_for(cells, particles);
         Self {
             order: layout.scratch("grid.order", particles),
             starts: layout.scratch("grid.starts", 8 * eights),
@@ -29,6 +34,13 @@ impl CountingSort {
             counts: layout.scratch("grid.counts", 8 * eights),
             totals: layout.scratch("grid.totals", tuning.chunks(eights)),
         }
+    }
+
+    pub fn resize(&self, cells: usize, particles: usize) {
+        [&self.order, &self.keys, &self.unranked].into_iter().for_each(|it| it.resize(particles));
+        [&self.starts, &self.counts]
+            .into_iter()
+            .for_each(|it| it.resize(8 * eights_for(cells, particles)));
     }
 
     /// `particles` are the cells, the positions and the population.

@@ -5,7 +5,7 @@ use super::sort::Sort;
 use super::store::Population;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
-use crate::geometry::{Domain, Float4, Vec3, float4};
+use crate::geometry::{Cuboid, Domain, Float4, Vec3, float4};
 
 /// `grid_limit` must leave room for a whole table on either side.
 const MOST_CELLS_ALONG_AN_AXIS: f64 = (1 << 17) as f64;
@@ -36,9 +36,23 @@ kernel_structs! {
 impl Cells {
     /// Divides the domain. Cells widen where there would be far more of them than `particles`.
     pub fn new(search: Search, particles: usize) -> Self {
+        Self::covering(search, search.domain.bounds, particles)
+    }
+
+    /// The same for particles that are within a `window` on the domain, which then needs a smaller table.
+    pub fn covering(search: Search, window: Cuboid, particles: usize) -> Self {
         // A hair wider, so that rounding never drops a pair that the caller's own test accepts.
         let radius = search.radius * 1.0001;
-        let size = search.domain.bounds.size();
+        let (bounds, period) = (search.domain.bounds, search.domain.periods());
+        let window = window.intersection(&bounds).unwrap_or(bounds);
+        // The table repeats through all of space, so it must do so a whole number of times in a period.
+        let size = window.size().zip_map(&period, |size, period| {
+            if period > 0.0 {
+                period / (period / size.max(radius) + 1e-9).floor().max(1.0)
+            } else {
+                size
+            }
+        });
         let cuts = Vec3::from(search.cuts.map(f64::from));
         let budget = (8 * particles).clamp(1 << 10, 1 << 28) as f64;
         let mut cells = (size.component_mul(&cuts) / radius)
@@ -49,10 +63,9 @@ impl Cells {
             cells[finest] = (cells[finest] * 0.8).floor();
         }
         let width = size.zip_map(&cells, |size, n| if size > 0.0 { size / n } else { radius });
-        let period = search.domain.periods();
         let inverse = |length: f64| if length > 0.0 { 1.0 / length } else { 0.0 };
         Self {
-            origin: float4(search.domain.bounds.low(), radius as f32),
+            origin: float4(window.low(), radius as f32),
             density: float4(width.map(inverse), 0.0),
             width: float4(width, search.radius.powi(2) as f32),
             period: float4(period, 0.0),
@@ -106,6 +119,18 @@ impl Grid {
 
     fn with(cells: Cells, starts: Buffer<u32>, sorter: Sorter) -> Self {
         Self { cells: Value(cells), starts, sorter, program: Program::new("lib/grid_build.cl") }
+    }
+
+    /// Fits it to its `cells`, and to this many particles.
+    pub fn resize(&self, particles: usize) {
+        let cells = self.cells.0.count() as usize;
+        match &self.sorter {
+            Sorter::Counting(sort) => sort.resize(cells, particles),
+            Sorter::Radix(sort) => {
+                self.starts.resize(cells + 1);
+                sort.resize(particles);
+            }
+        }
     }
 
     /// For each place in the sorted order, the particle that belongs there. The caller gathers its

@@ -2,15 +2,21 @@
 
 mod clusters;
 mod counting_sort;
+mod decomposition;
+mod exchange;
 mod grid;
 pub mod noise;
 pub mod random;
 mod reduce;
+mod regions;
 mod sort;
 mod store;
 
 pub use clusters::Clusters;
+pub use decomposition::KEY_BITS;
+pub use exchange::{Exchange, Halo, Role};
 pub use grid::{Cells, Grid, Search};
-pub use reduce::Reduce;
+pub use reduce::{Reduce, sum_over_ranks};
+pub use regions::{Region, Regions};
 pub use sort::Sort;
-pub use store::ParticleStore;
+pub use store::{ParticleStore, Population};

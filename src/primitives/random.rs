@@ -37,7 +37,8 @@ pub struct Draws {
 impl Draws {
     pub fn new(seed: u64, group: usize, particle: usize) -> Self {
         // The last word keeps these apart from the counters that kernels use.
-        Self { counter: [particle as u32, group as u32, 0, u32::MAX], seed }
+        let last = u32::MAX - (particle as u64 >> 32) as u32;
+        Self { counter: [particle as u32, group as u32, 0, last], seed }
     }
 
     /// Uniform between 0 and 1, and never equal to either.

@@ -1,7 +1,7 @@
 //! Sums and maxima over particles. `cl/lib/reduce.cl` says what the caller's kernel does.
 
-use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
+use crate::{Result, ranks};
 
 /// Columns that are summed, followed by columns whose maximum is taken.
 pub struct Reduce {
@@ -53,11 +53,44 @@ impl Reduce {
         )
     }
 
-    /// Folds what the caller's kernel left, and brings the totals of all `N` columns to the host.
+    /// Folds what the caller's kernel left on every rank, and brings the totals of all `N` columns to the host.
     pub fn read<const N: usize>(&self, on: &Compute) -> Result<[f64; N]> {
+        let each = ranks::side_by_side(&self.read_own::<N>(on)?);
+        let each = each.as_chunks::<N>().0;
+        let fold = |column: usize, a: f64, b: f64| match column < self.sums {
+            true => a + b,
+            false if b > a || b.is_nan() => b,
+            false => a,
+        };
+        Ok(std::array::from_fn(|k| {
+            each[1..].iter().fold(each[0][k], |all, its| fold(k, all, its[k]))
+        }))
+    }
+
+    /// Leaves the totals of every rank for a kernel, as if they were the partials of one chunk.
+    pub fn share<const N: usize>(&self, on: &Compute) -> Result<&Buffer<[f32; 2]>> {
+        let split = |total: f64| {
+            let rest = total - f64::from(total as f32);
+            [total as f32, if rest.is_finite() { rest as f32 } else { 0.0 }]
+        };
+        on.write(&self.totals, &self.read::<N>(on)?.map(split)).map(|()| &self.totals)
+    }
+
+    /// The totals of this rank alone.
+    pub fn read_own<const N: usize>(&self, on: &Compute) -> Result<[f64; N]> {
         assert_eq!(N, self.totals.len());
         self.finish(on)?;
         let totals = on.read(&self.totals)?;
         Ok(std::array::from_fn(|column| totals[column].map(f64::from).iter().sum()))
     }
+}
+
+/// Replaces each of a few numbers on the device by its sum over the ranks.
+pub fn sum_over_ranks(on: &Compute, numbers: &Buffer<f32>) -> Result<()> {
+    if !ranks::is_divided() {
+        return Ok(());
+    }
+    let mut values = on.read(numbers)?;
+    ranks::sum_in_place(&mut values);
+    on.write(numbers, &values)
 }

@@ -32,6 +32,11 @@ impl<K: bytemuck::Pod + Into<u64>> Sort<K> {
         }
     }
 
+    pub fn resize(&self, len: usize) {
+        [&self.keys, &self.spare_keys].into_iter().for_each(|keys| keys.resize(len));
+        [&self.order, &self.spare_order].into_iter().for_each(|order| order.resize(len));
+    }
+
     /// Sorts `keys`, none of which is above `largest`. Equal keys keep their order.
     pub fn run(&self, on: &Compute, largest: K) -> Result<()> {
         let Self { keys, order, spare_keys, spare_order, places, totals, program } = self;

@@ -1,8 +1,8 @@
 //! The particle store: a solver's arrays with one element for each particle, kept in step.
 
-use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
 use crate::particles::{Record, Scale, Table};
-use crate::{Error, Result};
+use crate::{Error, Result, ranks};
 
 kernel_structs! {
     pub struct Population in "lib/population.cl" {
@@ -35,7 +35,8 @@ impl Field {
 pub struct ParticleStore {
     /// On the device, so that kernels can remove and add particles without waiting for the host.
     pub population: Buffer<Population>,
-    capacity: usize,
+    /// The capacity that it is declared with. Once it has fields, their lengths give that.
+    declared: usize,
     fields: Vec<Field>,
     /// For compaction: where the survivors of each chunk start, and then their number.
     chunk_starts: Buffer<u32>,
@@ -46,7 +47,7 @@ impl ParticleStore {
     pub fn declare(layout: &mut Layout, tuning: Tuning, capacity: usize) -> Self {
         Self {
             population: layout.state("population", 1),
-            capacity,
+            declared: capacity,
             fields: Vec::new(),
             chunk_starts: layout.scratch("store.chunk_starts", tuning.chunks(capacity) + 1),
         }
@@ -54,7 +55,7 @@ impl ParticleStore {
 
     /// Adds an array, and returns it as kernels take it.
     pub fn field<T>(&mut self, layout: &mut Layout, name: &str, record: Record) -> Buffer<T> {
-        let array = layout.state::<u8>(name, self.capacity * record.bytes());
+        let array = layout.state::<u8>(name, self.capacity() * record.bytes());
         self.fields.push(Field { array: array.clone(), record, is_optional: false });
         array.cast()
     }
@@ -72,7 +73,58 @@ impl ParticleStore {
     }
 
     pub fn capacity(&self) -> usize {
-        self.capacity
+        self.fields.first().map_or(self.declared, |it| it.array.len() / it.record.bytes())
+    }
+
+    /// Changes the capacity, and leaves the number of living particles to the caller.
+    pub fn resize(&self, capacity: usize) {
+        self.fields.iter().for_each(|it| it.array.resize(capacity * it.record.bytes()));
+    }
+
+    /// The number of living particles.
+    pub fn live(&self, on: &Compute) -> Result<usize> {
+        Ok(on.read(&self.population)?[0].live as usize)
+    }
+
+    /// The size of its largest field.
+    pub fn widest_bytes(&self) -> usize {
+        self.fields.iter().map(|field| field.array.len()).max().unwrap_or(0)
+    }
+
+    /// The words that one particle takes in a message, where its fields follow one another.
+    pub fn packed_words(&self) -> usize {
+        self.records().map(|record| record.bytes().div_ceil(4)).sum()
+    }
+
+    /// Fills a `message` with the particles whose places are the lower halves of `places`.
+    pub fn pack(&self, on: &Compute, places: &Buffer<u64>, message: &Buffer<u32>) -> Result<()> {
+        message.resize(places.len() * self.packed_words());
+        self.copy_fields(on, "store_pack", places, message)
+    }
+
+    /// Puts the particles of a `message` at the places from `first` on.
+    pub fn unpack(&self, on: &Compute, message: &Buffer<u32>, first: usize) -> Result<()> {
+        self.copy_fields(on, "store_unpack", &Value(first as u32), message)
+    }
+
+    fn copy_fields(
+        &self,
+        on: &Compute,
+        kernel: &'static str,
+        places: &dyn Arg,
+        message: &Buffer<u32>,
+    ) -> Result<()> {
+        let (count, mut offset) = (message.len() / self.packed_words(), 0);
+        for field @ Field { array, record, .. } in &self.fields {
+            let (program, word) = &field.mover();
+            let [words, first_word, stride] = &[record.bytes(), offset, 4 * self.packed_words()]
+                .map(|bytes| Value((bytes / word) as u32));
+            let arguments: [&dyn Arg; 7] =
+                [places, &Value(count as u32), words, first_word, stride, array, message];
+            on.launch(program, kernel, Work::Items(count), &arguments)?;
+            offset += record.bytes().next_multiple_of(4);
+        }
+        Ok(())
     }
 
     fn has_ids(&self) -> bool {
@@ -81,7 +133,7 @@ impl ParticleStore {
 
     /// Counts every place as a living particle, for a solver whose own kernels fill the arrays.
     pub fn fill_up(&self, on: &Compute) -> Result<()> {
-        let live = self.capacity as u32;
+        let live = self.capacity() as u32;
         on.write(&self.population, &[Population { live, next_id: live, overflow: 0 }])
     }
 
@@ -89,7 +141,7 @@ impl ParticleStore {
     pub fn read(&self, on: &Compute, scale: &Scale) -> Result<Table> {
         let Population { live, next_id, overflow } = on.read(&self.population)?[0];
         if overflow > 0 {
-            let capacity = self.capacity;
+            let capacity = self.capacity();
             return Err(Error::input(format!(
                 "{overflow} new particles found no room in a store of {capacity}"
             )));
@@ -110,22 +162,30 @@ impl ParticleStore {
     /// The inverse of `read`, for a solver whose particles always fill the store. Columns that no field
     /// has are passed over.
     pub fn write(&self, on: &Compute, table: &Table, scale: &Scale) -> Result<()> {
-        if table.len() < self.capacity {
+        if table.len() < self.capacity() {
             Err(self.wrong_length(table))
         } else {
             self.write_up_to_capacity(on, table, scale)
         }
     }
 
+    /// The same, for a store that takes as many rows as its rank has been given.
+    pub fn write_share(&self, on: &Compute, table: &Table, scale: &Scale) -> Result<()> {
+        if ranks::is_divided() {
+            self.resize(table.len());
+        }
+        self.write(on, table, scale)
+    }
+
     fn wrong_length(&self, table: &Table) -> Error {
-        let (rows, capacity) = (table.len(), self.capacity);
+        let (rows, capacity) = (table.len(), self.capacity());
         Error::input(format!("the state has {rows} rows where the scene has {capacity}"))
     }
 
     /// The same, for a solver whose kernels heed the number of living particles.
     pub fn write_up_to_capacity(&self, on: &Compute, table: &Table, scale: &Scale) -> Result<()> {
         let rows = table.len();
-        if rows > self.capacity {
+        if rows > self.capacity() {
             return Err(self.wrong_length(table));
         }
         if !self.has_ids()
@@ -149,7 +209,7 @@ impl ParticleStore {
     /// Both `keep` and `spare` are overwritten. `spare` must be as large as the largest field; the
     /// caller lends it, since solvers have scratch arrays to hand.
     pub fn compact(&self, on: &Compute, keep: &Buffer<u32>, spare: &Buffer<u8>) -> Result<()> {
-        assert!(self.has_ids() && keep.len() >= self.capacity);
+        assert!(self.has_ids() && keep.len() >= self.capacity());
         let Self { population, chunk_starts, .. } = self;
         let (counting, _) = &self.fields[0].mover();
         let (each_chunk, chunks) =
@@ -169,7 +229,7 @@ impl ParticleStore {
             on.launch(
                 program,
                 "store_copy_back",
-                Work::Items(self.capacity),
+                Work::Items(self.capacity()),
                 &[chunk_starts, chunks, spare, words, array],
             )?;
         }
@@ -180,7 +240,7 @@ impl ParticleStore {
     /// next unused ids. If some find no room, the next `read` fails and says so.
     pub fn append(&self, on: &Compute, newborn: &Self) -> Result<()> {
         assert!(self.has_ids() && self.records().eq(newborn.records()));
-        let (population, capacity) = (&self.population, &Value(self.capacity as u32));
+        let (population, capacity) = (&self.population, &Value(self.capacity() as u32));
         for (field, source) in self.fields.iter().zip(&newborn.fields) {
             let ((program, word), Field { array, record, .. }) = (&field.mover(), field);
             let id_offset = record.id_offset().unwrap_or(record.bytes());
@@ -189,7 +249,7 @@ impl ParticleStore {
             on.launch(
                 program,
                 "store_append",
-                Work::Items(newborn.capacity),
+                Work::Items(newborn.capacity()),
                 &[population, capacity, &newborn.population, &source.array, words, id_word, array],
             )?;
         }

@@ -8,10 +8,10 @@ use super::source::Source;
 use super::view::ResolvedView;
 use crate::compute::Tuning;
 use crate::families::nbody::Nbody;
-use crate::particles::{MAX_PARTICLES, Table};
+use crate::particles::{MAX_PARTICLES, State, Table};
 use crate::solver::{Clock, Family, Time};
 use crate::text::grouped;
-use crate::{Error, Particles, Result, UnitSystem};
+use crate::{Error, Particles, Result, UnitSystem, ranks};
 
 /// What to simulate: a family of particles with its parameters, checked and ready to run.
 #[derive(Clone, Debug)]
@@ -93,9 +93,14 @@ impl Scene {
         scene.resolved.time.backwards ^= is_turned;
         let time = scene.time();
         scene.resolved.family_mut().adopt(particles, time, time.signed(clock.time))?;
-        require_allowed(scene.count())?;
         scene.warnings.clear();
         scene.validated()
+    }
+
+    /// The scene of a `state` that has only a sample of this one's particles, at the time of `clock`.
+    pub(crate) fn thinned(&self, state: &mut State, clock: Clock) -> Result<Self> {
+        let (mut scene, time) = (self.clone(), self.time());
+        scene.resolved.family_mut().thin(state, time, time.signed(clock.time)).map(|()| scene)
     }
 
     /// A checkpoint's scene, from its `to_toml` and the summary of its input files. No files are read, and its
@@ -150,7 +155,6 @@ impl Scene {
             let mut time = resolved.time;
             resolved.family_mut().resolve(written.seed, &mut time, &mut notes)?;
             resolved.time = Time { substeps: time.substeps.max(1), ..time };
-            require_allowed(resolved.family().count())?;
             resolved.view.resolve(resolved.family().look())?;
             Ok(resolved)
         };
@@ -159,6 +163,7 @@ impl Scene {
     }
 
     fn validated(mut self) -> Result<Self> {
+        require_allowed(self.count()).map_err(|error| self.locate(error))?;
         let Self { source, resolved, warnings, .. } = &mut self;
         resolved
             .family()
@@ -280,9 +285,10 @@ impl Scene {
 }
 
 fn require_allowed(count: usize) -> Result<()> {
-    if (1..=MAX_PARTICLES).contains(&count) {
+    let most = MAX_PARTICLES * ranks::count();
+    if (1..=most).contains(&count) {
         return Ok(());
     }
-    let (count, most) = (grouped(count as u64), grouped(MAX_PARTICLES as u64));
+    let (count, most) = (grouped(count as u64), grouped(most as u64));
     Err(Error::input(format!("a scene holds 1 to {most} particles, not {count}; change -n")))
 }

@@ -56,6 +56,14 @@ impl Overrides {
         self.count.is_none() && self.keys().all(|key| key.starts_with("view."))
     }
 
+    pub(crate) fn without_count(&self) -> Self {
+        Self { count: None, ..self.clone() }
+    }
+
+    pub(crate) fn given_count(&self) -> Option<usize> {
+        self.count
+    }
+
     pub(crate) fn has_count(&self) -> bool {
         self.count.is_some()
     }

@@ -1,66 +1,25 @@
-//! Saving a simulation, and bringing it back.
+//! Reading a checkpoint, which may be in parts.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Write};
+use std::io::{BufReader, Cursor, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::header::{Arrays, ExactLabel, Header, columns, columns_mut};
+use super::header::{Arrays, Header, columns_mut};
 use super::migration;
-use super::stepping::Simulation;
-use crate::compute::{Buffer, Compute};
 use crate::formats::checkpoint::{self, damaged};
-use crate::formats::write_whole;
+use crate::numeric::is_in_sample;
+use crate::particles::{State, Table};
 use crate::solver::Clock;
-use crate::{Device, Error, ErrorKind, Overrides, Result, Scene};
-
-/// A simulation's whole state, copied to the host so that it can be written while stepping goes on.
-pub struct Saved {
-    header: Header,
-    /// The exact part: the solver's state buffers.
-    buffers: Vec<(String, Vec<u8>)>,
-}
-
-impl Saved {
-    /// `text` is the simulation's scene as TOML. A state that has blown up is refused, so that it
-    /// never replaces a good one.
-    pub fn of(simulation: &Simulation, text: String, run: Value) -> Result<Self> {
-        simulation.require_sound()?;
-        let Simulation { plan, clock, scene, compute, .. } = simulation;
-        let header = Header {
-            name: scene.name().into(),
-            scene: text,
-            input_summary: scene.family().input_summary(),
-            clock: *clock,
-            device: compute.device.name.clone(),
-            device_index: Some(compute.device.index),
-            run,
-            state: plan.solver.state(compute)?,
-            exact: Some(simulation.exact_label()),
-        };
-        let buffers = simulation.exact_buffers().iter().enumerate();
-        let buffers =
-            buffers.map(|(index, buffer)| Ok((format!("exact/{index}"), compute.read(buffer)?)));
-        Ok(Self { header, buffers: buffers.collect::<Result<_>>()? })
-    }
-
-    pub fn write(&self, path: &Path) -> Result<()> {
-        write_whole(path, |out| self.write_to(out))
-    }
-
-    fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
-        let buffers = self.buffers.iter().map(|(name, bytes)| (name.clone(), &bytes[..]));
-        let arrays: Vec<_> = columns(&self.header.state).chain(buffers).collect();
-        checkpoint::write(out, &self.header, &arrays)
-    }
-}
+use crate::{Device, Error, Overrides, Result, Scene};
 
 /// A checkpoint file whose state has yet to be read.
 pub struct Checkpoint {
     path: PathBuf,
-    header: Header,
+    pub(super) header: Header,
     arrays: Arrays,
 }
 
@@ -69,6 +28,11 @@ impl Checkpoint {
         let file = File::open(path).map_err(|cause| Error::reading(path, cause))?;
         let size = file.metadata().map_err(|cause| Error::reading(path, cause))?.len();
         Self::read(path, BufReader::new(file), size)
+    }
+
+    pub(super) fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self> {
+        let size = bytes.len() as u64;
+        Self::read(path, Cursor::new(bytes), size)
     }
 
     /// `path` names it in errors, and its scene's paths are relative to that.
@@ -81,7 +45,14 @@ impl Checkpoint {
     }
 
     pub fn scene(&self, overrides: &Overrides) -> Result<Scene> {
-        if !overrides.changes_only_the_view() {
+        // The count of a divided run's checkpoint is that of a sample to look at.
+        let overrides =
+            &if self.is_divided() { overrides.without_count() } else { overrides.clone() };
+        if self.header.scene.is_empty() {
+            return Err(self.unreadable(
+                "this is only one rank's part of a checkpoint; open the run's folder",
+            ));
+        } else if !overrides.changes_only_the_view() {
             return Err(Error::input(
                 "a checkpoint opens with only its `view.` keys changed. Change live keys in the viewer's panel, or with `motes resume --set`",
             ));
@@ -115,116 +86,135 @@ impl Checkpoint {
         &self.header.run
     }
 
-    /// Puts the state on a device: the exact part if it fits, and otherwise the portable state.
-    /// `scene` is this checkpoint's own.
-    pub fn restore(mut self, scene: &Scene, compute: Arc<Compute>) -> Result<Simulation> {
-        let mut simulation = Simulation::allocated(scene, compute)?;
-        let misfit = self.misfit(&simulation.exact_label(), &simulation.compute.device);
-        let is_loaded = misfit.is_some() || simulation.solver().has_exact_state();
-        let Simulation { plan, compute, clock, notes, .. } = &mut simulation;
-        let Header { mut state, clock: saved_clock, device: former, .. } = self.header;
-        let unreadable = |why: String| Error::reading(&self.path, why);
-        let mut next_array = |wanted: String| {
-            let array = self.arrays.next().transpose().map_err(unreadable)?;
-            let bytes = array.filter(|(name, _)| *name == wanted).map(|(_, bytes)| bytes);
-            bytes.ok_or_else(|| {
-                unreadable(damaged(format!("`{wanted}` is missing, or out of its place")))
-            })
-        };
-        // The part that is not used is read too, so that a damaged file is always refused.
-        for (name, column) in columns_mut(&mut state) {
-            column.bytes = Some(next_array(name)?).filter(|_| is_loaded).unwrap_or_default();
-        }
-        *clock = saved_clock;
-        if is_loaded {
-            self.arrays.try_for_each(|array| array.map(drop)).map_err(unreadable)?;
-            plan.solver.load(compute, state, *clock).map_err(|error| match error.kind() {
-                ErrorKind::Input => unreadable(error.to_string()),
-                _ => error,
-            })?;
-        } else {
-            for (index, buffer) in plan.layout.saved().iter().enumerate() {
-                let bytes = Some(next_array(format!("exact/{index}"))?)
-                    .filter(|bytes| bytes.len() == buffer.len());
-                compute.write(
-                    buffer,
-                    &bytes.ok_or_else(|| unreadable(damaged("an array has the wrong size")))?,
-                )?;
-            }
-        }
-        let now = &compute.device.name;
-        notes.extend(match misfit {
-            Some(why) => Some(format!("{why}, so the run continues from its portable state, and its rounding may differ from here on")),
-            None => (*now != former).then(|| format!("the run was on {former}; on {now} its rounding will differ")),
-        });
-        plan.solver.resume(compute, *clock)?;
-        Ok(simulation)
+    /// Whether several ranks wrote it.
+    pub fn is_divided(&self) -> bool {
+        !self.header.parts.is_empty()
     }
 
-    /// Why the exact part cannot be used by a solver on `device` that has this `label`, if it cannot.
-    fn misfit(&self, label: &ExactLabel, device: &Device) -> Option<String> {
-        match &self.header.exact {
-            Some(own) if own == label => None,
-            Some(own) if own.variant != label.variant => Some(format!(
-                "the run was on {}, and {} is another kind of device",
-                self.header.device, device.name
-            )),
-            _ => Some("the checkpoint has no exact state for this version of the solver".into()),
+    /// The files of its parts, where those are files of their own, relative to its folder.
+    pub fn part_files(&self) -> impl Iterator<Item = &Path> {
+        self.header.parts.iter().filter_map(|part| part.file.as_deref())
+    }
+
+    pub(super) fn unreadable(&self, why: impl std::fmt::Display) -> Error {
+        Error::reading(&self.path, why)
+    }
+
+    /// The next array, which must have this name.
+    pub(super) fn next_array(&mut self, wanted: &str) -> Result<Vec<u8>> {
+        let array = self.arrays.next().transpose().map_err(|why| self.unreadable(why))?;
+        let bytes = array.filter(|(name, _)| name == wanted).map(|(_, bytes)| bytes);
+        bytes.ok_or_else(|| {
+            self.unreadable(damaged(format!("`{wanted}` is missing, or out of its place")))
+        })
+    }
+
+    /// Reads the portable state. `kept` is given a table's name and its number of rows, and says which to take.
+    pub(super) fn read_state(&mut self, kept: impl Fn(&str, usize) -> Kept) -> Result<State> {
+        let mut state = std::mem::take(&mut self.header.state);
+        for (table, name, column) in columns_mut(&mut state) {
+            column.bytes = self.next_array(&name)?;
+            let size = column.scalar.bytes();
+            column.bytes = match kept(table, column.len()) {
+                Kept::Run(rows) if rows == (0..column.len()) => continue,
+                Kept::Run(rows) => column
+                    .bytes
+                    .chunks(size)
+                    .take(rows.end)
+                    .skip(rows.start)
+                    .flatten()
+                    .copied()
+                    .collect(),
+                Kept::Sample(part) => {
+                    let rows = column
+                        .bytes
+                        .chunks(size)
+                        .enumerate()
+                        .filter(|&(row, _)| is_in_sample(row, part));
+                    rows.flat_map(|(_, cell)| cell).copied().collect()
+                }
+            };
         }
+        Ok(state)
+    }
+
+    /// Reads what is left, so that a damaged file is always refused.
+    pub(super) fn read_rest(mut self) -> Result<()> {
+        self.arrays.try_for_each(|array| array.map(drop)).map_err(|why| self.unreadable(why))
+    }
+
+    /// What a rank saved. The parts must be asked for in order.
+    pub(super) fn part(&mut self, rank: usize) -> Result<Self> {
+        let part = match &self.header.parts[rank].file {
+            Some(file) => Self::open(&self.path.with_file_name(file)),
+            None => {
+                let is_wanted = |array: &Result<(String, _), _>| {
+                    array.as_ref().map_or(true, |(name, _)| *name == format!("part/{rank}"))
+                };
+                let array = self
+                    .arrays
+                    .find(is_wanted)
+                    .unwrap_or_else(|| Err(damaged("a part is missing")));
+                Self::from_bytes(&self.path, array.map_err(|why| self.unreadable(why))?.1)
+            }
+        }?;
+        match part.header.clock == self.header.clock
+            && part.header.exact.as_ref() == Some(&self.header.parts[rank].exact)
+        {
+            true => Ok(part),
+            false => Err(part.unreadable("this part is from another checkpoint")),
+        }
+    }
+
+    /// Reads the portable state from its parts, if it has any. `wanted` is given a table's name and all its
+    /// rows. It says which to take, or nothing for a table of which every part has the same copy.
+    pub(super) fn read_joined(
+        mut self,
+        wanted: impl Fn(&str, usize) -> Option<Kept>,
+    ) -> Result<State> {
+        if !self.is_divided() {
+            let state =
+                self.read_state(|table, rows| wanted(table, rows).unwrap_or(Kept::Run(0..rows)))?;
+            return self.read_rest().map(|()| state);
+        }
+        let parts = self.header.parts.clone();
+        let rows_before = |table: &str, rank: usize| {
+            parts[..rank].iter().filter_map(|it| it.rows.get(table)).sum::<usize>()
+        };
+        let mut joined = BTreeMap::<_, Table>::new();
+        for (rank, part) in parts.iter().enumerate() {
+            let of_part =
+                |table: &str, rows: usize| match wanted(table, rows_before(table, parts.len())) {
+                    Some(Kept::Run(run)) => {
+                        let [start, end] = [run.start, run.end]
+                            .map(|row| row.saturating_sub(rows_before(table, rank)).min(rows));
+                        Kept::Run(start..end)
+                    }
+                    Some(sample) => sample,
+                    None => Kept::Run(0..if joined.is_empty() { rows } else { 0 }),
+                };
+            let is_shared = |table: &str| wanted(table, 0).is_some();
+            let has_wanted = part.rows.iter().any(|(table, &rows)| {
+                is_shared(table)
+                    && !matches!(of_part(table, rows), Kept::Run(run) if run.is_empty())
+            });
+            if has_wanted || joined.is_empty() && rank + 1 == parts.len() {
+                let mut part = self.part(rank)?;
+                let state = part.read_state(of_part)?;
+                state
+                    .0
+                    .into_iter()
+                    .for_each(|(name, table)| joined.entry(name).or_default().extend(&table));
+                part.read_rest()?;
+            }
+        }
+        self.read_rest().map(|()| State(joined))
     }
 }
 
-impl Simulation {
-    /// Writes a checkpoint, which holds the scene and the whole state. A file that is already at
-    /// `path` is replaced only once the new one is complete, and never by a state that has blown up.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.saved()?.write(path.as_ref())
-    }
-
-    /// The bytes that [`save`](Self::save) would write.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let (mut bytes, failed) =
-            (Vec::new(), |cause| Error::writing("the checkpoint".as_ref(), cause));
-        self.saved()?.write_to(&mut bytes).map_err(failed).map(|()| bytes)
-    }
-
-    fn saved(&self) -> Result<Saved> {
-        Saved::of(self, self.scene.to_toml()?, Value::Null)
-    }
-
-    /// Carries on from a checkpoint. On the device and with the version that wrote it, the same bits
-    /// follow as if it had never stopped. Otherwise it continues to within rounding, and
-    /// [`notes`](Self::notes) says so.
-    pub fn restore(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
-        Self::from_checkpoint(Checkpoint::open(path.as_ref())?, device)
-    }
-
-    /// The same, from what [`to_bytes`](Self::to_bytes) gave.
-    pub fn from_bytes(bytes: Vec<u8>, device: &Device) -> Result<Self> {
-        let size = bytes.len() as u64;
-        Self::from_checkpoint(
-            Checkpoint::read("checkpoint".as_ref(), Cursor::new(bytes), size)?,
-            device,
-        )
-    }
-
-    fn from_checkpoint(checkpoint: Checkpoint, device: &Device) -> Result<Self> {
-        let scene = checkpoint.scene(&Overrides::default())?;
-        checkpoint.restore(&scene, Arc::new(Compute::new(device)?))
-    }
-
-    /// The buffers that make a checkpoint's exact part.
-    fn exact_buffers(&self) -> &[Buffer<u8>] {
-        if self.solver().has_exact_state() { &[] } else { self.plan.layout.saved() }
-    }
-
-    fn exact_label(&self) -> ExactLabel {
-        let buffers =
-            self.exact_buffers().iter().map(|buffer| (buffer.name().into(), buffer.len()));
-        ExactLabel {
-            version: self.plan.solver.exact_version(),
-            variant: self.compute.tuning.variant.name().into(),
-            buffers: buffers.collect(),
-        }
-    }
+/// Some of a table's rows.
+pub(super) enum Kept {
+    Run(Range<usize>),
+    /// About this part of them.
+    Sample(f64),
 }

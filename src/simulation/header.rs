@@ -1,5 +1,8 @@
 //! What a checkpoint's header holds. docs/files.md describes the format.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -9,7 +12,7 @@ use crate::solver::Clock;
 /// A checkpoint's arrays with their names, each read and checked as it is asked for.
 pub type Arrays = Box<dyn Iterator<Item = Result<(String, Vec<u8>), String>>>;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Header {
     pub name: String,
     /// The resolved scene, as TOML.
@@ -27,6 +30,19 @@ pub struct Header {
     pub state: State,
     /// What wrote the rest of the arrays, which are a solver's buffers byte for byte.
     pub exact: Option<ExactLabel>,
+    /// For a divided run, what each rank saved. Its own `state` is then empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
+}
+
+/// What one rank saved, which is a checkpoint with no scene of its own.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Part {
+    /// Its file, relative to the checkpoint's folder. Without one, it is the array `part/RANK`.
+    pub file: Option<PathBuf>,
+    /// The rows of each of its tables.
+    pub rows: BTreeMap<String, usize>,
+    pub exact: ExactLabel,
 }
 
 /// The exact part of a checkpoint is used only by a solver that would label its own the same.
@@ -51,9 +67,9 @@ pub fn columns(state: &State) -> impl Iterator<Item = (String, &[u8])> {
     })
 }
 
-/// The same, for filling.
-pub fn columns_mut(state: &mut State) -> impl Iterator<Item = (String, &mut TypedColumn)> {
+/// The same with their tables' names first, for filling.
+pub fn columns_mut(state: &mut State) -> impl Iterator<Item = (&str, String, &mut TypedColumn)> {
     state.0.iter_mut().flat_map(|(table, rows)| {
-        rows.columns.iter_mut().map(|column| (array_name(table, column), column))
+        rows.columns.iter_mut().map(|column| (table.as_str(), array_name(table, column), column))
     })
 }

@@ -32,7 +32,7 @@ pub fn upgrade(version: u32, content: Value, arrays: Arrays) -> Result<(Header, 
     let mut header = from_format_1(old, Buffers(buffers)).map_err(damaged)?;
     let columns = columns_mut(&mut header.state);
     let arrays: Vec<_> =
-        columns.map(|(name, column)| Ok((name, std::mem::take(&mut column.bytes)))).collect();
+        columns.map(|(_, name, column)| Ok((name, std::mem::take(&mut column.bytes)))).collect();
     Ok((header, Box::new(arrays.into_iter())))
 }
 
@@ -105,6 +105,7 @@ fn from_format_1(old: Format1, buffers: Buffers) -> Result<Header> {
         run,
         state: state?,
         exact: None,
+        parts: Vec::new(),
     })
 }
 

@@ -8,14 +8,17 @@ mod migration;
 mod plan;
 mod reading;
 mod replacing;
+mod restoring;
 mod retuning;
+mod saving;
 mod stepping;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use checkpoint::{Checkpoint, Saved};
+pub(crate) use checkpoint::Checkpoint;
 pub(crate) use goal::Goal;
 pub use gravity::Gravity;
 pub(crate) use plan::SolverPlan;
 pub use reading::Review;
+pub(crate) use saving::Saved;
 pub use stepping::{Progress, Simulation};

@@ -1,10 +1,10 @@
 //! What a scene would need on a device, known before any of it is allocated.
 
 use crate::compute::{Buffer, Compute, Layout, Tuning};
-use crate::particles::Scale;
+use crate::particles::{MAX_PARTICLES, Scale};
 use crate::solver::{Solver, SolverContext};
 use crate::text::{bytes, grouped, rounded};
-use crate::{Device, Error, Result, Scene};
+use crate::{Device, Error, Result, Scene, ranks};
 
 /// A solver and its buffers, declared but not yet on a device.
 pub struct SolverPlan {
@@ -30,6 +30,7 @@ impl SolverPlan {
     /// Finds what faults can be found without allocating anything, with `extra` more bytes for each
     /// particle.
     pub fn checked(scene: &Scene, on: &Compute, extra: u64) -> Result<Self> {
+        Self::require_divisible(scene, on.tuning)?;
         let mut plan = Self::new(scene, on.tuning);
         plan.require_room(scene, &on.device, extra)?;
         plan.solver.compile(on, &mut plan.warnings).map_err(|error| scene.locate(error))?;
@@ -37,6 +38,24 @@ impl SolverPlan {
             plan.warnings.push("llvmpipe ends a kernel's loops after 65,535 turns, so a large scene can be wrong on it; install PoCL, or choose another device with --device".into());
         }
         Ok(plan)
+    }
+
+    /// Refuses a scene that the ranks cannot share, or that is more than they can count.
+    fn require_divisible(scene: &Scene, tuning: Tuning) -> Result<()> {
+        let part = scene.family().indivisible_part(&scene.time()).filter(|_| ranks::is_divided());
+        let kinds = ranks::each([tuning.variant as u8, tuning.has_double.into()]);
+        let least = scene.count().div_ceil(MAX_PARTICLES);
+        let why = match part {
+            Some(part) => format!("{part} cannot be divided among ranks; run this scene on one"),
+            None if kinds.iter().any(|kind| *kind != kinds[0]) => {
+                "the ranks have different kinds of device; choose one kind with --device".into()
+            }
+            None if least > ranks::count() => {
+                format!("{} particles need {least} ranks at least", grouped(scene.count() as u64))
+            }
+            None => return Ok(()),
+        };
+        Err(Error::input(why))
     }
 
     /// What checking found, as labelled lines.
@@ -78,15 +97,18 @@ impl SolverPlan {
         if part >= 1.0 {
             return Ok(());
         }
-        if let Some(name) = self.layout.largest_name().filter(|_| largest > 1024 * count) {
+        if let Some(name) =
+            self.layout.largest_name().filter(|_| largest > 1024 * count && !ranks::is_divided())
+        {
             return Err(Error::input(format!(
                 "the scene needs too much memory: {problem}. Its largest buffer is `{name}`"
             )));
         }
         let fits = grouped(rounded(0.9 * part * count as f64, 2) as u64);
         Err(Error::input(format!(
-            "{} particles need too much memory: {problem}. About {fits} would fit; lower -n",
-            grouped(count)
+            "{} particles need too much memory: {problem}. About {fits} would fit; lower -n{}",
+            grouped(count),
+            if ranks::is_divided() { ", or use more devices" } else { "" }
         )))
     }
 }

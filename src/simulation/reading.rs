@@ -21,7 +21,7 @@ impl Simulation {
     pub fn snapshot(&self) -> Result<Snapshot> {
         let (particles, mut physics) = (self.particles()?, self.scene.family().physics());
         physics.cosmology.iter_mut().for_each(|it| it.scale_factor = self.time());
-        Ok(Snapshot { particles, arrays: self.arrays()?, time: self.time(), physics })
+        Ok(Snapshot { particles, arrays: self.arrays()?, time: self.time(), physics, whole: None })
     }
 
     /// The family's measures of the whole state, such as `energy`, as in `diagnostics.csv`.

@@ -2,7 +2,7 @@
 
 use super::plan::SolverPlan;
 use super::stepping::Simulation;
-use crate::{Error, Overrides, Result, Scene};
+use crate::{Error, Overrides, Result, Scene, ranks};
 
 impl Simulation {
     /// Changes keys that the scene reference calls live, from now on, as `motes resume --set` does.
@@ -30,6 +30,9 @@ impl Simulation {
             scene = scene.with_screen(pixels);
         }
         let plan = SolverPlan::checked(&scene, &self.compute, 0)?;
+        if ranks::is_divided() {
+            plan.layout.resize_state(&self.plan.layout.state_shapes());
+        }
         if !plan.layout.has_state_of(&self.plan.layout) || plan.scale != self.plan.scale {
             return Ok(false);
         }

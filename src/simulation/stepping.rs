@@ -12,7 +12,7 @@ use crate::compute::Compute;
 use crate::scene::Camera;
 use crate::solver::{Canvas, Clock, Measures, Solver, Stir, Stride, ViewerInput, has_reached};
 use crate::text::{brief, exact};
-use crate::{Device, Error, ErrorKind, Result, Scene};
+use crate::{Device, Error, ErrorKind, Result, Scene, ranks};
 
 /// About how long the host lets the device run before it looks for a blow-up or a signal.
 const BATCH: Duration = Duration::from_millis(40);
@@ -36,6 +36,8 @@ pub struct Simulation {
     pub(super) notes: Vec<String>,
     /// The diagnostics and the sub-intervals after which they were found, since they can be costly.
     pub(super) measured: RefCell<Option<(u64, Measures)>>,
+    /// Whether it has only a sample of a checkpoint's particles, and so stands still.
+    pub(super) is_thinned: bool,
     viewer_input: ViewerInput,
     /// How many steps are queued between waits, which has no bearing on the result.
     batch: u64,
@@ -66,6 +68,7 @@ impl Simulation {
             scene,
             notes: Vec::new(),
             measured: RefCell::default(),
+            is_thinned: false,
             viewer_input: ViewerInput::default(),
             batch: 1,
             compute,
@@ -194,22 +197,25 @@ impl Simulation {
     }
 
     /// Steps to `goal`, and waits for the device. `carry_on` is asked now and then, at a step's
-    /// end, and stops it early by answering no.
+    /// end, and stops it early by answering no on any rank.
     pub(crate) fn advance(
         &mut self,
         goal: Goal,
         carry_on: &mut dyn FnMut(Clock) -> bool,
     ) -> Result<()> {
         let (mut waited, mut since) = (self.clock.intervals / self.substeps(), Instant::now());
+        if self.is_thinned && !goal.is_met(self.clock) {
+            return Err(Error::input("a thinned checkpoint cannot be stepped; use --steps 0"));
+        }
         while !goal.is_met(self.clock) {
             self.submit(goal)?;
             self.plan.solver.settle(&self.compute, &mut self.clock)?;
             self.require_finite_time()?;
             if self.is_at_step_end() && self.steps() >= waited + self.batch {
                 self.wait()?;
-                self.batch =
-                    if since.elapsed() < BATCH { self.batch * 2 } else { self.batch.div_ceil(2) };
-                if !carry_on(self.clock) || goal.is_met(self.clock) {
+                let is_slow = ranks::any(since.elapsed() >= BATCH);
+                self.batch = if is_slow { self.batch.div_ceil(2) } else { self.batch * 2 };
+                if ranks::any(!carry_on(self.clock)) || goal.is_met(self.clock) {
                     return Ok(());
                 }
                 (waited, since) = (self.steps(), Instant::now());
@@ -234,6 +240,9 @@ impl Simulation {
     /// Submits this many sub-intervals without waiting. `complete` must follow before anything else
     /// is asked.
     pub(crate) fn submit_intervals(&mut self, count: u32) -> Result<()> {
+        if self.is_thinned {
+            return Ok(());
+        }
         let stride = Stride { count, pause: f64::INFINITY, end: f64::INFINITY };
         self.plan.solver.advance(&self.compute, &mut self.clock, stride)
     }
@@ -273,7 +282,11 @@ impl Simulation {
 
     pub(super) fn wait(&self) -> Result<()> {
         self.require_finite_time()?;
-        if self.compute.read(&self.plan.fault)?[0] == 0 { Ok(()) } else { Err(self.blew_up()) }
+        if ranks::any(self.compute.read(&self.plan.fault)?[0] != 0) {
+            Err(self.blew_up())
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn blew_up(&self) -> Error {

@@ -10,7 +10,7 @@ use super::stepping::{MeshKind, Solver, SolverContext};
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
 use crate::geometry::{Domain, Triangle, Vec3};
-use crate::particles::Table;
+use crate::particles::{PARTICLES, State, Table};
 use crate::{Column, Error, Particles, Result};
 
 /// A family's table in a scene. Unless a method says otherwise, it is called only after `resolve`.
@@ -45,6 +45,11 @@ pub trait Dynamics {
         Ok(())
     }
 
+    /// The part of the scene, if any, that keeps it from being divided among ranks.
+    fn indivisible_part(&self, _time: &Time) -> Option<String> {
+        Some(format!("a {} scene", self.name()))
+    }
+
     /// The simulated time at the start.
     fn start_time(&self) -> f64 {
         0.0
@@ -70,6 +75,12 @@ pub trait Dynamics {
             "in a {} scene the number of particles and their masses are fixed; start a new simulation to change them",
             self.name()
         )))
+    }
+
+    /// Makes the table that of a `state` which has only a sample of its particles, and changes that state to
+    /// suit. They can then be drawn, but not stepped.
+    fn thin(&mut self, state: &mut State, time: Time, now: f64) -> Result<()> {
+        self.adopt(state.table(PARTICLES)?, time, now)
     }
 
     /// The box whose periodic and flat axes the solver keeps its particles to, if there is one.
@@ -195,7 +206,7 @@ pub trait Reporting {
         Vec::new()
     }
 
-    /// The columns of one of those, for these particles.
+    /// The columns of one of those, for the particles of all the ranks. Only the first rank's are whole.
     fn analyse(&self, _analysis: Analysis, _particles: &Particles) -> Option<Vec<Column>> {
         None
     }

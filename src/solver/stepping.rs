@@ -1,6 +1,7 @@
 //! The traits of a family's particles on a device, one for each kind of caller.
 
 use std::any::Any;
+use std::ops::Range;
 
 use super::canvas::Canvas;
 use super::clock::{Clock, Stride, Time};
@@ -9,8 +10,8 @@ use super::stir::{Motion, Stir, ViewerInput};
 use crate::compute::{Buffer, Compute, Tuning};
 use crate::formats::Array;
 use crate::geometry::{Solid, Triangle};
-use crate::particles::State;
-use crate::{Column, Particles, Result};
+use crate::particles::{PARTICLES, State};
+use crate::{Column, Particles, Result, ranks};
 
 /// What a solver is given besides its family's table.
 #[derive(Clone)]
@@ -26,6 +27,9 @@ pub struct SolverContext {
 ///
 /// After `compile` and `prepare`, its state comes from `start`, from `load`, or from a copy of its
 /// state buffers. `resume` follows either of the last two.
+///
+/// Where a run is divided, every rank makes the same calls. Particles and their state are then the rank's
+/// own, while measures and gauges are of the whole run.
 pub trait Solver: Observables + Interactive + Any + Send {
     /// The version of its state buffers. Raise it whenever their bytes come to mean something else,
     /// so that older checkpoints continue from their portable state.
@@ -61,6 +65,12 @@ pub trait Solver: Observables + Interactive + Any + Send {
 
     /// The inverse of `state`, which was taken at `clock`. Rates that the state lacks are found.
     fn load(&mut self, on: &Compute, state: State, clock: Clock) -> Result<()>;
+
+    /// Which of a state's table of so many `rows` to give `load` on this rank, if the ranks divide that table
+    /// among them. Each of them has the whole of any other.
+    fn share_of(&self, table: &str, rows: usize) -> Option<Range<usize>> {
+        (table == PARTICLES).then(|| ranks::share(rows))
+    }
 
     /// Takes what it keeps on the host from the solver whose state buffers it has inherited.
     fn continue_from(&mut self, _on: &Compute, _former: &mut dyn Solver) -> Result<()> {
@@ -160,6 +170,11 @@ pub trait Observables {
     /// What looks wrong in the state, short of a blow-up, for the end of a run.
     fn warnings(&self, _on: &Compute) -> Result<Vec<String>> {
         Ok(Vec::new())
+    }
+
+    /// In a divided run, a count of what this rank did in the last sub-interval, to compare with the others'.
+    fn work(&self, _on: &Compute) -> Result<f64> {
+        Ok(0.0)
     }
 
     /// How many pairs one sub-interval sums, in solvers that sum them all.

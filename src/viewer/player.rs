@@ -94,7 +94,7 @@ impl Player {
         let mut notes = Vec::new();
         let scene = origin.kept_interactive(scene, &self.passes.devices.compute.device, &mut notes);
         let is_reframed = is_another || camera_keys(&scene) != camera_keys(&self.start);
-        self.begin(scene, origin.checkpoint())?;
+        self.begin_with(scene, origin.checkpoint(), origin.overrides.given_count())?;
         if is_reframed {
             self.reset_camera();
         }
@@ -109,14 +109,27 @@ impl Player {
     }
 
     fn begin(&mut self, scene: Scene, checkpoint: Option<PathBuf>) -> Result<()> {
+        self.begin_with(scene, checkpoint, self.origin.overrides.given_count())
+    }
+
+    /// `count` is the size of a sample, for the checkpoint of a divided run.
+    fn begin_with(
+        &mut self,
+        scene: Scene,
+        checkpoint: Option<PathBuf>,
+        count: Option<usize>,
+    ) -> Result<()> {
         let on = &self.passes.devices.compute;
         // Two simulations must never hold the device's memory at once, so find what faults can be
         // found before the old one goes.
-        SimulationView::check_fits(&self.passes, &scene)?;
+        let fit = SimulationView::check_fits(&self.passes, &scene);
         let saved = checkpoint.as_deref().map(Checkpoint::open).transpose()?;
+        if !saved.as_ref().is_some_and(Checkpoint::is_divided) {
+            fit.clone()?;
+        }
         self.view = None;
         let simulation = match saved {
-            Some(saved) => saved.restore(&scene, on.clone())?,
+            Some(saved) => saved.restore_to_watch(&scene, on.clone(), count, fit)?,
             None => Simulation::on(&scene, on.clone())?,
         };
         self.scene = simulation.scene().clone();

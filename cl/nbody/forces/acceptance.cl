@@ -1,6 +1,7 @@
 // Judging how a node may act on a group of targets, by the error that each way would make.
 #include "nbody/forces/newton.cl"
 #include "nbody/forces/targets.cl"
+#include "nbody/forces/tolerance.cl"
 
 // The verdicts. Each but the last is also the place of its count in one word.
 #define OPEN 0
@@ -9,8 +10,6 @@
 #define BODIES 21
 #define IGNORE 32
 
-// A node is never accepted from within this many of its radii.
-#define NEAR 1.05f
 // These weigh the errors against one another. They give the least work for a median error on a Plummer
 // sphere, with a 99th percentile within about five times that.
 // How much the terms that the series leaves out count, beside those that a quadrupole leaves out.
@@ -19,8 +18,6 @@
 #define CROSS 0.3f
 // Where the angle alone decides, they may be about this many times less than its fourth power.
 #define CAP 60.0f
-// A node costs far less in the expansion than at each body, so there it must be this much farther, squared.
-#define FARTHER 2.6f
 // A node whose series is up to this many times too wrong is opened, since its halves may go into the
 // expansion, where they cost less than it would at each body.
 #define SPLIT 5.0f

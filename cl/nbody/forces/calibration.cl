@@ -21,40 +21,53 @@
 #define OUTLIER (PERIODIC ? 7.0f : 25.0f)
 #define WEIGHT (PERIODIC ? 120 : 40)
 
-// One body from each of SAMPLES equal stretches of the tree's order. The choice changes as the bodies move.
-static inline uint sampled(uint sample, global const float4 *sorted, uint count, uint draw) {
-    const uint bits = random_bits((uint4)(sample, as_uint3(sorted[count / 2].xyz)), (uint2)(draw, 0)).x;
-    return (sample * (ulong)count + bits % count) / SAMPLES;
-}
+// Where the ranks share the samples, each leaves zeros in those of the others, and the host adds them up.
+typedef struct {
+    float4 position, residual;
+    float4 last;  // its field before the walk
+} Sample;
 
-// Notes the samples' last accelerations, which the walk is about to replace.
-kernel void calibration_choose(global const float4 *sorted, global const uint *order, uint count, uint draw,
-                               global const Real4 *field, global uint *samples, global float4 *last) {
-    const uint sample = get_global_id(0);
-    if (sample >= SAMPLES) return;
-    samples[sample] = sampled(sample, sorted, count, draw);
-    last[sample] = convert_float4(field[order[samples[sample]]]);
+// What the walk found for a sample, and the sum of its pulls. That sum's w is the sum of their sizes.
+typedef struct {
+    float4 found, exact;
+} Comparison;
+
+#define NOT_HERE 0xffffffffu
+
+// Notes the samples' last accelerations, which the walk is about to replace. This rank has those from `own.x` to `own.y`, which
+// are one body from each of as many equal stretches of the tree's order. The choice changes as the bodies move.
+kernel void calibration_choose(global const float4 *sorted, global const float4 *residuals, global const uint *order, uint count, uint2 own,
+                               uint draw, global const Real4 *field, global uint *bodies, global Sample *samples) {
+    const uint k = get_global_id(0);
+    if (k >= SAMPLES) return;
+    bodies[k] = NOT_HERE, samples[k].position = samples[k].residual = samples[k].last = 0.0f;
+    if (k < own.x || k >= own.y) return;
+    const uint bits = random_bits((uint4)(k, as_uint3(sorted[count / 2].xyz)), (uint2)(draw, 0)).x;
+    const uint place = ((k - own.x) * (ulong)count + bits % count) / (own.y - own.x);
+    bodies[k] = order[place], samples[k].position = sorted[place], samples[k].last = convert_float4(field[order[place]]);
+    if (HAS_RESIDUALS) samples[k].residual = residuals[place];
 }
 
 // Moves the typical acceleration's logarithm this `part` of the way to the mean of the samples'.
-kernel void calibration_find_typical(global const float4 *last, float part, global Calibration *calibration) {
+kernel void calibration_find_typical(global const Sample *samples, float part, global Calibration *calibration) {
     if (get_global_id(0) > 0) return;
     float sum = 0.0f;
-    for (uint sample = 0; sample < SAMPLES; sample++) sum += log2(allowed_error(last[sample].xyz, 1.0f));
+    for (uint k = 0; k < SAMPLES; k++) sum += log2(allowed_error(samples[k].last.xyz, 1.0f));
     calibration->log_typical += part * (sum / SAMPLES - calibration->log_typical);
 }
 
 // Each item sums one slice of the bodies for LANES of the samples. w is the sum of the pulls' sizes.
 kernel void calibration_sum(global const float4 *restrict sorted, global const float4 *restrict residuals, uint count,
-                            global const uint *restrict samples, uint slices, float shared_soft2, global float4 *restrict sums) {
+                            global const Sample *restrict samples, uint slices, float shared_soft2, global float4 *restrict sums) {
     const uint slice = get_global_id(0) / (SAMPLES / LANES), first = get_global_id(0) % (SAMPLES / LANES) * LANES;
     if (slice >= slices) return;
     LaneArray x, y, z, rest_x, rest_y, rest_z, softness;
     FOR_EACH_LANE(lane) {
-        const float3 p = sorted[samples[first + lane]].xyz, rest = RESIDUAL(residuals, samples[first + lane]);
+        const float4 residual = samples[first + lane].residual;
+        const float3 p = samples[first + lane].position.xyz, rest = RESIDUAL(&residual, 0);
         x.each[lane] = p.x, y.each[lane] = p.y, z.each[lane] = p.z;
         rest_x.each[lane] = rest.x, rest_y.each[lane] = rest.y, rest_z.each[lane] = rest.z;
-        softness.each[lane] = SOFTNESS_IN(residuals, samples[first + lane]);
+        softness.each[lane] = SOFTNESS_IN(&residual, 0);
     }
     const Places at = {{x.all, y.all, z.all}, {rest_x.all, rest_y.all, rest_z.all}, softness.all};
     Lanes3 pull = lanes_zero();
@@ -72,11 +85,9 @@ kernel void calibration_sum(global const float4 *restrict sorted, global const f
     FOR_EACH_LANE(lane) sums[(first + lane) * slices + slice] = (float4)(lane_of3(pull, lane), lane_of(gross, lane));
 }
 
-// One group for each sample. It leaves 1 or WEIGHT in `misses` if the walk's pull is farther out than the
-// `goal` and than rounding, and otherwise -1.
-GROUP_KERNEL void calibration_compare(global const float4 *sums, uint slices, global const uint *samples, global const uint *order,
-                                      global const float4 *last, global const Real4 *field, float g, float goal,
-                                      global const Calibration *calibration, global int *misses) {
+// One group for each sample.
+GROUP_KERNEL void calibration_total(global const float4 *sums, uint slices, global const uint *bodies, global const Real4 *field,
+                                    global Comparison *comparisons) {
     local float4 scratch[GROUP];
     const uint sample = get_group_id(0), me = get_local_id(0);
     float4 exact = 0.0f;
@@ -87,14 +98,22 @@ GROUP_KERNEL void calibration_compare(global const float4 *sums, uint slices, gl
         if (me < reach) scratch[me] += scratch[me + reach];
     }
     if (me > 0) return;
-    const float miss = length(convert_float3(field[order[samples[sample]]].xyz) - g * scratch[0].xyz);
-    const float allowed = goal * (PERIODIC ? exp2(calibration->log_typical) : length(last[sample].xyz)), rounding = 0x1p-21f * g * scratch[0].w;
-    misses[sample] = miss <= at_least(allowed, rounding) ? -1 : miss > at_least(OUTLIER * allowed, rounding) ? WEIGHT : 1;
+    comparisons[sample].found = bodies[sample] == NOT_HERE ? (float4)(0.0f) : convert_float4(field[bodies[sample]]);
+    comparisons[sample].exact = scratch[0];
 }
 
-kernel void calibration_adjust(global const int *misses, global Calibration *calibration) {
-    if (get_global_id(0) > 0) return;
+// A sample counts as 1 or WEIGHT if the walk's pull is farther out than the `goal` and than rounding, and otherwise as -1.
+GROUP_KERNEL void calibration_adjust(global const Sample *samples, global const Comparison *comparisons, float g, float goal,
+                                     global Calibration *calibration) {
+    local int misses[SAMPLES];
+    for (uint k = get_local_id(0); k < SAMPLES; k += GROUP) {
+        const float miss = length(comparisons[k].found.xyz - g * comparisons[k].exact.xyz), rounding = 0x1p-21f * g * comparisons[k].exact.w;
+        const float allowed = goal * (PERIODIC ? exp2(calibration->log_typical) : length(samples[k].last.xyz));
+        misses[k] = miss <= at_least(allowed, rounding) ? -1 : miss > at_least(OUTLIER * allowed, rounding) ? WEIGHT : 1;
+    }
+    group_barrier();
+    if (get_local_id(0) > 0) return;
     int excess = 0;
-    for (uint sample = 0; sample < SAMPLES; sample++) excess += misses[sample];
+    for (uint k = 0; k < SAMPLES; k++) excess += misses[k];
     calibration->tightening = at_most(at_least(calibration->tightening + excess * (GAIN / SAMPLES), 0.0f), TIGHTEST);
 }

@@ -1,6 +1,6 @@
 // Direct summation. A work-group takes one block of targets and one slice of the sources, and adds
 // what it finds to that slice's row of `pulls`. Slices fill the device when there are few blocks.
-// With ONLY_DUE, `places` lists the `selected` targets.
+// With ONLY_DUE, `places` lists the `selected` targets. The sources may be the targets, or the bodies of another rank.
 #include "nbody/due.cl"
 #include "nbody/forces/newton.cl"
 
@@ -9,6 +9,7 @@ typedef struct {
     uint blocks;      // of targets
     uint first, end;  // the sources of this launch
     uint span;        // sources in a slice
+    uint apart;       // added to a source's index, it keeps another rank's from being taken for a target
 } SourceRange;
 
 static inline uint2 my_sources(const SourceRange *range) {
@@ -18,12 +19,13 @@ static inline uint2 my_sources(const SourceRange *range) {
 
 static inline void deliver(global Real4 *pulls, const SourceRange *range, uint target, Real3 pull) {
     global Real4 *place = pulls + get_group_id(0) / range->blocks * range->count + target;
-    if (target < range->count) *place = (Real4)(pull, 0) + (range->first > 0 ? *place : (Real4)(0));
+    if (target < range->count) *place = (Real4)(pull, 0) + (range->first + range->apart > 0 ? *place : (Real4)(0));
 }
 
-#define SUM_ARGUMENTS                                                                                           \
-    global const Real4 *restrict position_mass, global const Real *restrict softenings, global const uint *places, \
-        global const uint *selected, const SourceRange range, Real soft2, global Real4 *restrict pulls
+#define SUM_ARGUMENTS                                                                                                    \
+    global const Real4 *restrict position_mass, global const Real *restrict softenings, global const uint *places,       \
+        global const uint *selected, global const Real4 *restrict source_bodies, global const Real *restrict source_softenings, \
+        const SourceRange range, Real soft2, global Real4 *restrict pulls
 #define TARGET_COUNT (ONLY_DUE ? *selected : range.count)
 // The body that a target is, or for one past the last, that last.
 #define BODY_OF(target) (ONLY_DUE ? places[min(target, *selected - 1)] : min(target, range.count - 1))
@@ -61,8 +63,8 @@ GROUP_KERNEL void direct_sum(SUM_ARGUMENTS) {
         const uint end = min(tile + 64, sources.y);
 #pragma unroll 4
         for (uint j = tile; j < end; j++) {
-            const Reals pair_soft2 = PAIR_SOFT2(Reals, soft2, softness, SOFTNESS(softenings, j));
-            PULL(Reals, inverse_roots, is_in_any, position_mass[j], x, y, z, lanes_where(target == j), pair_soft2, ax, ay, az);
+            const Reals pair_soft2 = PAIR_SOFT2(Reals, soft2, softness, SOFTNESS(source_softenings, j));
+            PULL(Reals, inverse_roots, is_in_any, source_bodies[j], x, y, z, lanes_where(target == j + range.apart), pair_soft2, ax, ay, az);
         }
         sum_x += ax, sum_y += ay, sum_z += az;
     }
@@ -91,8 +93,8 @@ GROUP_KERNEL void direct_sum(SUM_ARGUMENTS) {
     const uint2 sources = my_sources(&range);
     for (uint first = sources.x; first < sources.y; first += GROUP) {
         const uint mine = first + get_local_id(0);
-        tile[get_local_id(0)] = mine < sources.y ? position_mass[mine] : (Real4)(0);
-        if (OWN_SOFTENING) tile_softness[get_local_id(0)] = softness_of(softenings[min(mine, sources.y - 1)]);
+        tile[get_local_id(0)] = mine < sources.y ? source_bodies[mine] : (Real4)(0);
+        if (OWN_SOFTENING) tile_softness[get_local_id(0)] = softness_of(source_softenings[min(mine, sources.y - 1)]);
         group_barrier();
         Real ax[PER_ITEM], ay[PER_ITEM], az[PER_ITEM];
         FOR_MY_TARGETS(k) ax[k] = ay[k] = az[k] = 0;
@@ -103,7 +105,7 @@ GROUP_KERNEL void direct_sum(SUM_ARGUMENTS) {
                 const Real4 source = tile[run + step];
                 FOR_MY_TARGETS(k) {
                     const Real pair_soft2 = PAIR_SOFT2(Real, soft2, softness[k], tile_softness[OWN_SOFTENING ? run + step : 0]);
-                    PULL(Real, inverse_root, IS_TRUE, source, at[k].x, at[k].y, at[k].z, (first + run + step == base + k * GROUP),
+                    PULL(Real, inverse_root, IS_TRUE, source, at[k].x, at[k].y, at[k].z, (range.apart + first + run + step == base + k * GROUP),
                          pair_soft2, ax[k], ay[k], az[k]);
                 }
             }

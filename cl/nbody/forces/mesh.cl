@@ -3,10 +3,19 @@
 // Mass is spread over the cells with B-splines of order six, in whole numbers so that the order of the additions cannot
 // matter. The cells' Hartley transform is multiplied by the cloud's Green function and transformed back, in place.
 // Each body takes the potential and its gradient with the same splines.
+//
+// Where ranks share the mesh, each has a slab of its planes, with the bodies that are in that slab.
 #include "nbody/box.cl"
 #include "nbody/due.cl"
 
+typedef struct {
+    uint first, planes;       // that this rank holds, which include those that its bodies' splines reach
+    uint own_first, own;      // those among them that no other rank owns
+    uint first_row, rows;     // along y, that it holds of every plane while the transform is along z
+} Slab;
+
 #define WIDE 6
+// z counts from the slab's first plane.
 #define CELL(x, y, z) ((((z) & (MESH - 1)) * MESH + ((y) & (MESH - 1))) * MESH + ((x) & (MESH - 1)))
 
 kernel void mesh_wrap(global Real4 *position_mass, uint count) {
@@ -14,8 +23,8 @@ kernel void mesh_wrap(global Real4 *position_mass, uint count) {
     if (i < count) position_mass[i] = (Real4)(wrapped(position_mass[i].xyz), position_mass[i].w);
 }
 
-kernel void mesh_clear(global uint4 *cells) {
-    if (get_global_id(0) < MESH * MESH * MESH / 4) cells[get_global_id(0)] = 0;
+kernel void mesh_clear(Slab slab, global uint4 *cells) {
+    if (get_global_id(0) < slab.planes * (MESH * MESH / 4)) cells[get_global_id(0)] = 0;
 }
 
 // The cells that a body touches, from `first` along each axis, with the spline and its slope at each.
@@ -26,11 +35,11 @@ typedef struct {
 
 static inline int3 cell_below(Real3 p) { return convert_int3(floor(p * (MESH / SIDE))); }
 
-static inline __attribute__((always_inline)) void find_stencil(Stencil *stencil, Real3 p) {
+static inline __attribute__((always_inline)) void find_stencil(Stencil *stencil, Real3 p, uint first_plane) {
     const int3 cell = cell_below(p);
     const float3 t = convert_float3(p * (MESH / SIDE) - to_real3(cell));
     float3 *w = stencil->weights;
-    stencil->first = cell - (WIDE / 2 - 1), w[0] = 1.0f;
+    stencil->first = cell - (WIDE / 2 - 1) - (int3)(0, 0, first_plane), w[0] = 1.0f;
 #pragma unroll
     for (int order = 2; order <= WIDE; order++) {
         w[order - 1] = 0.0f;
@@ -48,11 +57,11 @@ static inline __attribute__((always_inline)) void find_stencil(Stencil *stencil,
 #define COARSE_UNIT 16.0f
 
 // Finds the most mass that lies in any one cell. The splines give no cell four times that.
-kernel void mesh_find_peak(global const Real4 *position_mass, uint count, global uint *cells, global uint *peak) {
+kernel void mesh_find_peak(Slab slab, global const Real4 *position_mass, uint count, global uint *cells, global uint *peak) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     const int3 cell = cell_below(position_mass[i].xyz);
-    const uint own = (uint)((float)position_mass[i].w / COARSE_UNIT) + 1, sum = atomic_add(cells + CELL(cell.x, cell.y, cell.z), own) + own;
+    const uint own = (uint)((float)position_mass[i].w / COARSE_UNIT) + 1, sum = atomic_add(cells + CELL(cell.x, cell.y, cell.z - slab.first), own) + own;
     if (sum > *(volatile global uint *)peak) atomic_max(peak, sum);
 }
 
@@ -64,14 +73,14 @@ static inline float counts_per_mass(global const uint *peak) { return 0x1p30f / 
 
 #if FOR_CPU
 // Each item adds to its own slab of planes, so it needs no atomic operation.
-GROUP_KERNEL void mesh_deposit(global const Real4 *restrict position_mass, uint count, global const uint *peak, global uint *restrict cells) {
-    const int low = get_group_id(0) * MESH / get_num_groups(0), planes = (get_group_id(0) + 1) * MESH / get_num_groups(0) - low;
+GROUP_KERNEL void mesh_deposit(Slab slab, global const Real4 *restrict position_mass, uint count, global const uint *peak, global uint *restrict cells) {
+    const int low = get_group_id(0) * slab.planes / get_num_groups(0), planes = (get_group_id(0) + 1) * slab.planes / get_num_groups(0) - low;
     const float per_mass = counts_per_mass(peak);
     for (uint i = 0; i < count; i++) {
-        const int last = (int)((position_mass[i].z + SIDE) * (MESH / SIDE)) + WIDE / 2;
+        const int last = (int)((position_mass[i].z + SIDE) * (MESH / SIDE)) + WIDE / 2 - slab.first;
         if (((last + 1 - low) & (MESH - 1)) > planes + WIDE) continue;
         Stencil it;
-        find_stencil(&it, position_mass[i].xyz);
+        find_stencil(&it, position_mass[i].xyz, slab.first);
         const float3 *w = it.weights;
         const float8 row = per_mass * (float)position_mass[i].w * (float8)(w[0].x, w[1].x, w[2].x, w[3].x, w[4].x, w[5].x, 0.0f, 0.0f);
         for (int z = 0; z < WIDE; z++)
@@ -86,11 +95,11 @@ GROUP_KERNEL void mesh_deposit(global const Real4 *restrict position_mass, uint 
 }
 #else
 // A body has an item for each of its cells along x, so that neighbouring items add to neighbouring words.
-kernel void mesh_deposit(global const Real4 *restrict position_mass, uint count, global const uint *peak, global uint *restrict cells) {
+kernel void mesh_deposit(Slab slab, global const Real4 *restrict position_mass, uint count, global const uint *peak, global uint *restrict cells) {
     const uint i = get_global_id(0) / WIDE, x = get_global_id(0) % WIDE;
     if (i >= count) return;
     Stencil it;
-    find_stencil(&it, position_mass[i].xyz);
+    find_stencil(&it, position_mass[i].xyz, slab.first);
     const float3 *w = it.weights;
     const float own = x == 0 ? w[0].x : x == 1 ? w[1].x : x == 2 ? w[2].x : x == 3 ? w[3].x : x == 4 ? w[4].x : w[5].x;
     const float row = counts_per_mass(peak) * (float)position_mass[i].w * own;
@@ -102,17 +111,19 @@ kernel void mesh_deposit(global const Real4 *restrict position_mass, uint count,
 #endif
 
 // Turns each cell's count into its mass, less the `mean`.
-kernel void mesh_weigh(global uint4 *cells, global const uint *peak, float mean) {
-    const uint k = get_global_id(0);
-    if (k < MESH * MESH * MESH / 4) cells[k] = as_uint4(convert_float4(cells[k]) / counts_per_mass(peak) - mean);
+kernel void mesh_weigh(Slab slab, global uint4 *cells, global const uint *peak, float mean) {
+    const uint k = get_global_id(0), plane = k / (MESH * MESH / 4);
+    const bool is_own = ((slab.first + plane - slab.own_first) & (MESH - 1)) < slab.own;
+    if (plane < slab.planes) cells[k] = as_uint4(convert_float4(cells[k]) / counts_per_mass(peak) - (is_own ? mean : 0.0f));
 }
 
 // `green` is the cloud's transform times k^2, at `per_wave` points for each wave across the box. `windows` is
 // 1 over the square of the splines' transform, for each number of waves along an axis.
-kernel void mesh_convolve(global float4 *cells, global const float *green, float per_wave, global const float *windows) {
+kernel void mesh_convolve(Slab slab, global float4 *cells, global const float *green, float per_wave, global const float *windows) {
     const uint k = get_global_id(0);
-    if (k >= MESH * MESH * MESH / 4) return;
-    const uint y = k / (MESH / 4) % MESH, z = k / (MESH / 4 * MESH), ny = min(y, MESH - y), nz = min(z, MESH - z);
+    const uint rows = DIVIDED ? slab.rows : MESH;
+    if (k >= rows * (MESH * MESH / 4)) return;
+    const uint y = slab.first_row + k / (MESH / 4) % rows, z = k / (MESH / 4) / rows, ny = min(y, MESH - y), nz = min(z, MESH - z);
     float factors[4];
 #pragma unroll
     for (uint lane = 0; lane < 4; lane++) {
@@ -126,12 +137,13 @@ kernel void mesh_convolve(global float4 *cells, global const float *green, float
 }
 
 // `own_cloud` is the potential of a body's own cloud over its mass, and `background` makes the mean potential 0.
-kernel void mesh_interpolate(global const Real4 *restrict position_mass, uint count, global const float *restrict cells, Real g,
-                             float own_cloud, float background, global Real4 *restrict long_range) {
+// `long_range` may be `position_mass`.
+kernel void mesh_interpolate(Slab slab, global const Real4 *position_mass, uint count, global const float *restrict cells, Real g,
+                             float own_cloud, float background, global Real4 *long_range) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     Stencil it;
-    find_stencil(&it, position_mass[i].xyz);
+    find_stencil(&it, position_mass[i].xyz, slab.first);
     // The potential is taken from that in the middle, since its slope may be far less than it.
     const float middle = cells[CELL(it.first.x + 2, it.first.y + 2, it.first.z + 2)];
     float4 sum = 0.0f;

@@ -4,30 +4,18 @@
 // expansion, nearer ones act on each body through their quadrupoles, and the nearest leaves act body by
 // body. Each of the three waits in a queue until there is a whole BATCH of it, so that no lane is idle.
 // In a box they walk it again for each image that is near.
+//
+// With IMPORTED, they walk the branches that other ranks have sent, and add to the field that this rank's own tree gave.
 #include "nbody/real.cl"
 #include "nbody/forces/acceptance.cl"
 #include "nbody/forces/expansions.cl"
 #include "nbody/forces/tolerance.cl"
 #include "nbody/tree.cl"
 
-typedef struct {
-    uint first_group;  // of this launch
-    uint count;        // of bodies
-    uint root;
-    uint only_potential;
-    float soft2;
-    float tolerance;  // the part of its last acceleration that a body lets one node get wrong; 0 if it has none yet
-    float far;        // beyond this many of its squared radii, a node is accepted whatever its error
-} WalkParameters;
-
-// In a box, a node may be this many times as wrong as the tolerance would let it be for a typical body. The angle
-// that overrides that is narrower, since the pulls of a nearly even lattice cancel almost wholly.
-#define IN_A_BOX 5.0f
-#define FARTHER_IN_A_BOX 4.0f
-
 // A TreeNode is read as four vectors. `nodes` has that type from the start, since Mesa 22.3 miscompiles
 // the cast.
 #define WORDS_OF(node) (nodes + 4 * (size_t)(node))
+#define RESIDUAL_PLACE(node) (IMPORTED ? 4 * (node) : (node))
 
 // No tree is deeper than this, so the stack always has room to go on one node at a time.
 #define DEEPEST 96
@@ -81,18 +69,21 @@ ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global 
     FOR_EACH_LANE(lane) {
         const uint k = warp_item() * LANES + lane, node = memory->stack[waiting->stack + (k < taken ? k : 0)];
         const float4 centre = PERIODIC ? WORDS_OF(node)[0] + (float4)(group->shift, 0.0f) : WORDS_OF(node)[0], links = WORDS_OF(node)[1];
-        softness.each[lane] = OWN_SOFTENING ? node_residuals[node].w : 0.0f;
+        softness.each[lane] = OWN_SOFTENING ? node_residuals[RESIDUAL_PLACE(node)].w : 0.0f;
         x.each[lane] = centre.x, y.each[lane] = centre.y, z.each[lane] = centre.z, mass.each[lane] = k < taken ? centre.w : 0.0f;
         error_bound.each[lane] = links.x, radius.each[lane] = links.y, index.each[lane] = node;
         children.each[lane] = as_int(links.z), first.each[lane] = as_int(links.w), end.each[lane] = as_int(WORDS_OF(node)[3].w);
         is_leaf.each[lane] = ~node & 1;  // one by one, since Oclgrind tests the low bits of a vector wrongly
+        if (IMPORTED) first.each[lane] += 4 * node, end.each[lane] += 4 * node, is_leaf.each[lane] = as_int(links.z) <= 0;
     }
     const Nodes judged = {{x.all, y.all, z.all}, mass.all, radius.all, error_bound.all, softness.all, first.all, end.all, is_leaf.all};
     const LaneInts verdicts = {judge(&judged, group, &memory->parts, sorted, places, walk->soft2, walk->far)};
-    const LaneInts left = {LEFT_CHILD(children.all)}, right = {RIGHT_CHILD(children.all)};
+    const LaneInts left = {IMPORTED ? index.all + children.all : LEFT_CHILD(children.all)}, right = {IMPORTED ? left.all + 1 : RIGHT_CHILD(children.all)};
     warp_barrier();
     FOR_EACH_LANE(lane) {
-        const uint verdict = verdicts.each[lane], size = end.each[lane] - first.each[lane];
+        // The rank that closed a node has found it far enough from every one of these bodies.
+        const bool is_closed = IMPORTED && children.each[lane] == CLOSED && verdicts.each[lane] == BODIES;
+        const uint verdict = is_closed ? QUADRUPOLE : verdicts.each[lane], size = end.each[lane] - first.each[lane];
         const Waiting place = make_room(waiting, verdict, size, &memory->scratch);
         // A CPU loses more by asking than by writing what the next one will replace.
         if (verdict == OPEN || WARP == 1) memory->stack[place.stack] = left.each[lane], memory->stack[place.stack + 1] = right.each[lane];
@@ -121,7 +112,7 @@ ALWAYS_INLINE void expand(Lanes *series, local const uint *queue, uint count, gl
         const uint k = warp_item() * LANES + lane;
         const uint node = queue[k < count ? k : 0];
         const float4 diagonal = WORDS_OF(node)[2], mixed = WORDS_OF(node)[3];
-        float4 centre = WORDS_OF(node)[0], residual = HAS_RESIDUALS ? node_residuals[node] : (float4)(0.0f);
+        float4 centre = WORDS_OF(node)[0], residual = HAS_RESIDUALS ? node_residuals[RESIDUAL_PLACE(node)] : (float4)(0.0f);
         shift_to_image(group, &centre, &residual);
         const float3 d = (group->middle - centre.xyz) - RESIDUAL(&residual, 0);
         softness.each[lane] = SOFTNESS_IN(&residual, 0);
@@ -175,31 +166,43 @@ ALWAYS_INLINE void put_in_tile(local WalkMemory *memory, uint j, const Group *gr
     if (HAS_RESIDUALS) memory->residuals[j] = residual;
 }
 
-// With ONLY_DUE, `places` lists the `selected` targets, and the potential is not found.
+// Puts on the empty stack the next of the walk's roots, or those of the next image. `done` counts the two.
+ALWAYS_INLINE void begin_next_roots(Waiting *waiting, local WalkMemory *memory, global const uint *roots, const WalkParameters *walk, Group *group, uint2 *done) {
+    const uint count = IMPORTED ? walk->root : 1;
+    if (PERIODIC && done->x == count) {
+        uint image = done->y;
+        *done = (uint2)(find_next_image(group, &image) ? 0 : count, 0);
+        done->y = image;
+    }
+    waiting->stack = count - done->x < BATCH ? count - done->x : BATCH;
+    FOR_MY_PLACES(k, waiting->stack) memory->stack[k] = IMPORTED ? roots[done->x + k] : walk->root;
+    done->x += waiting->stack;
+}
+
+// With ONLY_DUE, `places` lists the `selected` targets, and the potential is not found. The `sources` are the targets unless
+// they are IMPORTED. The field then no longer holds the last accelerations, so `allowances` has what followed from those.
 kernel __attribute__((reqd_work_group_size(WARP, 1, 1))) void
 multipole_walk(global const float4 *restrict nodes, global const float4 *restrict node_residuals,
                global const float4 *restrict sorted, global const float4 *restrict residuals, global const uint *restrict order,
                global const uint *restrict places, global const uint *restrict selected, WalkParameters walk,
-               global const Calibration *restrict calibration, Real g, global Real4 *restrict field) {
+               global const Calibration *restrict calibration, Real g, global Real4 *restrict field,
+               global const float4 *restrict sources, global const float4 *restrict source_residuals, global const uint *restrict roots,
+               global const float *restrict allowances, global uint *restrict work) {
     if (ONLY_DUE) walk.count = *selected;
     if (ONLY_DUE && (walk.first_group + get_group_id(0)) * TARGETS >= walk.count) return;
-    // Errors go as about the fourth power of the opening angle.
-    const float tighter = native_exp2(calibration->tightening);
-    walk.tolerance /= tighter, walk.far *= sqrt(tighter) * (PERIODIC && walk.tolerance > 0.0f ? FARTHER_IN_A_BOX : 1.0f);
+    tighten(&walk, calibration);
 
     local WalkMemory memory;
     local float4 *tile = memory.tile;
     const uint mine = warp_item() * LANES;
     Group group;
     group.first = (walk.first_group + get_group_id(0)) * TARGETS, group.end = min(group.first + TARGETS, walk.count);
-    group.own_first = ONLY_DUE ? 0 : group.first, group.own_end = ONLY_DUE ? 0 : group.end, group.shift = 0.0f;
+    group.own_first = ONLY_DUE || IMPORTED ? 0 : group.first, group.own_end = ONLY_DUE || IMPORTED ? 0 : group.end, group.shift = 0.0f;
     FOR_MY_PLACES(k, TARGETS) {
         const bool is_there = group.first + k < group.end;
         const uint i = PLACE_OF(is_there ? group.first + k : group.end - 1);
         // A place past the last body must not read that body's field, which another item writes.
-        const float allowed = !is_there ? MAXFLOAT
-                              : PERIODIC ? at_least(IN_A_BOX * walk.tolerance * native_exp2(calibration->log_typical), 1e-37f)
-                                         : allowed_error(convert_float3(field[order[i]].xyz), walk.tolerance);
+        const float allowed = !is_there ? MAXFLOAT : IMPORTED ? allowances[i] : allowance_of(field + order[i], walk.tolerance, calibration);
         tile[k] = (float4)(sorted[i].xyz, allowed);
         if (HAS_RESIDUALS) memory.residuals[k] = residuals[i];
     }
@@ -221,26 +224,29 @@ multipole_walk(global const float4 *restrict nodes, global const float4 *restric
     }
     warp_barrier();
     // The group's own bodies.
-    if (!ONLY_DUE) FOR_EACH_MEETING(k, j, TARGETS, 2) add_body(&sums[k], IN_TILE(k, j), SOFT2_IN_TILE(k, j), mine + LANE_INDICES == j - k * BATCH);
+    if (!ONLY_DUE && !IMPORTED) FOR_EACH_MEETING(k, j, TARGETS, 2) add_body(&sums[k], IN_TILE(k, j), SOFT2_IN_TILE(k, j), mine + LANE_INDICES == j - k * BATCH);
 
     Lanes series[TERMS];
 #pragma unroll
     for (int term = 0; term < TERMS; term++) series[term] = 0.0f;
-    Waiting waiting = {1, 0, 0, 0};
-    if (warp_item() == 0) memory.stack[0] = walk.root;
-    uint image = 0;
+    Waiting waiting = {0, 0, 0, 0};
+    uint2 done = 0;
+    uint batches = ONLY_DUE || IMPORTED ? 0 : TARGETS / BATCH;
+    begin_next_roots(&waiting, &memory, roots, &walk, &group, &done);
     do {
         judge_top(&waiting, &memory, nodes, node_residuals, sorted, places, &group, &walk);
         const uint enough = waiting.stack > 0 ? BATCH : 1;
         while (waiting.expansions >= enough) {
             const uint count = take_batch(&waiting.expansions);
+            batches++;
             expand(series, memory.expansions + waiting.expansions, count, nodes, node_residuals, &group, walk.soft2);
         }
         while (waiting.quadrupoles >= enough) {
             const uint count = take_batch(&waiting.quadrupoles);
+            batches += 3;
             FOR_MY_PLACES(j, count) {
                 const uint node = memory.quadrupoles[waiting.quadrupoles + j];
-                put_in_tile(&memory, j, &group, WORDS_OF(node)[0], node_residuals, node);
+                put_in_tile(&memory, j, &group, WORDS_OF(node)[0], node_residuals, RESIDUAL_PLACE(node));
                 tile[BATCH + j] = WORDS_OF(node)[2], tile[2 * BATCH + j] = WORDS_OF(node)[3];
             }
             warp_barrier();
@@ -249,29 +255,30 @@ multipole_walk(global const float4 *restrict nodes, global const float4 *restric
         }
         while (waiting.bodies >= enough) {
             const uint count = take_batch(&waiting.bodies);
+            batches++;
             FOR_MY_PLACES(j, BATCH) {
                 const uint i = memory.bodies[waiting.bodies + (j < count ? j : 0)];
                 const bool is_left_out = j >= count || (i >= group.own_first && i < group.own_end);
-                put_in_tile(&memory, j, &group, (float4)(sorted[i].xyz, is_left_out ? 0.0f : sorted[i].w), residuals, i);
+                put_in_tile(&memory, j, &group, (float4)(sources[i].xyz, is_left_out ? 0.0f : sources[i].w), source_residuals, i);
             }
             warp_barrier();
             FOR_EACH_MEETING(k, j, count, 4) add_body(&sums[k], IN_TILE(k, j), SOFT2_IN_TILE(k, j), 0);
             warp_barrier();
         }
-        if (PERIODIC && waiting.stack == 0 && find_next_image(&group, &image)) {
-            if (warp_item() == 0) memory.stack[0] = walk.root;
-            waiting.stack = 1;
-        }
+        if ((PERIODIC || IMPORTED) && waiting.stack == 0) begin_next_roots(&waiting, &memory, roots, &walk, &group, &done);
     } while (waiting.stack > 0);
+    if (DIVIDED && warp_item() == 0) atomic_add(work, batches / 4);
 
     total_series(series, &memory);
     FOR_MY_TARGETS(k) {
         add_expansion(&sums[k], memory.series, offset_to(at[k], group.middle, (float3)(0.0f)), group.radius);
         for (uint lane = 0, i = group.first + k * BATCH + mine; lane < LANES && i < group.end; lane++, i++) {
             const Real4 found = g * (Real4)(lane_of(sums[k].x, lane), lane_of(sums[k].y, lane), lane_of(sums[k].z, lane), -lane_of(sums[k].potential, lane));
-            if (ONLY_DUE) field[order[places[i]]] = (Real4)(found.xyz, 0);
-            else if (walk.only_potential) field[order[i]].w = found.w;
-            else field[order[i]] = found;
+            global Real4 *own = field + order[PLACE_OF(i)];
+            const Real4 whole = IMPORTED ? *own + found : found;
+            if (ONLY_DUE) *own = (Real4)(whole.xyz, 0);
+            else if (walk.only_potential) own->w = whole.w;
+            else *own = whole;
         }
     }
 }

@@ -176,6 +176,11 @@ impl Dynamics for Boids {
         Ok(())
     }
 
+    /// Its random numbers follow from ids of 32 bits.
+    fn indivisible_part(&self, _time: &Time) -> Option<String> {
+        (self.count() > u32::MAX as usize).then(|| "a flock of over 2³² boids".into())
+    }
+
     fn count(&self) -> usize {
         self.count.unwrap_or(DEFAULT_COUNT)
     }

@@ -14,14 +14,21 @@ use crate::particles::units::{ACCELERATION, LENGTH, NUMBER};
 use crate::particles::{
     PARTICLES, POSITION, Particle, Record, Scalar::Float, Scale, State, Table, TypedColumn,
 };
-use crate::primitives::{Cells, Clusters, Grid, ParticleStore, Reduce, Search, random};
+use crate::primitives::{
+    Cells, Clusters, Exchange, Grid, Halo, ParticleStore, Reduce, Role, Search, random,
+    sum_over_ranks,
+};
 use crate::solver::{
     Canvas, Clock, Dynamics, Interactive, Measures, Motion, Observables, Painter, Solver,
     SolverContext, Stride, Tick, measures,
 };
-use crate::{Particles, Result};
+use crate::{Particles, Result, ranks};
 
 const PREDATORS: &str = "predators";
+/// The sub-intervals between looks at whether the ranks' work is still even.
+const BALANCING_PERIOD: u64 = 32;
+/// All else that is done for a boid costs about as much as this many neighbours.
+const OVERHEAD: f32 = 16.0;
 
 kernel_structs! {
     struct Rules in "boids/flock.cl" {
@@ -71,7 +78,11 @@ pub struct BoidsSolver {
     sorted_velocity: Buffer<Float4>,
     /// What each boid has summed over its neighbours, or how many they are.
     flow_followed: Buffer<Float4>,
+    search: Search,
     grid: Grid,
+    exchange: Option<Exchange>,
+    /// Each boid's role in that exchange. It is empty without one.
+    roles: Buffer<u8>,
     clusters: Clusters,
     obstacles: Buffer<PackedCollider>,
     attractors: Buffer<Attractor>,
@@ -79,7 +90,9 @@ pub struct BoidsSolver {
     predators: ParticleStore,
     predator_position: Buffer<Float4>,
     predator_velocity: Buffer<Float4>,
+    prey_position: Buffer<Float4>,
     centre: Reduce,
+    work: Reduce,
     sums: Reduce,
     steer: Program,
     report: Program,
@@ -87,7 +100,7 @@ pub struct BoidsSolver {
 
 impl BoidsSolver {
     pub fn declare(boids: &Boids, context: &SolverContext, layout: &mut Layout) -> Self {
-        let count = boids.count();
+        let count = ranks::share(boids.count()).len();
         let scale = Scale::about(boids.domain.centre());
         let mut flock = ParticleStore::declare(layout, context.tuning, count);
         let mut predators = ParticleStore::declare(layout, context.tuning, boids.predator.len());
@@ -111,7 +124,22 @@ impl BoidsSolver {
                 .with("ATTRACTORS", boids.attractor.len() as u32)
                 .with("PREDATORS", boids.predator.len() as u32)
         };
+        // An obstacle throws out a boid that is inside it, however far that is.
+        let travel = if boids.colliders.is_empty() {
+            boids.speed_limits()[1] * context.time.fixed_dt()
+        } else {
+            f64::INFINITY
+        };
+        let halo = Halo { domain: search.domain, reach: boids.radius, travel, headroom: 0 };
+        let exchange = Exchange::declare(layout, context.tuning, halo, count);
         Self {
+            roles: exchange
+                .as_ref()
+                .map_or_else(|| layout.scratch("roles", 0), |it| it.roles.clone()),
+            exchange,
+            search,
+            prey_position: layout.scratch("prey_position", boids.predator.len()),
+            work: Reduce::declare(layout, context.tuning, count, 1, 0),
             boids: boids.clone(),
             context: context.clone(),
             scale,
@@ -184,14 +212,89 @@ impl BoidsSolver {
     /// Fills the sorted copies of the state, which itself is left alone.
     fn sort(&self, on: &Compute) -> Result<()> {
         let Self { position, velocity, sorted_position, sorted_velocity, grid, .. } = self;
-        grid.build(on, position, &self.flock.population)?;
+        if let Some(exchange) = &self.exchange {
+            grid.resize(position.len());
+            [sorted_position, sorted_velocity, &self.flow_followed]
+                .iter()
+                .for_each(|it| it.resize(position.len()));
+            grid.build(on, position, &exchange.present)?;
+        } else {
+            grid.build(on, position, &self.flock.population)?;
+        }
         let count = Value(position.len() as u32);
         on.launch(
             &self.steer,
             "boids_gather",
             self.everyone(),
             &[grid.order(), &count, position, velocity, sorted_position, sorted_velocity],
+        )?;
+        self.exchange
+            .iter()
+            .try_for_each(|it| it.classify(on, &self.flock, grid.order(), sorted_position))
+    }
+
+    /// Moves the boids of one pass, or all of them on a rank that is alone, through a sub-interval.
+    fn steer(&self, on: &Compute, Tick { number, dt, .. }: Tick, pass: Role) -> Result<()> {
+        let Self { position, velocity, sorted_position, sorted_velocity, grid, roles, .. } = self;
+        let (rules, sums, pass) = (&self.rules(dt), &self.flow_followed, &Value(pass as u32));
+        on.launch(
+            &self.steer,
+            "boids_look",
+            self.clusters.work(position.len()),
+            &[
+                &grid.cells,
+                &grid.starts,
+                rules,
+                sorted_position,
+                sorted_velocity,
+                sums,
+                position,
+                velocity,
+                roles,
+                pass,
+            ],
+        )?;
+        on.launch(
+            &self.steer,
+            "boids_steer",
+            self.everyone(),
+            &[
+                &grid.cells,
+                rules,
+                &Value([self.context.seed, number].map(random::key)),
+                &self.obstacles,
+                &self.attractors,
+                &self.predator_position,
+                &self.predator_velocity,
+                sorted_position,
+                sorted_velocity,
+                sums,
+                position,
+                velocity,
+                &self.context.fault,
+                roles,
+                pass,
+            ],
         )
+    }
+
+    /// Fits the grid to this rank's region.
+    fn fit_grid(&mut self, on: &Compute) -> Result<()> {
+        let Some(exchange) = &self.exchange else { return Ok(()) };
+        self.grid.cells.0 =
+            Cells::covering(self.search, exchange.resume(on)?, self.boids.count() / ranks::count());
+        Ok(())
+    }
+
+    fn rebalance(&mut self, on: &Compute) -> Result<()> {
+        let Some(exchange) = &self.exchange else { return Ok(()) };
+        let work = self.work(on)?;
+        if !Exchange::is_uneven(work) {
+            return Ok(());
+        }
+        exchange.divide(on, &self.flock, &self.position, work)?;
+        exchange.settle(on, &self.flock, &self.position, &self.sorted_position.cast())?;
+        self.fit_grid(on)
     }
 
     /// Moves the predators across a sub-interval that starts at `time`.
@@ -200,35 +303,45 @@ impl BoidsSolver {
         for (k, predator) in self.boids.predators().enumerate() {
             pursuit.speed[k] = predator.speed as f32;
             pursuit.turn[k] = (predator.speed * dt / predator.radius).min(PI) as f32;
-            let rank = predator.prey(k, time, self.context.seed, self.position.len());
+            let rank = predator.prey(k, time, self.context.seed, self.boids.count());
             pursuit.prey[k] = self.boids.id_at_rank(rank);
         }
-        let Self { grid, obstacles, position, predator_position, predator_velocity, .. } = self;
+        let Self { grid, obstacles, prey_position, predator_position, predator_velocity, .. } =
+            self;
+        let pursuit = &Value(pursuit);
+        on.launch(
+            &self.steer,
+            "boids_find_prey",
+            self.everyone(),
+            &[pursuit, &self.flock.population, &self.position, prey_position],
+        )?;
+        sum_over_ranks(on, &prey_position.cast())?;
         on.launch(
             &self.steer,
             "boids_pursue",
-            self.everyone(),
+            Work::Items(prey_position.len()),
             &[
                 &grid.cells,
                 &self.rules(dt),
-                &Value(pursuit),
+                pursuit,
                 obstacles,
-                position,
+                prey_position,
                 predator_position,
                 predator_velocity,
             ],
         )
     }
 
-    /// The flock and its predators at time 0.
+    /// This rank's boids and the predators, at time 0.
     fn initial_state(&self) -> State {
         let (boids, seed, middle) = (&self.boids, self.context.seed, self.scale.frame.origin);
         let offset = |position: Vec3| boids.space().nearest_image(position - middle);
         let folded = |position: Vec3| position + (offset(position) - (position - middle));
-        let flock = (0..self.flock.capacity()).into_par_iter().map(|id| boids.initial(seed, id));
+        let flock = ranks::share(boids.count()).into_par_iter().map(|id| boids.initial(seed, id));
         let flock: Vec<_> =
             flock.map(|boid| Particle { position: folded(boid.position), ..boid }).collect();
         let mut flock = Table::of(flock.len(), |id| flock[id]);
+        flock.next_id = boids.count() as u32;
         flock.set(TypedColumn::real("followed", NUMBER, flock.len(), |_| 0.0));
 
         let each: Vec<_> = boids.predators().collect();
@@ -244,7 +357,7 @@ impl BoidsSolver {
 
     /// The mean position. In a periodic domain it is the circular mean along each axis.
     fn centre(&self, on: &Compute) -> Result<Vec3> {
-        let (Self { position, centre, grid, .. }, count) = (self, self.position.len());
+        let (Self { position, centre, grid, .. }, count) = (self, self.flock.live(on)?);
         on.launch(
             &self.report,
             "boids_centre",
@@ -256,7 +369,7 @@ impl BoidsSolver {
             Boundary::Periodic => {
                 sums[axis].atan2(sums[3 + axis]) / TAU * self.boids.domain.size()[axis]
             }
-            _ => sums[axis] / count as f64,
+            _ => sums[axis] / self.boids.count() as f64,
         }))
     }
 }
@@ -299,55 +412,48 @@ impl Solver for BoidsSolver {
         ]))
     }
 
-    fn load(&mut self, on: &Compute, state: State, _clock: Clock) -> Result<()> {
-        self.flock.write(on, state.table(PARTICLES)?, &self.scale)?;
-        self.predators.write(on, state.table(PREDATORS)?, &self.scale)
+    fn load(&mut self, on: &Compute, mut state: State, _clock: Clock) -> Result<()> {
+        let Self { flock, position, scale, .. } = &*self;
+        flock.write_share(
+            on,
+            &std::mem::take(state.table_mut(PARTICLES)?).with_wide_ids(),
+            scale,
+        )?;
+        self.predators.write(on, state.table(PREDATORS)?, scale)?;
+        if let Some(exchange) = &self.exchange {
+            exchange.distribute(
+                on,
+                flock,
+                || Ok(position.clone()),
+                &self.sorted_position.cast(),
+            )?;
+        }
+        self.fit_grid(on)
+    }
+
+    fn resume(&mut self, on: &Compute, _clock: Clock) -> Result<()> {
+        self.fit_grid(on)
     }
 
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
-        let Self { position, velocity, sorted_position, sorted_velocity, grid, .. } = &*self;
-        for Tick { number, time, dt } in
-            clock.ticks(position.len(), self.context.time.fixed_dt(), stride)
-        {
+        for tick in clock.ticks(self.boids.count(), self.context.time.fixed_dt(), stride) {
             self.sort(on)?;
-            let (rules, sums) = (&self.rules(dt), &self.flow_followed);
-            on.launch(
-                &self.steer,
-                "boids_look",
-                self.clusters.work(position.len()),
-                &[
-                    &grid.cells,
-                    &grid.starts,
-                    rules,
-                    sorted_position,
-                    sorted_velocity,
-                    sums,
-                    position,
-                    velocity,
-                ],
-            )?;
-            on.launch(
-                &self.steer,
-                "boids_steer",
-                self.everyone(),
-                &[
-                    &grid.cells,
-                    rules,
-                    &Value([self.context.seed, number].map(random::key)),
-                    &self.obstacles,
-                    &self.attractors,
-                    &self.predator_position,
-                    &self.predator_velocity,
-                    sorted_position,
-                    sorted_velocity,
-                    sums,
-                    position,
-                    velocity,
-                    &self.context.fault,
-                ],
-            )?;
+            self.steer(on, tick, Role::Boundary)?;
+            if let Some(exchange) = &self.exchange {
+                let interior = || self.steer(on, tick, Role::Interior);
+                exchange.run(
+                    on,
+                    &self.flock,
+                    &self.position,
+                    &self.sorted_position.cast(),
+                    interior,
+                )?;
+            }
             if !self.boids.predator.is_empty() {
-                self.pursuit(on, time, dt)?;
+                self.pursuit(on, tick.time, tick.dt)?;
+            }
+            if tick.number.is_multiple_of(BALANCING_PERIOD) {
+                self.rebalance(on)?;
             }
         }
         Ok(())
@@ -380,18 +486,30 @@ impl Observables for BoidsSolver {
                 sorted_position,
                 sorted_velocity,
                 neighbours,
+                &self.roles,
                 &Value(count as u32),
                 &centre,
                 &sums.partials,
             ],
         )?;
-        let means: [f64; 8] = sums.read(on)?.map(|sum| sum / count as f64);
+        let means: [f64; 8] = sums.read(on)?.map(|sum| sum / self.boids.count() as f64);
         Ok(measures([
             ("polarisation", Vec3::from_column_slice(&means[..3]).norm()),
             ("milling", Vec3::from_column_slice(&means[3..6]).norm()),
             ("mean_speed", means[6]),
             ("mean_neighbours", means[7]),
         ]))
+    }
+
+    fn work(&self, on: &Compute) -> Result<f64> {
+        let count = &Value(self.flock.live(on)? as u32);
+        on.launch(
+            &self.report,
+            "boids_work",
+            self.work.work(),
+            &[&self.velocity, count, &Value(OVERHEAD), &self.work.partials],
+        )?;
+        self.work.read_own(on).map(|[work]| work)
     }
 
     fn gauges(&self, on: &Compute) -> Result<Measures> {

@@ -18,6 +18,7 @@ use crate::formats::Physics;
 use crate::geometry::{Cuboid, Vec3};
 use crate::numeric::apportion;
 use crate::numeric::quantile;
+use crate::particles::State;
 use crate::particles::units::System;
 use crate::solver::{
     Appearance, Dynamics, InputFiles, Look, Palette, Quantity, Reporting, Solver, SolverContext,
@@ -79,6 +80,17 @@ impl Dynamics for Fountain {
             warnings.push(format!("the air crosses a whole eddy or vortex in one sub-interval, so particles cannot follow it; try --dt {better}"));
         }
         Ok(())
+    }
+
+    /// Its random numbers follow from ids of 32 bits.
+    fn indivisible_part(&self, _time: &Time) -> Option<String> {
+        (self.count() > u32::MAX as usize).then(|| "a fountain of over 2³² particles".into())
+    }
+
+    fn thin(&mut self, _state: &mut State, _time: Time, _now: f64) -> Result<()> {
+        Err(Error::input(
+            "a fountain's checkpoint cannot be thinned; open its scene with a lower -n",
+        ))
     }
 
     fn count(&self) -> usize {

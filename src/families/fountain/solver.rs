@@ -1,5 +1,7 @@
 //! The host for the kernels in `cl/fountain`.
 
+use std::ops::Range;
+
 use super::emitter::{Emitter, MOST_STOPS, PHASES};
 use super::table::Fountain;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
@@ -14,7 +16,7 @@ use crate::solver::{
     SolverContext, Stride, measures,
 };
 use crate::text::parse_color;
-use crate::{Column, Particles, Result};
+use crate::{Column, Particles, Result, ranks};
 
 /// `GONE` in the kernels.
 const GONE: u32 = 1 << 31;
@@ -50,6 +52,10 @@ kernel_structs! {
         lifetime_variation: f32,
         shape: u32,
         bursts: u32,
+        own_first: u32,
+        own: u32,
+        base: u32,
+        _padding: u32,
     }
 
     struct ParticleStyle in "fountain/fountain.cl" {
@@ -94,7 +100,7 @@ pub struct FountainSolver {
 
 impl FountainSolver {
     pub fn declare(fountain: &Fountain, context: &SolverContext, layout: &mut Layout) -> Self {
-        let count = fountain.count();
+        let count = ranks::share(fountain.count()).len();
         let obstacles = ObstacleBuffers::declare(&fountain.obstacles, layout);
         let mut slots = ParticleStore::declare(layout, context.tuning, count);
         Self {
@@ -124,11 +130,18 @@ impl FountainSolver {
         }
     }
 
+    /// The slots that this rank has of an emitter whose own start at `first`, and the first that it has of any.
+    fn own_slots(&self, first: usize, emitter: &Emitter) -> (Range<usize>, usize) {
+        let own = ranks::share(self.fountain.count());
+        (first.max(own.start)..(first + emitter.count).min(own.end), own.start)
+    }
+
     /// Each emitter, as the scene and as the kernels have it.
     fn sources(&self) -> impl Iterator<Item = (&Emitter, Value<Source>)> {
         self.fountain.slots().map(|(first, emitter)| {
             let direction = Vec3::from(emitter.direction).normalize();
             let (across, along) = perpendiculars(direction);
+            let (own, base) = self.own_slots(first, emitter);
             let source = Source {
                 position: float4(
                     self.scale.frame.enter(emitter.position.into()),
@@ -145,6 +158,10 @@ impl FountainSolver {
                 lifetime_variation: emitter.lifetime_variation as f32,
                 shape: emitter.shape as u32,
                 bursts: emitter.bursts(),
+                own_first: own.start as u32,
+                own: own.len() as u32,
+                base: base as u32,
+                _padding: 0,
             };
             (emitter, Value(source))
         })
@@ -170,7 +187,7 @@ impl FountainSolver {
         on.launch(
             &self.program,
             kernel,
-            Work::Items(source.0.count as usize),
+            Work::Items(source.0.own as usize),
             &[
                 position,
                 velocity,
@@ -249,18 +266,25 @@ impl Observables for FountainSolver {
         let (phases, lives) = (slots.column("phase")?, slots.column("life")?);
         let (mut alive, mut ages, mut emitters) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (first, emitter)) in self.fountain.slots().enumerate() {
-            for slot in first..first + emitter.count {
-                let life = lives.get(slot) as u32;
+            let (own, base) = self.own_slots(first, emitter);
+            for slot in own {
+                let life = lives.get(slot - base) as u32;
                 if life < GONE {
                     let [_, cycle] = emitter.span(slot as u32, life, self.context.seed);
-                    alive.push(slot as u32);
-                    ages.push(phases.get(slot) / PHASES * cycle);
+                    alive.push((slot - base) as u32);
+                    ages.push(phases.get(slot - base) / PHASES * cycle);
                     emitters.push(index as f64);
                 }
             }
         }
         let columns = vec![Column::new("age", ages), Column::whole("emitter", emitters)];
-        Ok(Particles { columns, ..slots.particles(&alive, &[""; 0])? })
+        let base = ranks::share(self.fountain.count()).start as u32;
+        let id = alive.iter().map(|place| base + place).collect();
+        Ok(Particles { id, columns, ..slots.particles(&alive, &[""; 0])? })
+    }
+
+    fn work(&self, _on: &Compute) -> Result<f64> {
+        Ok(self.position.len() as f64)
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {

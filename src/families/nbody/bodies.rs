@@ -111,6 +111,18 @@ pub struct Bodies {
     pub size: f64,
     #[serde(skip)]
     pub(super) listed: Option<Arc<Particles>>,
+    /// In a divided run, what this rank has read of the file. `listed` may then be only a sample.
+    #[serde(skip)]
+    pub(super) portion: Option<Arc<Portion>>,
+}
+
+/// A rank's share of a file, and the totals of the whole.
+#[derive(Debug)]
+pub struct Portion {
+    pub own: Particles,
+    pub count: usize,
+    pub massive: usize,
+    pub mass: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -178,6 +190,7 @@ impl Default for Bodies {
             velocity: [0.0; 3],
             size: 1.0,
             listed: None,
+            portion: None,
         }
     }
 }
@@ -192,7 +205,7 @@ impl Bodies {
         let is_bad_range =
             |range: Option<[f64; 2]>| range.is_some_and(|[low, high]| low <= 0.0 || low > high);
         let is_placed = self.position != [0.0; 3] || self.velocity != [0.0; 3];
-        let rows = self.listed.as_ref().map(|listed| listed.len());
+        let rows = self.listed.as_ref().map(|_| self.count());
         let count_fits = is_model
             || if self.is_listed() {
                 rows.is_none() || rows == self.count
@@ -312,13 +325,21 @@ impl Bodies {
 
     pub fn count(&self) -> usize {
         let otherwise = if self.model.is_some() { 10_000 } else { 1 };
-        self.listed.as_ref().map_or(self.count.unwrap_or(otherwise), |listed| listed.len())
+        let listed = self.listed.as_ref().map(|listed| listed.len());
+        self.portion.as_ref().map(|it| it.count).or(listed).or(self.count).unwrap_or(otherwise)
+    }
+
+    /// The mass of the bodies in its file.
+    pub fn listed_mass(&self) -> Option<f64> {
+        self.portion
+            .as_ref()
+            .map(|it| it.mass)
+            .or_else(|| Some(self.listed.as_ref()?.mass.iter().sum()))
     }
 
     /// The total mass.
     pub fn mass(&self) -> f64 {
-        let listed = || Some(self.listed.as_ref()?.mass.iter().sum());
-        self.mass.or_else(listed).unwrap_or(
+        self.mass.or_else(|| self.listed_mass()).unwrap_or(
             if matches!(self.model, Some(Model::Rings | Model::Belt)) { 0.0 } else { 1.0 },
         )
     }
@@ -329,6 +350,7 @@ impl Bodies {
             .listed
             .as_ref()
             .map(|listed| listed.mass.iter().filter(|&&mass| mass > 0.0).count());
+        let listed = self.portion.as_ref().map(|it| it.massive).or(listed);
         if self.mass() > 0.0 { listed.filter(|&some| some > 0).unwrap_or(self.count()) } else { 0 }
     }
 

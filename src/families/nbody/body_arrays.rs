@@ -3,14 +3,18 @@
 use super::real::Real;
 use super::scale::device_scale;
 use super::softening::{Kernel, SPLINE_REACH};
-use super::split::Split;
-use super::table::Nbody;
-use crate::Result;
+use super::split::{SIDE, Split};
+use super::table::{Method, Nbody};
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
+use crate::geometry::{Cuboid, Domain, Vec3};
 use crate::particles::units::{ACCELERATION, LENGTH, MASS, NUMBER, POTENTIAL};
-use crate::particles::{RADIUS, Record, SOFTENING, Scale};
-use crate::primitives::ParticleStore;
+use crate::particles::{ID_HIGH, RADIUS, Record, SOFTENING, Scale};
+use crate::primitives::{Exchange, Halo, ParticleStore};
 use crate::solver::{Clock, Dynamics, Reporting, Time};
+use crate::{Result, ranks};
+
+/// `EDGE` in `cl/nbody/curve.cl`, where there is no box.
+const EDGE: f64 = 32.0;
 
 kernel_structs! {
     pub struct Due<R> in "nbody/due.cl" {
@@ -39,7 +43,12 @@ pub struct BodyArrays<R> {
     /// The level of each body's leapfrog step, and which levels are due a force.
     pub levels: Buffer<u8>,
     pub due: Buffer<Due<R>>,
-    pub sources: usize,
+    /// How many of them come after the sources.
+    pub tracers: usize,
+    /// How many bodies all the ranks have, and how many of those have mass.
+    pub totals: [usize; 2],
+    /// Where the ranks share a tree, it keeps each one's bodies together in space.
+    pub exchange: Option<Exchange>,
     /// The place of the heaviest body.
     pub primary: usize,
     /// The time that the positions are at, in the device's units. It grows even where the scene's runs
@@ -50,23 +59,28 @@ pub struct BodyArrays<R> {
     /// G and the softening, in the device's units.
     pub g: f64,
     pub softening: f64,
+    has_own_softenings: bool,
     pub kernel: Kernel,
     pub split: Option<Split>,
 }
 
 impl<R: Real> BodyArrays<R> {
     pub fn declare(nbody: &Nbody, time: &Time, tuning: Tuning, layout: &mut Layout) -> Self {
-        let (count, sources, scale) =
-            (nbody.count(), nbody.statistics.massive, device_scale(nbody));
+        let (count, scale) = (nbody.own_ids().len(), device_scale(nbody));
+        let totals = [nbody.count(), nbody.statistics.massive];
+        let tracers = if ranks::is_divided() { 0 } else { count.saturating_sub(totals[1]) };
         let scale = Scale { time: time.signed(scale.time), ..scale };
         let (mut store, record, real) =
             (ParticleStore::declare(layout, tuning, count), Record::default, R::SCALAR);
         // Otherwise a body's place is its id, since only tracers are ever moved out of order.
-        let may_move = sources < count && nbody.ensemble.is_none();
+        let may_move = tracers > 0 && nbody.ensemble.is_none() || ranks::is_divided();
         let ids = match may_move || nbody.statistics.changed_count.is_some() || nbody.has_events() {
             true => store.field(layout, "id", record().id()),
             false => layout.scratch("id", 0),
         };
+        if ranks::is_divided() {
+            store.field::<u32>(layout, ID_HIGH, record().id_high());
+        }
         let field = record().vector(["ax", "ay", "az"], real, ACCELERATION).number(
             "potential",
             real,
@@ -94,13 +108,19 @@ impl<R: Real> BodyArrays<R> {
             Some(_) => store.field(layout, RADIUS, record().number(RADIUS, real, LENGTH)),
             None => layout.scratch(RADIUS, 0),
         };
+        let cube = Cuboid::around(Vec3::zeros(), nbody.side().map_or(EDGE, |_| SIDE / 2.0));
+        let domain = Domain { bounds: cube, periodic: [false; 3] };
+        let halo = Halo { domain, reach: 0.0, travel: 0.0, headroom: 0 };
+        let has_tree = nbody.solver == Method::Tree && nbody.ensemble.is_none();
         Self {
+            exchange: has_tree.then(|| Exchange::declare(layout, tuning, halo, count)).flatten(),
             ids,
             radius,
             softenings,
             long_range,
             levels: layout.scratch("levels", has_levels * count),
             due: layout.scratch("due", has_levels),
+            has_own_softenings: nbody.has_own_softenings(),
             kernel: nbody.kernel(),
             split: nbody.split(),
             primary: 0,
@@ -109,7 +129,8 @@ impl<R: Real> BodyArrays<R> {
             velocity,
             field,
             store,
-            sources,
+            tracers,
+            totals,
             scale,
             g: nbody.g() * scale.mass / (scale.frame.length * scale.speed().powi(2)),
             softening: nbody.softening() / scale.frame.length,
@@ -128,6 +149,10 @@ impl<R: Real> BodyArrays<R> {
 
     pub fn len(&self) -> usize {
         self.store.capacity()
+    }
+
+    pub fn sources(&self) -> usize {
+        self.len() - self.tracers
     }
 
     pub fn count(&self) -> Value<u32> {
@@ -152,7 +177,12 @@ impl<R: Real> BodyArrays<R> {
     }
 
     pub fn has_own_softenings(&self) -> bool {
-        self.softenings.len() > 0
+        self.has_own_softenings
+    }
+
+    /// `HAS_RESIDUALS` in `cl/nbody/tree.cl`.
+    pub fn has_residuals(&self) -> bool {
+        R::IS_DOUBLE || self.has_own_softenings
     }
 
     /// `soft2` in `cl/nbody/forces/newton.cl`, for a kernel that works in `P`.
@@ -171,5 +201,6 @@ impl<R: Real> BodyArrays<R> {
             .with("MESH", split.cells)
             .with("CUTOFF_CELLS", split.cutoff_cells)
             .with("CLOUD", split.cloud)
+            .with("DIVIDED", ranks::is_divided())
     }
 }

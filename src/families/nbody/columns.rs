@@ -1,11 +1,11 @@
 //! The bodies as a table: at the start, and as they are given out.
 
-use super::models::members;
+use super::models::own_members;
 use super::orbit::{ELEMENTS, Reference, elements};
 use super::table::Nbody;
 use crate::particles::units::{LENGTH, NUMBER};
 use crate::particles::{Particle, RADIUS, Scalar, Table, TypedColumn};
-use crate::{Column, Particles, Result};
+use crate::{Column, Particles, Result, ranks};
 
 impl Nbody {
     /// Each body's radius at the start: its group's, or else its own in a file.
@@ -18,12 +18,13 @@ impl Nbody {
         each.collect()
     }
 
+    /// The bodies that this rank starts with.
     pub(super) fn initial_table(&self, seed: u64) -> Table {
         let (mut groups, mut firsts) = (Vec::new(), vec![0]);
         for group in 0..self.bodies.len() {
             groups.push(match self.lattice(&self.bodies[group]) {
                 Some(lattice) => lattice.bodies(seed),
-                None => members(self.initial(), group, seed, usize::MAX),
+                None => own_members(self.initial(), group, seed),
             });
             firsts.push(firsts[group] + groups[group].len());
         }
@@ -34,6 +35,13 @@ impl Nbody {
             groups[group][id - firsts[group]]
         });
         table.set(TypedColumn::real("group", NUMBER, count, |id| group_of(id) as f64));
+        if ranks::is_divided() {
+            let starts = self.bodies.iter().scan(0, |end, group| {
+                Some(std::mem::replace(end, *end + group.count()) + group.own_members().start)
+            });
+            let starts: Vec<_> = starts.collect();
+            table.set_wide_ids(|row| (starts[group_of(row)] + row - firsts[group_of(row)]) as u64);
+        }
         if let Some(radii) = self.collisions.map(|_| self.radii()) {
             table.set(TypedColumn::new(RADIUS, LENGTH, Scalar::Double, count, |id| radii[id]));
         }

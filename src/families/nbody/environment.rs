@@ -153,7 +153,7 @@ impl<R: Real> Environment<R> {
     ) -> Result<()> {
         let BodyArrays { position_mass, velocity, radius, softenings, ids, .. } = bodies;
         let [count, sources, primary, interval] =
-            [bodies.len(), bodies.sources, bodies.primary, interval].map(|it| it as u32);
+            [bodies.len(), bodies.sources(), bodies.primary, interval].map(|it| it as u32);
         let counts = &Value(Counts { count, sources, primary, interval });
         let Self { constants, potentials, group_forces, log, fault, .. } = self;
         let common: [&dyn Arg; 12] = [

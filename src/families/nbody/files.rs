@@ -62,27 +62,28 @@ impl Nbody {
             let (needs_mass, columns) =
                 (group.mass.is_none() && physics.cosmology.is_none(), &group.columns);
             let request = Request { physics, needs_mass, columns, keep };
-            let snapshot = formats::read(file, request, notes)?;
+            let mut snapshot = formats::read_share(file, request, notes)?;
+            let (file, own) = (&file.clone(), std::mem::take(&mut snapshot.particles));
+            notes.extend(group.list(own).map(|note| format!("{}: {note}", file.display())));
+            let particles = &group.listed.clone().unwrap_or_default();
             // A cosmological run's softenings are a part of it, and a file of one runs as it is.
-            let softenings =
-                snapshot.particles.column(SOFTENING).filter(|_| physics.cosmology.is_some());
+            let softenings = particles.column(SOFTENING).filter(|_| physics.cosmology.is_some());
             if self.softening.is_none()
                 && softenings.is_some_and(|all| all.iter().all(|&it| it > 0.0))
             {
                 group.softening.get_or_insert(OwnSoftening::File);
             }
             notes.extend(
-                passed_over(&snapshot, group, physics.box_size.is_some())
+                passed_over((&snapshot, particles), group, physics.box_size.is_some())
                     .map(|note| format!("{}: {note}", file.display())),
             );
             if keep == Keep::Sizes
                 && group.body_radius.is_none()
-                && snapshot.particles.column(RADIUS).is_none()
+                && particles.column(RADIUS).is_none()
             {
                 let why = "collisions need its bodies' sizes, and it has no usable column `radius`; add one, or set the group's `body_radius`";
                 return Err(Error::reading(file, why));
             }
-            group.listed = Some(Arc::new(snapshot.particles));
         }
         if is_free && self.cosmology.is_some() {
             notes.extend(self.find_units_by_density());
@@ -175,7 +176,7 @@ impl Nbody {
 
 /// Notes of what a file holds that has no bearing on the run.
 fn passed_over(
-    Snapshot { particles, time, physics, .. }: &Snapshot,
+    (Snapshot { time, physics, .. }, particles): (&Snapshot, &Particles),
     group: &Bodies,
     is_in_box: bool,
 ) -> impl Iterator<Item = String> + use<> {

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
-use crate::Particles;
 use crate::compute::Layout;
 use crate::particles::units::{LENGTH, NUMBER};
 use crate::particles::{DARK, KIND, Record, SOFTENING, SOURCE_ID, Scalar, Table, TypedColumn};
 use crate::primitives::ParticleStore;
+use crate::{Particles, ranks};
 
 /// Which of them a scene has, since one of its files does.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -47,13 +47,13 @@ impl Labels {
         [self.kind.then_some(KIND), self.softening.then_some(SOFTENING)].into_iter().flatten()
     }
 
-    /// Adds their columns to the table of all the `groups`' bodies. A group that lacks one is dark
+    /// Adds their columns to the table of this rank's bodies of the `groups`. A group that lacks one is dark
     /// matter, has the scene's `softening`, or takes the ids after the files' largest.
     pub fn add_to(self, table: &mut Table, groups: &[Bodies], softening: f64) {
         let mut add = |name, dimension, scalar, usual: f64| {
             let each = groups.iter().map(|group| {
-                let own = group.listed.as_ref().and_then(|listed| listed.column(name));
-                own.map_or_else(|| vec![usual; group.count()], Vec::from)
+                let own = group.own_listed().and_then(|listed| listed.column(name));
+                own.map_or_else(|| vec![usual; group.own_members().len()], Vec::from)
             });
             let all = each.collect::<Vec<_>>().concat();
             table.set(TypedColumn::new(name, dimension, scalar, all.len(), |row| all[row]));
@@ -71,12 +71,17 @@ impl Labels {
 }
 
 fn source_ids(groups: &[Bodies]) -> Vec<u64> {
-    let own =
-        groups.iter().map(|it| it.listed.as_ref().map_or(&[][..], |listed| &listed.source_id));
+    let own = groups.iter().map(|it| it.own_listed().map_or(&[][..], |listed| &listed.source_id));
+    let largest =
+        ranks::all_gather(own.clone().flatten().copied().max().as_slice()).0.into_iter().max();
     let (mut unused, mut all) =
-        (Particles::source_ids_after(own.clone().flatten().copied().max()), Vec::new());
+        (Particles::source_ids_after(largest).next().unwrap_or(0), Vec::new());
     for (group, own) in groups.iter().zip(own) {
-        all.extend(own.iter().copied().chain(unused.by_ref()).take(group.count()));
+        all.extend(own);
+        if group.listed.as_ref().is_none_or(|listed| listed.source_id.is_empty()) {
+            all.extend(group.own_members().map(|k| unused.wrapping_add(k as u64)));
+            unused = unused.wrapping_add(group.count() as u64);
+        }
     }
     all
 }

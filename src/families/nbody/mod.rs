@@ -19,6 +19,7 @@ mod given;
 mod initial;
 mod integrators;
 mod labels;
+mod migration;
 mod models;
 mod orbit;
 mod painting;
@@ -30,6 +31,7 @@ mod real;
 pub mod reference;
 mod report;
 mod scale;
+mod shares;
 mod softening;
 mod solver;
 mod split;
@@ -52,7 +54,9 @@ use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
 use crate::geometry::{Cuboid, Vec3};
 use crate::numeric::apportion;
-use crate::particles::{DARK, KIND, Particle, SOFTENING, Table, units};
+use crate::particles::{
+    DARK, KIND, PARTICLES, Particle, SOFTENING, State, Table, TypedColumn, units,
+};
 use crate::solver::{
     Analysis, Appearance, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting,
     Solver, SolverContext, Time, measure, measures,
@@ -163,6 +167,10 @@ impl Dynamics for Nbody {
         Physics { system, g: Some(self.g()), softening, box_size: self.side(), cosmology }
     }
 
+    fn indivisible_part(&self, _time: &Time) -> Option<String> {
+        self.indivisible_key()
+    }
+
     fn start_time(&self) -> f64 {
         self.cosmology.as_ref().map_or(0.0, |it| it.start())
     }
@@ -258,6 +266,24 @@ impl Dynamics for Nbody {
             ));
         }
         self.measure_afresh(bodies, time, now)
+    }
+
+    fn thin(&mut self, state: &mut State, _time: Time, _now: f64) -> Result<()> {
+        if self.ensemble.is_some() {
+            return Err(Error::input("an ensemble cannot be thinned"));
+        }
+        let (bodies, all) = (state.table_mut(PARTICLES)?, self.count() as f64);
+        let (count, mass) = (bodies.len(), bodies.column("mass")?);
+        let heavier =
+            TypedColumn::real("mass", units::MASS, count, |row| mass.get(row) * all / count as f64);
+        self.statistics.massive = (0..count).filter(|&row| heavier.get(row) > 0.0).count();
+        self.statistics.changed_count = Some(count);
+        bodies.set(heavier);
+        ["ax", "ay", "az", "potential"].into_iter().for_each(|name| bodies.remove(name));
+        self.bodies
+            .iter_mut()
+            .for_each(|group| group.count = Some((group.count() * count).div_ceil(all as usize)));
+        Ok(())
     }
 
     fn usual_dt(&self, time: &Time) -> f64 {

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::ewald::Ewald;
 use super::table::Nbody;
-use crate::Particles;
 use crate::geometry::Vec3;
 use crate::numeric::quantile;
-use crate::particles::{Particle, SOFTENING};
+use crate::particles::{Particle, Recipient, SOFTENING};
 use crate::primitives::random::Draws;
+use crate::{Particles, ranks};
 
 /// What all the other bodies, and the fixed potentials, do to one.
 #[derive(Clone, Copy, Default)]
@@ -91,17 +91,42 @@ pub fn field_at(nbody: &Nbody, bodies: &[Particle], target: usize) -> Field {
 /// The errors in the accelerations of a sample of the bodies that a solver has given. Each is relative to the body's own
 /// acceleration or, in a box, to the median one.
 pub fn sampled_errors(nbody: &Nbody, found: &Particles) -> Vec<f64> {
-    let bodies: Vec<_> = found.iter().collect();
-    let draw = |k| (Draws::new(0, 0, k).uniform() * bodies.len() as f64) as usize;
-    let most = if nbody.side().is_some() { 1_000_000 } else { 20_000_000 };
-    let sample: Vec<_> = (0..if bodies.len() <= most { 1024 } else { 128 }).map(draw).collect();
-    let sources = Sources::new(nbody, &bodies, found.column(SOFTENING));
+    let (mut bodies, total) = (Vec::from_iter(found.iter()), ranks::total(found.len()));
+    let (before, most) =
+        (ranks::before(found.len()), if nbody.side().is_some() { 1_000_000 } else { 20_000_000 });
+    let drawn = (0..if total <= most { 1024 } else { 128 })
+        .map(|k| (Draws::new(0, 0, k).uniform() * total as f64) as usize);
+    let own: Vec<_> = drawn
+        .filter_map(|place| place.checked_sub(before))
+        .filter(|&row| row < found.len())
+        .collect();
+    let sample = found.select(&own).gathered(Recipient::EveryRank);
+    // Each rank sums the pulls of its own bodies, among which the other ranks' samples have no mass.
+    let first = ranks::before(own.len());
+    let row_of = |k: usize| {
+        k.checked_sub(first).and_then(|k| own.get(k).copied()).unwrap_or(found.len() + k)
+    };
+    let rows: Vec<_> = (0..sample.len()).map(row_of).collect();
+    bodies.extend(sample.iter().map(|body| Particle { mass: 0.0, ..body }));
+    let softenings = found
+        .column(SOFTENING)
+        .zip(sample.column(SOFTENING))
+        .map(|(own, more)| [own, more].concat());
+    let sources = Sources::new(nbody, &bodies, softenings.as_deref());
+    let mut exact: Vec<[f64; 3]> = rows
+        .par_chunks(8)
+        .flat_map_iter(|some| sources.fields_at(some))
+        .map(|it| it.acceleration.into())
+        .collect();
+    ranks::sum_in_place(exact.as_flattened_mut());
+    let outside = |k: usize| {
+        external_field(nbody, sample.position[k].into()).acceleration * (ranks::count() - 1) as f64
+    };
     let exact: Vec<_> =
-        sample.par_chunks(8).flat_map_iter(|some| sources.fields_at(some)).collect();
-    let typical =
-        nbody.side().map(|_| quantile(exact.iter().map(|it| it.acceleration.norm()), 0.5));
-    let errors = exact.iter().zip(sample).map(|(Field { acceleration, .. }, body)| {
-        let miss = Vec3::from_fn(|axis, _| found.columns[axis].values[body]) - acceleration;
+        exact.into_iter().enumerate().map(|(k, sum)| Vec3::from(sum) - outside(k)).collect();
+    let typical = nbody.side().map(|_| quantile(exact.iter().map(Vec3::norm), 0.5));
+    let errors = exact.iter().enumerate().map(|(k, acceleration)| {
+        let miss = Vec3::from_fn(|axis, _| sample.columns[axis].values[k]) - acceleration;
         miss.norm() / typical.unwrap_or(acceleration.norm()).max(f64::MIN_POSITIVE)
     });
     errors.collect()

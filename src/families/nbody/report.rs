@@ -5,11 +5,11 @@ use super::body_arrays::BodyArrays;
 use super::real::Real;
 use super::system::System;
 use super::table::Nbody;
-use crate::Result;
 use crate::compute::{Compute, Layout, Program, Tuning, Value};
 use crate::geometry::{Vec3, float4};
 use crate::primitives::Reduce;
 use crate::solver::{Measures, measure, measures};
+use crate::{Result, ranks};
 
 /// The Lagrangian radii, and the part of the mass within each.
 const RADII: [(&str, f64); 5] =
@@ -57,8 +57,8 @@ impl Report {
     pub fn declare<R: Real>(layout: &mut Layout, tuning: Tuning, system: &System<R>) -> Self {
         let System { bodies, forces, .. } = system;
         Self {
-            sums: Reduce::declare(layout, tuning, bodies.sources, SUMS, 0),
-            enclosed: Reduce::declare(layout, tuning, bodies.sources, RADII.len(), 0),
+            sums: Reduce::declare(layout, tuning, bodies.sources(), SUMS, 0),
+            enclosed: Reduce::declare(layout, tuning, bodies.sources(), RADII.len(), 0),
             program: forces.inline_program(bodies, "nbody/report.cl"),
         }
     }
@@ -72,7 +72,7 @@ impl Report {
         time: f64,
     ) -> Result<Measures> {
         let BodyArrays { position_mass, velocity, field, scale, .. } = bodies;
-        let sources = Value(bodies.sources as u32);
+        let sources = Value(bodies.sources() as u32);
         on.launch(
             &self.program,
             "nbody_measure",
@@ -131,10 +131,10 @@ impl Report {
         centre: Vec3,
         mass: f64,
     ) -> Result<[f64; 5]> {
-        let (sources, centre) = (Value(bodies.sources as u32), Value(float4(centre, 0.0)));
+        let (sources, centre) = (Value(bodies.sources() as u32), Value(float4(centre, 0.0)));
         // A few bodies are read sooner than a kernel is launched 25 times.
-        let few = (bodies.sources <= FEW)
-            .then(|| on.read_start(&bodies.position_mass, bodies.sources))
+        let few = (bodies.sources() <= FEW && !ranks::is_divided())
+            .then(|| on.read_start(&bodies.position_mass, bodies.sources()))
             .transpose()?;
         let enclosed = |limits: [f32; 8]| -> Result<[f64; 5]> {
             let Some(few) = &few else {

@@ -23,7 +23,7 @@ use crate::solver::{
     Canvas, Clock, Dynamics, Interactive, Measures, Motion, Observables, Reporting, Solver,
     SolverContext, Stir, Stride, has_reached, measures,
 };
-use crate::{Column, Error, Particles, Result};
+use crate::{Column, Error, Particles, Result, ranks};
 
 /// The portable state's tables of what the forces remember, of the expansion, and of the events so far.
 const GRAVITY: &str = "gravity";
@@ -41,6 +41,8 @@ pub struct NbodySolver<R> {
     events: Vec<Event>,
     /// When the last stride began, if its events have yet to be read.
     unread_since: Option<f64>,
+    /// What this rank did in the last sub-interval.
+    work: f64,
 }
 
 impl<R: Real> NbodySolver<R> {
@@ -58,6 +60,7 @@ impl<R: Real> NbodySolver<R> {
             clock: Clock::default(),
             events: Vec::new(),
             unread_since: None,
+            work: 0.0,
         }
     }
 
@@ -66,13 +69,18 @@ impl<R: Real> NbodySolver<R> {
         self.context.time.signed(self.clock.time)
     }
 
+    fn set_time(&mut self, clock: Clock) {
+        (self.clock, self.system.bodies.time) =
+            (clock, self.system.bodies.time_at(&clock, clock.time));
+    }
+
     /// The device's units, with its origin where it has moved to by now.
     fn scale(&self) -> Scale {
         self.system.bodies.scale.after(self.passed())
     }
 
     /// Refuses bodies that the kernels would misread, and puts those with mass before the tracers.
-    fn arranged(&self, table: Table) -> Result<Table> {
+    fn arranged(&mut self, table: Table) -> Result<Table> {
         let (mass, group) = (table.column("mass")?, table.column("group")?);
         let (rows, groups) = (|| (0..table.len()).into_par_iter(), self.nbody.bodies.len() as f64);
         let least = if self.nbody.has_events() { -1.0 } else { 0.0 };
@@ -84,7 +92,11 @@ impl<R: Real> NbodySolver<R> {
                 "a body's `group` must be a whole number below {groups}"
             )));
         }
-        if rows().skip(self.system.bodies.sources).all(|row| mass.get(row) == 0.0) {
+        let bodies = &mut self.system.bodies;
+        if ranks::is_divided() && self.system.forces.is_direct {
+            bodies.tracers = rows().filter(|&row| mass.get(row) == 0.0).count();
+        }
+        if rows().skip(table.len().saturating_sub(bodies.tracers)).all(|row| mass.get(row) == 0.0) {
             return Ok(table);
         }
         let mut order: Vec<_> = (0..table.len() as u32).collect();
@@ -123,7 +135,22 @@ impl<R: Real> NbodySolver<R> {
     fn submit(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
         self.unread_since = self.nbody.has_events().then_some(clock.time);
         self.integrator.advance(on, &mut self.system, clock, stride)?;
-        self.resume(on, *clock)
+        self.set_time(*clock);
+        Ok(())
+    }
+
+    /// Takes one sub-interval, and then moves the bodies that have left this rank's region.
+    fn advance_and_migrate(
+        &mut self,
+        on: &Compute,
+        clock: &mut Clock,
+        stride: Stride,
+    ) -> Result<()> {
+        self.system.forces.take_work(&self.system.bodies);
+        self.submit(on, clock, Stride { count: 1, ..stride })?;
+        self.work = self.system.forces.take_work(&self.system.bodies);
+        let lead = if self.nbody.has_block_leapfrog() { 0.0 } else { self.context.time.fixed_dt() };
+        self.system.migrate(on, self.system.bodies.duration(lead), clock.intervals, self.work)
     }
 
     /// Takes a stride and, if two bodies touch in it, takes it again only as far as that.
@@ -164,9 +191,10 @@ impl<R: Real> Solver for NbodySolver<R> {
     }
 
     /// Only the shared Hermite step has a clock of its own, with more digits than the portable one. A box's unit
-    /// of length is no power of two, so converting rounds a double.
+    /// of length is no power of two, so converting rounds a double. Ranks must also get back their regions.
     fn has_exact_state(&self) -> bool {
-        !(self.nbody.has_shared_hermite_step() || R::IS_DOUBLE && self.nbody.side().is_some())
+        let is_rounded = R::IS_DOUBLE && self.nbody.side().is_some();
+        !(self.nbody.has_shared_hermite_step() || is_rounded || ranks::is_divided())
     }
 
     fn compile(&mut self, on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
@@ -203,7 +231,8 @@ impl<R: Real> Solver for NbodySolver<R> {
     }
 
     fn load(&mut self, on: &Compute, mut state: State, clock: Clock) -> Result<()> {
-        let mut table = self.arranged(std::mem::take(state.table_mut(PARTICLES)?))?;
+        let mut table =
+            self.arranged(std::mem::take(state.table_mut(PARTICLES)?).with_wide_ids())?;
         let lacks_potential = table.find("ax").is_some() && table.find("potential").is_none();
         if lacks_potential {
             table.set(TypedColumn::real("potential", POTENTIAL, table.len(), |_| 0.0));
@@ -211,10 +240,11 @@ impl<R: Real> Solver for NbodySolver<R> {
         self.events = state.table(EVENTS).map_or(Ok(Vec::new()), events::from_table)?;
         let is_primary = |&id: &u32| id as usize == self.nbody.statistics.primary;
         self.system.bodies.primary = table.ids().iter().position(is_primary).unwrap_or(0);
-        self.resume(on, clock)?;
+        self.set_time(clock);
         let System { bodies, forces, .. } = &self.system;
-        bodies.store.write(on, &table, &self.scale())?;
+        bodies.store.write_share(on, &table, &self.scale())?;
         bodies.soften(on, &self.nbody)?;
+        self.system.distribute(on)?;
         self.other_stores().try_for_each(|(name, store)| match state.table(name) {
             Ok(table) => store.write(on, table, &self.scale()),
             Err(_) => store.fill_up(on),
@@ -241,9 +271,13 @@ impl<R: Real> Solver for NbodySolver<R> {
         self.integrator.refresh_rates(on, &self.system)
     }
 
-    fn resume(&mut self, _on: &Compute, clock: Clock) -> Result<()> {
-        (self.clock, self.system.bodies.time) =
-            (clock, self.system.bodies.time_at(&clock, clock.time));
+    fn resume(&mut self, on: &Compute, clock: Clock) -> Result<()> {
+        self.set_time(clock);
+        let System { bodies, forces, .. } = &mut self.system;
+        if ranks::is_divided() && forces.is_direct {
+            bodies.tracers =
+                on.read(&bodies.position_mass)?.iter().filter(|body| body[3].into() == 0.0).count();
+        }
         Ok(())
     }
 
@@ -251,6 +285,7 @@ impl<R: Real> Solver for NbodySolver<R> {
         match self.nbody.collisions {
             _ if clock.is_stopped => Ok(()),
             Some(Collisions::Stop) => self.advance_until_contact(on, clock, stride),
+            _ if ranks::is_divided() => self.advance_and_migrate(on, clock, stride),
             _ => self.submit(on, clock, stride),
         }
     }
@@ -263,7 +298,8 @@ impl<R: Real> Solver for NbodySolver<R> {
         self.integrator.settle(on, &self.system, clock)?;
         let events = self.unread_events(on)?;
         self.record(events);
-        self.resume(on, *clock)
+        self.set_time(*clock);
+        Ok(())
     }
 }
 
@@ -300,10 +336,14 @@ impl<R: Real> Observables for NbodySolver<R> {
         self.nbody.has_events().then(|| events::columns(&self.events))
     }
 
+    fn work(&self, _on: &Compute) -> Result<f64> {
+        Ok(self.work)
+    }
+
     fn interactions(&self) -> Option<f64> {
         let System { bodies, forces, .. } = &self.system;
         (forces.is_direct && self.integrator.keeps_field() && !self.nbody.has_block_leapfrog())
-            .then(|| bodies.len() as f64 * bodies.sources as f64)
+            .then(|| bodies.totals[0] as f64 * bodies.totals[1] as f64)
     }
 
     fn force_errors(&self, on: &Compute) -> Result<Option<Vec<f64>>> {

@@ -72,8 +72,7 @@ impl<R: Real> Tree<R> {
         } else {
             4
         };
-        let (count, doubled) =
-            (bodies.len(), usize::from(R::IS_DOUBLE || bodies.has_own_softenings()));
+        let (count, doubled) = (bodies.len().max(1), usize::from(bodies.has_residuals()));
         let leaves = count.div_ceil(leaf);
         let multipoles = tiers(leaves).sum();
         Self {
@@ -127,7 +126,26 @@ impl<R: Real> Tree<R> {
             .with("LEAF", self.leaf as u32)
     }
 
+    /// Fits it to the bodies that a rank now has, which are one at least.
+    fn resize(&self, bodies: &BodyArrays<R>) {
+        let (count, leaves) = (bodies.len(), bodies.len().div_ceil(self.leaf));
+        let doubled = usize::from(bodies.has_residuals());
+        self.sort.resize(count);
+        self.sorted.resize(count);
+        self.residuals.resize(doubled * count);
+        self.nodes.resize(2 * leaves - 1);
+        self.node_residuals.resize(doubled * (2 * leaves - 1));
+        self.leaf_starts.resize(leaves + 1);
+        self.leaf_keys.resize(leaves);
+        self.multipoles.resize(tiers(leaves).sum());
+    }
+
     pub fn build(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        if bodies.len() == 0 {
+            return Ok(());
+        } else if bodies.exchange.is_some() {
+            self.resize(bodies);
+        }
         let (Self { sort, leaf_starts: starts, leaf_keys, .. }, program) =
             (self, &self.program(bodies));
         let (count, leaves) = (&bodies.count(), &Value(leaf_keys.len() as u32));
@@ -151,6 +169,9 @@ impl<R: Real> Tree<R> {
     /// Measures the nodes afresh, with the bodies in the order that they last had. The tree is as right as
     /// a new one, and nearly as quick to walk while they have not moved far.
     pub fn refit(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        if bodies.len() == 0 {
+            return Ok(());
+        }
         let Self { sorted, leaf_starts: starts, leaf_keys, multipoles, nodes, residuals, .. } =
             self;
         let (program, leaves) = (&self.program(bodies), &Value(leaf_keys.len() as u32));

@@ -13,7 +13,7 @@ use super::{Sph, walls};
 use crate::geometry::{Cuboid, Vec3};
 use crate::particles::Particle;
 use crate::text::rounded;
-use crate::{Error, Particles, Result};
+use crate::{Error, Particles, Result, ranks};
 
 /// A site keeps nearly half a spacing from the liquid that is already there, and from walls that are cut
 /// from a lattice.
@@ -222,7 +222,7 @@ pub fn listed(sph: &Sph) -> impl Iterator<Item = (&Particles, usize, Vec3)> {
     })
 }
 
-/// The fluid particles, with a `density` column. Liquid that rests on something starts under
+/// This rank's run of the fluid particles, with a `density` column. Liquid that rests on something starts under
 /// hydrostatic pressure; liquid in mid-air starts under none.
 pub fn fluid(sph: &Sph) -> Particles {
     let (spacing, mut particles) = (sph.spacing(), Particles::with_columns(&["density"]));
@@ -232,6 +232,7 @@ pub fn fluid(sph: &Sph) -> Particles {
         let boxes = fluids.near(bounds, 0.0).filter(|(_, region)| region.mesh.is_none());
         boxes.map(|(_, region)| region.bounds).collect()
     };
+    let (own, mut earlier) = (ranks::share(sph.summary.at_start), 0);
     for Filling { fluid, bounds, lattice } in fillings(sph, spacing) {
         let (mut beneath, mut overhead) = (bounds.shifted(-lift), bounds);
         (beneath.max[2], overhead.max[2]) = (beneath.min[2], f64::MAX);
@@ -242,9 +243,12 @@ pub fn fluid(sph: &Sph) -> Particles {
         let mut stack = boxes_touching(&overhead);
         stack.sort_by(|a, b| a.min[2].total_cmp(&b.min[2]));
         let (sites, first) = (lattice.numbered(), particles.len());
+        let taken =
+            own.start.saturating_sub(earlier)..own.end.saturating_sub(earlier).min(sites.count);
+        earlier += sites.count;
         particles
             .position
-            .par_extend((0..sites.count).into_par_iter().map(|k| <[f64; 3]>::from(sites.get(k))));
+            .par_extend(taken.clone().into_par_iter().map(|k| <[f64; 3]>::from(sites.get(k))));
         let densities = particles.position[first..].par_iter().map(|&position| {
             let position = Vec3::from(position);
             let surface = stack.iter().fold(bounds.max[2], |top, above| {
@@ -254,11 +258,13 @@ pub fn fluid(sph: &Sph) -> Particles {
             sph.density_at(weight * (surface - position.z))
         });
         particles.columns[0].values.par_extend(densities);
-        particles.id.par_extend(first as u32..(first + sites.count) as u32);
-        particles.velocity.par_extend(repeat_n(sph.fluid[fluid].velocity, sites.count));
-        particles.mass.par_extend(repeat_n(sph.mass(), sites.count));
+        particles.id.par_extend(first as u32..(first + taken.len()) as u32);
+        particles.velocity.par_extend(repeat_n(sph.fluid[fluid].velocity, taken.len()));
+        particles.mass.par_extend(repeat_n(sph.mass(), taken.len()));
     }
-    for (file, row, velocity) in listed(sph) {
+    for (file, row, velocity) in
+        listed(sph).take(own.end.saturating_sub(earlier)).skip(own.start.saturating_sub(earlier))
+    {
         let by_pressure = file.column("pressure").map(|pressure| sph.density_at(pressure[row]));
         let density = file.column("density").map(|density| density[row]).or(by_pressure);
         let [position, own] = [file.position[row], file.velocity[row]].map(|it| sph.in_plane(it));

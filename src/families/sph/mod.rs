@@ -35,8 +35,8 @@ pub use table::{Sph, Walls};
 use crate::compute::Layout;
 use crate::formats::Physics;
 use crate::geometry::{Domain, Triangle};
-use crate::particles::Table;
 use crate::particles::units::System;
+use crate::particles::{PARTICLES, State, Table};
 use crate::solver::{
     Dynamics, InputFiles, Measures, MeshKind, Reporting, Solver, SolverContext, Time, measure,
 };
@@ -157,6 +157,22 @@ impl Dynamics for Sph {
         let places = if self.inlet.is_empty() { fluid.next_id as usize } else { fluid.len() };
         self.summary.fluid = self.summary.fluid.max(places);
         Ok(())
+    }
+
+    /// The sample stands for the same water at a wider spacing.
+    fn thin(&mut self, state: &mut State, _time: Time, _now: f64) -> Result<()> {
+        let (fluid, walls) = (state.table(PARTICLES)?.len(), state.table(solver::WALLS)?.len());
+        let sparseness = self.summary.walls as f64 / walls.max(1) as f64;
+        self.spacing =
+            Some(self.spacing() * sparseness.max(1.0).powf(f64::from(self.dimensions).recip()));
+        (self.summary.fluid, self.summary.walls) = (fluid.max(1), walls);
+        self.summary.volume *= sparseness.max(1.0);
+        Ok(())
+    }
+
+    fn indivisible_part(&self, time: &Time) -> Option<String> {
+        let is_thick = self.viscous_stages(self.longest_dt(time)) > 1;
+        is_thick.then(|| "a liquid so thick that sph.viscosity takes several stages in a sub-interval (a shorter --dt needs none)".into())
     }
 
     /// The scene's own, or else the stable one for still water.

@@ -12,10 +12,11 @@ use super::thin::PLATE_LENGTH;
 use super::walls;
 use crate::geometry::{BoxIndex, Cuboid, Mesh, Vec3};
 use crate::particles::MAX_PARTICLES;
+use crate::ranks;
 use crate::text::{brief, grouped};
 use crate::{Error, Result};
 
-/// The most sites in the tank, empty ones included. It keeps counting under a second.
+/// The most sites in the tank for each rank, empty ones included. It keeps counting under a second.
 const MOST_SITES: f64 = 4.0 * MAX_PARTICLES as f64;
 
 /// Two faces that meet within this many spacings make a corner, and no slot.
@@ -123,8 +124,9 @@ impl Sph {
         let moving = self.plan.solids.iter().zip(&self.obstacle).filter(|(_, it)| it.moves());
         let solids = self.summary.solids.iter().copied().chain(moving.map(|(it, _)| it.bounds));
         let everything = solids.fold(self.occupied(), Cuboid::union);
-        if Lattice::filling(&everything, spacing).capacity() > MOST_SITES {
-            let most = grouped(MOST_SITES as u64);
+        let most = MOST_SITES * ranks::count() as f64;
+        if Lattice::filling(&everything, spacing).capacity() > most {
+            let most = grouped(most as u64);
             return refuse(format!(
                 "a spacing of {shown} m cuts the tank into more than {most} cells; raise the spacing or lower -n"
             ));

@@ -7,6 +7,7 @@ use super::parts::{Region, Regions};
 use super::plan::wrapped;
 use super::table::Method;
 use crate::geometry::Vec3;
+use crate::ranks;
 
 /// The obstacles as they are simulated: thickened, and carried round periodic faces.
 pub fn solids(sph: &Sph, spacing: f64) -> Regions {
@@ -85,14 +86,17 @@ pub fn count(sph: &Sph) -> usize {
     on_lattices + sph.plan.fitted.len() + of_inlets(sph).count()
 }
 
-/// Those of each solid that moves follow one another, and the inlets' are last.
+/// This rank's run of them. Those of each solid that moves follow one another, and the inlets' are last.
 pub fn particles(sph: &Sph) -> Vec<WallParticle> {
     let lattices = lattices(sph);
     let on_lattices = lattices.iter().flat_map(|&(ref lattice, tag)| {
         lattice.sites().map(move |position| WallParticle::new(position, lattice.cell_volume(), tag))
     });
-    let mut all: Vec<_> =
-        on_lattices.chain(sph.plan.fitted.iter().copied()).chain(of_inlets(sph)).collect();
+    let (all, own) = (
+        on_lattices.chain(sph.plan.fitted.iter().copied()).chain(of_inlets(sph)),
+        ranks::share(sph.summary.walls),
+    );
+    let mut all: Vec<_> = all.take(own.end).skip(own.start).collect();
     sph.share_supports(&mut all);
     all
 }

@@ -2,6 +2,7 @@
 //! `Header` has the counts, and each group `PartTypeN` has a dataset for each quantity of one kind.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rust_hdf5::{H5Dataset, H5File, Hdf5Error};
@@ -53,9 +54,9 @@ pub struct Hdf5 {
 
 /// The library turns no whole number into a real one, and codes differ in which they write.
 macro_rules! reals {
-    ($source:expr) => {
-        $source.read_numeric_as::<f64>().or_else(|cause| {
-            let whole = $source.read_numeric_as::<i64>().map_err(|_| cause)?;
+    ($source:expr, $read:ident($($argument:expr),*)) => {
+        $source.$read::<f64>($($argument),*).or_else(|cause| {
+            let whole = $source.$read::<i64>($($argument),*).map_err(|_| cause)?;
             Ok::<_, Hdf5Error>(whole.into_iter().map(|value| value as f64).collect())
         })
     };
@@ -78,7 +79,7 @@ impl Hdf5 {
             groups.iter().filter_map(|it| self.file.root_group().group(it).ok()).collect();
         let mut found =
             names.iter().flat_map(|name| groups.iter().filter_map(|it| it.attr(name).ok()));
-        found.find_map(|attribute| reals!(attribute).ok())
+        found.find_map(|attribute| reals!(attribute, read_numeric_as()).ok())
     }
 
     fn number(&self, names: &[&str]) -> Option<f64> {
@@ -214,15 +215,25 @@ impl Hdf5 {
             .map_err(|cause| format!("`{name}` is damaged or cut short: {cause}"))
     }
 
-    fn block(&self, kind: usize, count: usize, keep: Keep) -> Result<Particles, String> {
+    /// Some rows of the bodies of one kind.
+    pub fn block(&self, kind: usize, rows: Range<usize>, keep: Keep) -> Result<Particles, String> {
+        let count = self.header.counts[kind] as usize;
+        let (starts, lengths) = ([rows.start as u64, 0], [rows.len() as u64, 3]);
         let lacks = |names: &[&str]| {
             format!(
                 "its header has {count} particles of kind {kind}, but there is no `PartType{kind}/{}`",
                 names[0]
             )
         };
-        let reals =
-            |names: &[&str], shape: &[usize]| self.read((kind, names), shape, |it| reals!(it));
+        let reals = |names: &[&str], shape: &[usize]| {
+            self.read((kind, names), shape, |it| match rows.len() == count {
+                true => reals!(it, read_numeric_as()),
+                false => reals!(
+                    it,
+                    read_numeric_slice_as(&starts[..shape.len()], &lengths[..shape.len()])
+                ),
+            })
+        };
         let vectors = |names| {
             let values = reals(names, &[count, 3])?.ok_or_else(|| lacks(names))?;
             Ok::<_, String>(values.as_chunks().0.to_vec())
@@ -246,8 +257,10 @@ impl Hdf5 {
         }
         // Some codes' ids are signed, and they keep their bits.
         let ids = |it: &H5Dataset| {
-            it.read_numeric_as::<u64>()
-                .or_else(|_| Ok(bytemuck::cast_vec(it.read_numeric_as::<i64>()?)))
+            let (start, length) = (&starts[..1], &lengths[..1]);
+            it.read_numeric_slice_as::<u64>(start, length).or_else(|_| {
+                Ok(bytemuck::cast_vec(it.read_numeric_slice_as::<i64>(start, length)?))
+            })
         };
         bodies.source_id = self.read((kind, IDS), &[count], ids)?.unwrap_or_default();
         if keep == Keep::Everything && self.header.is_ours {
@@ -266,15 +279,19 @@ impl Hdf5 {
         let names: Vec<String> = serde_json::from_str(&names).map_err(damaged)?;
         let columns = names.iter().map(|name| {
             let read = |it: &H5Dataset| {
-                Ok((reals!(it)?, it.read_numeric_slice_as::<i64>(&[0], &[1]).is_ok()))
+                Ok((
+                    reals!(it, read_numeric_as())?,
+                    it.read_numeric_slice_as::<i64>(&[0], &[1]).is_ok(),
+                ))
             };
             let own = self.read((kind, &[dataset_of(name)]), &[count], read)?;
             let (values, is_whole) = match (own, NAMED.iter().find(|(column, ..)| column == name)) {
                 (Some(found), _) => found,
                 (None, Some(&(_, dataset, axis))) => {
                     let shape = if axis.is_some() { &[count, 3][..] } else { &[count] };
-                    let all =
-                        self.read((kind, &[dataset]), shape, |it| reals!(it))?.unwrap_or_default();
+                    let all = self
+                        .read((kind, &[dataset]), shape, |it| reals!(it, read_numeric_as()))?
+                        .unwrap_or_default();
                     (
                         axis.map_or_else(
                             || all.clone(),
@@ -289,13 +306,6 @@ impl Hdf5 {
             Ok(Column { is_whole, ..Column::new(name, values) })
         });
         columns.collect()
-    }
-
-    pub fn blocks(&self, keep: Keep) -> Result<Vec<Block>, String> {
-        self.header
-            .kinds()
-            .map(|(kind, count)| Ok((kind, self.block(kind, count, keep)?)))
-            .collect()
     }
 
     /// A note of the datasets that are not read, if there are any.

@@ -7,6 +7,7 @@ mod writer;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use writer::write;
@@ -22,7 +23,7 @@ use crate::text::brief;
 use crate::{Column, Particles};
 use binary::Binary;
 use hdf5::Hdf5;
-use header::{Block, Header, sum};
+use header::{Block, Header, MOST_KINDS, sum};
 
 /// Whether a file starts like one of GADGET's.
 pub fn begins(start: &[u8]) -> bool {
@@ -64,13 +65,33 @@ impl Part {
         }
     }
 
-    fn blocks(self, keep: Keep) -> Result<Vec<Block>, String> {
+    /// Reads the `rows` of each kind, which are given the kind and its number of bodies.
+    fn blocks(
+        self,
+        keep: Keep,
+        rows: impl Fn(usize, usize) -> Range<usize>,
+    ) -> Result<Vec<Block>, String> {
         let header = self.header().clone();
-        require_room(sum(&header.counts))?;
+        let wanted: Vec<_> = header
+            .kinds()
+            .map(|(kind, count)| (kind, rows(kind, count)))
+            .filter(|(_, rows)| !rows.is_empty())
+            .collect();
+        require_room(sum(&Vec::from_iter(wanted.iter().map(|(_, rows)| rows.len() as u64))))?;
         let mut blocks = match self {
-            Self::Binary(file) => file.blocks(),
-            Self::Hdf5(file) => file.blocks(keep),
-        }?;
+            _ if wanted.is_empty() => Vec::new(),
+            Self::Binary(file) => {
+                let cut = |(kind, bodies): Block| match rows(kind, bodies.position.len()) {
+                    rows if rows.len() == bodies.position.len() => (kind, bodies),
+                    rows => (kind, bodies.select(&Vec::from_iter(rows))),
+                };
+                file.blocks()?.into_iter().map(cut).collect()
+            }
+            Self::Hdf5(file) => wanted
+                .into_iter()
+                .map(|(kind, rows)| Ok((kind, file.block(kind, rows, keep)?)))
+                .collect::<Result<_, String>>()?,
+        };
         blocks.iter_mut().for_each(|block| header.complete(block));
         Ok(blocks)
     }
@@ -110,7 +131,13 @@ pub fn physics_of(path: &Path) -> Option<Physics> {
     Some(Part::sniff(path)?.header().physics())
 }
 
-pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Snapshot, String> {
+/// Reads the run of its bodies that `share` picks, given their number. They are counted by kind and then by file.
+pub fn read(
+    path: &Path,
+    request: Request,
+    share: fn(usize) -> Range<usize>,
+    notes: &mut Vec<String>,
+) -> Result<Snapshot, String> {
     let named = Part::open(path)?;
     let (header, keep) = (named.header().clone(), request.keep);
     if let Part::Hdf5(file) = &named
@@ -126,32 +153,48 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Sn
             missing.display()
         ));
     }
-    let mut blocks = Vec::new();
-    if files.len() == 1 {
-        blocks = named.blocks(keep)?;
-    } else {
-        require_room(sum(&header.totals))?;
-        for file in &files {
-            let read = Part::open(file).and_then(|part| {
-                match part.header().time.total_cmp(&header.time).is_eq() {
-                    true => part.blocks(keep),
-                    false => Err("it has another time, so it is from another snapshot".into()),
-                }
-            });
-            blocks.extend(read.map_err(|why| format!("its part {}: {why}", file.display()))?);
+    let in_part = |file: &Path, why: String| {
+        if files.len() == 1 { why } else { format!("its part {}: {why}", file.display()) }
+    };
+    let counts = files.iter().map(|file| {
+        match Part::open(file).map_err(|why| in_part(file, why))?.header() {
+            own if own.time.total_cmp(&header.time).is_eq() => Ok(own.counts.clone()),
+            _ => Err(in_part(file, "it has another time, so it is from another snapshot".into())),
         }
-        require_totals(&header, &blocks)?;
+    });
+    let counts: Vec<_> = counts.collect::<Result<_, _>>()?;
+    let in_files = |kind: usize, files: usize| {
+        sum(&Vec::from_iter(counts[..files].iter().filter_map(|it| it.get(kind).copied()))) as u64
+    };
+    let totals = Vec::from_iter((0..MOST_KINDS).map(|kind| in_files(kind, files.len())));
+    if files.len() > 1 {
+        require_totals(&header, &totals)?;
     }
-    let particles = joined(blocks, keep, header.is_ours)?;
+    if sum(&totals) == 0 {
+        return Err("it holds no particles".into());
+    }
+    let (own, mut blocks) = (share(sum(&totals)), Vec::new());
+    require_room(own.len())?;
+    for (place, file) in files.iter().enumerate() {
+        let rows = |kind: usize, count: usize| {
+            let first = sum(&totals[..kind]) + in_files(kind, place) as usize;
+            own.start.saturating_sub(first).min(count)..own.end.saturating_sub(first).min(count)
+        };
+        blocks.extend(
+            Part::open(file)
+                .and_then(|part| part.blocks(keep, rows))
+                .map_err(|why| in_part(file, why))?,
+        );
+    }
+    let particles = joined(blocks, keep, header.is_ours, own.len() == sum(&totals))?;
     let snapshot = Snapshot { time: header.time, ..Snapshot::of(particles, header.physics()) };
     Ok(converted(snapshot, request.physics, notes))
 }
 
 /// Refuses parts that do not add up. Older headers hold only the low 32 bits of each total.
-fn require_totals(header: &Header, blocks: &[Block]) -> Result<(), String> {
+fn require_totals(header: &Header, found: &[u64]) -> Result<(), String> {
     header.totals.iter().enumerate().try_for_each(|(kind, &total)| {
-        let of_kind = blocks.iter().filter(|block| block.0 == kind);
-        match of_kind.map(|(_, bodies)| bodies.position.len()).sum::<usize>() {
+        match found.get(kind).copied().unwrap_or(0) {
             found if found as u32 == total as u32 => Ok(()),
             found => Err(format!(
                 "its header has {total} particles of kind {kind} in all, but its files hold {found}"
@@ -160,8 +203,13 @@ fn require_totals(header: &Header, blocks: &[Block]) -> Result<(), String> {
     })
 }
 
-/// All the bodies, by kind and then by file.
-fn joined(mut blocks: Vec<Block>, keep: Keep, is_ours: bool) -> Result<Particles, String> {
+/// The bodies by kind and then by file. Unless that `is_whole`, their ids are kept whatever they are.
+fn joined(
+    mut blocks: Vec<Block>,
+    keep: Keep,
+    is_ours: bool,
+    is_whole: bool,
+) -> Result<Particles, String> {
     blocks.sort_by_key(|(kind, _)| *kind);
     let (mut all, mut ids, mut kinds) = (Particles::default(), Vec::new(), Vec::new());
     for (kind, mut bodies) in blocks {
@@ -186,9 +234,6 @@ fn joined(mut blocks: Vec<Block>, keep: Keep, is_ours: bool) -> Result<Particles
         }
     }
     let count = all.position.len();
-    if count == 0 {
-        return Err("it holds no particles".into());
-    }
     all.id = (0..count as u32).collect();
     all.columns.iter_mut().for_each(|column| column.values.resize(count, 0.0));
     all.require_sound()?;
@@ -199,8 +244,10 @@ fn joined(mut blocks: Vec<Block>, keep: Keep, is_ours: bool) -> Result<Particles
         return Ok(in_our_order(all, ids));
     }
     all.columns.insert(0, Column::whole(KIND, kinds));
-    if ids.len() == count {
+    if ids.len() == count && is_whole {
         take_ids(&mut all, ids, Keep::Labels);
+    } else if ids.len() == count {
+        all.source_id = ids;
     }
     Ok(all)
 }
@@ -209,17 +256,13 @@ fn joined(mut blocks: Vec<Block>, keep: Keep, is_ours: bool) -> Result<Particles
 fn in_our_order(mut all: Particles, outward_ids: Vec<u64>) -> Particles {
     match all.columns.pop_if(|column| column.name == "id") {
         Some(ids) => {
-            all.id = ids.values.into_iter().map(|id| id as u32).collect();
+            all.set_wide_ids(ids.values.iter().map(|&id| id as u64));
             all.source_id = outward_ids;
         }
-        None if outward_ids.len() == all.len() => {
-            all.id = outward_ids.into_iter().map(|id| id as u32).collect()
-        }
+        None if outward_ids.len() == all.len() => all.set_wide_ids(outward_ids.into_iter()),
         None => {}
     }
-    let mut rows: Vec<_> = (0..all.len()).collect();
-    rows.sort_by_key(|&row| all.id[row]);
-    all.select(&rows)
+    all.in_id_order()
 }
 
 /// The snapshot in the units of `target`, if that has gravity. It keeps its box and its cosmology

@@ -42,8 +42,9 @@ pub fn write(path: &Path, snapshot: &Snapshot) -> Result<()> {
     // Without times in it, the same run gives the same bytes.
     let file = H5File::options().no_locking().track_times(false).create(path)?;
     let (rows, count) = (rows_by_kind(&snapshot.particles), snapshot.particles.len());
-    let counts: Vec<_> =
+    let mut counts: Vec<_> =
         rows.iter().map(|rows| rows.as_ref().map_or(count, Vec::len) as u32).collect();
+    counts.resize(counts.len().max(snapshot.whole.as_ref().map_or(0, |it| it.totals.len())), 0);
     write_header(&file, snapshot, &counts)?;
     for (kind, rows) in rows.iter().enumerate().filter(|(kind, _)| counts[*kind] > 0) {
         let group = file.create_group(&format!("PartType{kind}"))?;
@@ -54,7 +55,7 @@ pub fn write(path: &Path, snapshot: &Snapshot) -> Result<()> {
 }
 
 fn write_header(file: &H5File, snapshot: &Snapshot, counts: &[u32]) -> Result<()> {
-    let Snapshot { particles, physics, .. } = snapshot;
+    let Snapshot { particles, physics, whole, .. } = snapshot;
     let cosmology = physics.cosmology;
     let [length, mass, speed] = system(*physics).cgs();
     let time = cosmology.map_or(snapshot.time, |it| it.scale_factor);
@@ -73,12 +74,20 @@ fn write_header(file: &H5File, snapshot: &Snapshot, counts: &[u32]) -> Result<()
         parameters.set_attr_numeric(name, &value)?;
     }
     header.set_attr_array_numeric("NumPart_ThisFile", counts)?;
-    header.set_attr_array_numeric("NumPart_Total", counts)?;
-    header.set_attr_array_numeric("NumPart_Total_HighWord", &vec![0u32; counts.len()])?;
+    let total = |kind: usize| {
+        whole.as_ref().map_or(counts[kind].into(), |it| it.totals.get(kind).copied().unwrap_or(0))
+    };
+    for (name, shift) in [("NumPart_Total", 0), ("NumPart_Total_HighWord", 32)] {
+        header.set_attr_array_numeric(
+            name,
+            &Vec::from_iter((0..counts.len()).map(|kind| (total(kind) >> shift) as u32)),
+        )?;
+    }
     header.set_attr_array_numeric("MassTable", &vec![0.0f64; counts.len()])?;
     header.set_attr_numeric("Time", &time)?;
     header.set_attr_numeric("Redshift", &cosmology.map_or(0.0, |_| 1.0 / time - 1.0))?;
-    header.set_attr_numeric("NumFilesPerSnapshot", &1i32)?;
+    header
+        .set_attr_numeric("NumFilesPerSnapshot", &whole.as_ref().map_or(1, |it| it.files as i32))?;
     header.set_attr_numeric("Flag_DoublePrecision", &1i32)?;
     header.set_attr_numeric(OUR_MARK, &i32::from(physics.system.is_some()))?;
     let names = particles.columns.iter().map(|column| column.name.as_str());
@@ -122,7 +131,10 @@ impl Kind<'_> {
         self.put("Masses", &self.own(&particles.mass), MASS)?;
         self.put("ParticleIDs", &self.gathered(|row| snapshot.outward_id(row)), NUMBER)?;
         if !particles.source_id.is_empty() {
-            self.put("id", &self.own(&particles.id), NUMBER)?;
+            match particles.id_high.is_empty() {
+                true => self.put("id", &self.own(&particles.id), NUMBER),
+                false => self.put("id", &self.gathered(|row| particles.wide_id(row)), NUMBER),
+            }?;
         }
         // Only under gravity do these names mean what GADGET's do.
         let mut written = vec![KIND];

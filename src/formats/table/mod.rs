@@ -68,7 +68,7 @@ pub fn write_columns(out: &mut impl Write, columns: &[Column]) -> io::Result<()>
 pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
     let columns = snapshot.columns();
     write_header(&mut *out, ["id"].into_iter().chain(columns.iter().map(|(name, _)| *name)))?;
-    for (row, id) in snapshot.particles.id.iter().enumerate() {
+    for (row, id) in snapshot.particles.wide_ids().enumerate() {
         write!(out, "{id}")?;
         for (_, values) in &columns {
             match values {

@@ -1,9 +1,15 @@
 //! Friends-of-friends halos in a box (Davis et al., Astrophys. J. 292, 1985).
+//!
+//! Each rank searches a slab of the box, with copies of the bodies just above it. The first rank joins the
+//! groups that have such a body in common.
 
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::geometry::Vec3;
-use crate::{Column, Particles};
+use crate::{Column, Particles, ranks};
 
 /// Smaller groups are mostly chance.
 const LEAST_MEMBERS: usize = 20;
@@ -22,6 +28,19 @@ fn nearest_image(offset: Vec3, side: f64) -> Vec3 {
     })
 }
 
+/// The first member of a member's set, where each has one of its set for a parent.
+fn root(parents: &mut [usize], mut member: usize) -> usize {
+    while parents[member] != member {
+        (parents[member], member) = (parents[parents[member]], parents[member]);
+    }
+    member
+}
+
+fn join(parents: &mut [usize], members: [usize; 2]) {
+    let [a, b] = members.map(|member| root(parents, member));
+    parents[a.max(b)] = a.min(b);
+}
+
 /// The bodies with mass, sorted into cells so small that those in one are all friends.
 struct Cells {
     side: f64,
@@ -37,10 +56,9 @@ struct Cells {
 }
 
 impl Cells {
-    fn of(bodies: &Particles, side: f64, linking_length: f64) -> Self {
+    fn of(bodies: &Particles, side: f64, link: f64) -> Self {
         let massive =
             (0..bodies.len() as u32).into_par_iter().filter(|&row| bodies.mass[row as usize] > 0.0);
-        let link = linking_length * side / (massive.clone().count().max(1) as f64).cbrt();
         let per_side = (3f64.sqrt() * side / link).ceil() as u64;
         let position =
             |row: u32| Vec3::from(bodies.position[row as usize]).map(|x| x.rem_euclid(side));
@@ -96,12 +114,6 @@ impl Cells {
     /// For each cell, the first that friends join it to.
     fn roots(&self) -> Vec<usize> {
         let mut parents: Vec<_> = (0..self.keys.len()).collect();
-        let root = |parents: &mut [usize], mut cell: usize| {
-            while parents[cell] != cell {
-                (parents[cell], cell) = (parents[parents[cell]], parents[cell]);
-            }
-            cell
-        };
         for first in (0..self.keys.len()).step_by(BATCH) {
             let links =
                 (first..self.keys.len().min(first + BATCH)).into_par_iter().flat_map_iter(|cell| {
@@ -110,33 +122,145 @@ impl Cells {
                         .map(move |other| [cell, other])
                 });
             for link in links.collect::<Vec<_>>() {
-                let [a, b] = link.map(|cell| root(&mut parents, cell));
-                parents[a.max(b)] = a.min(b);
+                join(&mut parents, link);
             }
         }
         (0..parents.len()).map(|cell| root(&mut parents, cell)).collect()
     }
 }
 
+/// A body that has been sent to a slab's rank.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Visitor {
+    position: [f64; 3],
+    velocity: [f64; 3],
+    mass: f64,
+    id: u64,
+    /// Whether this is a copy, and whether any rank has one.
+    is_copy: u32,
+    is_copied: u32,
+}
+
+/// The bodies with mass that are in this rank's slab, or within a `link` above it.
+fn visitors(bodies: &Particles, side: f64, link: f64) -> Vec<Visitor> {
+    let count = ranks::count() as i64;
+    let slab = |z: f64| (z / side * count as f64).floor() as i64;
+    let sent = (0..bodies.len()).filter(|&row| bodies.mass[row] > 0.0).flat_map(|row| {
+        let (position, velocity, mass) =
+            (bodies.position[row], bodies.velocity[row], bodies.mass[row]);
+        let own = slab(position[2]);
+        let lowest = slab(position[2] - link).max(own + 1 - count);
+        (lowest..=own).map(move |slab| {
+            let (is_copy, is_copied) = ((slab < own).into(), (lowest < own).into());
+            (
+                slab.rem_euclid(count) as usize,
+                Visitor { position, velocity, mass, id: bodies.wide_id(row), is_copy, is_copied },
+            )
+        })
+    });
+    ranks::route(sent).0
+}
+
+/// The sums over some friends. Their moment is about the place of one of them.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Group {
+    members: f64,
+    mass: f64,
+    place: [f64; 3],
+    moment: [f64; 3],
+    momentum: [f64; 3],
+}
+
+impl Group {
+    fn add(&mut self, other: Self, side: f64) {
+        let moment = Vec3::from(other.moment)
+            + other.mass * nearest_image(Vec3::from(other.place) - Vec3::from(self.place), side);
+        (self.members, self.mass) = (self.members + other.members, self.mass + other.mass);
+        self.moment = (Vec3::from(self.moment) + moment).into();
+        self.momentum = (Vec3::from(self.momentum) + Vec3::from(other.momentum)).into();
+    }
+}
+
+/// The groups that may be halos or parts of them, each with the ids of its bodies that another rank has too.
+/// `visitors` describes the `bodies`, or is empty on a rank that is alone.
+fn groups(
+    bodies: &Particles,
+    visitors: &[Visitor],
+    side: f64,
+    link: f64,
+) -> Vec<(Group, Vec<u64>)> {
+    let cells = Cells::of(bodies, side, link);
+    let mut by_root: Vec<_> = cells.roots().into_iter().zip(0..).collect();
+    by_root.par_sort_unstable();
+    let groups = by_root.par_chunk_by(|a, b| a.0 == b.0).filter_map(|own| {
+        let first = cells.positions[cells.starts[own[0].1]];
+        let (mut group, mut shared) =
+            (Group { place: first.into(), ..Group::zeroed() }, Vec::new());
+        for place in own.iter().flat_map(|&(_, cell)| cells.places(cell)) {
+            let (body, visitor) =
+                (bodies.get(cells.rows[place] as usize), visitors.get(cells.rows[place] as usize));
+            shared.extend(visitor.filter(|it| it.is_copied == 1).map(|it| it.id));
+            if visitor.is_none_or(|it| it.is_copy == 0) {
+                let (place, momentum) =
+                    (cells.positions[place].into(), (body.mass * body.velocity).into());
+                group.add(
+                    Group { members: 1.0, mass: body.mass, place, moment: [0.0; 3], momentum },
+                    side,
+                );
+            }
+        }
+        (group.members >= LEAST_MEMBERS as f64 || !shared.is_empty()).then_some((group, shared))
+    });
+    groups.collect()
+}
+
+/// Every rank's groups on the first rank, where those that have a body in common are made one.
+fn joined(own: Vec<(Group, Vec<u64>)>, side: f64) -> Vec<Group> {
+    let numbers = ranks::before(own.len()) as u64..;
+    let shared =
+        numbers.zip(&own).flat_map(|(number, (_, ids))| ids.iter().map(move |&id| [id, number]));
+    let shared = ranks::gather(&shared.collect::<Vec<_>>());
+    let mut all = ranks::gather(&Vec::from_iter(own.iter().map(|(group, _)| *group)));
+    let (mut parents, mut first_with) = (Vec::from_iter(0..all.len()), HashMap::new());
+    for [id, number] in shared {
+        join(&mut parents, [*first_with.entry(id).or_insert(number), number].map(|it| it as usize));
+    }
+    for number in 0..all.len() {
+        let (first, group) = (root(&mut parents, number), all[number]);
+        if first != number {
+            all[first].add(group, side);
+            all[number].members = 0.0;
+        }
+    }
+    all
+}
+
 /// Each halo's mass, members, centre of mass and velocity, the heaviest first. The `linking_length` is a part of the
 /// mean spacing of the bodies with mass.
 pub fn halos(bodies: &Particles, side: f64, linking_length: f64) -> Vec<Column> {
-    let cells = Cells::of(bodies, side, linking_length);
-    let mut by_root: Vec<_> = cells.roots().into_iter().zip(0..).collect();
-    by_root.par_sort_unstable();
-    let halos = by_root.par_chunk_by(|a, b| a.0 == b.0).filter_map(|own| {
-        let places = own.iter().flat_map(|&(_, cell)| cells.places(cell));
-        let members = Some(places.clone().count()).filter(|&count| count >= LEAST_MEMBERS)?;
-        let first = cells.positions[cells.starts[own[0].1]];
-        let (mut mass, mut moment, mut momentum) = (0.0, Vec3::zeros(), Vec3::zeros());
-        for place in places {
-            let body = bodies.get(cells.rows[place] as usize);
-            mass += body.mass;
-            moment += body.mass * nearest_image(cells.positions[place] - first, side);
-            momentum += body.mass * body.velocity;
-        }
-        let (at, v) = ((first + moment / mass).map(|x| x.rem_euclid(side)), momentum / mass);
-        Some([mass, members as f64, at.x, at.y, at.z, v.x, v.y, v.z])
+    let massive = ranks::total(bodies.mass.par_iter().filter(|&&mass| mass > 0.0).count());
+    let link = linking_length * side / (massive.max(1) as f64).cbrt();
+    let own = if ranks::is_divided() {
+        let visitors = visitors(bodies, side, link);
+        let (position, velocity, mass) =
+            visitors.iter().map(|it| (it.position, it.velocity, it.mass)).collect();
+        let id = (0..visitors.len() as u32).collect();
+        groups(
+            &Particles { id, position, velocity, mass, ..Particles::default() },
+            &visitors,
+            side,
+            link,
+        )
+    } else {
+        groups(bodies, &[], side, link)
+    };
+    let halos = joined(own, side).into_iter().filter(|it| it.members >= LEAST_MEMBERS as f64);
+    let halos = halos.map(|Group { members, mass, place, moment, momentum }| {
+        let at = (Vec3::from(place) + Vec3::from(moment) / mass).map(|x| x.rem_euclid(side));
+        let v = Vec3::from(momentum) / mass;
+        [mass, members, at.x, at.y, at.z, v.x, v.y, v.z]
     });
     let mut halos: Vec<_> = halos.collect();
     halos.sort_by(|a, b| b[0].total_cmp(&a[0]));

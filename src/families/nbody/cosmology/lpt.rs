@@ -7,7 +7,7 @@ use rustfft::FftDirection::{Forward, Inverse};
 use rustfft::num_complex::Complex32;
 
 use super::background::Growth;
-use super::fourier::{Cube, waves};
+use super::fourier::{Cube, own_cells, waves};
 use super::spectrum::Spectrum;
 use super::table::Cosmology;
 use crate::geometry::Vec3;
@@ -60,6 +60,7 @@ impl Lattice<'_> {
         })
     }
 
+    /// Those of this rank's planes.
     pub fn bodies(&self, seed: u64) -> Vec<Particle> {
         let (n, a, background) =
             (self.bodies, self.cosmology.start(), self.cosmology.background(self.system));
@@ -79,12 +80,12 @@ impl Lattice<'_> {
             velocity: Vec3::zeros(),
             mass: self.mass / n.pow(3) as f64,
         };
-        let mut bodies: Vec<_> = (0..n.pow(3)).into_par_iter().map(at_rest).collect();
+        let mut bodies: Vec<_> = own_cells(n).into_par_iter().map(at_rest).collect();
         let (length, pace) = (self.side / TAU, a * background.hubble_at(a));
         for axis in 0..3 {
             let slope = |index| Complex32::new(0.0, waves(n, index)[axis] as f32);
             let modes = Cube::of(n, |index| {
-                slope(index) * (by_first * first.cells[index] + by_second * second.cells[index])
+                slope(index) * (by_first * first.at(index) + by_second * second.at(index))
             });
             bodies.par_iter_mut().zip(modes.transformed(Inverse).cells).for_each(
                 |(body, moved)| {
@@ -106,17 +107,17 @@ fn second_order(first: &Cube) -> Cube {
     let n = first.side;
     let two_parts = |[[a, b], [c, d]]: [[usize; 2]; 2]| {
         let weight = |k: [i32; 3]| Complex32::new((k[a] * k[b]) as f32, (k[c] * k[d]) as f32);
-        Cube::of(n, |index| weight(waves(n, index)) * first.cells[index]).transformed(Inverse).cells
+        Cube::of(n, |index| weight(waves(n, index)) * first.at(index)).transformed(Inverse)
     };
     let [xx_yy, zz_xy, xz_yz] =
         [[[0, 0], [1, 1]], [[2, 2], [0, 1]], [[0, 2], [1, 2]]].map(two_parts);
     let mut invariant = Cube::of(n, |index| {
         let (Complex32 { re: xx, im: yy }, Complex32 { re: zz, im: xy }) =
-            (xx_yy[index], zz_xy[index]);
-        (xx * yy + (xx + yy) * zz - xy * xy - xz_yz[index].norm_sqr()).into()
+            (xx_yy.at(index), zz_xy.at(index));
+        (xx * yy + (xx + yy) * zz - xy * xy - xz_yz.at(index).norm_sqr()).into()
     })
     .transformed(Forward);
-    invariant.cells.par_iter_mut().enumerate().for_each(|(index, mode)| {
+    invariant.cells.par_iter_mut().zip(own_cells(n)).for_each(|(mode, index)| {
         let own = waves(n, index);
         let has_slope = own != [0; 3] && own.iter().all(|&k| 2 * k != n as i32);
         *mode = if has_slope {

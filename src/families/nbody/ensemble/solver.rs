@@ -1,5 +1,7 @@
 //! An ensemble on a device: the host for `cl/nbody/ensemble/ensemble.cl`.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
@@ -19,7 +21,7 @@ use crate::solver::{
     measures, tidy,
 };
 use crate::text::grouped;
-use crate::{Column, Particles, Result};
+use crate::{Column, Particles, Result, ranks};
 
 /// The portable state's table with a row for each member.
 const MEMBERS: &str = "members";
@@ -73,8 +75,9 @@ impl EnsembleSolver {
         context: &SolverContext,
         layout: &mut Layout,
     ) -> Self {
+        let own = ranks::share(ensemble.members());
         let mut bodies = BodyArrays::declare(nbody, &context.time, context.tuning, layout);
-        let mut store = ParticleStore::declare(layout, context.tuning, ensemble.members());
+        let mut store = ParticleStore::declare(layout, context.tuning, own.len());
         // These are in the device's own units, and only the kernels can use them.
         let record = |names: &[String]| {
             names
@@ -86,7 +89,7 @@ impl EnsembleSolver {
             &["outcome", "time", "first_energy", "energy", "growth", "megno_area"]
                 .map(String::from),
         );
-        let environment = Environment::declare(nbody, ensemble.members(), context, layout);
+        let environment = Environment::declare(nbody, own.len(), context, layout);
         let program = environment
             .program(&bodies, "nbody/ensemble/ensemble.cl")
             .with("BODIES", nbody.initial().count() as u32)
@@ -112,6 +115,12 @@ impl EnsembleSolver {
         self.bodies.scale.after(self.context.time.signed(self.clock.time))
     }
 
+    /// The members of all the ranks.
+    fn all_members(&self, on: &Compute) -> Result<Vec<Member<f64>>> {
+        Ok(ranks::all_gather(&on.read(&self.members)?).0)
+    }
+
+    /// Gives `work` the first `count` of this rank's members.
     fn with_members<T: Send>(
         &self,
         count: usize,
@@ -119,7 +128,7 @@ impl EnsembleSolver {
     ) -> Result<Vec<T>> {
         self.nbody.with_members(
             (&self.ensemble, self.context.seed),
-            (0..count).into_par_iter(),
+            ranks::share(self.ensemble.members()).into_par_iter().take(count),
             |own, seed| Ok(work(own, seed)),
         )
     }
@@ -150,6 +159,10 @@ impl Solver for EnsembleSolver {
 
     fn has_exact_state(&self) -> bool {
         true
+    }
+
+    fn share_of(&self, table: &str, rows: usize) -> Option<Range<usize>> {
+        Some(if table == MEMBERS { ranks::share(rows) } else { self.nbody.own_ids() })
     }
 
     fn compile(&mut self, on: &Compute, _warnings: &mut Vec<String>) -> Result<()> {
@@ -184,7 +197,7 @@ impl Solver for EnsembleSolver {
         let mut table = Table::of(all.len(), |id| all[id].0.0);
         table.set(TypedColumn::real("group", NUMBER, all.len(), |id| all[id].0.1 as f64));
         table.set(TypedColumn::new(RADIUS, LENGTH, Scalar::Double, all.len(), |id| all[id].1));
-        self.bodies.store.write(on, &table, &self.scale())?;
+        self.bodies.store.write(on, &table.with_wide_ids(), &self.scale())?;
         self.store.fill_up(on)?;
         self.refresh_rates(on)
     }
@@ -195,9 +208,10 @@ impl Solver for EnsembleSolver {
         Ok(State::of([(PARTICLES, bodies), (MEMBERS, self.store.read(on, &self.scale())?)]))
     }
 
-    fn load(&mut self, on: &Compute, state: State, clock: Clock) -> Result<()> {
+    fn load(&mut self, on: &Compute, mut state: State, clock: Clock) -> Result<()> {
         self.resume(on, clock)?;
-        self.bodies.store.write(on, state.table(PARTICLES)?, &self.scale())?;
+        let bodies = std::mem::take(state.table_mut(PARTICLES)?).with_wide_ids();
+        self.bodies.store.write(on, &bodies, &self.scale())?;
         self.store.write(on, state.table(MEMBERS)?, &self.scale())
     }
 
@@ -214,7 +228,7 @@ impl Solver for EnsembleSolver {
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()> {
         let grid = StepGrid::take(clock, &self.bodies, self.context.time.fixed_dt(), stride);
         let effort = if self.nbody.integrator() == IntegratorChoice::WisdomHolman { 1 } else { 30 };
-        let most = (STEPS_PER_LAUNCH * on.tuning.units / (effort * self.bodies.len()))
+        let most = (STEPS_PER_LAUNCH * on.tuning.units / (effort * self.bodies.len().max(1)))
             .clamp(1, 20_000 / effort);
         grid.parts(most).try_for_each(|(_, part)| {
             self.launch(
@@ -244,7 +258,7 @@ impl Observables for EnsembleSolver {
     fn particles(&self, on: &Compute) -> Result<Particles> {
         let mut bodies =
             self.nbody.particles_in(&self.bodies.store.read(on, &self.scale())?, &[])?;
-        let each = (bodies.len() / self.members.len()) as u32;
+        let each = (ranks::total(bodies.len()) / self.ensemble.members()) as u32;
         bodies
             .columns
             .push(Column::whole("member", bodies.id.iter().map(|id| (id / each).into()).collect()));
@@ -252,7 +266,7 @@ impl Observables for EnsembleSolver {
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
-        let members = on.read(&self.members)?;
+        let members = self.all_members(on)?;
         let running = members.iter().filter(|it| { it.outcome } == 0.0).count();
         let error = quantile(members.iter().map(|it| it.energy_error().abs()), 0.5);
         let megno = self
@@ -265,7 +279,7 @@ impl Observables for EnsembleSolver {
     }
 
     fn ensemble(&self, on: &Compute) -> Result<Option<Vec<Column>>> {
-        let (members, Self { ensemble, context, .. }) = (on.read(&self.members)?, self);
+        let (members, Self { ensemble, context, .. }) = (self.all_members(on)?, self);
         let each = |value: &dyn Fn(&Member<f64>) -> f64| members.iter().map(value).collect();
         let varied = ensemble.vary.iter().enumerate().map(|(index, it)| {
             Column::new(
@@ -290,8 +304,12 @@ impl Observables for EnsembleSolver {
         Ok(Some([numbers].into_iter().chain(varied).chain(results).chain(megno).collect()))
     }
 
+    fn work(&self, on: &Compute) -> Result<f64> {
+        Ok(on.read(&self.members)?.iter().filter(|it| { it.outcome } == 0.0).count() as f64)
+    }
+
     fn warnings(&self, on: &Compute) -> Result<Vec<String>> {
-        let members = on.read(&self.members)?;
+        let members = self.all_members(on)?;
         let count = |is: fn(&&Member<f64>) -> bool| {
             Some(members.iter().filter(is).count() as u64).filter(|&it| it > 0).map(grouped)
         };

@@ -1,6 +1,5 @@
 //! Holding the tree to its accuracy by sampling its errors: the host for `cl/nbody/forces/calibration.cl`.
 
-use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
@@ -8,7 +7,8 @@ use crate::families::nbody::tree::Tree;
 use crate::geometry::Float4;
 use crate::particles::units::NUMBER;
 use crate::particles::{Record, Scalar};
-use crate::primitives::ParticleStore;
+use crate::primitives::{ParticleStore, random, sum_over_ranks};
+use crate::{Result, ranks};
 
 /// As in the kernels.
 const SAMPLES: usize = 32;
@@ -23,10 +23,21 @@ pub struct Calibration {
     /// `Calibration` in the kernels, whose first number is how many times the walk's tolerance is halved.
     pub tightening: Buffer<f32>,
     goal: f32,
-    samples: Buffer<u32>,
-    last: Buffer<Float4>,
+    bodies: Buffer<u32>,
+    /// Each is a `Sample` of the kernels, and each of the last a `Comparison`.
+    samples: Buffer<[Float4; 3]>,
     sums: Buffer<Float4>,
-    misses: Buffer<i32>,
+    comparisons: Buffer<[Float4; 2]>,
+}
+
+/// The first and the end of the samples that this rank draws. They are spread evenly over all the ranks' bodies,
+/// from a start that changes with the time.
+fn own_samples<R: Real>(bodies: &BodyArrays<R>, draw: u32) -> [u32; 2] {
+    let (before, start) =
+        (ranks::before(bodies.len()), random::uniform([draw, 0, 0, 0], bodies.time.to_bits())[0]);
+    [before, before + bodies.len()].map(|place| {
+        (SAMPLES as f64 * place as f64 / bodies.totals[0] as f64 - start).ceil() as u32
+    })
 }
 
 impl Calibration {
@@ -48,10 +59,10 @@ impl Calibration {
             tightening: store.field(layout, "tightening", record),
             store,
             goal: (GOAL * accuracy) as f32,
+            bodies: layout.scratch("calibration.bodies", SAMPLES),
             samples: layout.scratch("calibration.samples", SAMPLES),
-            last: layout.scratch("calibration.last", SAMPLES),
-            sums: layout.scratch("calibration.sums", SAMPLES * count.div_ceil(256).min(8192)),
-            misses: layout.scratch("calibration.misses", SAMPLES),
+            sums: layout.scratch("calibration.sums", SAMPLES * count.div_ceil(256).clamp(1, 8192)),
+            comparisons: layout.scratch("calibration.comparisons", SAMPLES),
         }
     }
 
@@ -68,22 +79,24 @@ impl Calibration {
         draw: u32,
         part: f32,
     ) -> Result<()> {
-        let (Self { samples, last, .. }, program) =
-            (self, &bodies.program("nbody/forces/calibration.cl"));
+        let (samples, program) = (&self.samples, &bodies.program("nbody/forces/calibration.cl"));
         on.launch(
             program,
             "calibration_choose",
             Work::Items(SAMPLES),
             &[
                 &tree.sorted,
+                &tree.residuals,
                 tree.order(),
                 &bodies.count(),
+                &Value(own_samples(bodies, draw)),
                 &Value(draw),
                 &bodies.field,
+                &self.bodies,
                 samples,
-                last,
             ],
         )?;
+        sum_over_ranks(on, &samples.cast())?;
         if bodies.split.is_none() {
             return Ok(());
         }
@@ -91,7 +104,7 @@ impl Calibration {
             program,
             "calibration_find_typical",
             Work::Items(1),
-            &[last, &Value(part), &self.tightening],
+            &[samples, &Value(part), &self.tightening],
         )
     }
 
@@ -115,9 +128,9 @@ impl Calibration {
         draw: u32,
         walk: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let Self { samples, last, sums, misses, .. } = self;
+        let Self { samples, sums, comparisons, .. } = self;
         let program = &bodies.program("nbody/forces/calibration.cl");
-        let (count, field, order) = (&bodies.count(), &bodies.field, tree.order());
+        let (count, field) = (&bodies.count(), &bodies.field);
         self.choose(on, (bodies, tree), draw, FOLLOWING)?;
         walk()?;
         let (slices, soft2) =
@@ -131,10 +144,16 @@ impl Calibration {
         let (g, goal) = (&Value(bodies.g as f32), &Value(self.goal));
         on.launch(
             program,
-            "calibration_compare",
+            "calibration_total",
             Work::Groups(SAMPLES),
-            &[sums, slices, samples, order, last, field, g, goal, &self.tightening, misses],
+            &[sums, slices, &self.bodies, field, comparisons],
         )?;
-        on.launch(program, "calibration_adjust", Work::Items(1), &[misses, &self.tightening])
+        sum_over_ranks(on, &comparisons.cast())?;
+        on.launch(
+            program,
+            "calibration_adjust",
+            Work::Groups(1),
+            &[samples, comparisons, g, goal, &self.tightening],
+        )
     }
 }

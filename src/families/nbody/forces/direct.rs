@@ -2,11 +2,13 @@
 
 use super::force::{FieldPart, Force, Targets};
 use super::selection::Selection;
-use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Variant, Work, kernel_structs};
+use crate::compute::{
+    Buffer, Compute, Layout, Program, Tuning, Value, Variant, Work, kernel_structs,
+};
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::softening::Kernel;
+use crate::{Result, ranks};
 
 kernel_structs! {
     struct SourceRange in "nbody/forces/direct.cl" {
@@ -15,6 +17,7 @@ kernel_structs! {
         first: u32,
         end: u32,
         span: u32,
+        apart: u32,
     }
 }
 
@@ -37,7 +40,9 @@ struct Slicing {
 }
 
 impl Slicing {
-    fn new<R: Real>(tuning: Tuning, count: usize, sources: usize) -> Self {
+    fn new<R: Real>(tuning: Tuning, bodies: &BodyArrays<R>) -> Self {
+        let (count, sources) =
+            (bodies.len().max(1), bodies.totals[1].div_ceil(ranks::count()).max(1));
         let (per_item, groups_wanted) = match tuning.variant {
             Variant::Cpu => (16, 1),
             // So many that the last few, which leave units idle, are a small part of the whole.
@@ -87,20 +92,22 @@ impl PairSchedule {
 }
 
 pub struct Direct<R> {
-    slicing: Slicing,
     pair_schedule: Option<PairSchedule>,
     pulls: Buffer<[R; 4]>,
     selection: Selection,
     places: Buffer<u32>,
+    /// The sources of another rank, and their softenings.
+    visitors: (Buffer<[R; 4]>, Buffer<R>),
 }
 
 impl<R: Real> Direct<R> {
     pub fn declare(layout: &mut Layout, tuning: Tuning, bodies: &BodyArrays<R>) -> Self {
         let count = bodies.len();
-        let slicing = Slicing::new::<R>(tuning, count, bodies.sources.max(1));
+        let slicing = Slicing::new(tuning, bodies);
         let takes_pairs = tuning.variant == Variant::Nvidia
             && count >= LEAST_FOR_PAIRS
-            && bodies.sources == count
+            && bodies.tracers == 0
+            && !ranks::is_divided()
             && bodies.kernel == Kernel::Plummer
             && !bodies.has_own_softenings()
             && bodies.split.is_none();
@@ -110,12 +117,71 @@ impl<R: Real> Direct<R> {
             .map_or(0, |pair_schedule| 2 * pair_schedule.slots)
             .max(slicing.slices);
         Self {
-            slicing,
+            visitors: (layout.scratch("visitors", 0), layout.scratch("visitors' softenings", 0)),
             pair_schedule,
             pulls: layout.scratch("pulls", rows * count),
             selection: Selection::declare(layout, tuning, count),
             places: layout.scratch("places", bodies.levels.len()),
         }
+    }
+
+    /// Sums the pulls of the first `count` of some sources. Another rank's are added to what has been summed.
+    fn sum(
+        &self,
+        on: &Compute,
+        (bodies, program): (&BodyArrays<R>, &Program),
+        (sources, softenings): (&Buffer<[R; 4]>, &Buffer<R>),
+        count: usize,
+        are_visitors: bool,
+    ) -> Result<()> {
+        let Slicing { blocks, slices, span, .. } = Slicing::new(on.tuning, bodies);
+        (0..count).step_by(span * slices).filter(|_| bodies.len() > 0).try_for_each(|first| {
+            let range = Value(SourceRange {
+                count: bodies.count().0,
+                blocks: blocks as u32,
+                first: first as u32,
+                end: count.min(first + span * slices) as u32,
+                span: span as u32,
+                apart: u32::from(are_visitors) << 31,
+            });
+            on.launch(
+                program,
+                "direct_sum",
+                Work::Groups(blocks * slices),
+                &[
+                    &bodies.position_mass,
+                    &bodies.softenings,
+                    &self.places,
+                    &self.selection.selected,
+                    sources,
+                    softenings,
+                    &range,
+                    &Value(bodies.soft2::<R>()),
+                    &self.pulls,
+                ],
+            )
+        })
+    }
+
+    /// Passes each rank's sources round the ring of ranks. One block is summed while the next is on its way.
+    fn sum_round_the_ring(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        program: &Program,
+    ) -> Result<()> {
+        let mut block = on.read_start(&bodies.position_mass, bodies.sources())?;
+        let mut softenings = on.read_start(&bodies.softenings, bodies.sources())?;
+        let (own, visitors) =
+            ((&bodies.position_mass, &bodies.softenings), (&self.visitors.0, &self.visitors.1));
+        on.overlapping(|| self.sum(on, (bodies, program), own, bodies.sources().max(1), false))?;
+        (1..ranks::count()).try_for_each(|_| {
+            (block, softenings) = (ranks::pass_on(&block), ranks::pass_on(&softenings));
+            on.replace(visitors.0, &block)?;
+            on.replace(visitors.1, &softenings)?;
+            on.overlapping(|| self.sum(on, (bodies, program), visitors, block.len(), true))
+                .map(drop)
+        })
     }
 }
 
@@ -128,12 +194,13 @@ impl<R: Real> Force<R> for Direct<R> {
         targets: Targets,
     ) -> Result<()> {
         let (count, soft2) = (bodies.count(), Value(bodies.soft2::<R>()));
-        let Slicing { per_item, blocks, slices, span } = self.slicing;
+        let Slicing { per_item, slices, .. } = Slicing::new(on.tuning, bodies);
         let program = targets
             .of(part.of(bodies.program("nbody/forces/direct.cl")))
             .with("PER_ITEM", per_item as u32);
         let (mut rows, places, selected) = (slices, &self.places, &self.selection.selected);
         if targets != Targets::All {
+            places.resize(bodies.len());
             self.selection.list(on, bodies, None, places)?;
         }
         if let (
@@ -156,31 +223,12 @@ impl<R: Real> Force<R> for Direct<R> {
                 )?;
             }
             rows = 2 * slots;
+        } else if ranks::is_divided() {
+            self.pulls.resize(slices * bodies.len());
+            self.sum_round_the_ring(on, bodies, &program)?;
         } else {
-            let sources = bodies.sources.max(1);
-            for first in (0..sources).step_by(span * slices) {
-                let range = Value(SourceRange {
-                    count: count.0,
-                    blocks: blocks as u32,
-                    first: first as u32,
-                    end: sources.min(first + span * slices) as u32,
-                    span: span as u32,
-                });
-                on.launch(
-                    &program,
-                    "direct_sum",
-                    Work::Groups(blocks * slices),
-                    &[
-                        &bodies.position_mass,
-                        &bodies.softenings,
-                        places,
-                        selected,
-                        &range,
-                        &soft2,
-                        &self.pulls,
-                    ],
-                )?;
-            }
+            let own = (&bodies.position_mass, &bodies.softenings);
+            self.sum(on, (bodies, &program), own, bodies.sources().max(1), false)?;
         }
         let (rows, g) = (Value(rows as u32), Value(R::of(bodies.g)));
         on.launch(

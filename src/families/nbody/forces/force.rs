@@ -1,8 +1,9 @@
 //! What every force implements.
 
 use crate::Result;
-use crate::compute::{Compute, Program};
+use crate::compute::{Buffer, Compute, Program};
 use crate::families::nbody::body_arrays::BodyArrays;
+use crate::geometry::Float4;
 use crate::primitives::ParticleStore;
 
 /// Which part of the bodies' `field` to find.
@@ -45,6 +46,16 @@ pub trait Force<R>: Send {
 
     /// What it carries from one evaluation to the next, if anything. All zeros is a valid start.
     fn memory(&self) -> Option<&ParticleStore> {
+        None
+    }
+
+    /// A count of its work since this was last asked, where that depends on more than the number of bodies.
+    fn take_work(&self) -> Option<f64> {
+        None
+    }
+
+    /// An array of its own that holds nothing between evaluations.
+    fn spare(&self) -> Option<&Buffer<Float4>> {
         None
     }
 

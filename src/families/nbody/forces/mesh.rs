@@ -3,12 +3,13 @@
 use std::f64::consts::{PI, TAU};
 
 use super::force::{FieldPart, Force, Targets};
-use crate::Result;
+use super::slabs::{Slab, Visit, planes_to_rows, rows_to_planes};
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Variant, Work};
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::softening::Kernel;
 use crate::families::nbody::split::{SIDE, Split};
+use crate::{Result, ranks};
 
 /// The points at which the Green function is tabulated.
 const GREEN_POINTS: usize = 8192;
@@ -26,6 +27,9 @@ pub struct Mesh {
     windows: Buffer<f32>,
     turns: Buffer<[f32; 2]>,
     places: Buffer<[u32; 2]>,
+    slab: Slab,
+    /// In a divided run, the bodies that are in this rank's slab. Their fields then take their places.
+    visitors: Buffer<u8>,
 }
 
 impl Mesh {
@@ -36,12 +40,17 @@ impl Mesh {
         split: Split,
         mass: f64,
     ) -> Self {
-        let side = split.cells as usize;
+        let (side, slab) = (split.cells as usize, Slab::of(ranks::rank(), split.cells as usize));
         Self {
             split,
             softening: if bodies.kernel == Kernel::Plummer { bodies.softening } else { 0.0 },
             mass,
-            cells: layout.scratch("mesh.cells", side.pow(3)),
+            slab,
+            visitors: layout.scratch(
+                "mesh.visitors",
+                usize::from(ranks::is_divided()) * bodies.len() * size_of::<[R; 4]>(),
+            ),
+            cells: layout.scratch("mesh.cells", slab.planes as usize * side * side),
             peak: layout.scratch("mesh.peak", 1),
             green: layout.scratch("mesh.green", GREEN_POINTS),
             windows: layout.scratch("mesh.windows", side / 2 + 1),
@@ -50,9 +59,9 @@ impl Mesh {
         }
     }
 
-    /// Its cells, which hold nothing between evaluations.
-    pub fn spare<T>(&self) -> Buffer<T> {
-        self.cells.cast()
+    /// Its cells, which hold nothing between evaluations, if their number is fixed.
+    pub fn spare<T>(&self) -> Option<Buffer<T>> {
+        (!ranks::is_divided()).then(|| self.cells.cast())
     }
 
     fn program<R: Real>(bodies: &BodyArrays<R>, part: FieldPart) -> Program {
@@ -75,65 +84,107 @@ impl Mesh {
         GREEN_POINTS as f64 / f64::from(self.split.cells)
     }
 
-    fn transform(&self, on: &Compute) -> Result<()> {
+    /// Transforms the slab's planes along x and y.
+    fn transform_planes(&self, on: &Compute) -> Result<()> {
         let n = self.split.cells;
-        let (program, work) =
-            (&Program::new("lib/hartley.cl").with("SIZE", n), Work::Groups((n * n / 8) as usize));
-        [[1, n, n * n], [n, 1, n * n], [n * n, 1, n]].into_iter().try_for_each(|strides| {
-            let [along, across, beyond] = &strides.map(Value);
-            on.launch(
-                program,
-                "hartley_lines",
-                work,
-                &[&self.cells, along, across, beyond, &self.turns, &self.places],
-            )
-        })
+        [[1, n, n * n], [n, 1, n * n]]
+            .into_iter()
+            .try_for_each(|strides| self.transform(on, strides, self.slab.planes))
+    }
+
+    /// Transforms the lines in so many `sheets`. `cl/lib/hartley.cl` describes the strides.
+    fn transform(&self, on: &Compute, strides: [u32; 3], sheets: u32) -> Result<()> {
+        let (n, [along, across, beyond]) = (self.split.cells, &strides.map(Value));
+        on.launch(
+            &Program::new("lib/hartley.cl").with("SIZE", n),
+            "hartley_lines",
+            Work::Groups((sheets * n / 8) as usize),
+            &[&self.cells, along, across, beyond, &self.turns, &self.places],
+        )
+    }
+
+    /// Passes the cells through the host to the other ranks, if there are any.
+    fn transpose(&self, on: &Compute, rearranged: fn(&[f32], usize) -> Vec<f32>) -> Result<()> {
+        if !ranks::is_divided() {
+            return Ok(());
+        }
+        on.replace(&self.cells, &rearranged(&on.read(&self.cells)?, self.split.cells as usize))
+    }
+
+    /// Turns the cells' masses into their potentials.
+    fn convolve(&self, on: &Compute, program: &Program) -> Result<()> {
+        let (Self { slab, cells, .. }, n) = (self, self.split.cells);
+        let along_z = || self.transform(on, [slab.rows * n, 1, n], slab.rows);
+        self.transform_planes(on)?;
+        self.transpose(on, planes_to_rows).and_then(|()| along_z())?;
+        on.launch(
+            program,
+            "mesh_convolve",
+            Work::Items(cells.len() / 4),
+            &[&Value(*slab), cells, &self.green, &Value(self.per_wave() as f32), &self.windows],
+        )?;
+        along_z().and_then(|()| self.transpose(on, rows_to_planes))?;
+        self.transform_planes(on)
     }
 
     /// Finds every body's long-range field.
     fn solve<R: Real>(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {
+        if !ranks::is_divided() {
+            return self.solve_slab(on, bodies, &bodies.position_mass, &bodies.long_range);
+        }
+        let (visit, arrived) =
+            Visit::begin(on.read(&bodies.position_mass)?, self.split.cells as usize);
+        let visitors = &self.visitors.cast();
+        on.replace(visitors, &arrived)?;
+        self.solve_slab(on, bodies, visitors, visitors)?;
+        on.write(&bodies.long_range, &visit.end(&on.read(visitors)?))
+    }
+
+    /// Finds the `fields` of the bodies that are in this rank's slab.
+    fn solve_slab<R: Real>(
+        &self,
+        on: &Compute,
+        bodies: &BodyArrays<R>,
+        positions: &Buffer<[R; 4]>,
+        fields: &Buffer<[R; 4]>,
+    ) -> Result<()> {
         let (Self { split, cells, peak, .. }, program) =
             (self, &Self::program(bodies, FieldPart::Acceleration));
-        let (positions, count, each_four) =
-            (&bodies.position_mass, &bodies.count(), Work::Items(cells.len() / 4));
+        let (slab, count) = (&Value(self.slab), &Value(positions.len() as u32));
+        let (each_body, each_four) = (Work::Items(positions.len()), Work::Items(cells.len() / 4));
         let number = |value: f64| Value(value as f32);
-        on.launch(program, "mesh_clear", each_four, &[cells])?;
+        on.launch(program, "mesh_clear", each_four, &[slab, cells])?;
         on.launch(program, "mesh_clear_peak", Work::Items(1), &[peak])?;
-        on.launch(program, "mesh_find_peak", bodies.each_body(), &[positions, count, cells, peak])?;
-        on.launch(program, "mesh_clear", each_four, &[cells])?;
+        on.launch(program, "mesh_find_peak", each_body, &[slab, positions, count, cells, peak])?;
+        if ranks::is_divided() {
+            on.write(peak, &[ranks::max(on.read(peak)?[0].into()) as u32])?;
+        }
+        on.launch(program, "mesh_clear", each_four, &[slab, cells])?;
         let work = match on.tuning.variant {
-            Variant::Cpu => Work::Groups(on.tuning.units.min(split.cells as usize / 8)),
-            _ => Work::Items(STENCIL * bodies.len()),
+            Variant::Cpu => {
+                Work::Groups(on.tuning.units.min(self.slab.planes.div_ceil(8) as usize))
+            }
+            _ => Work::Items(STENCIL * positions.len()),
         };
-        on.launch(program, "mesh_deposit", work, &[positions, count, peak, cells])?;
-        on.launch(
-            program,
-            "mesh_weigh",
-            each_four,
-            &[cells, peak, &number(self.mass / cells.len() as f64)],
-        )?;
-        self.transform(on)?;
-        on.launch(
-            program,
-            "mesh_convolve",
-            each_four,
-            &[cells, &self.green, &number(self.per_wave()), &self.windows],
-        )?;
-        self.transform(on)?;
+        on.launch(program, "mesh_deposit", work, &[slab, positions, count, peak, cells])?;
+        let mean = &number(self.mass / f64::from(split.cells).powi(3));
+        on.launch(program, "mesh_weigh", each_four, &[slab, cells, peak, mean])?;
+        self.convolve(on, program)?;
         let own_cloud = &number(split.long_range(0, self.softening.powi(2)));
         let background = &number(self.mass / SIDE.powi(3) * split.short_range_volume());
         on.launch(
             program,
             "mesh_interpolate",
-            bodies.each_body(),
+            each_body,
             &[
+                slab,
                 positions,
                 count,
                 cells,
                 &Value(R::of(bodies.g)),
                 own_cloud,
                 background,
-                &bodies.long_range,
+                fields,
             ],
         )
     }

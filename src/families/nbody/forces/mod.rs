@@ -2,11 +2,13 @@
 
 mod calibration;
 mod direct;
+mod essential;
 mod external;
 mod force;
 mod mesh;
 mod multipole;
 mod selection;
+mod slabs;
 
 pub use direct::pairs_per_launch;
 pub use external::{PackedPotential, Shapes, pack_potentials};
@@ -17,6 +19,7 @@ use super::real::Real;
 use super::table::{Method, Nbody};
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
+use crate::geometry::Float4;
 use crate::primitives::ParticleStore;
 use direct::Direct;
 use external::External;
@@ -66,7 +69,7 @@ impl<R: Real> Forces<R> {
         };
         let mesh = mesh.map(|mesh| Box::new(mesh) as Box<dyn Force<R>>);
         let external = External::declare(layout, nbody, bodies);
-        let (g, soft2, sources) = (R::of(bodies.g), bodies.soft2(), bodies.sources as u32);
+        let (g, soft2, sources) = (R::of(bodies.g), bodies.soft2(), bodies.sources() as u32);
         Self {
             potentials: external.potentials.clone(),
             softenings: bodies.softenings.clone(),
@@ -85,6 +88,16 @@ impl<R: Real> Forces<R> {
     /// What gravity carries from one evaluation to the next.
     pub fn memory(&self) -> Option<&ParticleStore> {
         self.each[0].memory()
+    }
+
+    /// A count of gravity's work since this was last asked.
+    pub fn take_work(&self, bodies: &BodyArrays<R>) -> f64 {
+        self.each[0].take_work().unwrap_or(bodies.len() as f64)
+    }
+
+    /// An array that holds nothing between evaluations, if gravity is by the tree.
+    pub fn spare(&self) -> Option<&Buffer<Float4>> {
+        self.each[0].spare()
     }
 
     /// Leaves every body's potential in the field. The tree finds it with each acceleration, for little more.

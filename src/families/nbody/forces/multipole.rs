@@ -1,15 +1,19 @@
 //! Gravity by a multipole method on the tree: the host for `cl/nbody/forces/multipole.cl`.
 
+use std::cell::Cell;
+
 use super::calibration::Calibration;
+use super::essential::{Branches, Walk, WalkParameters};
 use super::force::{FieldPart, Force, Targets};
 use super::mesh::Mesh;
 use super::selection::Selection;
-use crate::Result;
-use crate::compute::{Compute, Layout, Tuning, Value, Variant, Work, kernel_structs};
+use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Variant, Work};
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::tree::Tree;
+use crate::geometry::Float4;
 use crate::primitives::ParticleStore;
+use crate::{Result, ranks};
 
 /// The most targets that one launch gives a compute unit, for the watchdog's sake.
 const TARGETS_PER_UNIT: usize = 1 << 15;
@@ -22,23 +26,15 @@ const FIRST_DRAWS: u32 = 14;
 /// Beyond this many of its squared radii, a node is good enough for a first estimate.
 const ROUGHLY_FAR: f64 = 6.0;
 
-kernel_structs! {
-    struct WalkParameters in "nbody/forces/multipole.cl" {
-        first_group: u32,
-        count: u32,
-        root: u32,
-        only_potential: u32,
-        soft2: f32,
-        tolerance: f32,
-        far: f32,
-    }
-}
-
 pub struct Multipole<R> {
     accuracy: f64,
     tree: Tree<R>,
     calibration: Calibration,
     selection: Selection,
+    branches: Branches,
+    /// In a divided run, the walks' batches: those that the device has counted, and those read from it.
+    batches: Buffer<u32>,
+    work: Cell<f64>,
 }
 
 impl<R: Real> Multipole<R> {
@@ -52,8 +48,11 @@ impl<R: Real> Multipole<R> {
         let count = bodies.len();
         Self {
             selection: Selection::declare(layout, tuning, count),
+            branches: Branches::declare(layout, count),
+            batches: layout.scratch("batches", 1),
+            work: Cell::default(),
             accuracy,
-            tree: Tree::declare(layout, tuning, bodies, mesh.map(Mesh::spare)),
+            tree: Tree::declare(layout, tuning, bodies, mesh.and_then(Mesh::spare)),
             calibration: Calibration::declare(layout, tuning, bodies, accuracy),
         }
     }
@@ -102,14 +101,53 @@ impl<R: Real> Multipole<R> {
         tolerance: f64,
         far: f64,
     ) -> Result<()> {
-        let (tree, tuning) = (&self.tree, on.tuning);
+        let parameters = WalkParameters {
+            first_group: 0,
+            count: bodies.len() as u32,
+            root: self.tree.root(),
+            only_potential: (part == FieldPart::Potential).into(),
+            soft2: bodies.soft2(),
+            tolerance: tolerance as f32,
+            far: far as f32,
+        };
+        let walk = Walk {
+            bodies,
+            tree: &self.tree,
+            targets,
+            parameters,
+            calibration: &self.calibration.tightening,
+        };
+        let Some(exchange) = &bodies.exchange else { return self.launch(on, walk, false) };
+        self.branches.trade(on, walk, &exchange.cells, || self.launch(on, walk, false))?;
+        let root = self.branches.roots.len() as u32;
+        if root > 0 {
+            self.launch(
+                on,
+                Walk { parameters: WalkParameters { root, ..parameters }, ..walk },
+                true,
+            )?;
+        }
+        self.work.set(self.work.get() + f64::from(on.read(&self.batches)?[0]));
+        on.write(&self.batches, &[0])
+    }
+
+    /// Submits the walk of this rank's own tree, or of the branches that it has imported.
+    fn launch(&self, on: &Compute, walk: Walk<R>, is_imported: bool) -> Result<()> {
+        let (Walk { bodies, tree, targets, parameters, calibration }, tuning) = (walk, on.tuning);
+        let Branches { vectors, residuals, roots, allowances, .. } = &self.branches;
+        let (nodes, [node_residuals, sources, source_residuals]) = match is_imported {
+            true => (vectors.cast(), [residuals, vectors, residuals]),
+            false => (tree.nodes.clone(), [&tree.node_residuals, &tree.sorted, &tree.residuals]),
+        };
         // Targets that are scattered, or that feel only what is near, have less in common.
         let is_compact = targets == Targets::All && bodies.split.is_none();
-        let per_item =
-            (self.targets_per_item(tuning, bodies.len()) / if is_compact { 1 } else { 2 }).max(2);
+        let per_item = (self.targets_per_item(tuning, bodies.totals[0] / ranks::count())
+            / if is_compact { 1 } else { 2 })
+        .max(2);
         let program = &targets
             .of(bodies.program("nbody/forces/multipole.cl"))
             .with("PER_ITEM", per_item as u32)
+            .with("IMPORTED", is_imported)
             .with("ORDER", ORDER)
             .with("LEAF", tree.leaf as u32);
         // NVIDIA's units are several times wider than the narrowest others.
@@ -118,32 +156,29 @@ impl<R: Real> Multipole<R> {
         let (groups, most) =
             (bodies.len().div_ceil(each), TARGETS_PER_UNIT * tuning.units * width / each);
         (0..groups).step_by(most).try_for_each(|first| {
-            let walk = &Value(WalkParameters {
-                first_group: first as u32,
-                count: bodies.len() as u32,
-                root: tree.root(),
-                only_potential: (part == FieldPart::Potential).into(),
-                soft2: bodies.soft2(),
-                tolerance: tolerance as f32,
-                far: far as f32,
-            });
+            let walk = &Value(WalkParameters { first_group: first as u32, ..parameters });
             let (work, g) = (Work::Warps(most.min(groups - first)), &Value(R::of(bodies.g)));
             on.launch(
                 program,
                 "multipole_walk",
                 work,
                 &[
-                    &tree.nodes,
-                    &tree.node_residuals,
+                    &nodes,
+                    node_residuals,
                     &tree.sorted,
                     &tree.residuals,
                     tree.order(),
                     &tree.spare(),
                     &self.selection.selected,
                     walk,
-                    &self.calibration.tightening,
+                    calibration,
                     g,
                     &bodies.field,
+                    sources,
+                    source_residuals,
+                    roots,
+                    allowances,
+                    &self.batches,
                 ],
             )
         })
@@ -153,6 +188,14 @@ impl<R: Real> Multipole<R> {
 impl<R: Real> Force<R> for Multipole<R> {
     fn memory(&self) -> Option<&ParticleStore> {
         Some(&self.calibration.store)
+    }
+
+    fn take_work(&self) -> Option<f64> {
+        Some(self.work.take())
+    }
+
+    fn spare(&self) -> Option<&Buffer<Float4>> {
+        Some(&self.tree.sorted)
     }
 
     fn estimate(&self, on: &Compute, bodies: &BodyArrays<R>) -> Result<()> {

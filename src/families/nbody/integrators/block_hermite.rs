@@ -78,7 +78,7 @@ impl<R: Real> BlockHermite<R> {
             is_in_one_group: context.tuning.variant == Variant::Cpu
                 && bodies.len() <= MOST_IN_ONE_GROUP,
             own: layout.scratch("block.bodies", bodies.len()),
-            sources: layout.scratch("block.sources", 23 * bodies.sources.next_multiple_of(8)),
+            sources: layout.scratch("block.sources", 23 * bodies.sources().next_multiple_of(8)),
             due: layout.scratch("block.due", bodies.len()),
             blocks: layout.scratch("block.blocks", 2),
             last_blocks: 0,

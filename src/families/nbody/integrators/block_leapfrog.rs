@@ -13,7 +13,7 @@ use crate::particles::{Record, Scalar};
 use crate::primitives::{ParticleStore, Reduce};
 use crate::solver::{Clock, SolverContext, Stride};
 use crate::text::brief;
-use crate::{Error, Result};
+use crate::{Error, Result, ranks};
 
 /// As in the kernels.
 const LEVELS: usize = 24;
@@ -142,11 +142,24 @@ impl<R: Real> BlockLeapfrog<R> {
         }
     }
 
+    /// Gives every rank the shortest step of any, so that they all take the same rounds.
+    fn share_deepest_level(&self, on: &Compute) -> Result<()> {
+        if !ranks::is_divided() {
+            return Ok(());
+        }
+        let own = on.read(&self.schedule)?[0];
+        on.write(
+            &self.schedule,
+            &[Schedule { deepest: ranks::max(own.deepest.into()) as u32, ..own }],
+        )
+    }
+
     fn take_longest_step(&self, on: &Compute, system: &System<R>, span: Span<R>) -> Result<()> {
         let (Self { program, schedule, fault, .. }, System { bodies, forces, .. }) = (self, system);
         let BodyArrays {
             position_mass, velocity, field, softenings, long_range, levels, due, ..
         } = bodies;
+        levels.resize(bodies.len());
         let (span, count, work) = (&Value(span), &bodies.count(), bodies.each_body());
         let move_on = |is_first: bool, is_last: bool| {
             let [is_first, is_last] = &[is_first, is_last].map(|it| Value(u32::from(it)));
@@ -171,7 +184,8 @@ impl<R: Real> BlockLeapfrog<R> {
                 velocity,
                 fault,
             ];
-            on.launch(program, "block_leapfrog_kick", work, &arguments)
+            on.launch(program, "block_leapfrog_kick", work, &arguments)?;
+            self.share_deepest_level(on)
         };
         let round = |targets| {
             move_on(false, targets == Targets::All)?;

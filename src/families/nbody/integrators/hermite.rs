@@ -111,7 +111,7 @@ impl<R: Real> Hermite<R> {
 
     /// Moves every body across the timer's sub-interval.
     fn predict_and_correct(&self, on: &Compute, system: &System<R>) -> Result<()> {
-        let (count, sources) = (system.bodies.len(), system.bodies.sources.max(1));
+        let (count, sources) = (system.bodies.len(), system.bodies.sources().max(1));
         self.launch(on, system, "hermite_predict", Work::Items(count), &[])?;
         // A pair costs about four times leapfrog's. Whole work-groups keep launches from overlapping.
         let stretch =

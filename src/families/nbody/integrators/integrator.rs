@@ -29,7 +29,8 @@ impl StepGrid {
         dt: f64,
         stride: Stride,
     ) -> Self {
-        let ((start, first), equal) = (clock.counted(), clock.take_for(bodies.len(), dt, stride));
+        let ((start, first), equal) =
+            (clock.counted(), clock.take_for(bodies.totals[0], dt, stride));
         let (start, first) =
             if equal.dt == dt { (start, first as f64) } else { (start + first as f64 * dt, 0.0) };
         Self {

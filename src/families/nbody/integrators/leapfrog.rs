@@ -1,13 +1,13 @@
 //! Kick-drift-kick leapfrog: the host for `cl/nbody/integrators/leapfrog.cl`.
 
 use super::integrator::{INTERVALS_PER_LAUNCH, Integrator, StepGrid};
-use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Value, Work};
 use crate::families::nbody::bodies::FEW;
 use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::system::System;
 use crate::solver::{Clock, SolverContext, Stride};
+use crate::{Result, ranks};
 
 pub struct Leapfrog {
     dt: f64,
@@ -40,6 +40,7 @@ impl<R: Real> Integrator<R> for Leapfrog {
         let (count, dt, work) = (&bodies.count(), &Value(R::of(grid.dt)), bodies.each_body());
         let program = &forces.inline_program(bodies, "nbody/integrators/leapfrog.cl");
         if bodies.len() <= FEW
+            && !ranks::is_divided()
             && forces.is_direct
             && system.is_plain()
             && forces.is_steady

@@ -56,7 +56,7 @@ impl<R: Real> WisdomHolman<R> {
         bodies: &mut BodyArrays<R>,
         layout: &mut Layout,
     ) -> Self {
-        let (sources, tracers) = (bodies.sources, bodies.len() - bodies.sources);
+        let (sources, tracers) = (bodies.sources(), bodies.len() - bodies.sources());
         let pairs =
             (sources * sources + 400).max(tracers * (sources + 4) / (4 * context.tuning.units));
         let room = if tracers > 0 { MOST_WAYPOINTS / sources } else { usize::MAX };
@@ -137,7 +137,7 @@ impl<R: Real> Integrator<R> for WisdomHolman<R> {
                 Work::Groups(1),
                 &[mapped_position, mapped_velocity, centre, reals, wholes, path, steps],
             )?;
-            match bodies.len() - bodies.sources {
+            match bodies.len() - bodies.sources() {
                 0 => Ok(()),
                 count => system.launch(
                     on,

@@ -14,10 +14,10 @@ use super::bodies::{Bodies, FEW, Model};
 use super::external_potential::ExternalPotential;
 use super::initial::InitialConditions;
 use super::orbit::Orbit;
-use crate::Particles;
 use crate::geometry::Vec3;
 use crate::particles::{MAX_PARTICLES, Particle};
 use crate::primitives::random::Draws;
+use crate::{Particles, ranks};
 use disc::Disc;
 use king::King;
 use sphere::{Profile, Sphere};
@@ -93,11 +93,40 @@ fn companions(initial: InitialConditions<'_>, index: usize) -> Vec<Part<'_>> {
 pub fn members(initial: InitialConditions, index: usize, seed: u64, most: usize) -> Vec<Particle> {
     let group = &initial.bodies[index];
     let count = group.count().min(most);
-    let mut members = match (&group.listed, group.model) {
+    let members = match (&group.listed, group.model) {
         (Some(listed), _) => chosen(listed, count, group.mass()),
-        (None, Some(_)) => drawn(initial, index, seed, count, most == usize::MAX),
+        (None, Some(_)) => {
+            drawn(initial, index, seed, Portion::Whole { count, has_binaries: most == usize::MAX })
+        }
         (None, None) => vec![Particle { mass: group.mass(), ..Particle::default() }],
     };
+    placed(group, members)
+}
+
+/// The members of a group that this rank starts with.
+pub fn own_members(initial: InitialConditions, index: usize, seed: u64) -> Vec<Particle> {
+    let group = &initial.bodies[index];
+    let members = match (group.own_listed().zip(group.listed_mass()), group.model) {
+        (Some((own, total)), _) => {
+            let (mass, count) = (group.mass(), group.count() as f64);
+            let share = |own: f64| if total > 0.0 { own / total } else { 1.0 / count };
+            own.iter()
+                .map(|it| Particle {
+                    mass: if mass == total { it.mass } else { mass * share(it.mass) },
+                    ..it
+                })
+                .collect()
+        }
+        (None, Some(_)) => drawn(initial, index, seed, Portion::Own),
+        (None, None) => {
+            vec![Particle { mass: group.mass(), ..Particle::default() }; group.own_members().len()]
+        }
+    };
+    placed(group, members)
+}
+
+/// Turns and moves a group's members to where the scene has them.
+fn placed(group: &Bodies, mut members: Vec<Particle>) -> Vec<Particle> {
     let [roll, pitch, yaw] = group.rotation.map(f64::to_radians);
     let turn = Rotation3::from_euler_angles(roll, pitch, yaw);
     members.par_iter_mut().with_min_len(1 << 14).for_each(|member| {
@@ -137,14 +166,24 @@ fn chosen(listed: &Particles, count: usize, mass: f64) -> Vec<Particle> {
 /// Draws a position and a velocity.
 type Draw<'a> = Box<dyn Fn(&mut Draws) -> (Vec3, Vec3) + Sync + 'a>;
 
-/// A sample leaves out the binaries, whose own orbits say nothing of the group's size or speed.
-fn drawn(
-    initial: InitialConditions,
-    index: usize,
-    seed: u64,
-    count: usize,
-    has_binaries: bool,
-) -> Vec<Particle> {
+/// Which of a model's members to draw.
+#[derive(Clone, Copy)]
+enum Portion {
+    /// This many, which have all its mass. A sample leaves out the binaries, whose own orbits say nothing of the
+    /// group's size or speed.
+    Whole { count: usize, has_binaries: bool },
+    /// This rank's, while the other ranks draw theirs.
+    Own,
+}
+
+impl Portion {
+    /// Turns sums over these members into sums over the model.
+    fn total<const N: usize>(self, sums: [f64; N]) -> [f64; N] {
+        if matches!(self, Self::Own) { ranks::sum(sums) } else { sums }
+    }
+}
+
+fn drawn(initial: InitialConditions, index: usize, seed: u64, portion: Portion) -> Vec<Particle> {
     let (group, g, companions) = (&initial.bodies[index], initial.g, companions(initial, index));
     let others = |r: f64| companions.iter().map(|part| part.mass_within(r)).sum::<f64>();
     let draw: Draw = match Part::of(group, initial.softening) {
@@ -177,27 +216,35 @@ fn drawn(
             (Vec3::new(cos, sin, 0.0) * r, Vec3::new(-sin, cos, 0.0) * (g * others(r) / r).sqrt())
         }),
     };
+    let (count, own, has_binaries) = match portion {
+        Portion::Whole { count, has_binaries } => (count, 0..count, has_binaries),
+        Portion::Own => (group.count(), group.own_members(), true),
+    };
     let mass = group.mass() / count as f64;
-    let states = (0..count).into_par_iter().map(|k| draw(&mut Draws::new(seed, index, k)));
+    let states = own.clone().into_par_iter().map(|k| draw(&mut Draws::new(seed, index, k)));
     let mut members: Vec<_> =
         states.map(|(position, velocity)| Particle { position, velocity, mass }).collect();
     // Masses and binaries have draws of their own, after those of all the bodies.
-    let later = |k: usize| Draws::new(seed, index, k + MAX_PARTICLES);
+    let later = |k: usize| Draws::new(seed, index, k + MAX_PARTICLES.max(count));
     if let Some(masses) = Masses::of(group) {
-        let each: Vec<_> = (0..count).map(|k| masses.quantile(later(k).uniform())).collect();
-        let unit = group.mass() / each.iter().sum::<f64>();
+        let each: Vec<_> = own.clone().map(|k| masses.quantile(later(k).uniform())).collect();
+        let unit = group.mass() / portion.total([each.iter().sum()])[0];
         members.iter_mut().zip(each).for_each(|(member, own)| member.mass = own * unit);
     }
     if let Some(range) = group.binary_separation.filter(|_| has_binaries) {
-        let pairs = members.as_chunks_mut().0.iter_mut().take(group.binaries()).enumerate();
+        let pairs = (own.start / 2..group.binaries()).zip(members.as_chunks_mut().0);
         pairs.for_each(|(k, pair)| stars::bind(pair, range, g, &mut later(count + k)));
     }
     if !matches!(group.model, Some(Model::Rings | Model::Belt)) {
         // Sampling noise would set the group adrift. Its centre of mass is moved only if it is
         // alone, since a few far members would otherwise shift its core off its companions'.
         let weight = |member: &Particle| if mass > 0.0 { member.mass / mass } else { 1.0 };
-        let drift = members.iter().map(|m| m.velocity * weight(m)).sum::<Vec3>() / count as f64;
-        let offset = members.iter().map(|m| m.position * weight(m)).sum::<Vec3>() / count as f64;
+        let mean = |of: fn(&Particle) -> Vec3| {
+            Vec3::from(
+                portion.total(members.iter().map(|m| of(m) * weight(m)).sum::<Vec3>().into()),
+            ) / count as f64
+        };
+        let (drift, offset) = (mean(|m| m.velocity), mean(|m| m.position));
         for member in &mut members {
             member.velocity -= drift;
             member.position -= if companions.is_empty() { offset } else { Vec3::zeros() };

@@ -5,15 +5,15 @@ use std::ops::Range;
 use super::bodies::Bodies;
 use super::body_plans::FIXED;
 use super::structs::{Timer, WallLabel, Water};
-use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
 use crate::families::sph::cut_cells::WallParticle;
 use crate::families::sph::{Sph, Walls};
 use crate::geometry::Float4;
 use crate::particles::Scalar::{Float, Uint};
 use crate::particles::units::{ACCELERATION, NUMBER, SPEED};
-use crate::particles::{Particle, Record, Table, TypedColumn};
-use crate::primitives::{Cells, Grid, ParticleStore};
+use crate::particles::{ID_HIGH, Particle, Record, Table, TypedColumn};
+use crate::primitives::{Cells, Grid, ParticleStore, Population};
+use crate::{Result, ranks};
 
 /// The fates of the particles that have been removed, and then the count of those that inlets have made.
 pub const COUNTS: [&str; 4] = ["spilled", "leaked", "drained", "entered"];
@@ -37,11 +37,22 @@ impl Sorted {
             velocity_volume: layout.scratch("velocity_volume", count),
         }
     }
+
+    fn resize(&self, count: usize) {
+        self.grid.resize(count);
+        self.position_pressure.resize(count);
+        self.velocity_volume.resize(count);
+    }
 }
 
 pub struct FluidArrays {
     pub store: ParticleStore,
+    /// Counts the particles that sums over neighbours read. In a divided run those include the halo.
+    pub present: Buffer<Population>,
     pub position_id: Buffer<Float4>,
+    /// In a divided run, the upper half of each id. `next_high` is that of the next.
+    pub id_high: Buffer<u32>,
+    pub next_high: Buffer<u32>,
     pub velocity_strain: Buffer<Float4>,
     /// The time derivative of `velocity_strain`.
     pub rates: Buffer<Float4>,
@@ -52,8 +63,7 @@ pub struct FluidArrays {
     /// In the same order, `velocity_strain` half way through a sub-interval, and the ids.
     pub sorted_midway: Buffer<Float4>,
     pub sorted_id: Buffer<u32>,
-    /// One row, which has the `COUNTS`.
-    pub losses: ParticleStore,
+    /// The `COUNTS`, or in a divided run this rank's part of them.
     pub loss_counts: Buffer<[u32; 4]>,
 }
 
@@ -65,9 +75,8 @@ impl FluidArrays {
         tuning: Tuning,
         cells: Cells,
     ) -> Self {
-        let (count, record) = (sph.summary.fluid, Record::default);
+        let (count, record) = (ranks::share(sph.summary.fluid).len(), Record::default);
         let mut store = ParticleStore::declare(layout, tuning, count);
-        let mut losses = ParticleStore::declare(layout, tuning, 1);
         let rates = record().vector(["ax", "ay", "az"], Float, ACCELERATION).number(
             "strain_rate",
             Float,
@@ -76,7 +85,6 @@ impl FluidArrays {
         let stopped = record()
             .vector(["stopped_vx", "stopped_vy", "stopped_vz"], Float, SPEED)
             .padding(Float);
-        let counts = COUNTS.into_iter().fold(record(), |it, name| it.number(name, Uint, NUMBER));
         Self {
             position_id: store.field(layout, "position_id", record().position(Float).id()),
             velocity_strain: store.field(
@@ -89,13 +97,25 @@ impl FluidArrays {
                 true => store.optional_field(layout, "stopped", stopped),
                 false => layout.scratch("stopped", 0),
             },
+            id_high: match ranks::is_divided() {
+                true => store.field(layout, ID_HIGH, record().id_high()),
+                false => layout.scratch(ID_HIGH, 0),
+            },
+            next_high: layout.state("next_high", 1),
+            present: store.population.clone(),
             store,
             sorted: Sorted::declare(layout, tuning, cells, count),
             sorted_midway: layout.scratch("sorted_midway", count),
             sorted_id: layout.scratch("sorted_id", count),
-            loss_counts: losses.field(layout, "losses", counts),
-            losses,
+            loss_counts: layout.state("losses", 1),
         }
+    }
+
+    /// Fits the other arrays to the store.
+    pub fn fit(&self) {
+        self.sorted.resize(self.store.capacity());
+        self.sorted_midway.resize(self.store.capacity());
+        self.sorted_id.resize(self.store.capacity());
     }
 
     pub fn each_particle(&self) -> Work {
@@ -103,8 +123,11 @@ impl FluidArrays {
     }
 
     /// Takes the particles that have left the tank out of the store, and counts them. The others keep
-    /// their order, so when this is done has no bearing on the trajectory.
+    /// their order, so when this is done has no bearing on the trajectory. In a divided run, each exchange does it.
     pub fn remove_lost(&self, on: &Compute) -> Result<()> {
+        if ranks::is_divided() {
+            return Ok(());
+        }
         let Self { store, position_id, sorted_id: keep, sorted_midway: spare, loss_counts, .. } =
             self;
         on.launch(
@@ -137,6 +160,8 @@ pub struct WallArrays {
     /// What `cl/sph/loads.cl` finds, in that order too. Empty unless it is wanted.
     pub force_inertia: Buffer<Float4>,
     pub impulse: Buffer<Float4>,
+    has_ghosts: bool,
+    has_loads: bool,
 }
 
 impl WallArrays {
@@ -147,11 +172,9 @@ impl WallArrays {
         tuning: Tuning,
         cells: Cells,
     ) -> Self {
-        let count = sph.summary.walls;
+        let count = ranks::share(sph.summary.walls).len();
         let mut store = ParticleStore::declare(layout, tuning, count);
-        let at_rest = Record::default().position(Float).number("relative_volume", Float, NUMBER);
-        let tags = Record::default().number("tag", Uint, NUMBER).number("sharer", Uint, NUMBER);
-        let labels = tags.number("share", Float, NUMBER).number("speed", Float, NUMBER);
+        let [at_rest, labels] = Self::records();
         Self {
             at_rest: store.field(layout, "wall_position_volume", at_rest),
             labels: store.field(layout, "wall_labels", labels),
@@ -169,7 +192,32 @@ impl WallArrays {
             ),
             force_inertia: layout.scratch("wall_force_inertia", count * usize::from(has_loads)),
             impulse: layout.scratch("wall_impulse", count * usize::from(has_loads)),
+            has_ghosts: sph.walls == Walls::NoSlip,
+            has_loads,
         }
+    }
+
+    /// Those of `at_rest` and of the `labels`.
+    pub fn records() -> [Record; 2] {
+        let tags = Record::default().number("tag", Uint, NUMBER).number("sharer", Uint, NUMBER);
+        [
+            Record::default().position(Float).number("relative_volume", Float, NUMBER),
+            tags.number("share", Float, NUMBER).number("speed", Float, NUMBER),
+        ]
+    }
+
+    /// Fits the other arrays to the store.
+    pub fn fit(&self) {
+        let count = self.store.capacity();
+        self.sorted.resize(count);
+        self.places.resize(count);
+        [&self.placed, &self.sorted_position_volume, &self.sorted_acceleration]
+            .iter()
+            .for_each(|it| it.resize(count));
+        self.sorted_ghost_volume.resize(count * usize::from(self.has_ghosts));
+        [&self.force_inertia, &self.impulse]
+            .iter()
+            .for_each(|it| it.resize(count * usize::from(self.has_loads)));
     }
 
     /// Wall particles as their store takes them, given the volume of a fluid particle.

@@ -33,6 +33,14 @@ pub fn orientation_of(body: &Body) -> UnitQuaternion<f64> {
     UnitQuaternion::from_quaternion(Quaternion::from({ body.orientation }.map(f64::from)))
 }
 
+/// How much of a kick to do, as in the kernels.
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Wholly,
+    OnlySum,
+    OnlyKick,
+}
+
 pub struct Bodies {
     pub host: BodyPlans,
     pub store: ParticleStore,
@@ -41,6 +49,8 @@ pub struct Bodies {
     tracks: Buffer<DeviceTrack>,
     segments: Buffer<Segment>,
     lines: Buffer<DeviceLine>,
+    /// The loads that one rank's water puts on each.
+    pub totals: Buffer<[f32; 16]>,
     frame: Frame,
     program: Program,
 }
@@ -61,6 +71,7 @@ impl Bodies {
             tracks: layout.scratch("bodies.tracks", host.tracks.len()),
             segments: layout.scratch("bodies.segments", host.segments.len()),
             lines: layout.scratch("bodies.lines", host.lines.len()),
+            totals: layout.scratch("bodies.totals", host.plans.len()),
             program: Program::new("sph/bodies.cl"),
             host,
             store,
@@ -78,6 +89,12 @@ impl Bodies {
     /// Whether any wall particle moves.
     pub fn move_walls(&self) -> bool {
         self.host.has(&[PRESCRIBED, ABSORBING, FREE, INLET])
+    }
+
+    /// Whether the wall particles with this tag stay where they are in the tank.
+    pub fn is_fixed(&self, tag: u32) -> bool {
+        tag == Sph::TANK_TAG
+            || self.host.plans.get(tag as usize).is_some_and(|plan| plan.kind == FIXED)
     }
 
     /// Whether the water moves any.
@@ -147,6 +164,7 @@ impl Bodies {
         on: &Compute,
         water: (&Value<Water>, &Buffer<Timer>),
         loads: [&dyn Arg; 5],
+        stage: Stage,
         fault: &Buffer<u32>,
     ) -> Result<()> {
         self.launch(
@@ -154,7 +172,7 @@ impl Bodies {
             "sph_kick_bodies",
             Work::Groups(self.plans.len()),
             water,
-            &[&loads[..], &[&self.lines, fault]].concat(),
+            &[&loads[..], &[&self.lines, &Value(stage as u32), &self.totals, fault]].concat(),
         )
     }
 

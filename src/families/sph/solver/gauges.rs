@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use nalgebra::Isometry3;
 
 use super::arrays::{FluidArrays, WallArrays, stepping_program};
+use super::division::Division;
 use super::neighbourhood::Neighbourhood;
 use super::structs::Reading;
-use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::Sph;
 use crate::families::sph::gauges::Instrument;
 use crate::geometry::{Float4, Frame, Vec3, float3, float4, xyz};
 use crate::primitives::Reduce;
 use crate::solver::{Dynamics, Measures, SolverContext};
+use crate::{Result, ranks};
 
 /// A point's kernel is inside a solid if walls fill more of it than this.
 const BURIED: f32 = 0.9;
@@ -120,18 +122,9 @@ impl Gauges {
 
     /// Sorts the present state, samples the water at every point, and finds the loads on all walls.
     fn sample(&self, on: &Compute, all: &Neighbourhood) -> Result<Vec<Reading>> {
-        let FluidArrays { store, stopped, sorted, sorted_midway: spare, .. } = &all.fluid;
+        let FluidArrays { present, stopped, sorted, sorted_midway: spare, .. } = &all.fluid;
         all.fluid.remove_lost(on)?;
         all.sort(on, 0.0)?;
-        if all.has_loads {
-            on.launch(
-                &stepping_program(),
-                "sph_reorder",
-                all.fluid.each_particle(),
-                &[sorted.grid.order(), &store.population, stopped, spare],
-            )?;
-            all.find_loads(on, spare, true)?;
-        }
         let (work, count) = (Work::Items(self.points.len()), &Value(self.points.len() as u32));
         all.launch(
             on,
@@ -139,7 +132,32 @@ impl Gauges {
             work,
             &[&all.walls.sorted_position_volume, &self.places, count, &self.readings],
         )?;
-        on.read(&self.readings)
+        if all.has_loads {
+            on.launch(
+                &stepping_program(),
+                "sph_reorder",
+                all.fluid.each_particle(),
+                &[sorted.grid.order(), present, stopped, spare],
+            )?;
+            all.find_loads(on, spare, true)?;
+        }
+        let mut readings = on.read(&self.readings)?;
+        if let Some(Division { exchange, .. }) = &all.division {
+            let regions = exchange.regions(on)?;
+            let owner = |&point: &Vec3| {
+                regions
+                    .ranks_near(&exchange.halo.domain, self.frame.enter(point), 0.0)
+                    .first()
+                    .copied()
+            };
+            let others = readings
+                .iter_mut()
+                .zip(&self.points)
+                .filter(|(_, point)| owner(point) != Some(ranks::rank()));
+            others.for_each(|(reading, _)| *reading = Reading::zeroed());
+            ranks::sum_in_place::<f32>(bytemuck::cast_slice_mut(&mut readings));
+        }
+        Ok(readings)
     }
 
     pub fn read(&self, on: &Compute, sph: &Sph, all: &Neighbourhood) -> Result<Measures> {

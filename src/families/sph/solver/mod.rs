@@ -4,11 +4,14 @@ mod arrays;
 mod bodies;
 mod body_plans;
 mod contacts;
+mod division;
 mod gauges;
 mod neighbourhood;
 mod structs;
 mod terms;
 mod verlet;
+
+use std::ops::Range;
 
 use super::surface::surface_of;
 use super::{Sph, filling, walls};
@@ -22,18 +25,21 @@ use crate::solver::{
     Canvas, Clock, Interactive, Measures, MeshKind, Motion, Observables, Painter, Solver,
     SolverContext, Stride, measures, tidy,
 };
-use crate::{Column, Error, Particles, Result};
+use crate::{Column, Error, Particles, Result, ranks};
 use arrays::{COUNTS, FluidArrays, WallArrays};
 use gauges::Gauges;
 use structs::Timer;
 use verlet::Verlet;
 
 /// The portable state's table of wall particles, which stand for shapes whose files may be gone.
-const WALLS: &str = "walls";
+pub(super) const WALLS: &str = "walls";
 /// Its row for the tank, the paddle, each obstacle and each inlet.
 const BODIES: &str = "bodies";
-/// Its one row of the `COUNTS` and the last sub-interval, `dt`.
+/// Its one row of the `COUNTS` and the last sub-interval, `dt`. Once ids pass 2³², it has the upper half of the next.
 const TOTALS: &str = "totals";
+const NEXT_HIGH: &str = "next_id_high";
+/// The sub-intervals between looks at whether the ranks' work is still even.
+const BALANCING_PERIOD: u64 = 64;
 
 pub struct SphSolver {
     sph: Sph,
@@ -68,16 +74,21 @@ impl SphSolver {
         let (mut table, densities) =
             (Table::of(fluid.len(), |k| fluid.get(k)), &fluid.columns[0].values);
         table.set(TypedColumn::new("density", DENSITY, Double, fluid.len(), |k| densities[k]));
+        table.next_id = self.sph.summary.at_start as u32;
+        let next_high = (NEXT_HIGH, NUMBER, Uint, (self.sph.summary.at_start as u64 >> 32) as f64);
         let walls = WallArrays::table(&walls::particles(&self.sph), self.sph.summary.volume);
-        let zeros =
-            COUNTS.map(|name| (name, NUMBER, Uint)).into_iter().chain([("dt", TIME, Float)]);
-        let zeros = zeros
-            .map(|(name, dimension, scalar)| TypedColumn::new(name, dimension, scalar, 1, |_| 0.0));
+        let totals = COUNTS
+            .map(|name| (name, NUMBER, Uint, 0.0))
+            .into_iter()
+            .chain([("dt", TIME, Float, 0.0), next_high]);
+        let totals = totals.map(|(name, dimension, scalar, value)| {
+            TypedColumn::new(name, dimension, scalar, 1, |_| value)
+        });
         State::of([
             (PARTICLES, table),
             (WALLS, walls),
             (BODIES, self.verlet.all.bodies.initial_table(&self.sph, &self.scale)),
-            (TOTALS, Table { next_id: 1, columns: zeros.collect() }),
+            (TOTALS, Table { next_id: 1, columns: totals.collect() }),
         ])
     }
 
@@ -98,10 +109,21 @@ impl SphSolver {
         let relaxed = self.read_fluid(on)?;
         let [x, y, z] = POSITION.map(|axis| relaxed.column(axis));
         let axes = [x?, y?, z?];
-        for (row, id) in relaxed.ids().into_iter().enumerate() {
-            let position = axes.map(|axis| axis.get(row));
-            let pressure = -still.density * still.weight().z * (level - position[2]).max(0.0);
-            (fluid.position[id as usize], fluid.columns[0].values[id as usize]) =
+        // Each particle goes back to the rank that made it.
+        let (count, places) =
+            (self.sph.summary.at_start, relaxed.wide_ids().into_iter().enumerate());
+        let places = places.map(|(row, id)| {
+            (
+                ranks::holder_of(id as usize, count),
+                [id as f64, axes[0].get(row), axes[1].get(row), axes[2].get(row)],
+            )
+        });
+        for [id, position @ ..] in ranks::route(places).0 {
+            let (row, pressure) = (
+                id as usize - ranks::share(count).start,
+                -still.density * still.weight().z * (level - position[2]).max(0.0),
+            );
+            (fluid.position[row], fluid.columns[0].values[row]) =
                 (position, still.density_at(pressure));
         }
         Ok(())
@@ -109,17 +131,31 @@ impl SphSolver {
 
     /// Puts a state on the device as it is.
     fn put(&mut self, on: &Compute, mut state: State, clock: Clock) -> Result<()> {
-        let (Self { verlet, scale, sph, .. }, fluid) = (self, state.table_mut(PARTICLES)?);
+        let (Self { verlet, scale, sph, .. }, mut fluid) =
+            (self, std::mem::take(state.table_mut(PARTICLES)?).with_wide_ids());
         let density = fluid.column("density")?;
         let strain = |row| density.get(row) / sph.density - 1.0;
         fluid.set(TypedColumn::new("strain", NUMBER, Float, fluid.len(), strain));
-        verlet.all.fluid.store.write_up_to_capacity(on, fluid, scale)?;
-        verlet.all.walls.store.write(on, state.table(WALLS)?, scale)?;
+        verlet.all.division.iter().for_each(|_| verlet.all.fluid.store.resize(fluid.len()));
+        verlet.all.fluid.store.write_up_to_capacity(on, &fluid, scale)?;
+        verlet.all.walls.store.write_share(on, state.table(WALLS)?, scale)?;
         verlet.all.bodies.store.write(on, state.table(BODIES)?, scale)?;
         let totals = state.table(TOTALS)?;
-        verlet.all.fluid.losses.write(on, totals, scale)?;
+        let counts = COUNTS
+            .into_iter()
+            .map(|name| Ok(ranks::share(totals.column(name)?.get(0) as usize).len() as u32));
+        on.write(&verlet.all.fluid.loss_counts.cast(), &counts.collect::<Result<Vec<_>>>()?)?;
+        on.write(
+            &verlet.all.fluid.next_high,
+            &[totals.find(NEXT_HIGH).map_or(0, |it| it.get(0) as u32)],
+        )?;
         verlet.set_clock(on, clock, totals.column("dt")?.get(0) as f32)?;
-        verlet.place_walls(on, sph)
+        if ranks::is_divided() { verlet.distribute(on, sph) } else { verlet.place_walls(on, sph) }
+    }
+
+    /// The `COUNTS` of all the ranks.
+    fn counts(&self, on: &Compute) -> Result<[f64; 4]> {
+        Ok(ranks::sum(on.read(&self.verlet.all.fluid.loss_counts)?[0].map(f64::from)))
     }
 
     /// The particles that are still in the tank, with their `density` in place of the device's strain.
@@ -136,7 +172,11 @@ impl SphSolver {
 
 impl Solver for SphSolver {
     fn exact_version(&self) -> u32 {
-        2
+        3
+    }
+
+    fn share_of(&self, table: &str, rows: usize) -> Option<Range<usize>> {
+        [PARTICLES, WALLS].contains(&table).then(|| ranks::share(rows))
     }
 
     fn prepare(&mut self, on: &Compute) -> Result<()> {
@@ -155,11 +195,28 @@ impl Solver for SphSolver {
     fn state(&self, on: &Compute) -> Result<State> {
         let (all, scale) = (&self.verlet.all, &self.scale);
         let (fluid, dt) = (self.read_fluid(on)?, all.read_timer(on)?.dt);
-        let mut totals = all.fluid.losses.read(on, scale)?;
+        let counts = COUNTS.into_iter().zip(self.counts(on)?);
+        let column = |(name, count): (&str, f64)| {
+            TypedColumn::new(
+                name,
+                NUMBER,
+                if count > u32::MAX.into() { Double } else { Uint },
+                1,
+                |_| count,
+            )
+        };
+        let next_high = Some((NEXT_HIGH, on.read(&all.fluid.next_high)?[0].into()))
+            .filter(|(_, high)| *high > 0.0);
+        let mut totals =
+            Table { next_id: 1, columns: counts.chain(next_high).map(column).collect() };
+        let walls = match &all.division {
+            Some(division) => division.wall_table(on, &all.walls, &all.bodies, scale),
+            None => all.walls.store.read(on, scale),
+        };
         totals.set(TypedColumn::new("dt", TIME, Float, 1, |_| dt.into()));
         Ok(State::of([
             (PARTICLES, fluid),
-            (WALLS, all.walls.store.read(on, scale)?),
+            (WALLS, walls?),
             (BODIES, all.bodies.store.read(on, scale)?),
             (TOTALS, totals),
         ]))
@@ -171,7 +228,7 @@ impl Solver for SphSolver {
         match (has_rates, clock.intervals) {
             (true, _) => Ok(()),
             // No time has passed, so this finds the rates and stops water that starts against a wall.
-            (false, 0) => self.verlet.kick(on),
+            (false, 0) => self.verlet.kick(on, || Ok(())),
             (false, _) => self.verlet.find_rates(on),
         }
     }
@@ -196,8 +253,13 @@ impl Solver for SphSolver {
         let safe = ((stride.pause - clock.time) / self.verlet.longest_dt - 1e-6).ceil();
         let count = (safe as u32).clamp(1, stride.count);
         self.end = stride.end;
-        (0..count).try_for_each(|_| self.verlet.step(on, stride.end))?;
-        clock.intervals += u64::from(count);
+        for _ in 0..count {
+            self.verlet.step(on, stride.end)?;
+            clock.intervals += 1;
+            if clock.intervals % BALANCING_PERIOD == 1 {
+                self.verlet.rebalance(on, &self.sph)?;
+            }
+        }
         Ok(())
     }
 
@@ -206,9 +268,12 @@ impl Solver for SphSolver {
         clock.updates = updates;
         let is_at_end = ticks == self.verlet.ticks_at(self.end);
         clock.time = if is_at_end { self.end } else { tidy(self.verlet.time_at(ticks)) };
-        let store = &self.verlet.all.fluid.store;
-        if !self.sph.inlet.is_empty() && on.read(&store.population)?[0].overflow > 0 {
-            let capacity = store.capacity();
+        let (store, capacity) = (&self.verlet.all.fluid.store, self.sph.summary.fluid);
+        let population =
+            (!self.sph.inlet.is_empty()).then(|| on.read(&store.population)).transpose()?;
+        if population
+            .is_some_and(|it| ranks::total((it[0].live + it[0].overflow) as usize) > capacity)
+        {
             return Err(Error::input(format!(
                 "the inlets have made more than the {capacity} particles that there is room for; raise sph.capacity, or add an outlet"
             )));
@@ -235,7 +300,7 @@ impl Observables for SphSolver {
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
         let (Self { sph, sums, report, .. }, all) = (self, &self.verlet.all);
-        let FluidArrays { store, position_id, velocity_strain, loss_counts, .. } = &all.fluid;
+        let FluidArrays { store, position_id, velocity_strain, .. } = &all.fluid;
         all.fluid.remove_lost(on)?;
         on.launch(
             report,
@@ -245,7 +310,7 @@ impl Observables for SphSolver {
         )?;
         let [kinetic, potential, internal, strain] = sums.read(on)?;
         let [kinetic, potential, internal] = [kinetic, potential, internal].map(|e| e * sph.mass());
-        let [spilled, leaked, drained, entered] = on.read(loss_counts)?[0].map(f64::from);
+        let [spilled, leaked, drained, entered] = self.counts(on)?;
         let Timer { dt, ticks, .. } = all.read_timer(on)?;
         let mut found = measures([
             ("energy", kinetic + potential + internal),
@@ -259,14 +324,18 @@ impl Observables for SphSolver {
             ("leaked", leaked),
         ]);
         if !sph.inlet.is_empty() || !sph.outlet.is_empty() {
-            let (count, volume) = (on.read(&store.population)?[0].live, sph.summary.volume);
+            let (count, volume) = (ranks::total(store.live(on)?), sph.summary.volume);
             found.extend(measures([
-                ("count", count.into()),
+                ("count", count as f64),
                 ("inflow", entered * volume),
                 ("outflow", drained * volume),
             ]));
         }
         Ok(found)
+    }
+
+    fn work(&self, on: &Compute) -> Result<f64> {
+        self.verlet.work(on)
     }
 
     fn gauges(&self, on: &Compute) -> Result<Measures> {
@@ -293,7 +362,7 @@ impl Observables for SphSolver {
         Ok(match kind {
             MeshKind::Solids => self.sph.surfaces_with(self.moving_solids(on)?),
             MeshKind::Surface => surface_of(
-                &self.particles(on)?.position,
+                &ranks::gather(&self.particles(on)?.position),
                 self.sph.summary.volume,
                 self.sph.dimensions,
             ),

@@ -2,18 +2,23 @@
 
 use super::arrays::{FluidArrays, Sorted, WallArrays, stepping_program};
 use super::bodies::Bodies;
+use super::division::Division;
 use super::structs::{Timer, Water};
-use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work};
 use crate::families::sph::table::Method;
 use crate::families::sph::{Sph, Walls};
 use crate::geometry::{Domain, Float4, Frame, Vec3, ball_volume};
 use crate::primitives::{Cells, Clusters, Search};
+use crate::{Result, ranks};
 
 pub struct Neighbourhood {
     pub fluid: FluidArrays,
     pub walls: WallArrays,
     pub bodies: Bodies,
+    pub division: Option<Division>,
+    /// Each particle's role in that division. It is empty without one.
+    pub roles: Buffer<u8>,
+    search: Search,
     pub timer: Buffer<Timer>,
     pub water: Value<Water>,
     pub clusters: Clusters,
@@ -28,7 +33,7 @@ pub struct Neighbourhood {
 }
 
 /// The neighbour grid that the fluid and the walls share.
-fn cells(sph: &Sph, frame: Frame) -> Cells {
+fn search(sph: &Sph, frame: Frame) -> Search {
     let reach = 2.0 * sph.h();
     // With this margin, searches from inside the walls do not wrap round the table.
     let margin = Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { 2.5 * reach });
@@ -40,9 +45,12 @@ fn cells(sph: &Sph, frame: Frame) -> Cells {
         .seen_in(sph.dimensions);
     // Rows about two spacings across make the most compact clusters.
     let rows = if sph.smoothing < 1.5 { 1 } else { 2 };
-    let search =
-        Search { domain: Domain { bounds, ..sph.space() }, radius: reach, cuts: [4, rows, rows] };
-    Cells::new(search, sph.summary.fluid + sph.summary.walls)
+    Search { domain: Domain { bounds, ..sph.space() }, radius: reach, cuts: [4, rows, rows] }
+}
+
+/// How many particles that grid has on each rank.
+fn count_in_grid(sph: &Sph) -> usize {
+    (sph.summary.fluid + sph.summary.walls) / ranks::count()
 }
 
 fn with_all(program: Program, terms: &[(&'static str, bool)]) -> Program {
@@ -53,11 +61,12 @@ impl Neighbourhood {
     pub fn declare(
         sph: &Sph,
         frame: Frame,
-        longest_dt: f64,
+        (longest_dt, drift): (f64, f64),
         layout: &mut Layout,
         tuning: Tuning,
     ) -> Self {
-        let cells = cells(sph, frame);
+        let search = search(sph, frame);
+        let cells = Cells::new(search, count_in_grid(sph));
         let clusters =
             Clusters::new(tuning, cells, ball_volume(2.0 * sph.smoothing, sph.dimensions));
         let bodies = Bodies::declare(sph, frame, longest_dt, layout, tuning);
@@ -81,13 +90,21 @@ impl Neighbourhood {
             ("OUTLETS", !sph.outlet.is_empty()),
             ("LOADS", has_loads),
         ];
+        let mut fluid = FluidArrays::declare(sph, has_loads, layout, tuning, cells);
+        let division = Division::declare(sph, search.domain, drift, layout, tuning);
+        division.iter().for_each(|it| fluid.present = it.exchange.present.clone());
         Self {
-            fluid: FluidArrays::declare(sph, has_loads, layout, tuning, cells),
+            roles: division
+                .as_ref()
+                .map_or_else(|| layout.scratch("roles", 0), |it| it.exchange.roles.clone()),
+            division,
+            search,
             walls: WallArrays::declare(sph, has_loads, layout, tuning, cells),
             wall_viscosity: layout.scratch(
                 "wall_viscosity",
-                sph.summary.fluid * usize::from(sph.walls == Walls::NoSlip),
+                fluid.store.capacity() * usize::from(sph.walls == Walls::NoSlip),
             ),
+            fluid,
             timer: layout.state("timer", 1),
             water: Value(Water::new(sph, frame)),
             forces: with_all(
@@ -104,6 +121,16 @@ impl Neighbourhood {
             has_loads,
             terms,
         }
+    }
+
+    /// Fits the grids and the walls' arrays to this rank's region.
+    pub fn fit_to_region(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
+        let Some(division) = &self.division else { return Ok(()) };
+        let cells =
+            Value(Cells::covering(self.search, division.exchange.resume(on)?, count_in_grid(sph)));
+        (self.fluid.sorted.grid.cells, self.walls.sorted.grid.cells) = (cells, cells);
+        self.walls.fit();
+        Ok(())
     }
 
     /// Another file that sums over neighbours.
@@ -139,7 +166,7 @@ impl Neighbourhood {
             &walls.grid.starts,
             &self.water,
             &self.timer,
-            &self.fluid.store.population,
+            &self.fluid.present,
             &fluid.position_pressure,
             &fluid.velocity_volume,
             &walls.position_pressure,
@@ -157,7 +184,8 @@ impl Neighbourhood {
         if self.bodies.move_walls() {
             walls.sort(on, self.conditions(), &self.bodies, ahead, false)?;
         }
-        grid.build(on, &fluid.position_id, &fluid.store.population)?;
+        self.division.iter().for_each(|_| fluid.fit());
+        grid.build(on, &fluid.position_id, &fluid.present)?;
         on.launch(
             &stepping_program(),
             "sph_gather",
@@ -167,7 +195,7 @@ impl Neighbourhood {
                 water,
                 timer,
                 &Value(ahead),
-                &fluid.store.population,
+                &fluid.present,
                 &fluid.position_id,
                 &fluid.velocity_strain,
                 &fluid.rates,
@@ -177,6 +205,9 @@ impl Neighbourhood {
                 &fluid.sorted_id,
             ],
         )?;
+        if let Some(Division { exchange, .. }) = &self.division {
+            exchange.classify(on, &fluid.store, grid.order(), position_pressure)?;
+        }
         on.launch(
             &self.wall_pressure,
             "sph_walls",
@@ -199,9 +230,10 @@ impl Neighbourhood {
     }
 
     pub fn find_wall_viscosity(&self, on: &Compute) -> Result<()> {
-        if self.wall_viscosity.len() == 0 {
+        if !self.terms.contains(&("NO_SLIP", true)) {
             return Ok(());
         }
+        self.wall_viscosity.resize(self.fluid.store.capacity());
         self.launch(
             on,
             (&self.wall_pressure, "sph_wall_viscosity"),
@@ -211,7 +243,9 @@ impl Neighbourhood {
     }
 
     /// Finds the loads on the walls that the water moves, or `for_all`. `stopped` is in the grid's order.
+    /// In a divided run they are those of the rank's own water, and the sorted copies lose their halo.
     pub fn find_loads(&self, on: &Compute, stopped: &Buffer<Float4>, for_all: bool) -> Result<()> {
+        self.division.iter().try_for_each(|it| it.hide_halo(on, &self.fluid, stopped))?;
         let WallArrays { sorted_acceleration, force_inertia, impulse, store, .. } = &self.walls;
         let own: [&dyn Arg; 6] = [
             stopped,

@@ -2,22 +2,25 @@
 
 use super::arrays::{FluidArrays, WallArrays};
 use super::neighbourhood::Neighbourhood;
-use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::Sph;
 use crate::geometry::Float4;
+use crate::{Result, ranks};
 
 pub struct Tension {
     /// Both are empty if there is no surface tension.
     normal_weight: Buffer<Float4>,
     pub capillary_pressure: Buffer<f32>,
+    is_on: bool,
     program: Program,
 }
 
 impl Tension {
     pub fn declare(sph: &Sph, all: &Neighbourhood, layout: &mut Layout) -> Self {
-        let count = sph.summary.fluid * usize::from(sph.surface_tension > 0.0);
+        let is_on = sph.surface_tension > 0.0;
+        let count = all.fluid.store.capacity() * usize::from(is_on);
         Self {
+            is_on,
             normal_weight: layout.scratch("normal_weight", count),
             capillary_pressure: layout.scratch("capillary_pressure", count),
             program: all.program("sph/tension.cl", all.clusters),
@@ -25,10 +28,12 @@ impl Tension {
     }
 
     pub fn find(&self, on: &Compute, all: &Neighbourhood) -> Result<()> {
-        let Self { normal_weight, capillary_pressure, program } = self;
-        if normal_weight.len() == 0 {
+        let Self { normal_weight, capillary_pressure, is_on, program } = self;
+        if !is_on {
             return Ok(());
         }
+        normal_weight.resize(all.fluid.store.capacity());
+        capillary_pressure.resize(all.fluid.store.capacity());
         all.launch(on, (program, "sph_normals"), all.each_cluster(), &[normal_weight])?;
         all.launch(
             on,
@@ -100,7 +105,9 @@ pub struct Inlets {
 
 impl Inlets {
     pub fn of(sph: &Sph, all: &Neighbourhood) -> Option<Self> {
-        let program = Program::new("sph/openings.cl").with("LOADS", all.has_loads);
+        let program = Program::new("sph/openings.cl")
+            .with("LOADS", all.has_loads)
+            .with("DIVIDED", ranks::is_divided());
         (!sph.inlet.is_empty()).then_some(Self { first: 0, program })
     }
 
@@ -141,6 +148,11 @@ impl Inlets {
                 &fluid.rates,
                 &fluid.stopped,
                 &fluid.loss_counts,
+                &fluid.present,
+                &all.roles,
+                &fluid.id_high,
+                &fluid.next_high,
+                &Value([ranks::rank(), ranks::count()].map(|it| it as u32)),
             ],
         )
     }

@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::arrays::{FluidArrays, WallArrays, stepping_program};
+use super::bodies::Stage;
 use super::contacts::Contacts;
 use super::neighbourhood::Neighbourhood;
 use super::structs::{TICKS_IN_LONGEST, Timer};
@@ -11,11 +12,19 @@ use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::Sph;
 use crate::geometry::Frame;
-use crate::primitives::Reduce;
-use crate::solver::{Clock, Dynamics, SolverContext};
+use crate::primitives::{Exchange, Reduce, Role, sum_over_ranks};
+use crate::solver::{Clock, Dynamics, SolverContext, Time};
 
 /// How many small moves ease still water into place.
 const RELAXATIONS: usize = 200;
+/// A wall particle counts as this part of a fluid particle in a rank's work.
+const WALL_WORK: f64 = 0.25;
+
+/// The farthest that a particle can go in a sub-interval, short of a blow-up at twice the speed of sound.
+fn most_drift(sph: &Sph, time: &Time) -> f64 {
+    // One that adapts also keeps the largest acceleration from moving anything by more than h / 32.
+    time.dt.map_or((2.0 / 3.0 * sph.cfl + 1.0 / 32.0) * sph.h(), |dt| 2.0 * sph.sound_speed() * dt)
+}
 
 pub struct Verlet {
     pub all: Neighbourhood,
@@ -35,7 +44,13 @@ pub struct Verlet {
 impl Verlet {
     pub fn declare(sph: &Sph, frame: Frame, context: &SolverContext, layout: &mut Layout) -> Self {
         let (tuning, longest_dt) = (context.tuning, sph.longest_dt(&context.time));
-        let all = Neighbourhood::declare(sph, frame, longest_dt, layout, tuning);
+        let all = Neighbourhood::declare(
+            sph,
+            frame,
+            (longest_dt, most_drift(sph, &context.time)),
+            layout,
+            tuning,
+        );
         Self {
             tension: Tension::declare(sph, &all, layout),
             thickness: Thickness::declare(sph, &all, longest_dt, layout),
@@ -65,16 +80,57 @@ impl Verlet {
         on.write(&self.all.timer, &[Timer { ticks, updates: clock.updates, dt, ..Timer::zeroed() }])
     }
 
+    /// Takes water and walls that have just been loaded to their ranks.
+    pub fn distribute(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
+        let Neighbourhood { fluid, walls, bodies, division: Some(division), .. } = &self.all else {
+            return Ok(());
+        };
+        let places = || Ok(fluid.position_id.clone());
+        division.exchange.distribute(on, &fluid.store, places, &fluid.sorted_midway.cast())?;
+        division.take_walls(on, walls, bodies)?;
+        self.place_walls(on, sph)
+    }
+
+    /// A count of what this rank does in a sub-interval.
+    pub fn work(&self, on: &Compute) -> Result<f64> {
+        Ok(self.all.fluid.store.live(on)? as f64
+            + WALL_WORK * self.all.walls.store.capacity() as f64)
+    }
+
+    /// Gives the ranks other regions if their work has become uneven.
+    pub fn rebalance(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
+        let Neighbourhood { fluid, walls, bodies, division: Some(division), .. } = &self.all else {
+            return Ok(());
+        };
+        let (work, FluidArrays { store, position_id, sorted_midway: spare, .. }) =
+            (self.work(on)?, fluid);
+        if !Exchange::is_uneven(work) {
+            return Ok(());
+        }
+        division.exchange.divide(on, store, position_id, work)?;
+        division.exchange.settle(on, store, position_id, &spare.cast())?;
+        division.deal_walls(on, walls, bodies)?;
+        self.place_walls(on, sph)
+    }
+
     /// Puts the walls where they are at the timer's time, after the state has been replaced.
     pub fn place_walls(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
+        self.all.fit_to_region(on, sph)?;
         let ranges = self.all.walls.find_ranges(on, &self.all.bodies)?;
-        let all = &self.all;
+        let all = &mut self.all;
         let first_of_inlets =
             ranges[sph.inlet_tag(0) as usize..].iter().map(|range| range[0]).min();
         self.inlets
             .iter_mut()
             .zip(first_of_inlets)
             .for_each(|(inlets, first)| inlets.first = first);
+        if let Some((division, first)) = all.division.as_mut().zip(first_of_inlets) {
+            // Each of the inlets' particles can give one more in a sub-interval.
+            division.exchange.halo.headroom = (all.walls.count().0 - first) as usize;
+            all.fluid.store.resize(
+                on.read(&all.fluid.present)?[0].live as usize + division.exchange.halo.headroom,
+            );
+        }
         self.contacts.iter_mut().for_each(Contacts::forget);
         all.bodies.drift(on, all.conditions(), false)?;
         all.walls.sort(on, all.conditions(), &all.bodies, 0.0, true)
@@ -84,7 +140,7 @@ impl Verlet {
     pub fn step(&mut self, on: &Compute, end: f64) -> Result<()> {
         self.tick(on, end)?;
         let Self { all, stepping, contacts, inlets, .. } = self;
-        let FluidArrays { store, position_id, velocity_strain, rates, sorted, .. } = &all.fluid;
+        let FluidArrays { present, position_id, velocity_strain, rates, sorted, .. } = &all.fluid;
         if let Some(contacts) = contacts {
             contacts.resolve(on, &all.bodies, || Ok(all.read_timer(on)?.dt.into()))?;
         }
@@ -98,14 +154,13 @@ impl Verlet {
                 &sorted.grid.cells,
                 &all.water,
                 &all.timer,
-                &store.population,
+                present,
                 position_id,
                 velocity_strain,
                 rates,
             ],
         )?;
-        self.kick(on)?;
-        self.inlets.iter().try_for_each(|inlets| inlets.exchange(on, &self.all))
+        self.kick(on, || self.inlets.iter().try_for_each(|inlets| inlets.exchange(on, &self.all)))
     }
 
     fn tick(&self, on: &Compute, end: f64) -> Result<()> {
@@ -124,14 +179,18 @@ impl Verlet {
                 &extremes.partials,
             ],
         )?;
+        let (partials, chunks) = match all.division {
+            Some(_) => (extremes.share::<4>(on)?, Value(1)),
+            None => (&extremes.partials, extremes.chunks()),
+        };
         let (longest, end) = (&Value(self.longest_dt as f32), &Value(self.ticks_at(end)));
         on.launch(
             stepping,
             "sph_tick",
             Work::Groups(1),
             &[
-                &extremes.partials,
-                &extremes.chunks(),
+                partials,
+                &chunks,
                 &self.is_sealed,
                 &all.water,
                 longest,
@@ -143,18 +202,37 @@ impl Verlet {
     }
 
     /// Finds the forces where the particles and the bodies now are, and completes their velocities.
-    pub fn kick(&self, on: &Compute) -> Result<()> {
+    /// `admit` adds any new particles.
+    pub fn kick(&self, on: &Compute, admit: impl FnOnce() -> Result<()>) -> Result<()> {
         let all = &self.all;
-        self.sum_forces(on, false)?;
+        self.begin_forces(on, false)?;
+        let Some(division) = &all.division else {
+            return self.kick_bodies(on, Stage::Wholly).and_then(|()| admit());
+        };
+        admit()?;
+        division.run(on, &all.fluid, || {
+            self.sum_forces(on, false, Role::Interior)?;
+            self.kick_bodies(on, Stage::OnlySum)
+        })?;
+        if all.bodies.are_driven() {
+            sum_over_ranks(on, &all.bodies.totals.cast())?;
+        }
+        self.kick_bodies(on, Stage::OnlyKick)
+    }
+
+    fn kick_bodies(&self, on: &Compute, stage: Stage) -> Result<()> {
+        let all = &self.all;
         if !all.bodies.are_driven() {
             return Ok(());
+        } else if !matches!(stage, Stage::OnlyKick) {
+            all.find_loads(on, &all.fluid.stopped, false)?;
         }
-        all.find_loads(on, &all.fluid.stopped, false)?;
         let WallArrays { ranges, places, at_rest, force_inertia, impulse, .. } = &all.walls;
         all.bodies.kick(
             on,
             all.conditions(),
             [ranges, places, at_rest, force_inertia, impulse],
+            stage,
             &self.fault,
         )
     }
@@ -163,36 +241,51 @@ impl Verlet {
     pub fn find_rates(&self, on: &Compute) -> Result<()> {
         let timer = self.all.read_timer(on)?;
         on.write(&self.all.timer, &[Timer { dt: 0.0, ..timer }])?;
-        self.sum_forces(on, true)?;
+        self.find_forces_and(on, || Ok(()))?;
         on.write(&self.all.timer, &[timer])
     }
 
     /// Eases water that is at rest at time 0 towards the places where it would stay so, under a surface
     /// at this `level` and a `background` pressure, which is over the density.
     pub fn relax(&self, on: &Compute, level: f32, background: f32) -> Result<()> {
-        let FluidArrays { store, position_id, velocity_strain, rates, sorted, .. } =
+        let FluidArrays { present, position_id, velocity_strain, rates, sorted, .. } =
             &self.all.fluid;
         let arguments: [&dyn Arg; 8] = [
             &sorted.grid.cells,
             &self.all.water,
             &Value(level),
             &Value(background),
-            &store.population,
+            present,
             position_id,
             velocity_strain,
             rates,
         ];
-        (0..RELAXATIONS).try_for_each(|_| {
-            self.sum_forces(on, true)?;
-            on.launch(&self.stepping, "sph_relax", self.all.fluid.each_particle(), &arguments)
-        })
+        let relax =
+            || on.launch(&self.stepping, "sph_relax", self.all.fluid.each_particle(), &arguments);
+        (0..RELAXATIONS).try_for_each(|_| self.find_forces_and(on, relax))
     }
 
-    fn sum_forces(&self, on: &Compute, only_rates: bool) -> Result<()> {
-        let (all, fluid) = (&self.all, &self.all.fluid);
+    /// Finds the rates while no time passes, and `then` moves the particles by no more than a shift would.
+    fn find_forces_and(&self, on: &Compute, then: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.begin_forces(on, true)?;
+        let Some(division) = &self.all.division else { return then() };
+        self.sum_forces(on, true, Role::Interior).and_then(|()| then())?;
+        division.run(on, &self.all.fluid, || Ok(()))
+    }
+
+    /// Finds the forces on the boundary of this rank's water, which on a rank that is alone is all of it.
+    fn begin_forces(&self, on: &Compute, only_rates: bool) -> Result<()> {
+        let all = &self.all;
         all.sort(on, 0.5)?;
+        all.division.iter().try_for_each(|it| it.reorder_ids(on, &all.fluid))?;
         self.tension.find(on, all)?;
         all.find_wall_viscosity(on)?;
+        self.sum_forces(on, only_rates, Role::Boundary)?;
+        self.thickness.iter().try_for_each(|thickness| thickness.kick(on, all))
+    }
+
+    fn sum_forces(&self, on: &Compute, only_rates: bool, pass: Role) -> Result<()> {
+        let (all, fluid) = (&self.all, &self.all.fluid);
         all.launch(
             on,
             (&all.forces, "sph_forces"),
@@ -208,8 +301,9 @@ impl Verlet {
                 &fluid.stopped,
                 &Value(u32::from(only_rates)),
                 &self.fault,
+                &all.roles,
+                &Value(pass as u32),
             ],
-        )?;
-        self.thickness.iter().try_for_each(|thickness| thickness.kick(on, all))
+        )
     }
 }

@@ -1,0 +1,178 @@
+//! Dividing the water and its walls among ranks: the host for `cl/sph/division.cl`.
+//!
+//! The water moves by the exchange. The walls that are fixed are sent to the ranks that they are near whenever the
+//! regions change, and every rank has all those that move.
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+
+use super::arrays::{FluidArrays, WallArrays};
+use super::bodies::Bodies;
+use super::structs::WallLabel;
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning};
+use crate::families::sph::Sph;
+use crate::geometry::{Domain, Float4, xyz};
+use crate::particles::{Scale, Table};
+use crate::primitives::{Exchange, Halo};
+use crate::{Result, ranks};
+
+/// As a part of h, the most that a particle is shifted in a sub-interval.
+const MOST_SHIFT: f64 = 0.5;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+struct Wall {
+    at_rest: Float4,
+    label: WallLabel,
+}
+
+pub struct Division {
+    pub exchange: Exchange,
+    /// This rank's run of the fixed walls, wherever they are.
+    fixed: Buffer<Wall>,
+    /// How far from its region a rank needs the walls.
+    wall_reach: f64,
+    program: Program,
+}
+
+impl Division {
+    /// None on a rank that is alone. `drift` is the farthest that a particle can go in a sub-interval.
+    pub fn declare(
+        sph: &Sph,
+        domain: Domain,
+        drift: f64,
+        layout: &mut Layout,
+        tuning: Tuning,
+    ) -> Option<Self> {
+        // A particle feels the walls in its kernel, whose pressures come from the water in theirs. Under surface
+        // tension it also feels the normals of its neighbours.
+        let (kernel, kernels) = (2.0 * sph.h(), if sph.surface_tension > 0.0 { 2.0 } else { 1.0 });
+        let wall_reach = kernels * kernel + drift;
+        let halo = Halo {
+            domain,
+            reach: wall_reach + kernel + drift,
+            travel: MOST_SHIFT * sph.h(),
+            headroom: 0,
+        };
+        Some(Self {
+            exchange: Exchange::declare(layout, tuning, halo, sph.summary.fluid / ranks::count())?,
+            fixed: layout.state("fixed_walls", ranks::share(sph.summary.walls).len()),
+            wall_reach,
+            program: Program::new("sph/division.cl"),
+        })
+    }
+
+    /// The fixed walls that the store holds, and the others.
+    fn walls_in(
+        on: &Compute,
+        walls: &WallArrays,
+        bodies: &Bodies,
+    ) -> Result<(Vec<Wall>, Vec<Wall>)> {
+        let all = on.read(&walls.at_rest)?.into_iter().zip(on.read(&walls.labels)?);
+        Ok(all
+            .map(|(at_rest, label)| Wall { at_rest, label })
+            .partition(|it| bodies.is_fixed(it.label.tag)))
+    }
+
+    /// Deals out the walls that have just been loaded, of which each rank's store has a run.
+    pub fn take_walls(&self, on: &Compute, walls: &WallArrays, bodies: &Bodies) -> Result<()> {
+        let (fixed, moving) = Self::walls_in(on, walls, bodies)?;
+        on.replace(&self.fixed, &fixed)?;
+        self.deal(on, walls, ranks::all_gather(&moving).0)
+    }
+
+    /// Deals them out again, after the regions have changed.
+    pub fn deal_walls(&self, on: &Compute, walls: &WallArrays, bodies: &Bodies) -> Result<()> {
+        self.deal(on, walls, Self::walls_in(on, walls, bodies)?.1)
+    }
+
+    fn deal(&self, on: &Compute, walls: &WallArrays, moving: Vec<Wall>) -> Result<()> {
+        let (regions, domain) = (self.exchange.regions(on)?, &self.exchange.halo.domain);
+        let copies = on.read(&self.fixed)?.into_iter().flat_map(|wall| {
+            regions
+                .ranks_near(domain, xyz(wall.at_rest), self.wall_reach)
+                .into_iter()
+                .map(move |rank| (rank, wall))
+        });
+        let near = ranks::route(copies).0.into_iter().chain(moving);
+        let (at_rest, labels): (Vec<_>, Vec<_>) = near.map(|it| (it.at_rest, it.label)).unzip();
+        on.replace(&walls.at_rest, &at_rest)?;
+        on.replace(&walls.labels, &labels)?;
+        walls.store.fill_up(on)
+    }
+
+    /// This rank's rows of the table of all the walls. The last rank has those that move.
+    pub fn wall_table(
+        &self,
+        on: &Compute,
+        walls: &WallArrays,
+        bodies: &Bodies,
+        scale: &Scale,
+    ) -> Result<Table> {
+        let mut own = on.read(&self.fixed)?;
+        if ranks::rank() + 1 == ranks::count() {
+            own.extend(Self::walls_in(on, walls, bodies)?.1);
+        }
+        let (at_rest, labels): (Vec<_>, Vec<_>) =
+            own.iter().map(|it| (it.at_rest, it.label)).unzip();
+        let arrays =
+            WallArrays::records().into_iter().zip([cast_slice(&at_rest), cast_slice(&labels)]);
+        Ok(Table {
+            next_id: 0,
+            columns: arrays.flat_map(|(record, array)| record.unpack(array, scale)).collect(),
+        })
+    }
+
+    fn launch(
+        &self,
+        on: &Compute,
+        kernel: &'static str,
+        fluid: &FluidArrays,
+        arguments: &[&dyn Arg],
+    ) -> Result<()> {
+        on.launch(&self.program, kernel, fluid.each_particle(), arguments)
+    }
+
+    /// Puts the part of the store that `sph_forces` leaves alone in the grid's order.
+    pub fn reorder_ids(&self, on: &Compute, fluid: &FluidArrays) -> Result<()> {
+        let (FluidArrays { sorted, present, id_high, .. }, spare) = (fluid, &self.exchange.keep);
+        spare.resize(id_high.len());
+        self.launch(on, "sph_reorder_ids", fluid, &[sorted.grid.order(), present, id_high, spare])?;
+        id_high.swap(spare);
+        Ok(())
+    }
+
+    /// Takes the halo out of the sorted copies, and out of `stopped`, which is in their order.
+    pub fn hide_halo(
+        &self,
+        on: &Compute,
+        fluid: &FluidArrays,
+        stopped: &Buffer<Float4>,
+    ) -> Result<()> {
+        self.launch(
+            on,
+            "sph_hide_halo",
+            fluid,
+            &[&self.exchange.roles, &fluid.present, &fluid.sorted.velocity_volume, stopped],
+        )
+    }
+
+    /// Sends off the boundary while `interior` is done, and drops the particles that are lost.
+    pub fn run(
+        &self,
+        on: &Compute,
+        fluid: &FluidArrays,
+        interior: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let FluidArrays { store, present, position_id, loss_counts, sorted_midway: spare, .. } =
+            fluid;
+        self.exchange.run(on, store, position_id, &spare.cast(), || {
+            interior()?;
+            self.launch(
+                on,
+                "sph_drop_lost",
+                fluid,
+                &[present, position_id, &self.exchange.keep, loss_counts],
+            )
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! Cutting the Hilbert curve into a stretch for each rank, so that all have as much work.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use super::regions::{Region, Regions};
+use crate::geometry::{Cuboid, Vec3};
+
+/// The bits of a key for each axis.
+pub const KEY_BITS: u32 = 21;
+const END: u64 = 1 << (3 * KEY_BITS);
+/// A cell is halved until it has no more than this part of a rank's work.
+const FINENESS: f64 = 1.0 / 512.0;
+
+/// A particle that stands for some of a rank's.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sample {
+    pub key: u64,
+    pub work: f64,
+}
+
+pub struct Decomposition {
+    /// The key at which each cell starts. A cell is a box, which is small where there are many particles.
+    pub cells: Vec<u64>,
+    /// The key at which each rank's cells start.
+    pub splitters: Vec<u64>,
+}
+
+impl Decomposition {
+    pub fn of(mut samples: Vec<Sample>, ranks: usize) -> Self {
+        samples.par_sort_by_key(|sample| sample.key);
+        let (each, mut cells) = (work_of(&samples) / ranks as f64, Vec::new());
+        cut(0..END, &samples, FINENESS * each, &mut cells);
+        let (mut splitters, mut done) = (vec![0], 0.0);
+        for &(start, work) in &cells {
+            while splitters.len() < ranks && done + work / 2.0 > each * splitters.len() as f64 {
+                splitters.push(start);
+            }
+            done += work;
+        }
+        splitters.resize(ranks, END);
+        Self { cells: cells.into_iter().map(|(start, _)| start).collect(), splitters }
+    }
+}
+
+fn work_of(samples: &[Sample]) -> f64 {
+    samples.iter().map(|sample| sample.work).sum()
+}
+
+/// Lists the start and the work of the cells within some `keys`, which hold these samples.
+fn cut(keys: Range<u64>, samples: &[Sample], most: f64, cells: &mut Vec<(u64, f64)>) {
+    let (work, middle) = (work_of(samples), keys.start.midpoint(keys.end));
+    if work <= most || samples.first().map(|it| it.key) == samples.last().map(|it| it.key) {
+        return cells.push((keys.start, work));
+    }
+    let (lower, upper) = samples.split_at(samples.partition_point(|sample| sample.key < middle));
+    cut(keys.start..middle, lower, most, cells);
+    cut(middle..keys.end, upper, most, cells);
+}
+
+/// The cell that has a key: the inverse of `hilbert_key` in `cl/lib/hilbert.cl`.
+fn cell_at(key: u64) -> [u32; 3] {
+    let gray = key ^ key >> 1;
+    let mut cell = [2, 1, 0].map(|axis| {
+        (0..KEY_BITS).map(|bit| ((gray >> (3 * bit + axis) & 1) as u32) << bit).sum::<u32>()
+    });
+    for bit in (1..KEY_BITS).map(|power| 1 << power) {
+        for axis in (0..3).rev() {
+            let differing =
+                if cell[axis] & bit != 0 { 0 } else { (cell[0] ^ cell[axis]) & (bit - 1) };
+            cell[0] ^= if cell[axis] & bit != 0 { bit - 1 } else { differing };
+            cell[axis] ^= differing;
+        }
+    }
+    cell
+}
+
+/// The boxes that some keys fill, measured in cells. A run of keys whose length is a power of two, and
+/// divides its start, is one, two or four cubes that make a box.
+fn boxes_of(mut keys: Range<u64>) -> impl Iterator<Item = Cuboid> {
+    std::iter::from_fn(move || {
+        let power = keys.start.trailing_zeros().min((keys.end - keys.start).checked_ilog2()?);
+        let (side, run) = (1u32 << (power / 3), keys.start..keys.start + (1 << power));
+        keys.start = run.end;
+        let cube = |key| {
+            let low = Vec3::from(cell_at(key).map(|k| f64::from(k / side * side)));
+            Cuboid::new(low, low.add_scalar(side.into()))
+        };
+        (0..1 << (power % 3))
+            .map(|k| cube(run.start + k * u64::from(side).pow(3)))
+            .reduce(Cuboid::union)
+    })
+}
+
+/// The curve's cells in each unit of length, when its cube starts at the low corner of `bounds` and holds them.
+pub fn density_in(bounds: &Cuboid) -> f64 {
+    f64::from(1 << KEY_BITS) / bounds.size().max()
+}
+
+/// The parts of `bounds` that the ranks own.
+pub fn regions_of(splitters: &[u64], bounds: &Cuboid) -> Regions {
+    let ends = splitters.iter().skip(1).chain([&END]);
+    let leaves = splitters.iter().zip(ends).enumerate().flat_map(|(rank, (&start, &end))| {
+        boxes_of(start..end).filter_map(move |cells| {
+            // A device's rounding may put a particle in the next cell.
+            let cells = cells.grown(Vec3::repeat(1.0));
+            let [low, high] =
+                [cells.low(), cells.high()].map(|at| bounds.low() + at / density_in(bounds));
+            Some(Region::new(Cuboid::new(low, high).intersection(bounds)?, rank, [0.0; 2]))
+        })
+    });
+    Regions::over(&leaves.collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::primitives::random::Draws;
+
+    fn key(k: usize) -> u64 {
+        (Draws::new(1, 0, k).uniform().powi(3) * END as f64) as u64 + k as u64
+    }
+
+    #[test]
+    fn keys_that_follow_one_another_are_cells_that_share_a_face() {
+        for key in (0..200).map(key).chain((1..63).map(|power| (1 << power) - 1)) {
+            let [here, next] = [key, key + 1].map(cell_at);
+            assert_eq!((0..3).map(|axis| here[axis].abs_diff(next[axis])).sum::<u32>(), 1);
+        }
+    }
+
+    #[test]
+    fn the_boxes_of_a_stretch_have_its_volume() {
+        for [start, end] in [[0, END], [5, 5], [3, 1000], [END / 3, END / 2 + 12_345]] {
+            let volume: f64 = boxes_of(start..end).map(|it| it.volume()).sum();
+            assert!((volume - (end - start) as f64).abs() <= 1e-12 * volume);
+        }
+    }
+
+    #[test]
+    fn each_rank_gets_an_even_part_of_uneven_work() {
+        let samples = Vec::from_iter(
+            (0..50_000).map(|k| Sample { key: key(k), work: 1.0 + (key(k) >> 60) as f64 }),
+        );
+        let Decomposition { splitters, .. } = Decomposition::of(samples.clone(), 7);
+        let mut work = [0.0; 7];
+        samples.iter().for_each(|it| {
+            work[splitters.partition_point(|&start| start <= it.key) - 1] += it.work
+        });
+        assert!(work.iter().all(|own| (7.0 * own / work_of(&samples) - 1.0).abs() < 0.005));
+    }
+}

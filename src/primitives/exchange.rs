@@ -1,0 +1,319 @@
+//! Keeping each particle on the rank that owns its place, with copies on those that it is near: the host for
+//! `cl/lib/exchange.cl`. It knows no physics.
+
+use std::ops::Range;
+
+use super::decomposition::{Decomposition, KEY_BITS, Sample, density_in, regions_of};
+use super::regions::{Region, Regions};
+use super::sort::Sort;
+use super::store::{ParticleStore, Population};
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
+use crate::geometry::{Cuboid, Domain, Float3, Float4, Vec3, float3};
+use crate::{Result, ranks};
+
+/// The particles that each rank samples for a decomposition, and that all of them do at most.
+const SAMPLES: usize = 1 << 15;
+const ALL_SAMPLES: usize = 1 << 21;
+/// The ranks are given other stretches once one has this many times the mean work.
+const UNEVEN: f64 = 1.04;
+/// However much work its particles take, a rank counts each as within this many times the mean, to bound its memory.
+const MOST_WEIGHT: f64 = 2.0;
+/// Particles that have just been loaded may all have to move. They go in this many rounds, so that messages stay small.
+const ROUNDS: usize = 16;
+
+kernel_structs! {
+    struct Space in "lib/exchange.cl" {
+        low: Float3,
+        high: Float3,
+        period: Float3,
+        density: f32,
+        reach: f32,
+        rank: u32,
+        ranks: u32,
+    }
+}
+
+/// The two passes of a kernel that takes `PASS_ARGUMENTS`.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Interior = 1,
+    Boundary = 2,
+}
+
+/// What a family needs of its neighbours.
+#[derive(Clone, Copy)]
+pub struct Halo {
+    /// Where most of the particles are, in the device's coordinates.
+    pub domain: Domain,
+    /// A rank gets copies of the particles within this distance of its region. It is 0 for none.
+    pub reach: f64,
+    /// The farthest that a particle moves between `classify` and `run`.
+    pub travel: f64,
+    /// The places that are kept free after the halo, for particles that are born.
+    pub headroom: usize,
+}
+
+/// After an exchange, a store's living particles are the rank's own, and its halo follows them.
+pub struct Exchange {
+    pub halo: Halo,
+    /// Counts the halo too.
+    pub present: Buffer<Population>,
+    pub roles: Buffer<u8>,
+    /// Which particles stay. While an exchange is under way, a family may clear the flags of any that it drops.
+    pub keep: Buffer<u32>,
+    /// The key at which each of the decomposition's cells starts.
+    pub cells: Buffer<u64>,
+    splitters: Buffer<u64>,
+    regions: Buffer<Region>,
+    list: Sort<u64>,
+    counts: Buffer<u32>,
+    /// The migrants and the halo copies. Those that are sent go through the first.
+    messages: [Buffer<u32>; 2],
+    program: Program,
+}
+
+impl Exchange {
+    /// For a store of about `count` particles. There is none on a rank that is alone.
+    pub fn declare(layout: &mut Layout, tuning: Tuning, halo: Halo, count: usize) -> Option<Self> {
+        ranks::is_divided().then(|| Self {
+            halo,
+            present: layout.state("exchange.present", 1),
+            cells: layout.state("exchange.cells", 0),
+            splitters: layout.state("exchange.splitters", ranks::count()),
+            roles: layout.scratch("exchange.roles", count),
+            keep: layout.scratch("exchange.keep", count),
+            regions: layout.scratch("exchange.regions", 0),
+            list: Sort::declare(layout, tuning, count / ROUNDS),
+            counts: layout.scratch("exchange.counts", 2 * ranks::count() + 1),
+            messages: [(); 2].map(|()| layout.scratch("exchange.message", 0)),
+            program: Program::new("lib/exchange.cl").with("KEY_BITS", KEY_BITS),
+        })
+    }
+
+    fn space(&self, reach: f64) -> Value<Space> {
+        let domain @ Domain { bounds, .. } = self.halo.domain;
+        Value(Space {
+            low: float3(bounds.low()),
+            high: float3(bounds.high()),
+            period: float3(domain.periods()),
+            density: density_in(&bounds) as f32,
+            reach: (1.001 * reach) as f32,
+            rank: ranks::rank() as u32,
+            ranks: ranks::count() as u32,
+        })
+    }
+
+    /// The parts of the domain that the ranks own.
+    pub fn regions(&self, on: &Compute) -> Result<Regions> {
+        Ok(regions_of(&on.read(&self.splitters)?, &self.halo.domain.bounds))
+    }
+
+    /// Rebuilds what follows from the decomposition, and returns the box that holds this rank's region and its halo.
+    pub fn resume(&self, on: &Compute) -> Result<Cuboid> {
+        let (regions, Halo { domain, reach, .. }) = (self.regions(on)?, self.halo);
+        on.replace(&self.regions, &regions.0)?;
+        Ok(regions
+            .bounds_of(ranks::rank())
+            .unwrap_or(domain.bounds)
+            .grown(Vec3::repeat(2.0 * reach)))
+    }
+
+    /// Whether the `work` that each rank gives is uneven enough to be worth dividing again.
+    pub fn is_uneven(work: f64) -> bool {
+        let each = ranks::each(work);
+        each.iter().any(|own| own * each.len() as f64 > UNEVEN * each.iter().sum::<f64>())
+    }
+
+    /// Cuts the curve afresh, given the `work` that this rank's particles took. The next exchange moves them.
+    pub fn divide(
+        &self,
+        on: &Compute,
+        store: &ParticleStore,
+        places: &Buffer<Float4>,
+        work: f64,
+    ) -> Result<()> {
+        let own = store.live(on)?;
+        let count = own.min(SAMPLES).min(ALL_SAMPLES / ranks::count());
+        self.list.resize(count);
+        let arguments: [&dyn Arg; 5] =
+            [&self.space(0.0), places, &Value(own as u32), &Value(count as u32), &self.list.keys];
+        on.launch(&self.program, "exchange_sample", Work::Items(count), &arguments)?;
+        let [all_work, all] = ranks::sum([work, own as f64]);
+        let weight = if all_work > 0.0 { work / own as f64 * all / all_work } else { 1.0 };
+        let work = weight.clamp(1.0 / MOST_WEIGHT, MOST_WEIGHT) * own as f64 / count as f64;
+        let samples =
+            Vec::from_iter(on.read(&self.list.keys)?.into_iter().map(|key| Sample { key, work }));
+        let Decomposition { cells, splitters } =
+            Decomposition::of(ranks::all_gather(&samples).0, ranks::count());
+        on.replace(&self.cells, &cells)?;
+        on.write(&self.splitters, &splitters)?;
+        self.resume(on).map(drop)
+    }
+
+    /// Divides particles that have just been loaded, and takes each to its rank. `places` finds their positions.
+    pub fn distribute(
+        &self,
+        on: &Compute,
+        store: &ParticleStore,
+        places: impl Fn() -> Result<Buffer<Float4>>,
+        spare: &Buffer<u8>,
+    ) -> Result<()> {
+        let (loaded, mut stayed) = (store.live(on)?, 0);
+        self.divide(on, store, &places()?, loaded as f64)?;
+        for round in 0..ROUNDS {
+            let offered = loaded * (round + 1) / ROUNDS - loaded * round / ROUNDS;
+            self.offer(on, store, stayed..stayed + offered)?;
+            stayed += offered - self.transfer(on, store, (&places()?, 0.0), spare, || Ok(()))?;
+        }
+        self.settle(on, store, &places()?, spare)
+    }
+
+    /// An exchange with no work to overlap, of particles that are in the store's order.
+    pub fn settle(
+        &self,
+        on: &Compute,
+        store: &ParticleStore,
+        places: &Buffer<Float4>,
+        spare: &Buffer<u8>,
+    ) -> Result<()> {
+        self.offer(on, store, 0..store.capacity())?;
+        self.run(on, store, places, spare, || Ok(()))
+    }
+
+    fn offer(&self, on: &Compute, store: &ParticleStore, offered: Range<usize>) -> Result<()> {
+        let [capacity, first, end] =
+            &[store.capacity(), offered.start, offered.end].map(|it| Value(it as u32));
+        self.roles.resize(store.capacity());
+        on.launch(
+            &self.program,
+            "exchange_offer",
+            Work::Items(store.capacity()),
+            &[&store.population, capacity, first, end, &self.roles],
+        )
+    }
+
+    /// Finds the `roles` of the particles, which are at `sorted` once they are put in this `order`.
+    pub fn classify(
+        &self,
+        on: &Compute,
+        store: &ParticleStore,
+        order: &Buffer<u32>,
+        sorted: &Buffer<Float4>,
+    ) -> Result<()> {
+        let Self { halo, present, roles, regions, .. } = self;
+        roles.resize(store.capacity());
+        on.launch(
+            &self.program,
+            "exchange_classify",
+            Work::Items(roles.len()),
+            &[
+                &self.space(halo.reach + halo.travel),
+                regions,
+                &Value(regions.len() as u32),
+                &store.population,
+                present,
+                &Value(roles.len() as u32),
+                order,
+                sorted,
+                roles,
+            ],
+        )
+    }
+
+    /// Sends off the boundary particles, which are at `places`, and replaces the halo. `interior` submits the work
+    /// that is to be done while they travel. `spare` is scratch that it may overwrite once that is done.
+    pub fn run(
+        &self,
+        on: &Compute,
+        store: &ParticleStore,
+        places: &Buffer<Float4>,
+        spare: &Buffer<u8>,
+        interior: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        self.transfer(on, store, (places, self.halo.reach), spare, interior).map(drop)
+    }
+
+    /// Returns how many particles have left.
+    fn transfer(
+        &self,
+        on: &Compute,
+        store: &ParticleStore,
+        (places, reach): (&Buffer<Float4>, f64),
+        spare: &Buffer<u8>,
+        interior: impl FnOnce() -> Result<()>,
+    ) -> Result<usize> {
+        let (counts, words) = (self.route(on, store, places, reach)?, store.packed_words());
+        store.pack(on, &self.list.keys, &self.messages[0])?;
+        let transfers = on.overlapping(interior)?;
+        let (sent, lengths) = (
+            transfers.read(&self.messages[0])?,
+            Vec::from_iter(counts.iter().map(|it| it * words)),
+        );
+        let (of_migrants, of_copies) = lengths.split_at(ranks::count());
+        let (migrants, copies) = sent.split_at(of_migrants.iter().sum());
+        transfers.replace(&self.messages[0], &ranks::all_to_all(migrants, of_migrants).0)?;
+        transfers.replace(&self.messages[1], &ranks::all_to_all(copies, of_copies).0)?;
+
+        let length = spare.len();
+        spare.resize(length.max(store.widest_bytes()));
+        store.compact(on, &self.keep, spare)?;
+        spare.resize(length);
+        let kept = on.read(&store.population)?[0];
+        let [arrived, copied] = self.messages.each_ref().map(|message| message.len() / words);
+        let own = kept.live as usize + arrived;
+        store.resize(own + copied + self.halo.headroom);
+        on.write(&store.population, &[Population { live: own as u32, ..kept }])?;
+        on.write(&self.present, &[Population { live: (own + copied) as u32, ..kept }])?;
+        store.unpack(on, &self.messages[0], kept.live as usize)?;
+        store.unpack(on, &self.messages[1], own)?;
+        Ok(migrants.len() / words)
+    }
+
+    /// Lists the places to send, by message and then in order, and returns how many each message has.
+    fn route(
+        &self,
+        on: &Compute,
+        store: &ParticleStore,
+        places: &Buffer<Float4>,
+        reach: f64,
+    ) -> Result<Vec<usize>> {
+        let (Self { splitters, regions, roles, keep, counts, list, .. }, capacity) =
+            (self, store.capacity());
+        keep.resize(capacity);
+        let mut room = list.keys.len() + list.keys.len() / 8 + 1024;
+        loop {
+            list.resize(room);
+            let [region_count, capacity, listed] =
+                &[regions.len(), capacity, room].map(|it| Value(it as u32));
+            on.launch(
+                &self.program,
+                "exchange_route",
+                Work::Items(keep.len()),
+                &[
+                    &self.space(reach),
+                    splitters,
+                    regions,
+                    region_count,
+                    places,
+                    roles,
+                    capacity,
+                    &store.population,
+                    keep,
+                    counts,
+                    listed,
+                    &list.keys,
+                ],
+            )?;
+            let mut found =
+                Vec::from_iter(on.read(counts)?.into_iter().map(|count| count as usize));
+            on.write(counts, &vec![0; counts.len()])?;
+            match found.pop().unwrap_or(0) {
+                needed if needed > room => room = needed,
+                needed => {
+                    list.resize(needed);
+                    return list.run(on, (found.len() as u64) << 32).map(|()| found);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The operations that all the ranks do together. Every sum is in the order of the ranks, so it repeats exactly.
+
+use std::ops::AddAssign;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut, zeroed_vec};
+
+use super::communicator::Communicator;
+use super::world::{count, rank, together};
+
+/// Each rank's `own`, which have one length, one after another.
+pub fn side_by_side<T: Pod>(own: &[T]) -> Vec<T> {
+    let gathered = together(size_of_val(own) * (count() - 1), |communicator| {
+        let mut all = zeroed_vec(own.len() * count());
+        if !own.is_empty() {
+            communicator.all_gather(cast_slice(own), cast_slice_mut(&mut all));
+        }
+        all
+    });
+    gathered.unwrap_or_else(|| own.into())
+}
+
+/// Every rank's value.
+pub fn each<T: Pod>(own: T) -> Vec<T> {
+    side_by_side(&[own])
+}
+
+/// Whether it is so on any rank.
+pub fn any(own: bool) -> bool {
+    each(u8::from(own)).contains(&1)
+}
+
+/// The greatest of the ranks' values. A NaN is kept.
+pub fn max(own: f64) -> f64 {
+    each(own).into_iter().fold(own, |most, it| if it > most || it.is_nan() { it } else { most })
+}
+
+/// The sum of the ranks' counts.
+pub fn total(own: usize) -> usize {
+    each(own).iter().sum()
+}
+
+/// The sum of the counts of the ranks before this one.
+pub fn before(own: usize) -> usize {
+    each(own)[..rank()].iter().sum()
+}
+
+/// Replaces each number by its sum over the ranks.
+pub fn sum_in_place<T: Pod + AddAssign>(values: &mut [T]) {
+    let (all, length) = (side_by_side(values), values.len());
+    for (index, &value) in all.iter().enumerate() {
+        if index < length { values[index] = value } else { values[index % length] += value }
+    }
+}
+
+/// The sums of a few numbers.
+pub fn sum<const N: usize>(mut own: [f64; N]) -> [f64; N] {
+    sum_in_place(&mut own);
+    own
+}
+
+/// Sends a list to each rank. Returns what each sent here, one after another, and their lengths.
+fn deliver<T: Pod>(communicator: &Communicator, lists: Vec<&[T]>) -> (Vec<T>, Vec<usize>) {
+    let (sent, mut lengths) =
+        (Vec::from_iter(lists.iter().map(|it| it.len() as u64)), vec![0; count()]);
+    communicator.all_to_all(&sent, &mut lengths);
+    let lengths = Vec::from_iter(lengths.into_iter().map(|length| length as usize));
+    let mut received: Vec<T> = zeroed_vec(lengths.iter().sum());
+    let mut rest = &mut received[..];
+    let rooms =
+        lengths.iter().filter_map(|&length| rest.split_off_mut(..length)).map(cast_slice_mut);
+    communicator.send_and_receive(lists.into_iter().map(cast_slice).collect(), rooms.collect());
+    (received, lengths)
+}
+
+fn send_lists<T: Pod>(lists: Vec<&[T]>) -> (Vec<T>, Vec<usize>) {
+    let (own, all) = (lists[rank()], lists.iter().map(|&list| size_of_val(list)).sum::<usize>());
+    together(all - size_of_val(own), |communicator| deliver(communicator, lists))
+        .unwrap_or_else(|| (own.into(), vec![own.len()]))
+}
+
+/// Sends the first `lengths[0]` items to rank 0, the next `lengths[1]` to rank 1, and so on. Returns the
+/// items that come here, in the same form.
+pub fn all_to_all<T: Pod>(mut items: &[T], lengths: &[usize]) -> (Vec<T>, Vec<usize>) {
+    send_lists(lengths.iter().filter_map(|&length| items.split_off(..length)).collect())
+}
+
+/// Every rank's items, in the order of the ranks, and how many each gave.
+pub fn all_gather<T: Pod>(own: &[T]) -> (Vec<T>, Vec<usize>) {
+    send_lists(vec![own; count()])
+}
+
+/// The same items, on the first rank alone. The others get none.
+pub fn gather<T: Pod>(own: &[T]) -> Vec<T> {
+    send_lists((0..count()).map(|rank| if rank == 0 { own } else { &[] }).collect()).0
+}
+
+/// Sends each item to the rank that it is paired with. Returns those that come here, by the rank that
+/// sent them and then in its order, and how many each sent.
+pub fn route<T: Pod>(items: impl IntoIterator<Item = (usize, T)>) -> (Vec<T>, Vec<usize>) {
+    let mut lists = vec![Vec::new(); count()];
+    items.into_iter().for_each(|(rank, item)| lists[rank].push(item));
+    send_lists(lists.iter().map(Vec::as_slice).collect())
+}
+
+/// Sends some items to the next rank round a ring, and returns those of the rank before.
+pub fn pass_on<T: Pod>(own: &[T]) -> Vec<T> {
+    let next = (rank() + 1) % count();
+    send_lists((0..count()).map(|rank| if rank == next { own } else { &[] }).collect()).0
+}
+
+/// Waits until every rank has come this far.
+pub fn barrier() {
+    together(0, |_| ());
+}
