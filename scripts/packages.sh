@@ -29,6 +29,13 @@ need_to_build() {
 # PoCL runs OpenCL on any CPU.
 need_pocl() { has_library libpocl.so.2 || wanted+=(pocl-opencl-icd); }
 
+# The `mpi` feature reads MPI's headers with libclang. A cluster's own MPI is used if it is on the path.
+need_mpi() {
+  [[ $(uname) == Linux ]] || return 0
+  command -v mpicc >/dev/null || wanted+=(libopenmpi-dev openmpi-bin)
+  [[ -n ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null || wanted+=(libclang-dev)
+}
+
 need_to_draw() {
   [[ $(uname) == Linux ]] || return 0
   has_library libGL.so.1 || wanted+=(libgl1 libgl1-mesa-dri)

@@ -11,10 +11,11 @@ typedef struct {
     float density;     // of the curve's cells, for each unit of length
     float reach;       // of a halo, or 0 where none is wanted
     uint rank, ranks;
+    uint grain;        // the side of the largest cubes of cells that no splitter cuts
 } Space;
 
 static inline float3 within(const Space *space, float3 p) { return p < space->low ? space->low : p > space->high ? space->high : p; }
-static inline ulong key_in(const Space *space, float3 p) { return hilbert_key_at((p - space->low) * space->density); }
+static inline ulong key_in(const Space *space, float3 p, uint grain) { return hilbert_key_at((p - space->low) * space->density, grain); }
 
 // A particle that is nowhere, or not finite, stays with its rank.
 static inline bool is_somewhere(float3 p) { return fabs(p.x) + fabs(p.y) + fabs(p.z) < 0x1p59f; }
@@ -36,7 +37,7 @@ kernel void exchange_sample(const Space space, global const float4 *places, uint
     const uint k = get_global_id(0);
     if (k >= samples) return;
     const uint bits = random_bits((uint4)(k, own, 0, 0), (uint2)(0)).x;
-    keys[k] = key_in(&space, within(&space, places[(k * (ulong)own + bits % own) / samples].xyz));
+    keys[k] = key_in(&space, within(&space, places[(k * (ulong)own + bits % own) / samples].xyz), 1);
 }
 
 // The roles of particles that have been sorted: `order` says where each was in the store, whose own come first.
@@ -74,7 +75,7 @@ kernel void exchange_route(const Space space, global const ulong *splitters, glo
     keep[i] = roles[i] != ROLE_HALO;
     if (roles[i] < ROLE_BOUNDARY || !is_somewhere(places[i].xyz)) return;
     const float3 p = within(&space, places[i].xyz);
-    const uint owner = stretch_holding(key_in(&space, p), splitters, space.ranks);
+    const uint owner = stretch_holding(key_in(&space, p, space.grain), splitters, space.ranks);
     keep[i] = owner == space.rank;
     if (owner != space.rank && roles[i] == ROLE_UNCLAIMED) return;
     if (owner != space.rank) send(i, owner, space.ranks, counts, room, list);

@@ -8,10 +8,11 @@ static inline ulong spread_bits(ulong x) {
     return (x | x << 2) & 0x1249249249249249;
 }
 
-// The place along the Hilbert curve, by Skilling's method (AIP Conf. Proc. 707, 2004).
-static inline ulong hilbert_key(uint3 cell) {
+// The place along the Hilbert curve, by Skilling's method (AIP Conf. Proc. 707, 2004). It is quicker with a `grain` above 1, and then
+// says only which cube of that many cells across holds the cell.
+static inline ulong hilbert_key(uint3 cell, uint grain) {
     uint x = cell.x, y = cell.y, z = cell.z;
-    for (uint bit = 1u << (KEY_BITS - 1); bit > 1; bit >>= 1) {
+    for (uint bit = 1u << (KEY_BITS - 1); bit > grain; bit >>= 1) {
         const uint below = bit - 1;
         x ^= x & bit ? below : 0;
         const uint with_y = y & bit ? 0 : (x ^ y) & below;
@@ -26,7 +27,7 @@ static inline ulong hilbert_key(uint3 cell) {
 }
 
 // The same for a point, which is measured in cells from the cube's corner. One outside it takes the nearest cell.
-static inline ulong hilbert_key_at(float3 at) { return hilbert_key(min(convert_uint3_sat(at), (uint3)((1u << KEY_BITS) - 1))); }
+static inline ulong hilbert_key_at(float3 at, uint grain) { return hilbert_key(min(convert_uint3_sat(at), (uint3)((1u << KEY_BITS) - 1)), grain); }
 
 // Which of `count` stretches of the curve holds a key, given the keys at which they start.
 static inline uint stretch_holding(ulong key, global const ulong *starts, uint count) {

@@ -16,4 +16,4 @@ static inline float3 squeezed(float3 p) {
     return p;
 }
 
-static inline ulong key_of(float3 p) { return hilbert_key_at((squeezed(p) + EDGE) * ((1 << KEY_BITS) / (2.0f * EDGE))); }
+static inline ulong key_of(float3 p, uint grain) { return hilbert_key_at((squeezed(p) + EDGE) * ((1 << KEY_BITS) / (2.0f * EDGE)), grain); }

@@ -9,7 +9,7 @@ kernel void tree_keys(global const Real4 *position_mass, global const Real *soft
     const uint i = get_global_id(0);
     if (i >= count) return;
     const ulong branch = (as_uint((float)SOFTNESS(softenings, i)) >> 23) % (1u << CLASS_BITS);
-    keys[i] = branch << 3 * KEY_BITS | key_of(convert_float3(position_mass[i].xyz));
+    keys[i] = branch << 3 * KEY_BITS | key_of(convert_float3(position_mass[i].xyz), 1);
 }
 
 static inline float4 residual_of(Real4 exact, float softness) {

@@ -5,7 +5,7 @@ use super::terminal::{note, print_facts, warn};
 use crate::compute::{Compute, Tuning};
 use crate::simulation::SolverPlan;
 use crate::text::{bytes, exact, grouped};
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, ranks};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,10 @@ pub fn run(Args { flags }: Args) -> Result<()> {
     ];
     facts.extend(time.dt.map(|dt| ("time step", exact(dt))));
     facts.extend(family.facts(&time));
-    facts.push(("memory", bytes(plan.layout.bytes())));
+    facts.push(("memory", bytes(ranks::max(plan.layout.bytes() as f64) as u64)));
+    if ranks::is_divided() {
+        facts.push(("ranks", format!("{}, each with that memory at the start", ranks::count())));
+    }
     if let Some(device) = device {
         let checked = SolverPlan::checked(&scene, &Compute::new(&device)?, 0)?;
         warn(&checked.warnings);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::flags::DeviceFlag;
 use super::terminal::print;
 use crate::compute::{Compute, Tuning, Variant};
-use crate::doctor::{CHECKS, TestBench, drivers};
-use crate::{Device, Error, Result};
+use crate::doctor::{CHECKS, DIVIDED_CHECKS, TestBench, drivers};
+use crate::{Device, Error, Result, ranks};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +38,33 @@ fn open_sharing_check() -> Result<SharingCheck> {
     Err(Error::input(super::no_viewer::EXPLANATION))
 }
 
+/// The kernels to check on a `device`.
+fn variants(args: &Args, device: &Device) -> Vec<Variant> {
+    let runnable = Variant::runnable_on(device);
+    if args.all_variants { runnable.to_vec() } else { vec![args.variant.unwrap_or(runnable[0])] }
+}
+
+/// Checks what the ranks compute together, each on its own device. They cannot carry on past a failure,
+/// since it may be on one alone.
+fn check_ranks(args: &Args) -> Result<()> {
+    let device = args.device.device()?;
+    print(format!("{} ranks, the first on {}", ranks::count(), device.label()))?;
+    for variant in variants(args, &device) {
+        let compute = Compute::tuned(&device, Tuning::chosen(&device, Some(variant))?)?;
+        let bench = TestBench { on: Arc::new(compute), quick: args.quick };
+        for (name, check) in DIVIDED_CHECKS {
+            let name = format!("{name} ({})", variant.name());
+            let words = check(&bench).map_err(|why| Error::device(format!("{name}: {why}")))?;
+            print(format!("  ok    {name:28}  {words}"))?;
+        }
+    }
+    print("Every check passed.")
+}
+
 pub fn run(args: Args) -> Result<()> {
+    if ranks::is_divided() {
+        return check_ranks(&args);
+    }
     // The window comes before any OpenCL call, since some drivers look for OpenGL as they load.
     let sharing = open_sharing_check();
     drivers::missing(&Device::all().unwrap_or_default()).iter().try_for_each(print)?;
@@ -61,9 +87,7 @@ pub fn run(args: Args) -> Result<()> {
             "{}: {} ({} {})",
             device.index, device.name, device.platform, device.driver
         ))?;
-        let runnable = Variant::runnable_on(device);
-        let only = [args.variant.unwrap_or(runnable[0])];
-        for &variant in if args.all_variants { runnable } else { &only } {
+        for variant in variants(&args, device) {
             match Compute::tuned(device, Tuning::chosen(device, Some(variant))?) {
                 Ok(compute) => {
                     let bench = TestBench { on: Arc::new(compute), quick: args.quick };

@@ -131,7 +131,11 @@ pub fn command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 /// Joins the other ranks of a `launch`, for a command that they share.
 fn join_ranks(command: &Command, launch: Launch) -> Result<()> {
     match command {
-        Command::Run(_) | Command::Resume(_) | Command::Bench(_) => ranks::join(launch),
+        Command::Run(_)
+        | Command::Resume(_)
+        | Command::Bench(_)
+        | Command::Check(_)
+        | Command::Doctor(_) => ranks::join(launch),
         Command::View(_)
         | Command::Render(_)
         | Command::Plot(_)

@@ -3,14 +3,20 @@
 use std::sync::Arc;
 
 use crate::compute::Compute;
+use crate::particles::Recipient;
 use crate::text::brief;
-use crate::{Error, Result};
+use crate::{Error, Particles, Result, Simulation};
 
 /// An open device to check, and how hard.
 pub struct TestBench {
     pub on: Arc<Compute>,
     /// Leave out the larger sizes, for simulated devices.
     pub quick: bool,
+}
+
+/// The particles of all the ranks, so that each rank comes to the same verdict.
+pub fn every_particle(simulation: &Simulation) -> Result<Particles> {
+    Ok(simulation.particles()?.gathered(Recipient::EveryRank).in_id_order())
 }
 
 pub fn require(holds: bool, failure: impl FnOnce() -> String) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The SPH and painting kernels against their host references.
 
-use super::bench::{TestBench, WorstError, require};
+use super::bench::{TestBench, WorstError, every_particle, require};
 use crate::families::sph;
 use crate::geometry::{Float4, xyz};
 use crate::particles::Particle;
@@ -65,10 +65,12 @@ pub fn sph(bench: &TestBench) -> Result<String> {
         let scene = Scene::from_toml(&case)?;
         let table = scene.document().sph.as_ref().expect("it is a tank");
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;
-        let placed = simulation.particles()?;
+        let placed = every_particle(&simulation)?;
         simulation.step(intervals.into())?;
-        let (water, exact) =
-            (simulation.particles()?, sph::reference::simulate(table, &placed, 0.0004, intervals));
+        let (water, exact) = (
+            every_particle(&simulation)?,
+            sph::reference::simulate(table, &placed, 0.0004, intervals),
+        );
         worst.hold("motion", 1e-4, distances(&water, &exact)?)?;
         let densities = water.columns[0].values.iter().zip(&exact.columns[0].values);
         worst.hold("density", 5e-6, densities.map(|(got, exact)| (got / exact - 1.0).abs()))?;

@@ -1,6 +1,6 @@
 //! The boids' kernels against their host reference.
 
-use super::bench::{TestBench, WorstError, require};
+use super::bench::{TestBench, WorstError, every_particle, require};
 use super::families::{distance, misses};
 use crate::families::boids::reference::{self, SubInterval};
 use crate::geometry::Vec3;
@@ -54,9 +54,9 @@ pub fn check(bench: &TestBench) -> Result<String> {
                 interval,
                 predators,
             };
-            let exact = reference::advance(table, &simulation.particles()?, &now);
+            let exact = reference::advance(table, &every_particle(&simulation)?, &now);
             simulation.step(1)?;
-            let flock = simulation.particles()?;
+            let flock = every_particle(&simulation)?;
             let errors =
                 flock.iter().zip(exact).filter_map(|(got, exact)| Some(distance(got, exact?)));
             let errors: Vec<_> = errors.collect();

@@ -1,6 +1,6 @@
 //! Softening kernels, periodic boxes and leapfrog's individual steps, against double-precision sums.
 
-use super::bench::{TestBench, WorstError};
+use super::bench::{TestBench, WorstError, every_particle};
 use super::gravity::{force_errors, misses, nbody, scene_of};
 use crate::families::nbody::reference::{self, Sources};
 use crate::geometry::Vec3;
@@ -29,7 +29,7 @@ const CLUMPS: &str = "box = 10\nsoftening = 0.04\nbodies = [
 fn hold_orbits(worst: &mut WorstError, bench: &TestBench, scene: &Scene, limit: f64) -> Result<()> {
     let (end, steps) = if bench.quick { (0.01, 4) } else { (0.1, 200) };
     let mut simulation = Simulation::on(scene, bench.on.clone())?;
-    let mut exact: Vec<_> = simulation.particles()?.iter().collect();
+    let mut exact: Vec<_> = every_particle(&simulation)?.iter().collect();
     simulation.run_until(end)?;
     (0..steps)
         .for_each(|_| reference::fourth_order(nbody(scene), &mut exact, end / f64::from(steps)));
@@ -71,7 +71,7 @@ pub fn periodic(bench: &TestBench) -> Result<String> {
     ];
     for (table, choices) in cases.into_iter().take(if bench.quick { 1 } else { 3 }) {
         let scene = scene_of(table, choices, count)?;
-        let found = Simulation::on(&scene, bench.on.clone())?.particles()?;
+        let found = every_particle(&Simulation::on(&scene, bench.on.clone())?)?;
         let (bodies, accuracy): (Vec<_>, _) = (found.iter().collect(), nbody(&scene).accuracy);
         let sample: Vec<_> = (0..count).step_by(count.div_ceil(400)).collect();
         let exact = Sources::new(nbody(&scene), &bodies, None).fields_at(&sample);

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::bench::{TestBench, WorstError};
+use super::bench::{TestBench, WorstError, every_particle};
 use crate::compute::Variant;
 use crate::families::nbody::Nbody;
 use crate::families::nbody::reference::{self, field_at};
@@ -69,7 +69,7 @@ pub fn nbody(scene: &Scene) -> &Nbody {
 /// The errors in acceleration and potential of the first bodies and a few hundred others, relative
 /// to the sum of the pulls on each.
 pub fn force_errors(bench: &TestBench, scene: &Scene) -> Result<Vec<f64>> {
-    let particles = Simulation::on(scene, bench.on.clone())?.particles()?;
+    let particles = every_particle(&Simulation::on(scene, bench.on.clone())?)?;
     let (bodies, nbody): (Vec<_>, _) = (particles.iter().collect(), nbody(scene));
     let column = |index: usize, body: usize| particles.columns[index].values[body];
     let spread = (0..bodies.len()).rev().step_by(bodies.len().div_ceil(300));
@@ -159,7 +159,7 @@ pub fn misses(simulation: &Simulation, exact: &[Particle]) -> Result<Vec<f64>> {
         (got.position - exact.position).norm() / (1.0 + exact.position.norm())
             + (got.velocity - exact.velocity).norm()
     };
-    Ok(simulation.particles()?.iter().zip(exact).map(miss).collect())
+    Ok(every_particle(simulation)?.iter().zip(exact).map(miss).collect())
 }
 
 /// Each precision that the device has, with the error that rounding may cause.
@@ -179,7 +179,7 @@ pub fn leapfrog(bench: &TestBench) -> Result<String> {
     {
         let scene = scene_of(table, &format!("precision = '{precision}'"), count)?;
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;
-        let mut exact: Vec<_> = simulation.particles()?.iter().collect();
+        let mut exact: Vec<_> = every_particle(&simulation)?.iter().collect();
         simulation.run_until(0.025)?;
         [0.01, 0.01, 0.005]
             .into_iter()
@@ -207,7 +207,7 @@ pub fn hermite(bench: &TestBench) -> Result<String> {
         );
         let scene = Scene::from_toml(&text)?.with_count(count)?;
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;
-        let mut exact: Vec<_> = simulation.particles()?.iter().collect();
+        let mut exact: Vec<_> = every_particle(&simulation)?.iter().collect();
         simulation.run_until(end)?;
         (0..steps).for_each(|_| {
             reference::fourth_order(nbody(&scene), &mut exact, end / f64::from(steps))

@@ -49,6 +49,19 @@ pub const CHECKS: &[(&str, Check)] = &[
     ("painting", families::painting),
 ];
 
+/// Those of them whose scenes several ranks can share.
+pub const DIVIDED_CHECKS: &[(&str, Check)] = &[
+    ("fountain", fountains::check),
+    ("direct sum", gravity::direct),
+    ("double precision", gravity::direct_double),
+    ("tree", gravity::tree),
+    ("leapfrog", gravity::leapfrog),
+    ("periodic box", galaxies::periodic),
+    ("individual leapfrog", galaxies::individual_leapfrog),
+    ("boids", flocks::check),
+    ("sph", families::sph),
+];
+
 #[cfg(test)]
 mod tests {
     use std::sync::Arc;

@@ -95,6 +95,11 @@ fn boxes_of(mut keys: Range<u64>) -> impl Iterator<Item = Cuboid> {
     })
 }
 
+/// The side, in the curve's cells, of the largest cubes that none of these keys cuts.
+pub fn grain_of(keys: &[u64]) -> u32 {
+    1 << keys.iter().fold(KEY_BITS, |least, key| least.min(key.trailing_zeros() / 3))
+}
+
 /// The curve's cells in each unit of length, when its cube starts at the low corner of `bounds` and holds them.
 pub fn density_in(bounds: &Cuboid) -> f64 {
     f64::from(1 << KEY_BITS) / bounds.size().max()

@@ -1,9 +1,10 @@
 //! Keeping each particle on the rank that owns its place, with copies on those that it is near: the host for
 //! `cl/lib/exchange.cl`. It knows no physics.
 
+use std::cell::Cell;
 use std::ops::Range;
 
-use super::decomposition::{Decomposition, KEY_BITS, Sample, density_in, regions_of};
+use super::decomposition::{Decomposition, KEY_BITS, Sample, density_in, grain_of, regions_of};
 use super::regions::{Region, Regions};
 use super::sort::Sort;
 use super::store::{ParticleStore, Population};
@@ -30,6 +31,8 @@ kernel_structs! {
         reach: f32,
         rank: u32,
         ranks: u32,
+        grain: u32,
+        _padding: [u32; 3],
     }
 }
 
@@ -64,6 +67,9 @@ pub struct Exchange {
     /// The key at which each of the decomposition's cells starts.
     pub cells: Buffer<u64>,
     splitters: Buffer<u64>,
+    /// How coarse a key can be and still tell those cells apart, and the same for the ranks.
+    pub cells_grain: Cell<u32>,
+    splitters_grain: Cell<u32>,
     regions: Buffer<Region>,
     list: Sort<u64>,
     counts: Buffer<u32>,
@@ -77,6 +83,8 @@ impl Exchange {
     pub fn declare(layout: &mut Layout, tuning: Tuning, halo: Halo, count: usize) -> Option<Self> {
         ranks::is_divided().then(|| Self {
             halo,
+            cells_grain: Cell::new(1),
+            splitters_grain: Cell::new(1),
             present: layout.state("exchange.present", 1),
             cells: layout.state("exchange.cells", 0),
             splitters: layout.state("exchange.splitters", ranks::count()),
@@ -100,6 +108,8 @@ impl Exchange {
             reach: (1.001 * reach) as f32,
             rank: ranks::rank() as u32,
             ranks: ranks::count() as u32,
+            grain: self.splitters_grain.get(),
+            _padding: [0; 3],
         })
     }
 
@@ -112,6 +122,8 @@ impl Exchange {
     pub fn resume(&self, on: &Compute) -> Result<Cuboid> {
         let (regions, Halo { domain, reach, .. }) = (self.regions(on)?, self.halo);
         on.replace(&self.regions, &regions.0)?;
+        self.cells_grain.set(grain_of(&on.read(&self.cells)?));
+        self.splitters_grain.set(grain_of(&on.read(&self.splitters)?));
         Ok(regions
             .bounds_of(ranks::rank())
             .unwrap_or(domain.bounds)

@@ -25,14 +25,14 @@ static inline void note_extreme(global uint *extreme, float value) {
 
 kernel void essential_bound(WalkParameters walk, global const Calibration *calibration, global const float4 *sorted, global const float4 *residuals,
                             global const uint *order, global const Real4 *field, DUE_ARGUMENTS, global const ulong *cells, uint cell_count,
-                            global uint *extremes, global float *allowances) {
+                            uint grain, global uint *extremes, global float *allowances) {
     const uint i = get_global_id(0);
     if (i >= walk.count || !IS_DUE(order[i])) return;
     tighten(&walk, calibration);
     allowances[i] = allowance_of(field + order[i], walk.tolerance, calibration);
     const float3 p = PERIODIC ? convert_float3(wrapped(to_real3(sorted[i].xyz))) : sorted[i].xyz;
     if (!is_finite3(p)) return;
-    global uint *own = extremes + EXTREMES * stretch_holding(key_of(p), cells, cell_count);
+    global uint *own = extremes + EXTREMES * stretch_holding(key_of(p, grain), cells, cell_count);
     const float values[EXTREMES] = {p.x, p.y, p.z, -p.x, -p.y, -p.z, -allowances[i], SOFTNESS_IN(residuals, i)};
     for (uint k = 0; k < EXTREMES; k++) note_extreme(own + k, values[k]);
 }

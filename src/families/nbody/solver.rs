@@ -274,6 +274,7 @@ impl<R: Real> Solver for NbodySolver<R> {
     fn resume(&mut self, on: &Compute, clock: Clock) -> Result<()> {
         self.set_time(clock);
         let System { bodies, forces, .. } = &mut self.system;
+        bodies.exchange.iter().try_for_each(|exchange| exchange.resume(on).map(drop))?;
         if ranks::is_divided() && forces.is_direct {
             bodies.tracers =
                 on.read(&bodies.position_mass)?.iter().filter(|body| body[3].into() == 0.0).count();

@@ -6,7 +6,7 @@ use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::tree::Tree;
 use crate::geometry::{Cuboid, Float4};
-use crate::primitives::{KEY_BITS, Region, Regions};
+use crate::primitives::{Exchange, KEY_BITS, Region, Regions};
 use crate::{Result, ranks};
 
 /// As in the kernels.
@@ -110,16 +110,16 @@ impl Branches {
         }
     }
 
-    /// Sends each rank what it needs of the tree, and receives the same. `cells` are the decomposition's.
+    /// Sends each rank what it needs of the tree, and receives the same.
     /// `local` submits the walk of this rank's own tree, which runs while the branches travel.
     pub fn trade<R: Real>(
         &self,
         on: &Compute,
         walk: Walk<R>,
-        cells: &Buffer<u64>,
+        exchange: &Exchange,
         local: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let region_counts = self.share_regions(on, walk, cells)?;
+        let region_counts = self.share_regions(on, walk, exchange)?;
         let has_targets = |&rank: &usize| {
             rank != ranks::rank() && region_counts[rank] > 0 && walk.bodies.len() > 0
         };
@@ -146,10 +146,11 @@ impl Branches {
         &self,
         on: &Compute,
         walk: Walk<R>,
-        cells: &Buffer<u64>,
+        exchange: &Exchange,
     ) -> Result<Vec<usize>> {
         let (Self { extremes, allowances, .. }, Walk { bodies, tree, parameters, calibration, .. }) =
             (self, walk);
+        let cells = &exchange.cells;
         extremes.resize(cells.len());
         allowances.resize(bodies.len());
         let words = EXTREMES * cells.len();
@@ -169,6 +170,7 @@ impl Branches {
                 &bodies.due,
                 cells,
                 &Value(cells.len() as u32),
+                &Value(exchange.cells_grain.get()),
                 extremes,
                 allowances,
             ],

@@ -118,7 +118,7 @@ impl<R: Real> Multipole<R> {
             calibration: &self.calibration.tightening,
         };
         let Some(exchange) = &bodies.exchange else { return self.launch(on, walk, false) };
-        self.branches.trade(on, walk, &exchange.cells, || self.launch(on, walk, false))?;
+        self.branches.trade(on, walk, exchange, || self.launch(on, walk, false))?;
         let root = self.branches.roots.len() as u32;
         if root > 0 {
             self.launch(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, pod_collect_to_vec};
 use nalgebra::Isometry3;
 
 use super::arrays::{FluidArrays, WallArrays, stepping_program};
@@ -155,7 +155,9 @@ impl Gauges {
                 .zip(&self.points)
                 .filter(|(_, point)| owner(point) != Some(ranks::rank()));
             others.for_each(|(reading, _)| *reading = Reading::zeroed());
-            ranks::sum_in_place::<f32>(bytemuck::cast_slice_mut(&mut readings));
+            let mut numbers: Vec<f32> = pod_collect_to_vec(&readings);
+            ranks::sum_in_place(&mut numbers);
+            readings = pod_collect_to_vec(&numbers);
         }
         Ok(readings)
     }

@@ -163,7 +163,8 @@ impl SphSolver {
         self.verlet.all.fluid.remove_lost(on)?;
         let mut table = self.verlet.all.fluid.store.read(on, &self.scale)?;
         let strain = table.column("strain")?;
-        let density = |row| self.sph.density * (1.0 + strain.get(row));
+        let at_rest = self.sph.density;
+        let density = |row| at_rest * (1.0 + strain.get(row));
         table.set(TypedColumn::new("density", DENSITY, Double, table.len(), density));
         table.remove("strain");
         Ok(table)
