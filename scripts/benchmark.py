@@ -22,6 +22,7 @@ import benchmark_cpu
 import benchmark_flames
 import benchmark_orbits
 import benchmark_python
+import benchmark_ranks
 import benchmark_sph
 import numpy as np
 from benchmark_python import seconds
@@ -187,7 +188,8 @@ def main() -> None:
     on_cpu += [software_viewer, benchmark_python.pytreegrav, benchmark_python.step_overhead]
     on_cpu += [benchmark_python.hdf5, *benchmark_orbits.ON_CPU, *benchmark_cosmology.ON_CPU]
     on_gpu += benchmark_orbits.ON_GPU + benchmark_cosmology.ON_GPU
-    parts = {part.__name__: [part] for part in on_gpu + on_cpu} | {"gpu": on_gpu, "cpu": on_cpu}
+    parts = {part.__name__: [part] for part in on_gpu + on_cpu + benchmark_ranks.PARTS}
+    parts |= {"gpu": on_gpu, "cpu": on_cpu}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--motes", type=Path, default=ROOT / "target/release/motes")

@@ -34,7 +34,9 @@ SCENES = {
 
 
 def names(folder):
-    return sorted(str(file.relative_to(folder)) for file in Path(folder).rglob("*") if file.is_file())
+    return sorted(
+        str(file.relative_to(folder)) for file in Path(folder).rglob("*") if file.is_file()
+    )
 
 
 @pytest.mark.parametrize("parts", ["", "--parts-above 1"], ids=["whole", "parts"])
@@ -56,7 +58,9 @@ def test_a_run_of_one_rank_goes_on_with_several_and_takes_live_changes():
     for ranks in (1, 3):
         run(1, f"{SCENES['bodies']} --steps 3", f"on-{ranks}")
         launch(ranks, f"resume on-{ranks} --steps 3 --set sph.artificial_viscosity=0.3")
-    assert vectors(last_state("on-3"), "v") == pytest.approx(vectors(last_state("on-1"), "v"), abs=1e-4)
+    assert vectors(last_state("on-3"), "v") == pytest.approx(
+        vectors(last_state("on-1"), "v"), abs=1e-4
+    )
 
 
 def test_a_small_run_writes_the_files_that_one_rank_does():
@@ -104,13 +108,14 @@ def test_ids_pass_two_to_the_power_of_32():
     data = Path("out/checkpoint.motes").read_bytes()
     (length,) = struct.unpack_from("<Q", data, 12)
     header = json.loads(data[24 : 24 + length])
-    header["content"]["state"]["particles"]["next_id"] = 2**32 - 25
+    particles = header["content"]["state"]["particles"]
+    placed, particles["next_id"] = particles["next_id"], 2**32 - 25
     text = json.dumps(header).encode()
     preamble = data[:12] + struct.pack("<QI", len(text), zlib.crc32(text))
     Path("out/checkpoint.motes").write_bytes(preamble + text + data[24 + length :])
     launch(2, "resume out --until 0.2")
     launch(3, "resume out --until 0.4")
-    born = [int(it) for it in last_state("out")["id"] if it >= 750]
+    born = [int(it) for it in last_state("out")["id"] if it >= placed]
     assert born == list(range(2**32 - 25, 2**32 + 75))
     assert "two ranks at least" in launch(1, "resume out --steps 1", check=False).stderr
 

@@ -103,7 +103,9 @@ def test_ranks_that_have_no_bodies_take_part():
 
 
 def test_a_box_has_ewalds_forces_scipys_halos_and_the_power_of_its_modes():
-    bodies = run(3, "cosmic-web -n 4096 --dt 0.02 --until 1 --set nbody.box=30 --set nbody.softening=0.05")
+    bodies = run(
+        3, "cosmic-web -n 4096 --dt 0.02 --until 1 --set nbody.box=30 --set nbody.softening=0.05"
+    )
     position, sample = vectors(bodies), np.arange(0, 4096, 13)
     pulls = ewald(position, bodies["mass"], 30, sample, lambda r: spline_pull(r, 0.05))
     exact = G * np.array(list(pulls))
@@ -116,7 +118,9 @@ def test_a_box_has_ewalds_forces_scipys_halos_and_the_power_of_its_modes():
     labels = sparse.csgraph.connected_components(links, directed=False)[1]
     sizes, halos = np.bincount(labels), table("on-3/final.halos.csv")
     assert halos["members"].tolist() == sorted(sizes[sizes >= 20], reverse=True)
-    assert np.allclose(nearest(position[labels == sizes.argmax()] - vectors(halos)[0], 30).mean(0), 0)
+    assert np.allclose(
+        nearest(position[labels == sizes.argmax()] - vectors(halos)[0], 30).mean(0), 0
+    )
 
     waves = np.indices([11] * 3).reshape(3, -1).T - 5
     for shell, found in enumerate(table("on-3/final.power.csv")["power"][:4], 1):
@@ -124,7 +128,9 @@ def test_a_box_has_ewalds_forces_scipys_halos_and_the_power_of_its_modes():
         modes = np.exp(-2j * np.pi * own @ position.T / 30).mean(1)
         assert found == pytest.approx(30**3 * np.mean(abs(modes) ** 2), rel=2e-3)
     log = table("on-3/diagnostics.csv")
-    assert abs(log["layzer_irvine"][-1] - log["layzer_irvine"][0]) < 2e-3 * abs(log["potential"][-1])
+    assert abs(log["layzer_irvine"][-1] - log["layzer_irvine"][0]) < 2e-3 * abs(
+        log["potential"][-1]
+    )
 
 
 def test_a_boxs_start_is_the_same_on_any_ranks_and_grows_as_linear_theory_says():
@@ -164,7 +170,9 @@ def test_a_flock_has_the_neighbours_that_scipy_finds(ranks):
     assert np.array_equal(boids["id"], np.arange(9000))
     tree = spatial.KDTree(vectors(boids) % [16, 12, 10], boxsize=[16, 12, 10])
     least, most = (tree.count_neighbors(tree, radius) - 9000 for radius in (1 - 2e-6, 1 + 2e-6))
-    assert least <= round(9000 * table(f"on-{ranks}/diagnostics.csv")["mean_neighbours"][-1]) <= most
+    assert (
+        least <= round(9000 * table(f"on-{ranks}/diagnostics.csv")["mean_neighbours"][-1]) <= most
+    )
 
 
 def test_a_flock_and_its_predators_go_as_on_one_rank():
@@ -203,7 +211,9 @@ def test_still_water_on_three_ranks_has_its_pressure_and_its_buoyancy():
 
 
 def test_flow_between_plates_on_three_ranks_takes_poiseuilles_profile():
-    water = run(3, f"{ROOT}/tests/scenes/poiseuille.toml --until 8 --set sph.spacing=0.004")
+    water = run(
+        3, f"{ROOT}/tests/scenes/poiseuille.toml --until 8 --set sph.spacing=0.004 --dt 0.001"
+    )
     assert water["vx"] == pytest.approx(5 * water["z"] * (0.1 - water["z"]), abs=0.02 * 0.0125)
 
 
@@ -242,7 +252,9 @@ def test_independent_members_have_the_same_bits_on_any_ranks(line, ranks):
 
 
 def test_uneven_work_is_evened_out_and_bench_reports_it():
-    case = reported(3, f"bench {scene(MIXED)} -n 30000 --steps 10 --warmup 0 --dt 0.001 --set nbody.solver=tree")
+    case = reported(
+        3, f"bench {scene(MIXED)} -n 30000 --steps 10 --warmup 0 --dt 0.001 --set nbody.solver=tree"
+    )
     assert case["ranks"] == len(case["work"]) == 3
     assert case["imbalance"] == pytest.approx(max(case["work"]) / np.mean(case["work"]))
     assert case["imbalance"] < 1.1 and case["force_error"]["median"] < 2e-4
@@ -252,6 +264,16 @@ def test_uneven_work_is_evened_out_and_bench_reports_it():
 
 def test_doctor_and_check_look_at_what_the_ranks_do_together():
     printed = launch(3, "doctor --quick").stdout
-    assert printed.count("3 ranks") == printed.count("ok    tree") == printed.count("Every check passed") == 1
-    megabytes = [launch(ranks, f"check plummer -n 1M {TREE}").stdout.split("memory")[1].split() for ranks in (1, 3)]
-    assert [it[1] for it in megabytes] == ["MB", "MB"] and float(megabytes[1][0]) < 0.7 * float(megabytes[0][0])
+    assert (
+        printed.count("3 ranks")
+        == printed.count("ok    tree")
+        == printed.count("Every check passed")
+        == 1
+    )
+    megabytes = [
+        launch(ranks, f"check plummer -n 1M {TREE}").stdout.split("memory")[1].split()
+        for ranks in (1, 3)
+    ]
+    assert [it[1] for it in megabytes] == ["MB", "MB"] and float(megabytes[1][0]) < 0.7 * float(
+        megabytes[0][0]
+    )

@@ -98,7 +98,7 @@ pub fn individual_leapfrog(bench: &TestBench) -> Result<String> {
     let mut worst = WorstError::default();
     for (solver, limit) in [("direct", 5e-5), ("tree", 2e-4)] {
         let choices = format!(
-            "solver = '{solver}'\nsoftening_kernel = 'spline'\nsteps = 'individual'\nstep_accuracy = {}",
+            "solver = '{solver}'\nintegrator = 'leapfrog'\nsoftening_kernel = 'spline'\nsteps = 'individual'\nstep_accuracy = {}",
             if bench.quick { 2e-3 } else { 5e-5 }
         );
         let table = format!("{MIXED}\npotential = [{{ model = 'nfw', mass = 3, radius = 6 }}]");

@@ -39,7 +39,7 @@ fn snapshot(rows: &[[f64; 7]]) -> Snapshot {
             &[],
         );
     }
-    Snapshot { arrays: Vec::new(), particles, time: 1.5, physics: REQUEST.physics }
+    Snapshot { arrays: Vec::new(), particles, time: 1.5, physics: REQUEST.physics, whole: None }
 }
 
 fn encode(kind: &str, snapshot: &Snapshot) -> Vec<u8> {

@@ -91,11 +91,6 @@ impl Checkpoint {
         !self.header.parts.is_empty()
     }
 
-    /// The files of its parts, where those are files of their own, relative to its folder.
-    pub fn part_files(&self) -> impl Iterator<Item = &Path> {
-        self.header.parts.iter().filter_map(|part| part.file.as_deref())
-    }
-
     pub(super) fn unreadable(&self, why: impl std::fmt::Display) -> Error {
         Error::reading(&self.path, why)
     }

@@ -27,6 +27,7 @@ mod pairs;
 mod periodic;
 mod planetary;
 mod potential_formulas;
+mod presentation;
 mod real;
 pub mod reference;
 mod report;
@@ -52,24 +53,18 @@ pub use variations::Ensemble;
 
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
-use crate::geometry::{Cuboid, Vec3};
 use crate::numeric::apportion;
 use crate::particles::{
     DARK, KIND, PARTICLES, Particle, SOFTENING, State, Table, TypedColumn, units,
 };
-use crate::solver::{
-    Analysis, Appearance, Dynamics, InputFiles, Look, Measures, Palette, Quantity, Reporting,
-    Solver, SolverContext, Time, measure, measures,
-};
-use crate::text::{brief, grouped};
-use crate::{Column, Error, Particles, Result};
+use crate::solver::{Dynamics, InputFiles, Measures, Solver, SolverContext, Time, measure};
+use crate::{Error, Result};
 use bodies::Bodies;
 use ensemble::EnsembleSolver;
 use models::Masses;
 use orbit::Reference;
 use solver::NbodySolver;
-use statistics::Statistics;
-use table::{IntegratorChoice, Method, Precision, Steps, word};
+use table::Precision;
 
 impl Nbody {
     /// The energy and the kinetic energy, less that of the bodies' common motion.
@@ -338,169 +333,5 @@ impl InputFiles for Nbody {
             serde_json::from_value::<Option<_>>(input_summary["force"].clone())?.map(Arc::new);
         (self.statistics, self.is_restored) = (serde_json::from_value(input_summary)?, true);
         Ok(())
-    }
-}
-
-impl Appearance for Nbody {
-    fn look(&self) -> Look {
-        let Statistics { centre, visible_centre, visible_radius, speeds, .. } = self.statistics;
-        let centre = visible_centre.unwrap_or(centre);
-        let members = self.ensemble.as_ref().map_or(1, Ensemble::members);
-        let shown = self
-            .bodies
-            .iter()
-            .filter(|group| group.size > 0.0)
-            .map(|group| members * group.count());
-        let last_group = (self.bodies.len() - 1).max(1) as f64;
-        let unit = |dimension| self.physics().system.map_or(String::new(), |s| s.unit(dimension));
-        let quantities = vec![
-            Quantity::new("speed", &unit(units::SPEED), speeds, Palette::Stars),
-            Quantity::new("group", "", [0.0, last_group], Palette::Stars),
-            Quantity::new("radius", &unit(units::LENGTH), [visible_radius, 0.0], Palette::Stars),
-            Quantity::new("eccentricity", "", [0.0, 1.0], Palette::Stars),
-        ];
-        if let Some(side) = self.side() {
-            let density =
-                Quantity::new("density", "log10 of the mean", [-0.7, 2.5], Palette::Magma);
-            let quantities = std::iter::once(density).chain(quantities.into_iter().take(2));
-            let bounds = Cuboid::around(Vec3::repeat(side / 2.0), side / 2.0);
-            let look = Look::glowing(bounds, shown.sum(), quantities.collect());
-            return Look { points: self.count(), outlines: vec![bounds], leap: side / 2.0, ..look };
-        }
-        // A small system that orbits far out in a potential would soon leave a frame of its own.
-        let host = self.potential.first().map(|potential| Vec3::from(potential.position));
-        let orbit = host.map(|host| (host, 1.3 * (host - Vec3::from(centre)).norm()));
-        let (middle, radius) = orbit
-            .filter(|&(_, radius)| radius > 10.0 * visible_radius)
-            .unwrap_or((centre.into(), visible_radius));
-        let bounds = Cuboid::around(middle, radius / 3f64.sqrt());
-        let places = self.bodies.iter().scan(0, |next, group| {
-            *next += group.count();
-            Some((group.model == Some(bodies::Model::Disc)).then(|| *next - group.count()..*next))
-        });
-        let discs = places.flatten().filter(|_| self.statistics.changed_count.is_none()).collect();
-        Look { points: self.count(), discs, ..Look::glowing(bounds, shown.sum(), quantities) }
-    }
-
-    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
-        // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
-        let budget = 5e7 * cores as f64 / f64::from(time.substeps);
-        if self.side().is_some() {
-            return 4096 * cores;
-        }
-        let by_direct =
-            (budget * self.count() as f64 / self.statistics.massive.max(1) as f64).sqrt();
-        let by_tree = if self.solver == Method::Direct { 0.0 } else { budget / 8000.0 };
-        (by_direct.max(by_tree) as usize).min(20_000 * cores)
-    }
-}
-
-impl Reporting for Nbody {
-    fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
-        let steps = self
-            .steps
-            .filter(|_| self.integrator() != IntegratorChoice::WisdomHolman)
-            .map(|steps| ("steps", word(steps)));
-        let members = self.ensemble.as_ref().map(|it| ("members", grouped(it.members() as u64)));
-        let reason = self.reason.map(|reason| ("chosen because", reason.into()));
-        let first = [
-            ("groups", self.bodies.len().to_string()),
-            ("solver", word(self.solver)),
-            ("precision", word(self.precision)),
-            ("integrator", word(self.integrator())),
-        ];
-        let [least, most] = self.softening_range().map(brief);
-        let range = if least == most { most } else { format!("{least} to {most}") };
-        let kernel = self.softening_kernel.map(|kernel| ("softening kernel", word(kernel)));
-        let last = [("G", brief(self.g())), ("softening", range)].into_iter().chain(kernel);
-        let size = match self.side().zip(self.split()) {
-            Some((side, split)) => {
-                ("box", format!("{}, with a mesh of {}³", brief(side), split.cells))
-            }
-            None => ("half-mass radius", brief(self.statistics.half_mass_radius)),
-        };
-        let universe = self.physics().cosmology.map(|it| {
-            let [matter, lambda, h, z] =
-                [it.omega_matter, it.omega_lambda, it.hubble, it.redshift()].map(brief);
-            ("cosmology", format!("Ωm = {matter}, ΩΛ = {lambda}, h = {h}, from z = {z}"))
-        });
-        let last = last.chain([("total mass", brief(self.statistics.mass)), size]).chain(universe);
-        first.into_iter().chain(reason).chain(steps).chain(members).chain(last).collect()
-    }
-
-    fn analyses(&self) -> Vec<Analysis> {
-        self.side().map_or(Vec::new(), |_| vec![Analysis::Power, Analysis::Halos])
-    }
-
-    fn analyse(&self, analysis: Analysis, bodies: &Particles) -> Option<Vec<Column>> {
-        Some(match analysis {
-            Analysis::Power => cosmology::power_spectrum(bodies, self.side()?),
-            Analysis::Halos => {
-                cosmology::halos(bodies, self.side()?, self.linking_length.unwrap_or(0.2))
-            }
-        })
-    }
-
-    fn has_events(&self) -> bool {
-        (self.collisions.is_some() || self.escape_radius.is_some()) && self.ensemble.is_none()
-    }
-
-    fn review(&self, first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
-        if self.ensemble.is_some() || !self.conserves_energy() {
-            return Vec::new();
-        }
-        if self.cosmology.is_some() {
-            let size = measure(last, "potential").abs().max(measure(last, "kinetic"))
-                / (1.0 + measure(last, "redshift"));
-            let drift = (measure(last, "layzer_irvine") - measure(first, "layzer_irvine")) / size;
-            if drift.abs() > 0.02 {
-                let (percent, advice) = (brief(100.0 * drift), self.blow_up_advice());
-                warnings.push(format!(
-                    "the energy strayed from Layzer and Irvine's equation by {percent}%; {advice}"
-                ));
-            }
-            return measures([("energy drift", drift)]);
-        }
-        let ([before, kinetic], [after, _]) =
-            (self.internal_energies(first), self.internal_energies(last));
-        // An escaper takes momentum with it, so the bodies' common motion cannot be left out.
-        let accounted =
-            |measures| measure(measures, "energy") + measure(measures, "energy_removed");
-        let change =
-            if self.has_events() { accounted(last) - accounted(first) } else { after - before };
-        // Barely bound systems have an energy near 0, which would make any change look large. And
-        // the energy of a cluster's orbit would hide any change within the cluster.
-        let size =
-            before.abs().max(0.1 * kinetic).min(self.statistics.binding_energy.unwrap_or(f64::MAX));
-        // A lone body has nothing but rounding left.
-        if size <= 1e-14 * measure(first, "kinetic") {
-            return Vec::new();
-        }
-        let drift = change / size;
-        if drift.abs() > if self.statistics.is_granular { 1e-3 } else { 1e-2 } {
-            let (percent, blow_up_advice) = (brief(100.0 * drift), self.blow_up_advice());
-            warnings.push(format!("the energy drifted by {percent}%, so the time step is too long for the closest encounters; {blow_up_advice}"));
-        }
-        measures([("energy drift", drift)])
-    }
-
-    fn blow_up_advice(&self) -> &'static str {
-        match self.integrator() {
-            IntegratorChoice::Hermite => {
-                "raise nbody.softening or set nbody.collisions if bodies collide, or lower nbody.tolerance"
-            }
-            IntegratorChoice::WisdomHolman => {
-                "shorten the sub-interval with --dt, set nbody.collisions if bodies collide, or set nbody.integrator=hermite"
-            }
-            _ if self.steps == Some(Steps::Individual) => {
-                "lower nbody.step_accuracy, shorten the sub-interval with --dt, or raise nbody.softening"
-            }
-            _ if self.side().is_some() => {
-                "shorten the sub-interval with --dt, raise nbody.softening, or set nbody.steps=individual"
-            }
-            _ => {
-                "shorten the sub-interval with --dt, raise nbody.softening, or set nbody.integrator=hermite"
-            }
-        }
     }
 }

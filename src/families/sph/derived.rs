@@ -272,7 +272,7 @@ impl Sph {
     }
 
     /// The longest at which viscosity is, in one stage.
-    fn viscous_dt(&self) -> f64 {
+    pub(super) fn viscous_dt(&self) -> f64 {
         let h = self.h();
         // Artificial viscosity acts like a kinematic one of alpha h c / 8 at most, and Monaghan and
         // Gingold's term damps the shortest waves twice as fast as Morris's.

@@ -172,7 +172,8 @@ impl Dynamics for Sph {
 
     fn indivisible_part(&self, time: &Time) -> Option<String> {
         let is_thick = self.viscous_stages(self.longest_dt(time)) > 1;
-        is_thick.then(|| "a liquid so thick that sph.viscosity takes several stages in a sub-interval (a shorter --dt needs none)".into())
+        let longest = brief(0.99 * self.viscous_dt());
+        is_thick.then(|| format!("a liquid so thick that sph.viscosity takes several stages in a sub-interval (a --dt under {longest} takes one)"))
     }
 
     /// The scene's own, or else the stable one for still water.

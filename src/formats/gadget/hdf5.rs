@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rust_hdf5::{H5Dataset, H5File, Hdf5Error};
 
-use super::header::{Block, Header, MOST_KINDS};
+use super::header::{Header, MOST_KINDS};
 use crate::formats::headings::listed;
 use crate::formats::reading::Keep;
 use crate::particles::SOFTENING;

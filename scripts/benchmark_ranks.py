@@ -1,0 +1,62 @@
+"""The parts of benchmark.py for runs that are divided among MPI ranks.
+
+They need Open MPI, and `--motes` must name a build that has the `mpi` feature.
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+SCENES = {
+    "tree": "plummer --set nbody.solver=tree --set nbody.softening=0.001",
+    "sph": "dam-break",
+}
+ONE_THREAD = {"POCL_MAX_PTHREAD_COUNT": "1", "RAYON_NUM_THREADS": "1"}
+
+
+def bench(binary: Path, ranks: int, arguments: str, variables: dict[str, str]) -> Any:
+    launcher = f"mpirun --oversubscribe --bind-to none -n {ranks}".split()
+    command = [*launcher, str(binary), "bench", *arguments.split(), "--json"]
+    done = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | variables)
+    return json.loads(done.stdout)
+
+
+def describe(case: Any) -> str:
+    intervals, ranks = case["sub_intervals"], case.get("ranks", 1)
+    words = f"{1e3 * case['seconds'] / intervals:.1f} ms, {case['device_bytes'] / 2**20:.1f} MiB"
+    if ranks > 1:
+        words += f", {case['bytes_exchanged'] / intervals / ranks / 1e6:.3f} MB sent by each"
+        words += f", {case['seconds_waited'] / case['seconds']:.0%} waiting"
+        words += f", an imbalance of {case['imbalance']:.3f}"
+    return words
+
+
+def two_ranks(binary: Path) -> None:
+    """One rank and two take turns, so that a slow spell of the machine cannot favour either."""
+    for name, size in (("tree", "-n 400k --steps 8"), ("sph", "-n 200k --steps 24")):
+        line = f"{SCENES[name]} {size} --substeps 1 --device cpu"
+        rounds = [[bench(binary, ranks, line, ONE_THREAD) for ranks in (1, 2)] for _ in range(3)]
+        one, two = sorted(rounds, key=lambda pair: pair[0]["seconds"] / pair[1]["seconds"])[1]
+        print(f"{name}: {one['seconds'] / two['seconds']:.2f} times as fast")
+        print(f"  1 rank: {describe(one)}\n  2 ranks: {describe(two)}")
+
+
+def weak_scaling(binary: Path) -> None:
+    """Work and memory are counted, so the ranks may outnumber the cores."""
+    for name, scene in SCENES.items():
+        for ranks in (1, 2, 4, 8, 16):
+            line = f"{scene} -n {200_000 * ranks} --steps 8 --substeps 1 --warmup 0 --device cpu"
+            case = bench(binary, ranks, line, ONE_THREAD)
+            print(f"{name}, {ranks} ranks: work {max(case['work']):.3g}, {describe(case)}")
+
+
+def shared_gpu(binary: Path) -> None:
+    for name, size in (("tree", "-n 40M --steps 20"), ("sph", "-n 10M --steps 200")):
+        for ranks in (1, 4):
+            case = bench(binary, ranks, f"{SCENES[name]} {size} --substeps 1 --device gpu", {})
+            print(f"{name}, {ranks} ranks: {describe(case)}")
+
+
+PARTS = [two_ranks, weak_scaling, shared_gpu]
