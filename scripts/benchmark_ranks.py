@@ -35,8 +35,8 @@ def describe(case: Any) -> str:
 
 def two_ranks(binary: Path) -> None:
     """One rank and two take turns, so that a slow spell of the machine cannot favour either."""
-    for name, size in (("tree", "-n 400k --steps 8"), ("sph", "-n 200k --steps 24")):
-        line = f"{SCENES[name]} {size} --substeps 1 --device cpu"
+    for name, size in (("tree", "-n 1M --steps 3"), ("sph", "-n 1M --steps 8")):
+        line = f"{SCENES[name]} {size} --substeps 1 --warmup 1 --device cpu"
         rounds = [[bench(binary, ranks, line, ONE_THREAD) for ranks in (1, 2)] for _ in range(3)]
         one, two = sorted(rounds, key=lambda pair: pair[0]["seconds"] / pair[1]["seconds"])[1]
         print(f"{name}: {one['seconds'] / two['seconds']:.2f} times as fast")
@@ -46,10 +46,11 @@ def two_ranks(binary: Path) -> None:
 def weak_scaling(binary: Path) -> None:
     """Work and memory are counted, so the ranks may outnumber the cores."""
     for name, scene in SCENES.items():
-        for ranks in (1, 2, 4, 8, 16):
-            line = f"{scene} -n {200_000 * ranks} --steps 8 --substeps 1 --warmup 0 --device cpu"
+        for ranks in (1, 2, 16):
+            line = f"{scene} -n {ranks}M --steps 2 --substeps 1 --warmup 0 --device cpu"
             case = bench(binary, ranks, line, ONE_THREAD)
-            print(f"{name}, {ranks} ranks: work {max(case['work']):.3g}, {describe(case)}")
+            work = f"work {max(case['work']):.3g}, " if ranks > 1 else ""
+            print(f"{name}, {ranks} ranks: {work}{describe(case)}")
 
 
 def shared_gpu(binary: Path) -> None:

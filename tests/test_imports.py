@@ -82,7 +82,7 @@ def test_a_folders_files_have_no_import_circle(folder):
 
 def test_imports_are_followed_to_where_a_name_is_defined():
     assert (("simulation", "checkpoint"), ("simulation", "migration")) in IMPORTS
-    assert (("simulation", "checkpoint"), ("compute", "queue")) in IMPORTS
+    assert (("simulation", "restoring"), ("compute", "queue")) in IMPORTS
 
 
 def test_only_the_checkpoints_reader_knows_of_the_migration():

@@ -20,12 +20,12 @@ static inline ulong key_in(const Space *space, float3 p, uint grain) { return hi
 // A particle that is nowhere, or not finite, stays with its rank.
 static inline bool is_somewhere(float3 p) { return fabs(p.x) + fabs(p.y) + fabs(p.z) < 0x1p59f; }
 
-// The first region from `k` on that has no parts, is in reach of p, and belongs to neither of two ranks. If there is none, it gives `count`.
-static inline uint next_near(const Space *space, global const Region *regions, uint count, uint k, float3 p, uint2 passed_over) {
+// The first region from `k` on that has no parts, is in reach of a box round p, and belongs to neither of two ranks. If there is none, it gives `count`.
+static inline uint next_near(const Space *space, global const Region *regions, uint count, uint k, float3 p, float3 extent, uint2 passed_over) {
     while (k < count) {
         global const Region *region = regions + k;
         const bool is_wanted = region->rank != passed_over.x && region->rank != passed_over.y;
-        if (!is_wanted || region_gap2(region, p, space->period) > space->reach * space->reach) k = region->end;
+        if (!is_wanted || region_gap2(region, p, extent, space->period) > space->reach * space->reach) k = region->end;
         else if (region->end > k + 1) k++;
         else break;
     }
@@ -41,14 +41,19 @@ kernel void exchange_sample(const Space space, global const float4 *places, uint
 }
 
 // The roles of particles that have been sorted: `order` says where each was in the store, whose own come first.
-// The space's reach includes the farthest that one can move before it is sent.
+// The space's reach includes the farthest that one can move before it is sent. An item takes a RUN of them, which lie
+// close together, and they are all on the boundary if their box is.
 kernel void exchange_classify(const Space space, global const Region *regions, uint region_count, global const Population *own,
                               global const Population *present, uint capacity, global const uint *order, global const float4 *sorted,
                               global uchar *roles) {
-    const uint i = get_global_id(0);
-    if (i >= capacity) return;
-    if (i >= present->live || order[i] >= own->live) roles[i] = ROLE_HALO;
-    else roles[i] = next_near(&space, regions, region_count, 0, within(&space, sorted[i].xyz), (uint2)(space.rank)) < region_count ? ROLE_BOUNDARY : ROLE_INTERIOR;
+    const uint first = get_global_id(0) * RUN, end = min(first + RUN, capacity), live = min(end, present->live);
+    float3 low = space.high, high = space.low;
+    for (uint i = first; i < live; i++) {
+        const float3 p = within(&space, sorted[i].xyz);
+        low = p < low ? p : low, high = p > high ? p : high;
+    }
+    const bool is_near = next_near(&space, regions, region_count, 0, 0.5f * (low + high), 0.5f * (high - low), (uint2)(space.rank)) < region_count;
+    for (uint i = first; i < end; i++) roles[i] = i >= live || order[i] >= own->live ? ROLE_HALO : is_near ? ROLE_BOUNDARY : ROLE_INTERIOR;
 }
 
 // The roles of particles in the store's order, of which only those from `first` to `end` may be sent.
@@ -80,6 +85,6 @@ kernel void exchange_route(const Space space, global const ulong *splitters, glo
     if (owner != space.rank && roles[i] == ROLE_UNCLAIMED) return;
     if (owner != space.rank) send(i, owner, space.ranks, counts, room, list);
     // The regions are in the order of their ranks, so none is sent two copies.
-    for (uint k = 0, last = owner; space.reach > 0.0f && (k = next_near(&space, regions, region_count, k, p, (uint2)(owner, last))) < region_count;)
+    for (uint k = 0, last = owner; space.reach > 0.0f && (k = next_near(&space, regions, region_count, k, p, (float3)(0.0f), (uint2)(owner, last))) < region_count;)
         last = regions[k].rank, send(i, space.ranks + last, space.ranks, counts, room, list);
 }

@@ -9,9 +9,9 @@ typedef struct {
     float strictness, softness;  // for gravity: the greatest of its bodies'
 } Region;
 
-// The squared distance to a region from a point. A `period` is 0 along an axis that does not repeat.
-static inline float region_gap2(global const Region *region, float3 p, float3 period) {
+// The squared distance to a region from a box, which has an `extent` on each side of p. A `period` is 0 along an axis that does not repeat.
+static inline float region_gap2(global const Region *region, float3 p, float3 extent, float3 period) {
     const float3 straight = fabs(p - region->middle), round = fabs(straight - period);
-    const float3 beyond = (round < straight ? round : straight) - region->half_size, gap = beyond > 0.0f ? beyond : (float3)(0.0f);
+    const float3 beyond = (round < straight ? round : straight) - region->half_size - extent, gap = beyond > 0.0f ? beyond : (float3)(0.0f);
     return dot3(gap, gap);
 }

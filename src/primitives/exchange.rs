@@ -21,6 +21,8 @@ const UNEVEN: f64 = 1.04;
 const MOST_WEIGHT: f64 = 2.0;
 /// Particles that have just been loaded may all have to move. They go in this many rounds, so that messages stay small.
 const ROUNDS: usize = 16;
+/// The sorted particles that are given one role. It is a whole number of clusters.
+const RUN: usize = 16;
 
 kernel_structs! {
     struct Space in "lib/exchange.cl" {
@@ -59,6 +61,8 @@ pub struct Halo {
 /// After an exchange, a store's living particles are the rank's own, and its halo follows them.
 pub struct Exchange {
     pub halo: Halo,
+    /// The places of things that are never exchanged but give a rank work, such as walls, and how many particles each counts as.
+    pub fixtures: Option<(Buffer<Float4>, f64)>,
     /// Counts the halo too.
     pub present: Buffer<Population>,
     pub roles: Buffer<u8>,
@@ -83,6 +87,7 @@ impl Exchange {
     pub fn declare(layout: &mut Layout, tuning: Tuning, halo: Halo, count: usize) -> Option<Self> {
         ranks::is_divided().then(|| Self {
             halo,
+            fixtures: None,
             cells_grain: Cell::new(1),
             splitters_grain: Cell::new(1),
             present: layout.state("exchange.present", 1),
@@ -94,7 +99,9 @@ impl Exchange {
             list: Sort::declare(layout, tuning, count / ROUNDS),
             counts: layout.scratch("exchange.counts", 2 * ranks::count() + 1),
             messages: [(); 2].map(|()| layout.scratch("exchange.message", 0)),
-            program: Program::new("lib/exchange.cl").with("KEY_BITS", KEY_BITS),
+            program: Program::new("lib/exchange.cl")
+                .with("KEY_BITS", KEY_BITS)
+                .with("RUN", RUN as u32),
         })
     }
 
@@ -145,21 +152,35 @@ impl Exchange {
         work: f64,
     ) -> Result<()> {
         let own = store.live(on)?;
-        let count = own.min(SAMPLES).min(ALL_SAMPLES / ranks::count());
-        self.list.resize(count);
-        let arguments: [&dyn Arg; 5] =
-            [&self.space(0.0), places, &Value(own as u32), &Value(count as u32), &self.list.keys];
-        on.launch(&self.program, "exchange_sample", Work::Items(count), &arguments)?;
         let [all_work, all] = ranks::sum([work, own as f64]);
         let weight = if all_work > 0.0 { work / own as f64 * all / all_work } else { 1.0 };
-        let work = weight.clamp(1.0 / MOST_WEIGHT, MOST_WEIGHT) * own as f64 / count as f64;
-        let samples =
-            Vec::from_iter(on.read(&self.list.keys)?.into_iter().map(|key| Sample { key, work }));
+        let mut samples =
+            self.sample(on, places, own, weight.clamp(1.0 / MOST_WEIGHT, MOST_WEIGHT))?;
+        if let Some((places, weight)) = &self.fixtures {
+            samples.extend(self.sample(on, places, places.len(), *weight)?);
+        }
         let Decomposition { cells, splitters } =
             Decomposition::of(ranks::all_gather(&samples).0, ranks::count());
         on.replace(&self.cells, &cells)?;
         on.write(&self.splitters, &splitters)?;
         self.resume(on).map(drop)
+    }
+
+    /// Some of the first `own` places, which stand for them all at this `weight` each.
+    fn sample(
+        &self,
+        on: &Compute,
+        places: &Buffer<Float4>,
+        own: usize,
+        weight: f64,
+    ) -> Result<Vec<Sample>> {
+        let count = own.min(SAMPLES).min(ALL_SAMPLES / ranks::count());
+        self.list.resize(count);
+        let arguments: [&dyn Arg; 5] =
+            [&self.space(0.0), places, &Value(own as u32), &Value(count as u32), &self.list.keys];
+        on.launch(&self.program, "exchange_sample", Work::Items(count), &arguments)?;
+        let work = weight * own as f64 / count as f64;
+        Ok(on.read(&self.list.keys)?.into_iter().map(|key| Sample { key, work }).collect())
     }
 
     /// Divides particles that have just been loaded, and takes each to its rank. `places` finds their positions.
@@ -217,7 +238,7 @@ impl Exchange {
         on.launch(
             &self.program,
             "exchange_classify",
-            Work::Items(roles.len()),
+            Work::Items(roles.len().div_ceil(RUN)),
             &[
                 &self.space(halo.reach + halo.travel),
                 regions,

@@ -18,23 +18,38 @@ kernel void essential_clear(uint count, global uint *extremes) {
 }
 
 // The extremes are kept as whole numbers that are in the order of the floats, and above 0.
-static inline void note_extreme(global uint *extreme, float value) {
-    const uint bits = as_uint(value), ordered = bits >> 31 ? ~bits : bits | 0x80000000u;
-    if (ordered > *(volatile global uint *)extreme) atomic_max(extreme, ordered);
+static inline uint ordered(float value) { return as_uint(value) >> 31 ? ~as_uint(value) : as_uint(value) | 0x80000000u; }
+
+// Adds the extremes of some bodies to those of their cell, and forgets them.
+static inline void note_extremes(uint *found, global uint *extremes, uint cell) {
+    for (uint k = 0; k < EXTREMES; k++) {
+        if (found[k] > 0) atomic_max(extremes + EXTREMES * cell + k, found[k]);
+        found[k] = 0;
+    }
 }
 
+static inline float3 place_of(float4 body) { return PERIODIC ? convert_float3(wrapped(to_real3(body.xyz))) : body.xyz; }
+
+// An item takes a RUN of bodies. They are in the curve's order, so once one is in the cell of the last, the rest are too.
 kernel void essential_bound(WalkParameters walk, global const Calibration *calibration, global const float4 *sorted, global const float4 *residuals,
                             global const uint *order, global const Real4 *field, DUE_ARGUMENTS, global const ulong *cells, uint cell_count,
                             uint grain, global uint *extremes, global float *allowances) {
-    const uint i = get_global_id(0);
-    if (i >= walk.count || !IS_DUE(order[i])) return;
+    const uint first = get_global_id(0) * RUN, end = min(first + RUN, walk.count);
+    if (first >= end) return;
     tighten(&walk, calibration);
-    allowances[i] = allowance_of(field + order[i], walk.tolerance, calibration);
-    const float3 p = PERIODIC ? convert_float3(wrapped(to_real3(sorted[i].xyz))) : sorted[i].xyz;
-    if (!is_finite3(p)) return;
-    global uint *own = extremes + EXTREMES * stretch_holding(key_of(p, grain), cells, cell_count);
-    const float values[EXTREMES] = {p.x, p.y, p.z, -p.x, -p.y, -p.z, -allowances[i], SOFTNESS_IN(residuals, i)};
-    for (uint k = 0; k < EXTREMES; k++) note_extreme(own + k, values[k]);
+    const uint last_cell = stretch_holding(key_of(place_of(sorted[end - 1]), grain), cells, cell_count);
+    uint cell = UINT_MAX, found[EXTREMES] = {0};
+    for (uint i = first; i < end; i++) {
+        if (!IS_DUE(order[i])) continue;
+        allowances[i] = allowance_of(field + order[i], walk.tolerance, calibration);
+        const float3 p = place_of(sorted[i]);
+        if (!is_finite3(p)) continue;
+        const uint next = cell == last_cell ? cell : stretch_holding(key_of(p, grain), cells, cell_count);
+        if (next != cell) note_extremes(found, extremes, cell), cell = next;
+        const float values[EXTREMES] = {p.x, p.y, p.z, -p.x, -p.y, -p.z, -allowances[i], SOFTNESS_IN(residuals, i)};
+        for (uint k = 0; k < EXTREMES; k++) found[k] = max(found[k], ordered(values[k]));
+    }
+    note_extremes(found, extremes, cell);
 }
 
 // A node that is going to a rank.
@@ -48,7 +63,7 @@ typedef struct {
 static inline bool must_open(const TreeNode *node, float softness, global const Region *regions, uint k, uint end, const WalkParameters *walk) {
     while (k < end) {
         global const Region *region = regions + k;
-        const float gap2 = region_gap2(region, node->centre.xyz, (float3)(PERIODIC ? SIDE : 0.0f)), radius2 = node->radius * node->radius;
+        const float gap2 = region_gap2(region, node->centre.xyz, (float3)(0.0f), (float3)(PERIODIC ? SIDE : 0.0f)), radius2 = node->radius * node->radius;
         const float least = NEAR * node->radius + (SPLINE && OWN_SOFTENING ? sqrt(at_least(softness, region->softness)) : 0.0f);
         const bool is_accurate = gap2 > walk->far * radius2 || gap2 >= FARTHER * node->error_bound * region->strictness;
         const bool is_unfelt = PERIODIC && gap2 > (CUTOFF + node->radius) * (CUTOFF + node->radius);

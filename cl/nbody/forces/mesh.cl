@@ -56,13 +56,21 @@ static inline __attribute__((always_inline)) void find_stencil(Stencil *stencil,
 // All the mass together is under 2^31 of these.
 #define COARSE_UNIT 16.0f
 
-// Finds the most mass that lies in any one cell. The splines give no cell four times that.
-kernel void mesh_find_peak(Slab slab, global const Real4 *position_mass, uint count, global uint *cells, global uint *peak) {
+// Adds up roughly the mass that lies in each cell.
+kernel void mesh_weigh(Slab slab, global const Real4 *position_mass, uint count, global uint *cells) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     const int3 cell = cell_below(position_mass[i].xyz);
-    const uint own = (uint)((float)position_mass[i].w / COARSE_UNIT) + 1, sum = atomic_add(cells + CELL(cell.x, cell.y, cell.z - slab.first), own) + own;
-    if (sum > *(volatile global uint *)peak) atomic_max(peak, sum);
+    atomic_add(cells + CELL(cell.x, cell.y, cell.z - slab.first), (uint)((float)position_mass[i].w / COARSE_UNIT) + 1);
+}
+
+// Finds the most in any cell, and clears them all. The splines give no cell four times that.
+kernel void mesh_find_peak(Slab slab, global uint4 *cells, global uint *peak) {
+    const uint first = get_global_id(0) * (MESH / 4);
+    if (first >= slab.planes * (MESH * MESH / 4)) return;
+    uint4 most = 0;
+    for (uint k = first; k < first + MESH / 4; k++) most = max(most, cells[k]), cells[k] = 0;
+    atomic_max(peak, max(max(most.x, most.y), max(most.z, most.w)));
 }
 
 kernel void mesh_clear_peak(global uint *peak) {

@@ -107,7 +107,7 @@ kernel void block_leapfrog_kick(Span span, global Schedule *schedule, global uch
         const uint level = max(wanted, due->level);
         levels[i] = level, kick += schedule->opening[level];
         if (i % CENSUS == 0) atomic_inc(schedule->census + level);
-        if (level > *(volatile global uint *)&schedule->deepest) atomic_max(&schedule->deepest, level);
+        if (level > 0) atomic_max(&schedule->deepest, level);
     }
     const Real long_kick = !closes ? schedule->opening[0] : !opens ? schedule->closing[0] : 0;
     const Real3 v = (velocity[i].xyz + (kick * quick + long_kick * slow)) * (opens ? 1 : schedule->fading);

@@ -14,6 +14,8 @@ const EXTREMES: usize = 8;
 /// No tree is deeper than this. So many depths are submitted between looks at whether the last has been reached.
 const DEEPEST: usize = 96;
 const DEPTHS_AT_ONCE: usize = 32;
+/// The bodies that one item bounds.
+const RUN: usize = 32;
 /// The vectors in a node.
 const NODE: usize = 4;
 
@@ -58,7 +60,10 @@ impl<R: Real> Walk<'_, R> {
     }
 
     fn program(&self) -> Program {
-        self.targets.of(self.bodies.program("nbody/forces/essential.cl")).with("KEY_BITS", KEY_BITS)
+        self.targets
+            .of(self.bodies.program("nbody/forces/essential.cl"))
+            .with("KEY_BITS", KEY_BITS)
+            .with("RUN", RUN as u32)
     }
 }
 
@@ -158,7 +163,7 @@ impl Branches {
         walk.launch(
             on,
             "essential_bound",
-            bodies.len(),
+            bodies.len().div_ceil(RUN),
             &[
                 &Value(parameters),
                 calibration,

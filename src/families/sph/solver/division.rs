@@ -17,6 +17,8 @@ use crate::{Result, ranks};
 
 /// As a part of h, the most that a particle is shifted in a sub-interval.
 const MOST_SHIFT: f64 = 0.5;
+/// A wall particle counts as this part of a fluid particle in a rank's work.
+pub const WALL_WORK: f64 = 0.25;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]

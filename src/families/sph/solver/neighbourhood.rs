@@ -2,7 +2,7 @@
 
 use super::arrays::{FluidArrays, Sorted, WallArrays, stepping_program};
 use super::bodies::Bodies;
-use super::division::Division;
+use super::division::{Division, WALL_WORK};
 use super::structs::{Timer, Water};
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work};
 use crate::families::sph::table::Method;
@@ -91,15 +91,19 @@ impl Neighbourhood {
             ("LOADS", has_loads),
         ];
         let mut fluid = FluidArrays::declare(sph, has_loads, layout, tuning, cells);
-        let division = Division::declare(sph, search.domain, drift, layout, tuning);
-        division.iter().for_each(|it| fluid.present = it.exchange.present.clone());
+        let walls = WallArrays::declare(sph, has_loads, layout, tuning, cells);
+        let mut division = Division::declare(sph, search.domain, drift, layout, tuning);
+        if let Some(Division { exchange, .. }) = &mut division {
+            fluid.present = exchange.present.clone();
+            exchange.fixtures = Some((walls.at_rest.clone(), WALL_WORK));
+        }
         Self {
             roles: division
                 .as_ref()
                 .map_or_else(|| layout.scratch("roles", 0), |it| it.exchange.roles.clone()),
             division,
             search,
-            walls: WallArrays::declare(sph, has_loads, layout, tuning, cells),
+            walls,
             wall_viscosity: layout.scratch(
                 "wall_viscosity",
                 fluid.store.capacity() * usize::from(sph.walls == Walls::NoSlip),

@@ -5,6 +5,7 @@ use bytemuck::Zeroable;
 use super::arrays::{FluidArrays, WallArrays, stepping_program};
 use super::bodies::Stage;
 use super::contacts::Contacts;
+use super::division::WALL_WORK;
 use super::neighbourhood::Neighbourhood;
 use super::structs::{TICKS_IN_LONGEST, Timer};
 use super::terms::{Inlets, Tension, Thickness};
@@ -17,8 +18,6 @@ use crate::solver::{Clock, Dynamics, SolverContext, Time};
 
 /// How many small moves ease still water into place.
 const RELAXATIONS: usize = 200;
-/// A wall particle counts as this part of a fluid particle in a rank's work.
-const WALL_WORK: f64 = 0.25;
 
 /// The farthest that a particle can go in a sub-interval, short of a blow-up at twice the speed of sound.
 fn most_drift(sph: &Sph, time: &Time) -> f64 {
@@ -107,7 +106,7 @@ impl Verlet {
         if !Exchange::is_uneven(work) {
             return Ok(());
         }
-        division.exchange.divide(on, store, position_id, work)?;
+        division.exchange.divide(on, store, position_id, store.live(on)? as f64)?;
         division.exchange.settle(on, store, position_id, &spare.cast())?;
         division.deal_walls(on, walls, bodies)?;
         self.place_walls(on, sph)
