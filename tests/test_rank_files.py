@@ -85,7 +85,7 @@ def test_a_large_run_is_in_parts_that_other_programs_join():
     snapshot, bodies = pynbody.load("out/final"), last_state("out")
     assert np.array_equal(snapshot["pos"][np.argsort(snapshot["iord"])], vectors(bodies))
     assert Path("out/series.pvd").read_text().count("<DataSet") == 6
-    assert np.array_equal(motes.open_run("out").final.position, vectors(bodies))
+    assert np.array_equal(motes.open_run("out").final().position, vectors(bodies))
     assert len(run(2, "out/final.0.hdf5 --steps 0")["id"]) == 6000
 
     launch(2, "run plummer -n 100 --steps 1 --force -o out")

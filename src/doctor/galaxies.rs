@@ -99,7 +99,7 @@ pub fn individual_leapfrog(bench: &TestBench) -> Result<String> {
     for (solver, limit) in [("direct", 5e-5), ("tree", 2e-4)] {
         let choices = format!(
             "solver = '{solver}'\nintegrator = 'leapfrog'\nsoftening_kernel = 'spline'\nsteps = 'individual'\nstep_accuracy = {}",
-            if bench.quick { 4e-4 } else { 5e-5 }
+            if bench.quick { 2e-4 } else { 5e-5 }
         );
         let table = format!("{MIXED}\npotential = [{{ model = 'nfw', mass = 3, radius = 6 }}]");
         hold_orbits(

@@ -57,7 +57,7 @@ static inline __attribute__((always_inline)) void find_stencil(Stencil *stencil,
 #define COARSE_UNIT 16.0f
 
 // Adds up roughly the mass that lies in each cell.
-kernel void mesh_weigh(Slab slab, global const Real4 *position_mass, uint count, global uint *cells) {
+kernel void mesh_add_roughly(Slab slab, global const Real4 *position_mass, uint count, global uint *cells) {
     const uint i = get_global_id(0);
     if (i >= count) return;
     const int3 cell = cell_below(position_mass[i].xyz);

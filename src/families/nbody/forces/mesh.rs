@@ -155,7 +155,7 @@ impl Mesh {
         let number = |value: f64| Value(value as f32);
         on.launch(program, "mesh_clear", each_four, &[slab, cells])?;
         on.launch(program, "mesh_clear_peak", Work::Items(1), &[peak])?;
-        on.launch(program, "mesh_weigh", each_body, &[slab, positions, count, cells])?;
+        on.launch(program, "mesh_add_roughly", each_body, &[slab, positions, count, cells])?;
         let each_row = Work::Items((self.slab.planes * self.split.cells) as usize);
         on.launch(program, "mesh_find_peak", each_row, &[slab, cells, peak])?;
         if ranks::is_divided() {
