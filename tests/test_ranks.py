@@ -270,10 +270,10 @@ def test_doctor_and_check_look_at_what_the_ranks_do_together():
         == printed.count("Every check passed")
         == 1
     )
-    megabytes = [
+    sizes = [
         launch(ranks, f"check plummer -n 1M {TREE}").stdout.split("memory")[1].split()
         for ranks in (1, 3)
     ]
-    assert [it[1] for it in megabytes] == ["MB", "MB"] and float(megabytes[1][0]) < 0.7 * float(
-        megabytes[0][0]
+    assert [it[1] for it in sizes] == ["MiB", "MiB"] and float(sizes[1][0]) < 0.7 * float(
+        sizes[0][0]
     )

@@ -32,9 +32,9 @@ static inline Real inner(Real3 a, Real3 b) { return a.x * b.x + a.y * b.y + a.z 
 static inline Real larger(Real a, Real b) { return a > b ? a : b; }
 static inline bool is_finite(Real3 v) { return fabs(v.x) + fabs(v.y) + fabs(v.z) < INFINITY; }
 
-// Lets a work-group see what its items wrote to global memory.
+// Lets a work-group see what its items wrote to global and local memory.
 #if GROUP == 1
 #define group_sync()
 #else
-#define group_sync() barrier(CLK_GLOBAL_MEM_FENCE)
+#define group_sync() barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE)
 #endif

@@ -19,13 +19,14 @@ fn oclgrind_finds_no_fault_in_any_kernel() {
             .env("OCL_ICD_VENDORS", sandbox.path("vendors"))
             // Oclgrind crashes in a process that has loaded Mesa, so hide OpenGL.
             .env("__EGL_VENDOR_LIBRARY_DIRS", sandbox.path("vendors"))
-            .env("OCLGRIND_LOG", sandbox.path("findings"))
             .envs(
                 ["DATA_RACES", "UNIFORM_WRITES", "CHECK_API"]
                     .map(|name| (format!("OCLGRIND_{name}"), "1")),
             ),
     );
-    assert_eq!(sandbox.text("findings"), "");
+    // Its log file would not do, since each new context empties that.
+    let findings = doctor.err.lines().filter(|line| !line.ends_with(" generated."));
+    assert_eq!(findings.take(40).collect::<Vec<_>>(), [""; 0]);
     let printed = doctor.succeeded().out;
     assert!(
         ["Oclgrind", "sph (gpu)", "sph (cpu)"].iter().all(|word| printed.contains(word)),

@@ -1,5 +1,7 @@
 //! Turning a scene's liquid into particles.
 
+use std::ops::Range;
+
 use rayon::iter::repeat_n;
 use rayon::prelude::*;
 
@@ -13,7 +15,7 @@ use super::{Sph, walls};
 use crate::geometry::{Cuboid, Vec3};
 use crate::particles::Particle;
 use crate::text::rounded;
-use crate::{Error, Particles, Result, ranks};
+use crate::{Error, Particles, Result};
 
 /// A site keeps nearly half a spacing from the liquid that is already there, and from walls that are cut
 /// from a lattice.
@@ -222,9 +224,9 @@ pub fn listed(sph: &Sph) -> impl Iterator<Item = (&Particles, usize, Vec3)> {
     })
 }
 
-/// This rank's run of the fluid particles, with a `density` column. Liquid that rests on something starts under
+/// The fluid particles that have these numbers, with a `density` column. Liquid that rests on something starts under
 /// hydrostatic pressure; liquid in mid-air starts under none.
-pub fn fluid(sph: &Sph) -> Particles {
+pub fn fluid(sph: &Sph, own: Range<usize>) -> Particles {
     let (spacing, mut particles) = (sph.spacing(), Particles::with_columns(&["density"]));
     let (fluids, solids, lift) =
         (regions(sph), walls::solids(sph, spacing), Vec3::z() * spacing / 2.0);
@@ -232,7 +234,7 @@ pub fn fluid(sph: &Sph) -> Particles {
         let boxes = fluids.near(bounds, 0.0).filter(|(_, region)| region.mesh.is_none());
         boxes.map(|(_, region)| region.bounds).collect()
     };
-    let (own, mut earlier) = (ranks::share(sph.summary.at_start), 0);
+    let mut earlier = 0;
     for Filling { fluid, bounds, lattice } in fillings(sph, spacing) {
         let (mut beneath, mut overhead) = (bounds.shifted(-lift), bounds);
         (beneath.max[2], overhead.max[2]) = (beneath.min[2], f64::MAX);

@@ -34,7 +34,8 @@ struct Surroundings {
 /// The fluid after this many sub-intervals of length `dt`, none of it being lost. It starts at the
 /// positions and densities of `placed`.
 pub fn simulate(sph: &Sph, placed: &Particles, dt: f64, intervals: u32) -> Particles {
-    let (start, walls) = (filling::fluid(sph), walls::particles(sph));
+    let (start, walls) =
+        (filling::fluid(sph, 0..sph.summary.at_start), walls::particles(sph, 0..sph.summary.walls));
     let mut fluid: Vec<_> = (start.iter().zip(placed.iter()).zip(&placed.columns[0].values))
         .map(|((Particle { velocity, mass, .. }, Particle { position, .. }), &density)| {
             FluidParticle { position, velocity, density, mass }

@@ -1,5 +1,7 @@
 //! Turning the tank, its paddle and its inlets into wall particles, and listing them with the obstacles'.
 
+use std::ops::Range;
+
 use super::Sph;
 use super::cut_cells::WallParticle;
 use super::lattice::Lattice;
@@ -7,7 +9,6 @@ use super::parts::{Region, Regions};
 use super::plan::wrapped;
 use super::table::Method;
 use crate::geometry::Vec3;
-use crate::ranks;
 
 /// The obstacles as they are simulated: thickened, and carried round periodic faces.
 pub fn solids(sph: &Sph, spacing: f64) -> Regions {
@@ -86,16 +87,13 @@ pub fn count(sph: &Sph) -> usize {
     on_lattices + sph.plan.fitted.len() + of_inlets(sph).count()
 }
 
-/// This rank's run of them. Those of each solid that moves follow one another, and the inlets' are last.
-pub fn particles(sph: &Sph) -> Vec<WallParticle> {
+/// The run of them that has these numbers. Those of each solid that moves follow one another, and the inlets' are last.
+pub fn particles(sph: &Sph, own: Range<usize>) -> Vec<WallParticle> {
     let lattices = lattices(sph);
     let on_lattices = lattices.iter().flat_map(|&(ref lattice, tag)| {
         lattice.sites().map(move |position| WallParticle::new(position, lattice.cell_volume(), tag))
     });
-    let (all, own) = (
-        on_lattices.chain(sph.plan.fitted.iter().copied()).chain(of_inlets(sph)),
-        ranks::share(sph.summary.walls),
-    );
+    let all = on_lattices.chain(sph.plan.fitted.iter().copied()).chain(of_inlets(sph));
     let mut all: Vec<_> = all.take(own.end).skip(own.start).collect();
     sph.share_supports(&mut all);
     all

@@ -76,7 +76,8 @@ impl SphSolver {
         table.set(TypedColumn::new("density", DENSITY, Double, fluid.len(), |k| densities[k]));
         table.next_id = self.sph.summary.at_start as u32;
         let next_high = (NEXT_HIGH, NUMBER, Uint, (self.sph.summary.at_start as u64 >> 32) as f64);
-        let walls = WallArrays::table(&walls::particles(&self.sph), self.sph.summary.volume);
+        let walls = walls::particles(&self.sph, ranks::share(self.sph.summary.walls));
+        let walls = WallArrays::table(&walls, self.sph.summary.volume);
         let totals = COUNTS
             .map(|name| (name, NUMBER, Uint, 0.0))
             .into_iter()
@@ -186,7 +187,7 @@ impl Solver for SphSolver {
     }
 
     fn start(&mut self, on: &Compute) -> Result<()> {
-        let mut fluid = filling::fluid(&self.sph);
+        let mut fluid = filling::fluid(&self.sph, ranks::share(self.sph.summary.at_start));
         if let Some(level) = self.sph.plan.relaxes_under {
             self.relax(on, &mut fluid, level)?;
         }
