@@ -45,9 +45,9 @@ def two_ranks(binary: Path) -> None:
 
 def weak_scaling(binary: Path) -> None:
     """Work and memory are counted, so the ranks may outnumber the cores."""
-    for name, scene in SCENES.items():
+    for name, steps in (("tree", 2), ("sph", 4)):
         for ranks in (1, 2, 16):
-            line = f"{scene} -n {ranks}M --steps 2 --substeps 1 --warmup 0 --device cpu"
+            line = f"{SCENES[name]} -n {200 * ranks}k --steps {steps} --substeps 1 --warmup 0 --device cpu"
             case = bench(binary, ranks, line, ONE_THREAD)
             work = f"work {max(case['work']):.3g}, " if ranks > 1 else ""
             print(f"{name}, {ranks} ranks: {work}{describe(case)}")
