@@ -69,10 +69,10 @@ def test_in_a_fresh_environment_each_family_gives_the_bits_of_the_command_line(f
         assert (folder / "s.csv").read_bytes() == expected, name
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_manuals_examples_run(page):
+def test_the_tutorials_examples_run():
     support.motes("run", "plummer", "-n", 100, "--until", 1, "--every", 0.5, "-o", "out")
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    page = (ROOT / "docs/tutorials/python.md").read_text()
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})  # noqa: S102
 
