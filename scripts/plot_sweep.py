@@ -1,4 +1,4 @@
-"""Plots Vicsek's order against noise from the sweep in docs/flocks.md, and prints the means.
+"""Plots Vicsek's order against noise from the sweep in docs/how-to/flocks.md, and prints the means.
 
 Usage: plot_sweep.py SWEEP_FOLDER PICTURE.png
 """

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the SPH validation cases, prints each figure, and draws the plots in docs/fluid-validation.md.
+"""Runs the SPH validation cases, and gives the figures and plots of docs/methods/fluid-validation.md.
 
 Needs numpy, matplotlib, a release build of Motes, its Python package, and a folder of the experiments'
 data, as that page describes. Most of the cases want a GPU.

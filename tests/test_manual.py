@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 SMALL = {"-n": "400", "--count": "400", "--size": "64x48", "--duration": "0.1"}
 HEADLESS = {"run", "render", "bench", "check"}
 OTHERS = {"resume", "plot", "new", "scenes", "devices", "doctor", "schema", "completions"}
@@ -45,7 +45,20 @@ if __name__ == "__main__":
 import numpy as np
 import pytest
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.rglob("*.md"))]
+# scripts/book puts these in the built book.
+API_PAGES = {DOCS / "api/rust/motes/index.html", DOCS / "api/python/index.html"}
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def links(page):
+    """The file and the anchor of each link that stays within the repository."""
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    return [((page.parent / path if path else page).resolve(), anchor) for path, anchor in found]
 
 
 def blocks(page):
@@ -68,9 +81,9 @@ def environment(tmp_path_factory):
 
 
 def bring_the_readers_own_files(page, folder):
-    if page.name == "flocks.md":
+    if name(page) == "docs/how-to/flocks.md":
         (folder / "scripts").symlink_to(ROOT / "scripts")
-    if page.name == "fluids.md":
+    if name(page) == "docs/tutorials/dam-break.md":
         import meshio
 
         pier = meshio.read(ROOT / "scenes/cutwater.obj")
@@ -87,9 +100,7 @@ def bring_the_readers_own_files(page, folder):
         )
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if "```sh" in p.read_text()], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", [p for p in PAGES if "```sh" in p.read_text()], ids=name)
 def test_the_examples_run(page, environment, tmp_path):
     bring_the_readers_own_files(page, tmp_path)
     for language, file, text in blocks(page):
@@ -98,7 +109,7 @@ def test_the_examples_run(page, environment, tmp_path):
                 out.write(text)
         elif language == "sh":
             subprocess.run(["bash", "-euc", text], cwd=tmp_path, env=environment, check=True)
-    if page.name == "custom.md":
+    if name(page) == "docs/tutorials/kernel.md":
         points = np.genfromtxt(tmp_path / "out/final.csv", delimiter=",", names=True)
         assert len(points) == 400 and points["z"].mean() == pytest.approx(25, abs=1.5)
         assert points["vx"] == pytest.approx(10 * (points["y"] - points["x"]), abs=15)
@@ -106,11 +117,18 @@ def test_the_examples_run(page, environment, tmp_path):
         assert (tmp_path / "attractor.png").exists()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists(), path
+    for target, anchor in links(page):
+        assert target.exists() or target in API_PAGES, target
+        if DOCS in page.parents:
+            assert DOCS in target.parents, f"the book cannot serve {target}"
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_summary_links_to_every_page_once():
+    summary = DOCS / "SUMMARY.md"
+    listed = [target for target, _ in links(summary)]
+    assert sorted([summary, *listed]) == sorted(DOCS.rglob("*.md"))
