@@ -183,7 +183,6 @@ def test_a_flock_and_its_predators_go_as_on_one_rank():
     assert_same_logs("diagnostics", 3, 1e-3)
 
 
-@pytest.mark.parametrize("ranks", [2, 3])
 @pytest.mark.parametrize(
     "line",
     [
@@ -194,14 +193,21 @@ def test_a_flock_and_its_predators_go_as_on_one_rank():
     ],
     ids=lambda line: line.split()[0],
 )
-def test_water_goes_as_on_one_rank(line, ranks):
-    one, many = run(1, line), run(ranks, line)
-    assert np.array_equal(one["id"], many["id"])
-    speed = np.abs(vectors(one, "v")).max()
-    assert np.abs(vectors(many, "v") - vectors(one, "v")).max() < 2e-3 * speed
-    assert_same_logs("diagnostics", ranks, 1e-3)
-    if Path("on-1/gauges.csv").exists():
-        assert_same_logs("gauges", ranks, 2e-3)
+def test_water_goes_as_on_one_rank(line):
+    """Ranks add in another order. That may matter about as much as the last bit of gravity does."""
+    one = run(1, line)
+
+    def departure(other):
+        assert np.array_equal(one["id"], other["id"])
+        errors = np.abs(vectors(other, "v") - vectors(one, "v"))
+        return np.array([errors.max(), np.sqrt(np.mean(errors**2))])
+
+    rounding = departure(run(1, f"{line} --set sph.gravity=[0,0,-9.810001]", "nudged"))
+    for ranks in (2, 3):
+        assert all(departure(run(ranks, line)) < [5, 2] * rounding)
+        assert_same_logs("diagnostics", ranks, 1e-3)
+        if Path("on-1/gauges.csv").exists():
+            assert_same_logs("gauges", ranks, 2e-3)
 
 
 def test_still_water_on_three_ranks_has_its_pressure_and_its_buoyancy():

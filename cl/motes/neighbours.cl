@@ -1,4 +1,4 @@
-// The neighbour grid for users' kernels. docs/custom.md describes it, and it must not change.
+// The neighbour grid for users' kernels. docs/reference/kernels.md describes it, and it must not change.
 #include "lib/grid.cl"
 
 // A kernel that has these among its arguments gets a grid that is built from `position` just before it runs.

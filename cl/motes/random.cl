@@ -1,4 +1,4 @@
-// Random numbers for users' kernels. docs/custom.md describes them, and they must not change.
+// Random numbers for users' kernels. docs/reference/kernels.md describes them, and they must not change.
 #include "lib/random.cl"
 
 // Four numbers, uniform between 0 and 1, which depend only on the three arguments.

@@ -1,4 +1,4 @@
-// The scene's solids for users' kernels. docs/custom.md describes them, and they must not change.
+// The scene's solids for users' kernels. docs/reference/kernels.md describes them, and they must not change.
 #include "lib/obstacles.cl"
 
 // A kernel has these among its arguments, and gives `THE_SOLIDS` to the functions below.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::Pod;
+use opencl3::error_codes::ClError;
 use opencl3::memory::{CL_MEM_READ_WRITE, ClMem};
 use opencl3::types::{CL_BLOCKING, cl_mem};
 use parking_lot::Mutex;
@@ -198,20 +199,36 @@ impl Layout {
     }
 }
 
+/// OpenCL has no empty buffers, and fills whole words.
+fn padded(bytes: usize) -> usize {
+    bytes.max(1).next_multiple_of(4)
+}
+
 impl Compute {
     fn zeros(&self, bytes: usize) -> Result<Allocation> {
-        // OpenCL has no empty buffers, and fills whole words.
-        let padded = bytes.max(1).next_multiple_of(4);
         // SAFETY: no host pointer is passed.
-        let memory =
-            unsafe { Memory::create(&self.context, CL_MEM_READ_WRITE, padded, ptr::null_mut()) };
+        let memory = unsafe {
+            Memory::create(&self.context, CL_MEM_READ_WRITE, padded(bytes), ptr::null_mut())
+        };
         let mut memory = Held::new(memory.during("allocating memory")?);
         // Drivers allocate on first use, so filling also brings a shortage to light now.
-        // SAFETY: the range is the whole buffer, and the pattern is copied during the call.
-        unsafe { self.queue().enqueue_fill_buffer(&mut memory, &[0; 4], 0, padded, &[]) }
-            .map(Held::new)
-            .during("allocating memory")?;
+        self.fill_with_zeros(&mut memory, bytes).during("allocating memory")?;
         Ok(Allocation { memory, bytes })
+    }
+
+    fn fill_with_zeros(&self, memory: &mut Memory, bytes: usize) -> Result<(), ClError> {
+        // SAFETY: every allocation is padded like this, and the pattern is copied during the call.
+        unsafe { self.queue().enqueue_fill_buffer(memory, &[0; 4], 0, padded(bytes), &[]) }
+            .map(|event| drop(Held::new(event)))
+    }
+
+    /// Submits the filling of `buffer` with zeros, and does not wait.
+    pub fn clear<T: Pod>(&self, buffer: &Buffer<T>) -> Result<()> {
+        buffer.make_room(self)?;
+        if let Some(Allocation { memory, .. }) = buffer.slot.allocation.lock().as_mut() {
+            self.fill_with_zeros(memory, buffer.bytes()).during("writing to the device")?;
+        }
+        buffer.handle().map(drop)
     }
 
     /// Makes `buffer` a copy of `data`, whatever its length was.
@@ -244,17 +261,23 @@ impl Compute {
     /// The same for only its first `count` elements.
     pub fn read_start<T: Pod>(&self, buffer: &Buffer<T>, count: usize) -> Result<Vec<T>> {
         let mut data = vec![T::zeroed(); count.min(buffer.len())];
+        self.read_into(buffer, &mut data).map(|()| data)
+    }
+
+    /// Fills `data` from the start of a buffer that is at least as long.
+    pub(super) fn read_into<T: Pod>(&self, buffer: &Buffer<T>, data: &mut [T]) -> Result<()> {
+        assert!(data.len() <= buffer.len(), "reading `{}`", buffer.name());
         buffer.make_room(self)?;
         if let Some(Allocation { memory, .. }) =
             buffer.slot.allocation.lock().as_ref().filter(|_| !data.is_empty())
         {
-            let bytes = bytemuck::cast_slice_mut(&mut data);
+            let bytes = bytemuck::cast_slice_mut(data);
             // SAFETY: the read blocks, so `data` outlives it, and it is no larger than the buffer.
             unsafe { self.queue().enqueue_read_buffer(memory, CL_BLOCKING, 0, bytes, &[]) }
                 .map(Held::new)
                 .during("reading from the device")?;
         }
-        buffer.handle().map(|_| data)
+        buffer.handle().map(drop)
     }
 
     /// Allocates a buffer of its own that holds `data`.

@@ -11,6 +11,7 @@ mod program;
 mod queue;
 mod sharing;
 mod source;
+mod staging;
 mod status;
 pub(crate) mod structs;
 mod tuning;

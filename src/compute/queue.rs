@@ -15,6 +15,7 @@ use opencl3::types::{cl_command_queue_properties, cl_context_properties, cl_even
 use parking_lot::{Mutex, MutexGuard};
 
 use super::program::Built;
+use super::staging::Staging;
 use super::status::{During, Held};
 use super::{Device, Program, Tuning, UserProgram};
 use crate::Result;
@@ -30,6 +31,7 @@ pub struct Compute {
     pub(super) launches: Mutex<Option<Vec<Launch>>>,
     queue: Mutex<Held<CommandQueue>>,
     transfers: OnceLock<Result<Box<Self>>>,
+    pub(super) staging: Mutex<Option<Staging>>,
     pub(super) context: Arc<Held<Context>>,
     pub device: Device,
     pub tuning: Tuning,
@@ -76,6 +78,7 @@ impl Compute {
             launches: Mutex::default(),
             queue: Mutex::new(new_queue(&context, 0)?),
             transfers: OnceLock::new(),
+            staging: Mutex::default(),
             context,
             device: device.clone(),
             tuning,
@@ -118,6 +121,7 @@ impl Compute {
 
 impl Drop for Compute {
     fn drop(&mut self) {
+        self.unmap(self.staging.lock().take());
         // A driver's threads must not still be running kernels when the process exits.
         let _ = self.finish();
     }

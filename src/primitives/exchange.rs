@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::decomposition::{Decomposition, KEY_BITS, Sample, density_in, grain_of, regions_of};
+use super::messages::send_to_ranks;
 use super::regions::{Region, Regions};
 use super::sort::Sort;
 use super::store::{ParticleStore, Population};
@@ -22,7 +23,7 @@ const MOST_WEIGHT: f64 = 2.0;
 /// Particles that have just been loaded may all have to move. They go in this many rounds, so that messages stay small.
 const ROUNDS: usize = 16;
 /// The sorted particles that are given one role. It is a whole number of clusters.
-const RUN: usize = 16;
+pub const RUN: usize = 16;
 
 kernel_structs! {
     struct Space in "lib/exchange.cl" {
@@ -31,10 +32,11 @@ kernel_structs! {
         period: Float3,
         density: f32,
         reach: f32,
+        short_reach: f32,
         rank: u32,
         ranks: u32,
         grain: u32,
-        _padding: [u32; 3],
+        _padding: [u32; 2],
     }
 }
 
@@ -52,10 +54,19 @@ pub struct Halo {
     pub domain: Domain,
     /// A rank gets copies of the particles within this distance of its region. It is 0 for none.
     pub reach: f64,
+    /// The same for the particles that the family has marked in `has_short_reach`.
+    pub short_reach: f64,
     /// The farthest that a particle moves between `classify` and `run`.
     pub travel: f64,
     /// The places that are kept free after the halo, for particles that are born.
     pub headroom: usize,
+}
+
+impl Halo {
+    /// One that has the same reach for every particle, and none that moves or is born during an exchange.
+    pub fn within(domain: Domain, reach: f64) -> Self {
+        Self { domain, reach, short_reach: reach, travel: 0.0, headroom: 0 }
+    }
 }
 
 /// After an exchange, a store's living particles are the rank's own, and its halo follows them.
@@ -66,6 +77,8 @@ pub struct Exchange {
     /// Counts the halo too.
     pub present: Buffer<Population>,
     pub roles: Buffer<u8>,
+    /// For each `RUN` of the sorted particles. A family may set these before `classify`.
+    pub has_short_reach: Buffer<u8>,
     /// Which particles stay. While an exchange is under way, a family may clear the flags of any that it drops.
     pub keep: Buffer<u32>,
     /// The key at which each of the decomposition's cells starts.
@@ -77,8 +90,8 @@ pub struct Exchange {
     regions: Buffer<Region>,
     list: Sort<u64>,
     counts: Buffer<u32>,
-    /// The migrants and the halo copies. Those that are sent go through the first.
-    messages: [Buffer<u32>; 2],
+    /// The migrants and then the halo copies: first those that are sent, and later those that have come.
+    message: Buffer<u32>,
     program: Program,
 }
 
@@ -98,14 +111,15 @@ impl Exchange {
             regions: layout.scratch("exchange.regions", 0),
             list: Sort::declare(layout, tuning, count / ROUNDS),
             counts: layout.scratch("exchange.counts", 2 * ranks::count() + 1),
-            messages: [(); 2].map(|()| layout.scratch("exchange.message", 0)),
+            message: layout.scratch("exchange.message", 0),
+            has_short_reach: layout.scratch("exchange.has_short_reach", count.div_ceil(RUN)),
             program: Program::new("lib/exchange.cl")
                 .with("KEY_BITS", KEY_BITS)
                 .with("RUN", RUN as u32),
         })
     }
 
-    fn space(&self, reach: f64) -> Value<Space> {
+    fn space(&self, [reach, short_reach]: [f64; 2]) -> Value<Space> {
         let domain @ Domain { bounds, .. } = self.halo.domain;
         Value(Space {
             low: float3(bounds.low()),
@@ -113,10 +127,11 @@ impl Exchange {
             period: float3(domain.periods()),
             density: density_in(&bounds) as f32,
             reach: (1.001 * reach) as f32,
+            short_reach: (1.001 * short_reach) as f32,
             rank: ranks::rank() as u32,
             ranks: ranks::count() as u32,
             grain: self.splitters_grain.get(),
-            _padding: [0; 3],
+            _padding: [0; 2],
         })
     }
 
@@ -176,8 +191,13 @@ impl Exchange {
     ) -> Result<Vec<Sample>> {
         let count = own.min(SAMPLES).min(ALL_SAMPLES / ranks::count());
         self.list.resize(count);
-        let arguments: [&dyn Arg; 5] =
-            [&self.space(0.0), places, &Value(own as u32), &Value(count as u32), &self.list.keys];
+        let arguments: [&dyn Arg; 5] = [
+            &self.space([0.0; 2]),
+            places,
+            &Value(own as u32),
+            &Value(count as u32),
+            &self.list.keys,
+        ];
         on.launch(&self.program, "exchange_sample", Work::Items(count), &arguments)?;
         let work = weight * own as f64 / count as f64;
         Ok(on.read(&self.list.keys)?.into_iter().map(|key| Sample { key, work }).collect())
@@ -196,7 +216,8 @@ impl Exchange {
         for round in 0..ROUNDS {
             let offered = loaded * (round + 1) / ROUNDS - loaded * round / ROUNDS;
             self.offer(on, store, stayed..stayed + offered)?;
-            stayed += offered - self.transfer(on, store, (&places()?, 0.0), spare, || Ok(()))?;
+            stayed +=
+                offered - self.transfer(on, store, (&places()?, [0.0; 2]), spare, || Ok(()))?;
         }
         self.settle(on, store, &places()?, spare)
     }
@@ -210,7 +231,7 @@ impl Exchange {
         spare: &Buffer<u8>,
     ) -> Result<()> {
         self.offer(on, store, 0..store.capacity())?;
-        self.run(on, store, places, spare, || Ok(()))
+        self.transfer(on, store, (places, [self.halo.reach; 2]), spare, || Ok(())).map(drop)
     }
 
     fn offer(&self, on: &Compute, store: &ParticleStore, offered: Range<usize>) -> Result<()> {
@@ -233,14 +254,15 @@ impl Exchange {
         order: &Buffer<u32>,
         sorted: &Buffer<Float4>,
     ) -> Result<()> {
-        let Self { halo, present, roles, regions, .. } = self;
+        let Self { halo, present, roles, has_short_reach, regions, .. } = self;
         roles.resize(store.capacity());
+        has_short_reach.resize(roles.len().div_ceil(RUN));
         on.launch(
             &self.program,
             "exchange_classify",
-            Work::Items(roles.len().div_ceil(RUN)),
+            Work::Items(has_short_reach.len()),
             &[
-                &self.space(halo.reach + halo.travel),
+                &self.space([halo.reach, halo.short_reach].map(|reach| reach + halo.travel)),
                 regions,
                 &Value(regions.len() as u32),
                 &store.population,
@@ -248,6 +270,7 @@ impl Exchange {
                 &Value(roles.len() as u32),
                 order,
                 sorted,
+                has_short_reach,
                 roles,
             ],
         )
@@ -263,7 +286,8 @@ impl Exchange {
         spare: &Buffer<u8>,
         interior: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        self.transfer(on, store, (places, self.halo.reach), spare, interior).map(drop)
+        let reaches = [self.halo.reach, self.halo.short_reach];
+        self.transfer(on, store, (places, reaches), spare, interior).map(drop)
     }
 
     /// Returns how many particles have left.
@@ -271,35 +295,28 @@ impl Exchange {
         &self,
         on: &Compute,
         store: &ParticleStore,
-        (places, reach): (&Buffer<Float4>, f64),
+        (places, reaches): (&Buffer<Float4>, [f64; 2]),
         spare: &Buffer<u8>,
         interior: impl FnOnce() -> Result<()>,
     ) -> Result<usize> {
-        let (counts, words) = (self.route(on, store, places, reach)?, store.packed_words());
-        store.pack(on, &self.list.keys, &self.messages[0])?;
-        let transfers = on.overlapping(interior)?;
-        let (sent, lengths) = (
-            transfers.read(&self.messages[0])?,
-            Vec::from_iter(counts.iter().map(|it| it * words)),
-        );
-        let (of_migrants, of_copies) = lengths.split_at(ranks::count());
-        let (migrants, copies) = sent.split_at(of_migrants.iter().sum());
-        transfers.replace(&self.messages[0], &ranks::all_to_all(migrants, of_migrants).0)?;
-        transfers.replace(&self.messages[1], &ranks::all_to_all(copies, of_copies).0)?;
+        let (counts, words) = (self.route(on, store, places, reaches)?, store.packed_words());
+        store.pack(on, &self.list.keys, &self.message)?;
+        let lengths = Vec::from_iter(counts.iter().map(|count| count * words));
+        let received = send_to_ranks(on.overlapping(interior)?, &self.message, &lengths)?;
 
         let length = spare.len();
         spare.resize(length.max(store.widest_bytes()));
         store.compact(on, &self.keep, spare)?;
         spare.resize(length);
-        let kept = on.read(&store.population)?[0];
-        let [arrived, copied] = self.messages.each_ref().map(|message| message.len() / words);
-        let own = kept.live as usize + arrived;
-        store.resize(own + copied + self.halo.headroom);
-        on.write(&store.population, &[Population { live: own as u32, ..kept }])?;
-        on.write(&self.present, &[Population { live: (own + copied) as u32, ..kept }])?;
-        store.unpack(on, &self.messages[0], kept.live as usize)?;
-        store.unpack(on, &self.messages[1], own)?;
-        Ok(migrants.len() / words)
+        let (arrived, all) =
+            (received[..ranks::count()].iter().sum::<usize>() / words, self.message.len() / words);
+        let kept = store.live(on)?;
+        store.resize(kept + all + self.halo.headroom);
+        store.unpack(on, &self.message, kept)?;
+        let [arrived, all] = &[arrived, all].map(|count| Value(count as u32));
+        let arguments: [&dyn Arg; 4] = [arrived, all, &store.population, &self.present];
+        on.launch(&self.program, "exchange_admit", Work::Items(1), &arguments)?;
+        Ok(counts[..ranks::count()].iter().sum())
     }
 
     /// Lists the places to send, by message and then in order, and returns how many each message has.
@@ -308,14 +325,16 @@ impl Exchange {
         on: &Compute,
         store: &ParticleStore,
         places: &Buffer<Float4>,
-        reach: f64,
+        reaches: [f64; 2],
     ) -> Result<Vec<usize>> {
         let (Self { splitters, regions, roles, keep, counts, list, .. }, capacity) =
             (self, store.capacity());
         keep.resize(capacity);
+        self.has_short_reach.resize(capacity.div_ceil(RUN));
         let mut room = list.keys.len() + list.keys.len() / 8 + 1024;
         loop {
             list.resize(room);
+            on.clear(counts)?;
             let [region_count, capacity, listed] =
                 &[regions.len(), capacity, room].map(|it| Value(it as u32));
             on.launch(
@@ -323,12 +342,13 @@ impl Exchange {
                 "exchange_route",
                 Work::Items(keep.len()),
                 &[
-                    &self.space(reach),
+                    &self.space(reaches),
                     splitters,
                     regions,
                     region_count,
                     places,
                     roles,
+                    &self.has_short_reach,
                     capacity,
                     &store.population,
                     keep,
@@ -339,7 +359,6 @@ impl Exchange {
             )?;
             let mut found =
                 Vec::from_iter(on.read(counts)?.into_iter().map(|count| count as usize));
-            on.write(counts, &vec![0; counts.len()])?;
             match found.pop().unwrap_or(0) {
                 needed if needed > room => room = needed,
                 needed => {

@@ -84,13 +84,3 @@ impl Reduce {
         Ok(std::array::from_fn(|column| totals[column].map(f64::from).iter().sum()))
     }
 }
-
-/// Replaces each of a few numbers on the device by its sum over the ranks.
-pub fn sum_over_ranks(on: &Compute, numbers: &Buffer<f32>) -> Result<()> {
-    if !ranks::is_divided() {
-        return Ok(());
-    }
-    let mut values = on.read(numbers)?;
-    ranks::sum_in_place(&mut values);
-    on.write(numbers, &values)
-}

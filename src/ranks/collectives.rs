@@ -4,8 +4,7 @@ use std::ops::AddAssign;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut, zeroed_vec};
 
-use super::communicator::Communicator;
-use super::world::{count, rank, together};
+use super::world::{count, is_divided, rank, together};
 
 /// Each rank's `own`, which have one length, one after another.
 pub fn side_by_side<T: Pod>(own: &[T]) -> Vec<T> {
@@ -58,30 +57,47 @@ pub fn sum<const N: usize>(mut own: [f64; N]) -> [f64; N] {
     own
 }
 
-/// Sends a list to each rank. Returns what each sent here, one after another, and their lengths.
-fn deliver<T: Pod>(communicator: &Communicator, lists: Vec<&[T]>) -> (Vec<T>, Vec<usize>) {
-    let (sent, mut lengths) =
-        (Vec::from_iter(lists.iter().map(|it| it.len() as u64)), vec![0; count()]);
-    communicator.all_to_all(&sent, &mut lengths);
-    let lengths = Vec::from_iter(lengths.into_iter().map(|length| length as usize));
-    let mut received: Vec<T> = zeroed_vec(lengths.iter().sum());
-    let mut rest = &mut received[..];
-    let rooms =
-        lengths.iter().filter_map(|&length| rest.split_off_mut(..length)).map(cast_slice_mut);
-    communicator.send_and_receive(lists.into_iter().map(cast_slice).collect(), rooms.collect());
-    (received, lengths)
+/// The lengths of the lists that the ranks have for this one, given those of the lists that it has for each
+/// of them. There may be several such rounds of lists, one after another.
+pub fn lengths_to_receive(lengths: &[usize]) -> Vec<usize> {
+    let sent = Vec::from_iter(lengths.iter().map(|&length| length as u64));
+    let mut received = sent.clone();
+    together(0, |communicator| {
+        let rounds = sent.chunks(count()).zip(received.chunks_mut(count()));
+        rounds.for_each(|(sent, received)| communicator.all_to_all(sent, received));
+    });
+    received.into_iter().map(|length| length as usize).collect()
 }
 
+/// Sends those `lists`, and fills `room` with the ones that come here, which have these `lengths`.
+pub fn deliver<T: Pod>(lists: &[&[T]], mut room: &mut [T], lengths: &[usize]) {
+    let to_others = lists.iter().enumerate().filter(|(index, _)| index % count() != rank());
+    let bytes = to_others.map(|(_, &list)| size_of_val(list)).sum();
+    if !is_divided() {
+        return room.copy_from_slice(&lists.concat());
+    }
+    let rooms = lengths.iter().filter_map(|&length| room.split_off_mut(..length));
+    let (sent, rooms) = (lists.iter().map(|list| cast_slice(list)), rooms.map(cast_slice_mut));
+    together(bytes, |communicator| communicator.send_and_receive(sent.collect(), rooms.collect()));
+}
+
+/// Cuts `items` into lists of these `lengths`.
+pub fn lists_in<'a, T>(mut items: &'a [T], lengths: &[usize]) -> Vec<&'a [T]> {
+    lengths.iter().filter_map(|&length| items.split_off(..length)).collect()
+}
+
+/// Sends a list to each rank. Returns what each sent here, one after another, and their lengths.
 fn send_lists<T: Pod>(lists: Vec<&[T]>) -> (Vec<T>, Vec<usize>) {
-    let (own, all) = (lists[rank()], lists.iter().map(|&list| size_of_val(list)).sum::<usize>());
-    together(all - size_of_val(own), |communicator| deliver(communicator, lists))
-        .unwrap_or_else(|| (own.into(), vec![own.len()]))
+    let lengths = lengths_to_receive(&Vec::from_iter(lists.iter().map(|list| list.len())));
+    let mut received = zeroed_vec(lengths.iter().sum());
+    deliver(&lists, &mut received, &lengths);
+    (received, lengths)
 }
 
 /// Sends the first `lengths[0]` items to rank 0, the next `lengths[1]` to rank 1, and so on. Returns the
 /// items that come here, in the same form.
-pub fn all_to_all<T: Pod>(mut items: &[T], lengths: &[usize]) -> (Vec<T>, Vec<usize>) {
-    send_lists(lengths.iter().filter_map(|&length| items.split_off(..length)).collect())
+pub fn all_to_all<T: Pod>(items: &[T], lengths: &[usize]) -> (Vec<T>, Vec<usize>) {
+    send_lists(lists_in(items, lengths))
 }
 
 /// Every rank's items, in the order of the ranks, and how many each gave.

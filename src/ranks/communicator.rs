@@ -77,17 +77,17 @@ impl Communicator {
         SimpleCommunicator::world().all_to_all_into(sent, received);
     }
 
-    /// Some bytes for each rank, and room for exactly those that each is sending.
+    /// Some bytes for each rank, and room for exactly those that each is sending. Then perhaps more such rounds.
     pub fn send_and_receive(&self, sent: Vec<&[u8]>, received: Vec<&mut [u8]>) {
         let world = SimpleCommunicator::world();
         mpi::request::scope(|scope| {
             let mut requests = Vec::new();
-            for (rank, room) in (0..).zip(received) {
+            for (rank, room) in (0..world.size()).cycle().zip(received) {
                 let (source, parts) =
                     (world.process_at_rank(rank), room.chunks_mut(LONGEST_MESSAGE));
                 requests.extend(parts.map(|part| source.immediate_receive_into(scope, part)));
             }
-            for (rank, bytes) in (0..).zip(sent) {
+            for (rank, bytes) in (0..world.size()).cycle().zip(sent) {
                 let (target, parts) = (world.process_at_rank(rank), bytes.chunks(LONGEST_MESSAGE));
                 requests.extend(parts.map(|part| target.immediate_send(scope, part)));
             }

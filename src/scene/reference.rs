@@ -7,7 +7,7 @@ use super::schema::tables;
 
 const INTRODUCTION: &str = "# Scene reference
 
-Every key of every table. [Scenes](scenes.md) explains the format and the top-level keys. A live key
+Every key of every table. [Scenes](how-to/scenes.md) explains the format and the top-level keys. A live key
 can change in the viewer without a restart, and with `motes resume --set`. This page is
 generated from the parameters' declarations by `MOTES_UPDATE_DOCS=1 cargo test scene::reference`.
 ";

@@ -1,4 +1,4 @@
-//! What a checkpoint's header holds. docs/files.md describes the format.
+//! What a checkpoint's header holds. docs/reference/files.md describes the format.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -13,10 +13,6 @@
 // The greatest x, y and z of a cell's targets, then those of -x, -y and -z, of their allowances' negatives, and of their softnesses.
 #define EXTREMES 8
 
-kernel void essential_clear(uint count, global uint *extremes) {
-    if (get_global_id(0) < count) extremes[get_global_id(0)] = 0;
-}
-
 // The extremes are kept as whole numbers that are in the order of the floats, and above 0.
 static inline uint ordered(float value) { return as_uint(value) >> 31 ? ~as_uint(value) : as_uint(value) | 0x80000000u; }
 

@@ -110,7 +110,7 @@ impl<R: Real> BodyArrays<R> {
         };
         let cube = Cuboid::around(Vec3::zeros(), nbody.side().map_or(EDGE, |_| SIDE / 2.0));
         let domain = Domain { bounds: cube, periodic: [false; 3] };
-        let halo = Halo { domain, reach: 0.0, travel: 0.0, headroom: 0 };
+        let halo = Halo::within(domain, 0.0);
         let has_tree = nbody.solver == Method::Tree && nbody.ensemble.is_none();
         Self {
             exchange: has_tree.then(|| Exchange::declare(layout, tuning, halo, count)).flatten(),

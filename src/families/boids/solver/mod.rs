@@ -127,7 +127,7 @@ impl BoidsSolver {
         } else {
             f64::INFINITY
         };
-        let halo = Halo { domain: search.domain, reach: boids.radius, travel, headroom: 0 };
+        let halo = Halo { travel, ..Halo::within(search.domain, boids.radius) };
         let exchange = Exchange::declare(layout, context.tuning, halo, count);
         Self {
             roles: exchange

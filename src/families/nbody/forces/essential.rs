@@ -6,7 +6,7 @@ use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::real::Real;
 use crate::families::nbody::tree::Tree;
 use crate::geometry::{Cuboid, Float4};
-use crate::primitives::{Exchange, KEY_BITS, Region, Regions};
+use crate::primitives::{Exchange, KEY_BITS, Region, Regions, send_to_ranks};
 use crate::{Result, ranks};
 
 /// As in the kernels.
@@ -132,11 +132,9 @@ impl Branches {
             self.find(on, walk, &Vec::from_iter((0..ranks::count()).filter(has_targets)))?;
         let lengths = self.pack(on, walk, &sizes)?;
         let transfers = on.overlapping(local)?;
-        let (vectors, received) = ranks::all_to_all(&transfers.read(&self.vectors)?, &lengths);
-        transfers.replace(&self.vectors, &vectors)?;
+        let received = send_to_ranks(transfers, &self.vectors, &lengths)?;
         if walk.bodies.has_residuals() {
-            let (residuals, _) = ranks::all_to_all(&transfers.read(&self.residuals)?, &lengths);
-            transfers.replace(&self.residuals, &residuals)?;
+            send_to_ranks(transfers, &self.residuals, &lengths)?;
         }
         let starts = received
             .iter()
@@ -158,8 +156,7 @@ impl Branches {
         let cells = &exchange.cells;
         extremes.resize(cells.len());
         allowances.resize(bodies.len());
-        let words = EXTREMES * cells.len();
-        walk.launch(on, "essential_clear", words, &[&Value(words as u32), extremes])?;
+        on.clear(extremes)?;
         walk.launch(
             on,
             "essential_bound",

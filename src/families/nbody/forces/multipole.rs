@@ -128,7 +128,7 @@ impl<R: Real> Multipole<R> {
             )?;
         }
         self.work.set(self.work.get() + f64::from(on.read(&self.batches)?[0]));
-        on.write(&self.batches, &[0])
+        on.clear(&self.batches)
     }
 
     /// Submits the walk of this rank's own tree, or of the branches that it has imported.

@@ -8,17 +8,20 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use super::arrays::{FluidArrays, WallArrays};
 use super::bodies::Bodies;
 use super::structs::WallLabel;
-use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning};
+use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work};
 use crate::families::sph::Sph;
 use crate::geometry::{Domain, Float4, xyz};
 use crate::particles::{Scale, Table};
-use crate::primitives::{Exchange, Halo};
+use crate::primitives::{Exchange, Halo, RUN};
 use crate::{Result, ranks};
 
 /// As a part of h, the most that a particle is shifted in a sub-interval.
 const MOST_SHIFT: f64 = 0.5;
-/// A wall particle counts as this part of a fluid particle in a rank's work.
+/// A wall particle takes about this part of a fluid particle's time, and as much memory as one.
 pub const WALL_WORK: f64 = 0.25;
+/// What it counts as when the ranks are given their regions. That is between the two, so that a rank whose
+/// region is dry does not need far more memory than the others.
+pub const WALL_WEIGHT: f64 = 0.6;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
@@ -33,6 +36,8 @@ pub struct Division {
     fixed: Buffer<Wall>,
     /// How far from its region a rank needs the walls.
     wall_reach: f64,
+    /// The most by which a particle and a wall close in on each other from one sort to the next.
+    approach: f64,
     program: Program,
 }
 
@@ -45,21 +50,19 @@ impl Division {
         layout: &mut Layout,
         tuning: Tuning,
     ) -> Option<Self> {
-        // A particle feels the walls in its kernel, whose pressures come from the water in theirs. Under surface
-        // tension it also feels the normals of its neighbours.
+        // A particle feels the walls in its kernel, whose pressures come from the water in theirs, so the halo
+        // is deeper by a kernel near walls. Under surface tension it also feels the normals of its neighbours.
         let (kernel, kernels) = (2.0 * sph.h(), if sph.surface_tension > 0.0 { 2.0 } else { 1.0 });
-        let wall_reach = kernels * kernel + drift;
-        let halo = Halo {
-            domain,
-            reach: wall_reach + kernel + drift,
-            travel: MOST_SHIFT * sph.h(),
-            headroom: 0,
-        };
+        let (short_reach, travel) = (kernels * kernel + 2.0 * drift, MOST_SHIFT * sph.h());
+        let halo = Halo { domain, reach: short_reach + kernel, short_reach, travel, headroom: 0 };
+        // An inlet's particle that goes back to its far end is a spacing from where another was.
+        let approach = travel + 2.0 * drift + sph.spacing();
         Some(Self {
             exchange: Exchange::declare(layout, tuning, halo, sph.summary.fluid / ranks::count())?,
             fixed: layout.state("fixed_walls", ranks::share(sph.summary.walls).len()),
-            wall_reach,
-            program: Program::new("sph/division.cl"),
+            wall_reach: (kernels * kernel).max(kernel + approach) + drift,
+            approach,
+            program: Program::new("sph/division.cl").with("RUN", RUN as u32),
         })
     }
 
@@ -132,6 +135,22 @@ impl Division {
         arguments: &[&dyn Arg],
     ) -> Result<()> {
         on.launch(&self.program, kernel, fluid.each_particle(), arguments)
+    }
+
+    /// Gives the water that has just been sorted its roles.
+    pub fn classify(&self, on: &Compute, fluid: &FluidArrays, walls: &WallArrays) -> Result<()> {
+        let (Self { exchange, program, .. }, FluidArrays { store, present, sorted, .. }) =
+            (self, fluid);
+        let (grid, marks) = (&walls.sorted.grid, &exchange.has_short_reach);
+        marks.resize(store.capacity().div_ceil(RUN));
+        let (runs, approach) = (&Value(marks.len() as u32), &Value(self.approach as f32));
+        on.launch(
+            program,
+            "sph_mark_open_water",
+            Work::Items(marks.len()),
+            &[&grid.cells, &grid.starts, approach, present, &sorted.position_pressure, runs, marks],
+        )?;
+        exchange.classify(on, store, sorted.grid.order(), &sorted.position_pressure)
     }
 
     /// Puts the part of the store that `sph_forces` leaves alone in the grid's order.

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::arrays::{FluidArrays, WallArrays, stepping_program};
 use super::bodies::Stage;
 use super::contacts::Contacts;
-use super::division::WALL_WORK;
+use super::division::{WALL_WEIGHT, WALL_WORK};
 use super::neighbourhood::Neighbourhood;
 use super::structs::{TICKS_IN_LONGEST, Timer};
 use super::terms::{Inlets, Tension, Thickness};
@@ -92,8 +92,12 @@ impl Verlet {
 
     /// A count of what this rank does in a sub-interval.
     pub fn work(&self, on: &Compute) -> Result<f64> {
-        Ok(self.all.fluid.store.live(on)? as f64
-            + WALL_WORK * self.all.walls.store.capacity() as f64)
+        self.count_particles(on, WALL_WORK)
+    }
+
+    fn count_particles(&self, on: &Compute, wall_weight: f64) -> Result<f64> {
+        let walls = self.all.walls.store.capacity() as f64;
+        Ok(self.all.fluid.store.live(on)? as f64 + wall_weight * walls)
     }
 
     /// Gives the ranks other regions if their work has become uneven.
@@ -101,9 +105,8 @@ impl Verlet {
         let Neighbourhood { fluid, walls, bodies, division: Some(division), .. } = &self.all else {
             return Ok(());
         };
-        let (work, FluidArrays { store, position_id, sorted_midway: spare, .. }) =
-            (self.work(on)?, fluid);
-        if !Exchange::is_uneven(work) {
+        let FluidArrays { store, position_id, sorted_midway: spare, .. } = fluid;
+        if !Exchange::is_uneven(self.count_particles(on, WALL_WEIGHT)?) {
             return Ok(());
         }
         division.exchange.divide(on, store, position_id, store.live(on)? as f64)?;
