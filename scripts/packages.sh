@@ -71,3 +71,15 @@ install_wanted() {
   fi
   wanted=()
 }
+
+# need_rust_tool NAME VERSION: puts it in target/tools if it is missing. conda-forge has it built already.
+need_rust_tool() {
+  local folder=$PWD/target/tools/$1
+  PATH=$PATH:$folder/bin
+  command -v "$1" >/dev/null && return
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$1=$2" >&2
+  else
+    cargo install --locked --root "$folder" --version "$2" "$1"
+  fi
+}

@@ -41,6 +41,13 @@ pub fn brief(value: f64) -> String {
     exact(rounded(value, 4))
 }
 
+/// Writes a point's coordinates briefly. One that is only the rounding of the others is written as 0.
+pub fn point(coordinates: [f64; 3]) -> String {
+    let rounding = 1e-13 * coordinates.iter().fold(0.0, |most, it| it.abs().max(most));
+    let written = coordinates.map(|it| brief(if it.abs() <= rounding { 0.0 } else { it }));
+    format!("({})", written.join(", "))
+}
+
 /// Writes a number in full, with an exponent only where that is easier to read.
 pub fn exact(value: f64) -> String {
     if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
@@ -107,6 +114,7 @@ mod tests {
 
     #[test]
     fn figures_are_written_for_reading() {
+        assert_eq!(point([1.23456, 0.3 - 0.1 - 0.2, -1e-9]), "(1.235, 0, -1e-9)");
         assert_eq!(grouped(1_048_576u32), "1,048,576");
         assert_eq!(grouped(999u32), "999");
         assert_eq!(bytes(3 << 29), "1.5 GiB");

@@ -103,6 +103,14 @@ def test_a_video_plays_at_its_own_rate_and_resumes_at_the_right_frame(folder):
     last = final(*scene, "--until", 0.6, "--set", "custom.buffers.source.once=true")
     assert_array_equal(last["source"][::-1, :, :3], frames[4])
 
+    # At half the clip's rate, the second picture of a film is the clip's third frame.
+    motes(
+        "render",
+        *scene,
+        *"--size 26x18 --fps 5 --duration 0.4 -o f%d.png --run-dir film --format npz".split(),
+    )
+    assert_array_equal(np.load("film/final.npz")["source"][::-1, :, :3], frames[2])
+
 
 def test_depth_frames_become_a_known_plane_and_sphere(folder):
     row, column = np.mgrid[:60, :80]

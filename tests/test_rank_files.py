@@ -129,7 +129,7 @@ def test_ids_pass_two_to_the_power_of_32():
         ("bench lorenz -n 1000", 2, "a custom scene cannot be divided"),
         ("run dam-break-2d -n 2000 --steps 1 --set sph.viscosity=5", 2, "sph.viscosity"),
         ("run dam-break-2d -n 2000 --steps 50 --dt 0.01", 1, "blew up"),
-        ("convert a.csv b.npz", 2, "only `run`, `resume` and `bench`"),
+        ("convert a.csv b.npz", 2, "can be divided among ranks"),
     ],
 )
 def test_a_failure_on_every_rank_has_one_message(line, status, words):

@@ -17,6 +17,15 @@ jobs:
       - run: rustup toolchain install stable --profile minimal --component clippy,rustfmt
       - run: .ci/run
 
+  # This needs the network, which `.ci/run` does not ask for beyond its packages.
+  advisories:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: EmbarkStudios/cargo-deny-action@v2
+        with:
+          command: check advisories
+
   build:
     strategy:
       fail-fast: false

@@ -43,20 +43,18 @@ kernel void exchange_sample(const Space space, global const float4 *places, uint
 }
 
 // The roles of particles that have been sorted: `order` says where each was in the store, whose own come first.
-// The space's reaches include the farthest that one can move before it is sent. An item takes a RUN of them, which lie
+// The space's reach includes the farthest that one can move before it is sent. An item takes a RUN of them, which lie
 // close together, and they are all on the boundary if their box is.
 kernel void exchange_classify(const Space space, global const Region *regions, uint region_count, global const Population *own,
                               global const Population *present, uint capacity, global const uint *order, global const float4 *sorted,
-                              global const uchar *has_short_reach, global uchar *roles) {
+                              global uchar *roles) {
     const uint first = get_global_id(0) * RUN, end = min(first + RUN, capacity), live = min(end, present->live);
-    if (first >= end) return;
-    const float reach = has_short_reach[first / RUN] ? space.short_reach : space.reach;
     float3 low = space.high, high = space.low;
     for (uint i = first; i < live; i++) {
         const float3 p = within(&space, sorted[i].xyz);
         low = p < low ? p : low, high = p > high ? p : high;
     }
-    const bool is_near = next_near(&space, regions, region_count, 0, 0.5f * (low + high), 0.5f * (high - low), reach, (uint2)(space.rank)) < region_count;
+    const bool is_near = next_near(&space, regions, region_count, 0, 0.5f * (low + high), 0.5f * (high - low), space.reach, (uint2)(space.rank)) < region_count;
     for (uint i = first; i < end; i++) roles[i] = i >= live || order[i] >= own->live ? ROLE_HALO : is_near ? ROLE_BOUNDARY : ROLE_INTERIOR;
 }
 

@@ -4,7 +4,9 @@
 #include "lib/scan.cl"
 
 // An array's elements are moved as a whole number of these.
-#if WORD_BYTES == 4
+#if WORD_BYTES == 16
+typedef uint4 Word;
+#elif WORD_BYTES == 4
 typedef uint Word;
 #else
 typedef uchar Word;
@@ -66,7 +68,7 @@ kernel void store_append(global const Population *population, uint capacity, glo
     const uint i = get_global_id(0), place = population->live + i;
     if (i >= count_that_fits(population, capacity, newborn)) return;
     copy_element(array, place, newborn_array, i, words);
-    if (id_word < words) array[(size_t)place * words + id_word] = population->next_id + i;
+    if (id_word < words) array[(size_t)place * words + id_word] = (Word)(population->next_id + i);
 }
 
 kernel void store_grow(global Population *population, uint capacity, global const Population *newborn) {

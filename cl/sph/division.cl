@@ -2,14 +2,15 @@
 #include "lib/roles.cl"
 #include "sph/water.cl"
 
-// Marks each RUN of the sorted particles that no wall will have in its kernel, however they `approach` each other.
+// Marks each RUN of the sorted particles on the boundary that no wall will have in its kernel, however they `approach` each other.
 kernel void sph_mark_open_water(const Grid grid, global const uint *wall_starts, float approach, global const Population *present,
-                                global const float4 *sorted, uint runs, global uchar *is_open) {
+                                global const float4 *sorted, global const uchar *roles, uint runs, global uchar *is_open) {
     const uint run = get_global_id(0), first = run * RUN;
     if (run >= runs) return;
     is_open[run] = 0;
     // The particles that are lost come last.
     if (first + RUN > present->live || is_lost(sorted[first + RUN - 1].xyz)) return;
+    if (!are_in_pass(roles, ROLE_BOUNDARY, first, RUN)) return;
     float3 low = sorted[first].xyz, high = low;
     for (uint i = first + 1; i < first + RUN; i++) low = fmin(low, sorted[i].xyz), high = fmax(high, sorted[i].xyz);
     for (GridWalk walk = grid_walk_round(&grid, low - approach, high + approach); walk.z < walk.along_z.count; grid_next_row(&walk)) {

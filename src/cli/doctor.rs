@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::flags::DeviceFlag;
 use super::terminal::print;
 use crate::compute::{Compute, Tuning, Variant};
-use crate::doctor::{CHECKS, DIVIDED_CHECKS, TestBench, drivers};
+use crate::doctor::{CHECKS, Ranks, TestBench, drivers};
 use crate::{Device, Error, Result, ranks};
 
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ fn check_ranks(args: &Args) -> Result<()> {
     for variant in variants(args, &device) {
         let compute = Compute::tuned(&device, Tuning::chosen(&device, Some(variant))?)?;
         let bench = TestBench { on: Arc::new(compute), quick: args.quick };
-        for (name, check) in DIVIDED_CHECKS {
+        for (name, check, _) in CHECKS.iter().filter(|(.., ranks)| *ranks == Ranks::Any) {
             let name = format!("{name} ({})", variant.name());
             let words = check(&bench).map_err(|why| Error::device(format!("{name}: {why}")))?;
             print(format!("  ok    {name:28}  {words}"))?;
@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Result<()> {
             match Compute::tuned(device, Tuning::chosen(device, Some(variant))?) {
                 Ok(compute) => {
                     let bench = TestBench { on: Arc::new(compute), quick: args.quick };
-                    for (name, check) in CHECKS {
+                    for (name, check, _) in CHECKS {
                         report(&format!("{name} ({})", variant.name()), check(&bench))?;
                     }
                 }

@@ -141,7 +141,7 @@ fn join_ranks(command: &Command, launch: Launch) -> Result<()> {
         | Command::Plot(_)
         | Command::Convert(_)
         | Command::New(_) => Err(Error::input(format!(
-            "only `run`, `resume` and `bench` can be divided among ranks. Start this command without a launcher or, if each rank is meant to do its own, set {}=1",
+            "only `run`, `resume`, `bench`, `check` and `doctor` can be divided among ranks. Start this command without a launcher or, if each rank is meant to do its own, set {}=1",
             Launch::INDEPENDENT
         ))),
         _ => Ok(()),

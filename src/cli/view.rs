@@ -7,7 +7,7 @@ use crate::graphics::{Devices, Interop, Window};
 use crate::numeric::quantile;
 use crate::render::{Passes, Quality};
 use crate::scene::catalogue;
-use crate::text::brief;
+use crate::text::{brief, point};
 use crate::viewer::{self, Options, Origin, ViewerSummary};
 
 #[derive(clap::Args)]
@@ -60,8 +60,8 @@ pub fn run(args: Args) -> Result<()> {
     }
     if !origin.is_built_in() {
         let frame = scene.resolved_view()?.coloring.frame;
-        let ([x, y, z], radius) = (frame.origin.data.0[0].map(brief), brief(frame.length));
-        note(format!("the camera looks at ({x}, {y}, {z}), and takes in a radius of {radius}"));
+        let (centre, radius) = (point(frame.origin.into()), brief(frame.length));
+        note(format!("the camera looks at {centre}, and takes in a radius of {radius}"));
     }
     let place = format!("{}, {}", devices.compute.device.name, devices.mode());
     let options = Options {

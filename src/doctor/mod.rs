@@ -22,44 +22,38 @@ use crate::Result;
 /// Passes with a few words on what it found.
 pub type Check = fn(&TestBench) -> Result<String>;
 
-/// Between them and `sharing`, these launch every kernel.
-pub const CHECKS: &[(&str, Check)] = &[
-    ("random numbers", primitives::random),
-    ("sort", primitives::sort),
-    ("reduction", primitives::reduce),
-    ("neighbour grid", primitives::grid),
-    ("particle store", store::check),
-    ("fountain", fountains::check),
-    ("direct sum", gravity::direct),
-    ("double precision", gravity::direct_double),
-    ("tree", gravity::tree),
-    ("leapfrog", gravity::leapfrog),
-    ("Hermite", gravity::hermite),
-    ("individual steps", orbits::individual_steps),
-    ("softening", galaxies::softenings),
-    ("periodic box", galaxies::periodic),
-    ("individual leapfrog", galaxies::individual_leapfrog),
-    ("Wisdom-Holman", orbits::wisdom_holman),
-    ("collisions", orbits::collisions),
-    ("ensembles", orbits::ensemble),
-    ("boids", flocks::check),
-    ("sph", families::sph),
-    ("bodies and inlets", families::sph_bodies),
-    ("custom", custom::check),
-    ("painting", families::painting),
-];
+/// How many ranks can share a check's scenes.
+#[derive(PartialEq)]
+pub enum Ranks {
+    One,
+    Any,
+}
 
-/// Those of them whose scenes several ranks can share.
-pub const DIVIDED_CHECKS: &[(&str, Check)] = &[
-    ("fountain", fountains::check),
-    ("direct sum", gravity::direct),
-    ("double precision", gravity::direct_double),
-    ("tree", gravity::tree),
-    ("leapfrog", gravity::leapfrog),
-    ("periodic box", galaxies::periodic),
-    ("individual leapfrog", galaxies::individual_leapfrog),
-    ("boids", flocks::check),
-    ("sph", families::sph),
+/// Between them and `sharing`, these launch every kernel.
+pub const CHECKS: &[(&str, Check, Ranks)] = &[
+    ("random numbers", primitives::random, Ranks::One),
+    ("sort", primitives::sort, Ranks::One),
+    ("reduction", primitives::reduce, Ranks::One),
+    ("neighbour grid", primitives::grid, Ranks::One),
+    ("particle store", store::check, Ranks::One),
+    ("fountain", fountains::check, Ranks::Any),
+    ("direct sum", gravity::direct, Ranks::Any),
+    ("double precision", gravity::direct_double, Ranks::Any),
+    ("tree", gravity::tree, Ranks::Any),
+    ("leapfrog", gravity::leapfrog, Ranks::Any),
+    ("Hermite", gravity::hermite, Ranks::One),
+    ("individual steps", orbits::individual_steps, Ranks::One),
+    ("softening", galaxies::softenings, Ranks::One),
+    ("periodic box", galaxies::periodic, Ranks::Any),
+    ("individual leapfrog", galaxies::individual_leapfrog, Ranks::Any),
+    ("Wisdom-Holman", orbits::wisdom_holman, Ranks::One),
+    ("collisions", orbits::collisions, Ranks::One),
+    ("ensembles", orbits::ensemble, Ranks::One),
+    ("boids", flocks::check, Ranks::Any),
+    ("sph", families::sph, Ranks::Any),
+    ("bodies and inlets", families::sph_bodies, Ranks::One),
+    ("custom", custom::check, Ranks::One),
+    ("painting", families::painting, Ranks::One),
 ];
 
 #[cfg(test)]
@@ -76,7 +70,7 @@ mod tests {
             TestBench { on: Arc::new(Compute::tuned(&device, tuning(&device)).unwrap()), quick };
         let failures = CHECKS
             .iter()
-            .filter_map(|(name, check)| Some(format!("{name}: {}", check(&bench).err()?)));
+            .filter_map(|(name, check, _)| Some(format!("{name}: {}", check(&bench).err()?)));
         assert_eq!(failures.collect::<Vec<_>>(), [""; 0]);
     }
 

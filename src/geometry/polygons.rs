@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::f64::consts::PI;
 
 use super::{BoxIndex, Cuboid, Mesh, Triangle, Vec3, perpendiculars};
-use crate::text::brief;
+use crate::text::point;
 
 /// Corners on the rim of a hole join within this part of the mesh's size. Text files often have
 /// only six digits.
@@ -193,14 +193,14 @@ impl Polygons {
             && (open_shells == OpenShells::Refused
                 || open_shells == OpenShells::WideOpen && sheets().any(is_damaged))
         {
-            let (count, [x, y, z]) = (open.len(), self.corners[id].data.0[0].map(brief));
+            let (count, place) = (open.len(), point(self.corners[id].into()));
             let otherwise = if open_shells == OpenShells::Refused {
                 ""
             } else {
                 ", or set sheet = true if it is meant to be open"
             };
             return Err(format!(
-                "it is not closed: {count} edges border a hole, one at ({x}, {y}, {z}). Fill its holes in a mesh editor{otherwise}"
+                "it is not closed: {count} edges border a hole, one at {place}. Fill its holes in a mesh editor{otherwise}"
             ));
         }
         if mesh.triangles.is_empty() { Err("it has no triangles".into()) } else { Ok(mesh) }

@@ -1,4 +1,4 @@
-//! Cutting the Hilbert curve into a stretch for each rank, so that all have as much work.
+//! Cutting the Hilbert curve into a stretch for each rank, so that all have as much work, and none far more particles.
 
 use std::ops::Range;
 
@@ -13,13 +13,39 @@ pub const KEY_BITS: u32 = 21;
 const END: u64 = 1 << (3 * KEY_BITS);
 /// A cell is halved until it has no more than this part of a rank's work.
 const FINENESS: f64 = 1.0 / 512.0;
+/// A rank's memory goes as its particles, so it is given no more than this many times their mean.
+const FULLEST: f64 = 1.5;
+
+/// Some particles, or their part of all the ranks' particles.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Load {
+    pub work: f64,
+    pub count: f64,
+}
+
+impl Load {
+    pub fn part_of(self, all: Self) -> Self {
+        let count = self.count / all.count.max(1.0);
+        Self { work: if all.work > 0.0 { self.work / all.work } else { count }, count }
+    }
+
+    /// What the ranks are to have equal parts of: the work at a `blend` of 0, and the count at 1.
+    pub fn weight(self, blend: f64) -> f64 {
+        (1.0 - blend) * self.work + blend * self.count
+    }
+
+    pub fn total(each: impl Iterator<Item = Self>) -> Self {
+        each.fold(Self::zeroed(), |a, b| Self { work: a.work + b.work, count: a.count + b.count })
+    }
+}
 
 /// A particle that stands for some of a rank's.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Sample {
     pub key: u64,
-    pub work: f64,
+    pub load: Load,
 }
 
 pub struct Decomposition {
@@ -27,38 +53,61 @@ pub struct Decomposition {
     pub cells: Vec<u64>,
     /// The key at which each rank's cells start.
     pub splitters: Vec<u64>,
+    /// That of `Load::weight`, which is the least that leaves no rank too full.
+    pub blend: f64,
 }
 
 impl Decomposition {
     pub fn of(mut samples: Vec<Sample>, ranks: usize) -> Self {
         samples.par_sort_by_key(|sample| sample.key);
-        let (each, mut cells) = (work_of(&samples) / ranks as f64, Vec::new());
-        cut(0..END, &samples, FINENESS * each, &mut cells);
+        let all = load_of(&samples);
+        samples.iter_mut().for_each(|sample| sample.load = sample.load.part_of(all));
+        let mut each =
+            (0..8).map(|eighths| Self::blending(&samples, ranks, f64::from(eighths) / 8.0));
+        let fitting = each.find(|it| it.fullest(&samples) * ranks as f64 <= FULLEST);
+        fitting.unwrap_or_else(|| Self::blending(&samples, ranks, 1.0))
+    }
+
+    fn blending(samples: &[Sample], ranks: usize, blend: f64) -> Self {
+        let (each, mut cells) = (1.0 / ranks as f64, Vec::new());
+        cut(0..END, samples, (blend, FINENESS * each), &mut cells);
         let (mut splitters, mut done) = (vec![0], 0.0);
-        for &(start, work) in &cells {
-            while splitters.len() < ranks && done + work / 2.0 > each * splitters.len() as f64 {
+        for &(start, weight) in &cells {
+            while splitters.len() < ranks && done + weight / 2.0 > each * splitters.len() as f64 {
                 splitters.push(start);
             }
-            done += work;
+            done += weight;
         }
         splitters.resize(ranks, END);
-        Self { cells: cells.into_iter().map(|(start, _)| start).collect(), splitters }
+        Self { cells: cells.into_iter().map(|(start, _)| start).collect(), splitters, blend }
+    }
+
+    /// The greatest count of any rank.
+    fn fullest(&self, samples: &[Sample]) -> f64 {
+        let first_at = |&key: &u64| samples.partition_point(|sample| sample.key < key);
+        let firsts = Vec::from_iter(self.splitters.iter().chain([&END]).map(first_at));
+        firsts.windows(2).map(|ends| load_of(&samples[ends[0]..ends[1]]).count).fold(0.0, f64::max)
     }
 }
 
-fn work_of(samples: &[Sample]) -> f64 {
-    samples.iter().map(|sample| sample.work).sum()
+fn load_of(samples: &[Sample]) -> Load {
+    Load::total(samples.iter().map(|sample| sample.load))
 }
 
-/// Lists the start and the work of the cells within some `keys`, which hold these samples.
-fn cut(keys: Range<u64>, samples: &[Sample], most: f64, cells: &mut Vec<(u64, f64)>) {
-    let (work, middle) = (work_of(samples), keys.start.midpoint(keys.end));
-    if work <= most || samples.first().map(|it| it.key) == samples.last().map(|it| it.key) {
-        return cells.push((keys.start, work));
+/// Lists the start and the weight of the cells within some `keys`, which hold these samples.
+fn cut(
+    keys: Range<u64>,
+    samples: &[Sample],
+    (blend, most): (f64, f64),
+    cells: &mut Vec<(u64, f64)>,
+) {
+    let (weight, middle) = (load_of(samples).weight(blend), keys.start.midpoint(keys.end));
+    if weight <= most || samples.first().map(|it| it.key) == samples.last().map(|it| it.key) {
+        return cells.push((keys.start, weight));
     }
     let (lower, upper) = samples.split_at(samples.partition_point(|sample| sample.key < middle));
-    cut(keys.start..middle, lower, most, cells);
-    cut(middle..keys.end, upper, most, cells);
+    cut(keys.start..middle, lower, (blend, most), cells);
+    cut(middle..keys.end, upper, (blend, most), cells);
 }
 
 /// The cell that has a key: the inverse of `hilbert_key` in `cl/lib/hilbert.cl`.
@@ -145,16 +194,31 @@ mod tests {
         }
     }
 
+    /// Each of seven ranks' loads over their mean, where a particle's work depends on its key.
+    fn loads(work_at: impl Fn(u64) -> f64) -> [Load; 7] {
+        let sample = |key| Sample { key, load: Load { work: work_at(key), count: 1.0 } };
+        let samples = Vec::from_iter((0..50_000).map(key).map(sample));
+        let Decomposition { splitters, .. } = Decomposition::of(samples.clone(), 7);
+        std::array::from_fn(|rank| {
+            let own = samples
+                .iter()
+                .filter(|it| splitters.partition_point(|&start| start <= it.key) == rank + 1);
+            let Load { work, count } =
+                Load::total(own.map(|it| it.load)).part_of(load_of(&samples));
+            Load { work: 7.0 * work, count: 7.0 * count }
+        })
+    }
+
     #[test]
     fn each_rank_gets_an_even_part_of_uneven_work() {
-        let samples = Vec::from_iter(
-            (0..50_000).map(|k| Sample { key: key(k), work: 1.0 + (key(k) >> 60) as f64 }),
-        );
-        let Decomposition { splitters, .. } = Decomposition::of(samples.clone(), 7);
-        let mut work = [0.0; 7];
-        samples.iter().for_each(|it| {
-            work[splitters.partition_point(|&start| start <= it.key) - 1] += it.work
-        });
-        assert!(work.iter().all(|own| (7.0 * own / work_of(&samples) - 1.0).abs() < 0.005));
+        let loads = loads(|key| 1.0 + (key >> 60) as f64 / 8.0);
+        assert!(loads.iter().all(|own| (own.work - 1.0).abs() < 0.005));
+    }
+
+    #[test]
+    fn particles_that_take_no_work_do_not_all_go_to_one_rank() {
+        // Half of the keys are in the first eighth of the curve. Even counts would give a rank twice the mean work.
+        let loads = loads(|key| f64::from(key >= END / 8));
+        assert!(loads.iter().all(|own| own.count <= 1.5 && own.work < 1.3));
     }
 }

@@ -4,7 +4,9 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::decomposition::{Decomposition, KEY_BITS, Sample, density_in, grain_of, regions_of};
+use super::decomposition::{
+    Decomposition, KEY_BITS, Load, Sample, density_in, grain_of, regions_of,
+};
 use super::messages::send_to_ranks;
 use super::regions::{Region, Regions};
 use super::sort::Sort;
@@ -16,10 +18,8 @@ use crate::{Result, ranks};
 /// The particles that each rank samples for a decomposition, and that all of them do at most.
 const SAMPLES: usize = 1 << 15;
 const ALL_SAMPLES: usize = 1 << 21;
-/// The ranks are given other stretches once one has this many times the mean work.
+/// The ranks are given other stretches once one has this many times the mean weight.
 const UNEVEN: f64 = 1.04;
-/// However much work its particles take, a rank counts each as within this many times the mean, to bound its memory.
-const MOST_WEIGHT: f64 = 2.0;
 /// Particles that have just been loaded may all have to move. They go in this many rounds, so that messages stay small.
 const ROUNDS: usize = 16;
 /// The sorted particles that are given one role. It is a whole number of clusters.
@@ -72,18 +72,20 @@ impl Halo {
 /// After an exchange, a store's living particles are the rank's own, and its halo follows them.
 pub struct Exchange {
     pub halo: Halo,
-    /// The places of things that are never exchanged but give a rank work, such as walls, and how many particles each counts as.
+    /// The places of things that are never exchanged but give a rank work, such as walls, and the part of a particle's work that each takes.
     pub fixtures: Option<(Buffer<Float4>, f64)>,
     /// Counts the halo too.
     pub present: Buffer<Population>,
     pub roles: Buffer<u8>,
-    /// For each `RUN` of the sorted particles. A family may set these before `classify`.
+    /// For each `RUN` of the sorted particles. A family may set these after `classify`.
     pub has_short_reach: Buffer<u8>,
     /// Which particles stay. While an exchange is under way, a family may clear the flags of any that it drops.
     pub keep: Buffer<u32>,
     /// The key at which each of the decomposition's cells starts.
     pub cells: Buffer<u64>,
     splitters: Buffer<u64>,
+    /// The decomposition's `blend`.
+    blend: Buffer<f32>,
     /// How coarse a key can be and still tell those cells apart, and the same for the ranks.
     pub cells_grain: Cell<u32>,
     splitters_grain: Cell<u32>,
@@ -106,6 +108,7 @@ impl Exchange {
             present: layout.state("exchange.present", 1),
             cells: layout.state("exchange.cells", 0),
             splitters: layout.state("exchange.splitters", ranks::count()),
+            blend: layout.state("exchange.blend", 1),
             roles: layout.scratch("exchange.roles", count),
             keep: layout.scratch("exchange.keep", count),
             regions: layout.scratch("exchange.regions", 0),
@@ -152,10 +155,19 @@ impl Exchange {
             .grown(Vec3::repeat(2.0 * reach)))
     }
 
-    /// Whether the `work` that each rank gives is uneven enough to be worth dividing again.
-    pub fn is_uneven(work: f64) -> bool {
-        let each = ranks::each(work);
-        each.iter().any(|own| own * each.len() as f64 > UNEVEN * each.iter().sum::<f64>())
+    /// Whether the ranks' loads are uneven enough to be worth dividing again, given the `work` that this one's particles took.
+    pub fn is_uneven(&self, on: &Compute, store: &ParticleStore, work: f64) -> Result<bool> {
+        let own = Load { work, count: store.live(on)? as f64 };
+        let each =
+            ranks::each(Load::total([own].into_iter().chain(self.fixed().map(|(_, load)| load))));
+        let (all, blend) = (Load::total(each.iter().copied()), on.read(&self.blend)?[0].into());
+        Ok(each.iter().any(|load| load.part_of(all).weight(blend) * each.len() as f64 > UNEVEN))
+    }
+
+    /// The places of the fixtures, and their load.
+    fn fixed(&self) -> Option<(&Buffer<Float4>, Load)> {
+        let (places, each) = self.fixtures.as_ref()?;
+        Some((places, Load { work: each * places.len() as f64, count: places.len() as f64 }))
     }
 
     /// Cuts the curve afresh, given the `work` that this rank's particles took. The next exchange moves them.
@@ -166,29 +178,21 @@ impl Exchange {
         places: &Buffer<Float4>,
         work: f64,
     ) -> Result<()> {
-        let own = store.live(on)?;
-        let [all_work, all] = ranks::sum([work, own as f64]);
-        let weight = if all_work > 0.0 { work / own as f64 * all / all_work } else { 1.0 };
-        let mut samples =
-            self.sample(on, places, own, weight.clamp(1.0 / MOST_WEIGHT, MOST_WEIGHT))?;
-        if let Some((places, weight)) = &self.fixtures {
-            samples.extend(self.sample(on, places, places.len(), *weight)?);
+        let mut samples = self.sample(on, places, Load { work, count: store.live(on)? as f64 })?;
+        if let Some((places, load)) = self.fixed() {
+            samples.extend(self.sample(on, places, load)?);
         }
-        let Decomposition { cells, splitters } =
+        let Decomposition { cells, splitters, blend } =
             Decomposition::of(ranks::all_gather(&samples).0, ranks::count());
+        on.write(&self.blend, &[blend as f32])?;
         on.replace(&self.cells, &cells)?;
         on.write(&self.splitters, &splitters)?;
         self.resume(on).map(drop)
     }
 
-    /// Some of the first `own` places, which stand for them all at this `weight` each.
-    fn sample(
-        &self,
-        on: &Compute,
-        places: &Buffer<Float4>,
-        own: usize,
-        weight: f64,
-    ) -> Result<Vec<Sample>> {
+    /// Some of the `places` that have this load, which stand for them all.
+    fn sample(&self, on: &Compute, places: &Buffer<Float4>, all: Load) -> Result<Vec<Sample>> {
+        let own = all.count as usize;
         let count = own.min(SAMPLES).min(ALL_SAMPLES / ranks::count());
         self.list.resize(count);
         let arguments: [&dyn Arg; 5] = [
@@ -199,8 +203,8 @@ impl Exchange {
             &self.list.keys,
         ];
         on.launch(&self.program, "exchange_sample", Work::Items(count), &arguments)?;
-        let work = weight * own as f64 / count as f64;
-        Ok(on.read(&self.list.keys)?.into_iter().map(|key| Sample { key, work }).collect())
+        let load = Load { work: all.work / count as f64, count: all.count / count as f64 };
+        Ok(on.read(&self.list.keys)?.into_iter().map(|key| Sample { key, load }).collect())
     }
 
     /// Divides particles that have just been loaded, and takes each to its rank. `places` finds their positions.
@@ -254,15 +258,14 @@ impl Exchange {
         order: &Buffer<u32>,
         sorted: &Buffer<Float4>,
     ) -> Result<()> {
-        let Self { halo, present, roles, has_short_reach, regions, .. } = self;
+        let Self { halo, present, roles, regions, .. } = self;
         roles.resize(store.capacity());
-        has_short_reach.resize(roles.len().div_ceil(RUN));
         on.launch(
             &self.program,
             "exchange_classify",
-            Work::Items(has_short_reach.len()),
+            Work::Items(roles.len().div_ceil(RUN)),
             &[
-                &self.space([halo.reach, halo.short_reach].map(|reach| reach + halo.travel)),
+                &self.space([halo.reach + halo.travel; 2]),
                 regions,
                 &Value(regions.len() as u32),
                 &store.population,
@@ -270,7 +273,6 @@ impl Exchange {
                 &Value(roles.len() as u32),
                 order,
                 sorted,
-                has_short_reach,
                 roles,
             ],
         )

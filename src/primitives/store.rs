@@ -23,9 +23,17 @@ struct Field {
 impl Field {
     /// The kernels that move its elements, and the bytes in each word that they move.
     fn mover(&self) -> (Program, usize) {
-        let word = if self.record.bytes().is_multiple_of(4) { 4 } else { 1 };
-        (Program::new("lib/store.cl").with("WORD_BYTES", word as u32), word)
+        mover_of(if self.record.bytes().is_multiple_of(4) { 4 } else { 1 })
     }
+
+    /// The same from one array to another, in which elements are aligned as vectors need.
+    fn aligned_mover(&self) -> (Program, usize) {
+        if self.record.bytes().is_multiple_of(16) { mover_of(16) } else { self.mover() }
+    }
+}
+
+fn mover_of(word: usize) -> (Program, usize) {
+    (Program::new("lib/store.cl").with("WORD_BYTES", word as u32), word)
 }
 
 /// Arrays of one capacity, whose first `live` elements are the particles.
@@ -211,14 +219,14 @@ impl ParticleStore {
     pub fn compact(&self, on: &Compute, keep: &Buffer<u32>, spare: &Buffer<u8>) -> Result<()> {
         assert!(self.has_ids() && keep.len() >= self.capacity());
         let Self { population, chunk_starts, .. } = self;
-        let (counting, _) = &self.fields[0].mover();
+        let (counting, _) = &self.fields[0].aligned_mover();
         let (each_chunk, chunks) =
             (Work::Groups(chunk_starts.len() - 1), &Value(chunk_starts.len() as u32 - 1));
         on.launch(counting, "store_rank", each_chunk, &[population, keep, chunk_starts])?;
         on.launch(counting, "store_scan", Work::Groups(1), &[chunk_starts, chunks])?;
         for field @ Field { array, record, .. } in &self.fields {
             assert!(spare.len() >= array.len());
-            let (program, word) = &field.mover();
+            let (program, word) = &field.aligned_mover();
             let words = &Value((record.bytes() / word) as u32);
             on.launch(
                 program,

@@ -252,7 +252,9 @@ impl Scene {
 
     /// The simulated time that a second of viewing is meant to show.
     pub(crate) fn time_rate(&self) -> f64 {
-        self.resolved.view.time_rate.unwrap_or(self.resolved.view.pace * self.usual_step())
+        let view = &self.resolved.view;
+        let recorded = self.family().plays_a_recording().then_some(1.0);
+        view.time_rate.or(recorded).unwrap_or(view.pace * self.usual_step())
     }
 
     /// Adds to an error about a key the line that the key came from.

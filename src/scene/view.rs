@@ -70,7 +70,7 @@ pub struct View {
     #[schemars(range(min = 0.1, max = 10_000), extend("unit" = "1/s"))]
     pub pace: f64,
     /// The most simulated time that passes in a second, in the viewer and by default in a video.
-    /// The default is `pace` usual steps.
+    /// The default is `pace` usual steps, or 1 where a buffer reads a video.
     #[schemars(extend("exclusiveMinimum" = 0, "unit" = "time"))]
     pub time_rate: Option<f64>,
     /// If given, the viewer takes as many sub-intervals in a step as fit in this many milliseconds,

@@ -144,6 +144,11 @@ pub trait Appearance {
         Vec3::zeros()
     }
 
+    /// Whether its time is that of a recording, which should play at its own speed.
+    fn plays_a_recording(&self) -> bool {
+        false
+    }
+
     /// The pixels of the screen, in a scene whose kernels draw on one.
     fn screen(&self) -> Option<[u32; 2]> {
         None

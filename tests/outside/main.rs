@@ -14,6 +14,7 @@ mod fountains;
 mod geometry;
 mod gravity;
 mod library;
+mod mutation;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod reference;

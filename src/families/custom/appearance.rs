@@ -6,6 +6,7 @@ use super::coloring::ColorSource;
 use super::table::{Custom, Up};
 use crate::families::colliders::Collider;
 use crate::formats::built_in;
+use crate::formats::video::is_video;
 use crate::geometry::{Cuboid, Pose, Solid, Vec3};
 use crate::solver::{Appearance, Backdrop, Image, Look, Palette, Quantity, Style, Time, Volume};
 
@@ -51,6 +52,10 @@ impl Custom {
 }
 
 impl Appearance for Custom {
+    fn plays_a_recording(&self) -> bool {
+        self.buffers.values().filter_map(|buffer| buffer.file.as_deref()).any(is_video)
+    }
+
     fn look(&self) -> Look {
         let known = self.known_bounds().map(|own| {
             let [a, b] = [own.low(), own.high()].map(|corner| self.up.drawn(corner));

@@ -65,7 +65,8 @@ impl<R: Real> System<R> {
         let Some((exchange, places)) = self.division() else { return Ok(()) };
         self.find_places(on, lead, places)?;
         if intervals.is_multiple_of(DIVIDING_PERIOD)
-            || intervals % BALANCING_PERIOD == 1 && Exchange::is_uneven(work)
+            || intervals % BALANCING_PERIOD == 1
+                && exchange.is_uneven(on, &self.bodies.store, work)?
         {
             exchange.divide(on, &self.bodies.store, places, work)?;
         }

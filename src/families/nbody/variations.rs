@@ -13,7 +13,7 @@ use crate::{Error, Result};
 pub struct Ensemble {
     /// Whether to find each member's MEGNO, which tends to 2 for regular orbits and grows for chaotic ones.
     pub megno: bool,
-    /// How many members there are at each point of the grid, for keys that vary at random. The default is 1.
+    /// How many members there are at each point of the grid, for keys that vary at random. It must be given if any does.
     #[schemars(range(min = 1, max = 1_000_000_000))]
     pub samples: Option<usize>,
     /// The keys that vary. Those with a `count` make a grid, in which the first varies slowest.
@@ -46,7 +46,14 @@ impl Ensemble {
 
     pub fn check(&self) -> Result<()> {
         let is_random = self.vary.iter().any(|it| it.count.is_none());
-        let why = "`samples` goes with a key that varies at random, which is one without a `count`";
+        let why = match is_random {
+            true => {
+                "a key without a `count` varies at random, so `samples` must say how many values to draw"
+            }
+            false => {
+                "`samples` goes with a key that varies at random, which is one without a `count`"
+            }
+        };
         Error::at_first("ensemble", &[("samples", self.samples.is_some() != is_random, why)])?;
         self.vary.iter().enumerate().try_for_each(|(index, it)| {
             let faults = [

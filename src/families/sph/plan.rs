@@ -6,13 +6,12 @@ use super::Sph;
 use super::parts::{Fluid, Geometry, Region, Regions};
 use super::resolved::Plan;
 use crate::geometry::{Cuboid, Shape, Solid, Vec3};
-use crate::text::brief;
+use crate::text::point;
 use crate::{Error, Result};
 
 /// A box as its two corners.
 pub fn describe(bounds: &Cuboid) -> String {
-    let [low, high] = [bounds.min, bounds.max].map(|corner| corner.map(brief).join(", "));
-    format!("({low}) to ({high})")
+    format!("{} to {}", point(bounds.min), point(bounds.max))
 }
 
 impl Plan {

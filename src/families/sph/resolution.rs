@@ -13,7 +13,7 @@ use super::walls;
 use crate::geometry::{BoxIndex, Cuboid, Mesh, Vec3};
 use crate::particles::MAX_PARTICLES;
 use crate::ranks;
-use crate::text::{brief, grouped};
+use crate::text::{brief, grouped, point};
 use crate::{Error, Result};
 
 /// The most sites in the tank for each rank, empty ones included. It keeps counting under a second.
@@ -43,7 +43,7 @@ impl NarrowPlace {
     }
 
     fn describe(&self) -> (String, String) {
-        (brief(self.width), format!("({})", self.place.data.0[0].map(brief).join(", ")))
+        (brief(self.width), point(self.place.into()))
     }
 }
 

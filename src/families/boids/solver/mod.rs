@@ -286,7 +286,7 @@ impl BoidsSolver {
     fn rebalance(&mut self, on: &Compute) -> Result<()> {
         let Some(exchange) = &self.exchange else { return Ok(()) };
         let work = self.work(on)?;
-        if !Exchange::is_uneven(work) {
+        if !exchange.is_uneven(on, &self.flock, work)? {
             return Ok(());
         }
         exchange.divide(on, &self.flock, &self.position, work)?;

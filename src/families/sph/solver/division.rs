@@ -17,11 +17,8 @@ use crate::{Result, ranks};
 
 /// As a part of h, the most that a particle is shifted in a sub-interval.
 const MOST_SHIFT: f64 = 0.5;
-/// A wall particle takes about this part of a fluid particle's time, and as much memory as one.
+/// A wall particle counts as this part of a fluid particle in a rank's work.
 pub const WALL_WORK: f64 = 0.25;
-/// What it counts as when the ranks are given their regions. That is between the two, so that a rank whose
-/// region is dry does not need far more memory than the others.
-pub const WALL_WEIGHT: f64 = 0.6;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
@@ -62,7 +59,7 @@ impl Division {
             fixed: layout.state("fixed_walls", ranks::share(sph.summary.walls).len()),
             wall_reach: (kernels * kernel).max(kernel + approach) + drift,
             approach,
-            program: Program::new("sph/division.cl").with("RUN", RUN as u32),
+            program: Program::new("sph/division.cl").with("DIVIDED", true).with("RUN", RUN as u32),
         })
     }
 
@@ -141,6 +138,7 @@ impl Division {
     pub fn classify(&self, on: &Compute, fluid: &FluidArrays, walls: &WallArrays) -> Result<()> {
         let (Self { exchange, program, .. }, FluidArrays { store, present, sorted, .. }) =
             (self, fluid);
+        exchange.classify(on, store, sorted.grid.order(), &sorted.position_pressure)?;
         let (grid, marks) = (&walls.sorted.grid, &exchange.has_short_reach);
         marks.resize(store.capacity().div_ceil(RUN));
         let (runs, approach) = (&Value(marks.len() as u32), &Value(self.approach as f32));
@@ -148,9 +146,17 @@ impl Division {
             program,
             "sph_mark_open_water",
             Work::Items(marks.len()),
-            &[&grid.cells, &grid.starts, approach, present, &sorted.position_pressure, runs, marks],
-        )?;
-        exchange.classify(on, store, sorted.grid.order(), &sorted.position_pressure)
+            &[
+                &grid.cells,
+                &grid.starts,
+                approach,
+                present,
+                &sorted.position_pressure,
+                &exchange.roles,
+                runs,
+                marks,
+            ],
+        )
     }
 
     /// Puts the part of the store that `sph_forces` leaves alone in the grid's order.

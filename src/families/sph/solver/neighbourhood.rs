@@ -2,7 +2,7 @@
 
 use super::arrays::{FluidArrays, Sorted, WallArrays, stepping_program};
 use super::bodies::Bodies;
-use super::division::{Division, WALL_WEIGHT};
+use super::division::{Division, WALL_WORK};
 use super::structs::{Timer, Water};
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work};
 use crate::families::sph::table::Method;
@@ -95,7 +95,7 @@ impl Neighbourhood {
         let mut division = Division::declare(sph, search.domain, drift, layout, tuning);
         if let Some(Division { exchange, .. }) = &mut division {
             fluid.present = exchange.present.clone();
-            exchange.fixtures = Some((walls.at_rest.clone(), WALL_WEIGHT));
+            exchange.fixtures = Some((walls.at_rest.clone(), WALL_WORK));
         }
         Self {
             roles: division

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::arrays::{FluidArrays, WallArrays, stepping_program};
 use super::bodies::Stage;
 use super::contacts::Contacts;
-use super::division::{WALL_WEIGHT, WALL_WORK};
+use super::division::WALL_WORK;
 use super::neighbourhood::Neighbourhood;
 use super::structs::{TICKS_IN_LONGEST, Timer};
 use super::terms::{Inlets, Tension, Thickness};
@@ -13,7 +13,7 @@ use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::Sph;
 use crate::geometry::Frame;
-use crate::primitives::{Exchange, Reduce, Role, sum_over_ranks};
+use crate::primitives::{Reduce, Role, sum_over_ranks};
 use crate::solver::{Clock, Dynamics, SolverContext, Time};
 
 /// How many small moves ease still water into place.
@@ -92,12 +92,8 @@ impl Verlet {
 
     /// A count of what this rank does in a sub-interval.
     pub fn work(&self, on: &Compute) -> Result<f64> {
-        self.count_particles(on, WALL_WORK)
-    }
-
-    fn count_particles(&self, on: &Compute, wall_weight: f64) -> Result<f64> {
         let walls = self.all.walls.store.capacity() as f64;
-        Ok(self.all.fluid.store.live(on)? as f64 + wall_weight * walls)
+        Ok(self.all.fluid.store.live(on)? as f64 + WALL_WORK * walls)
     }
 
     /// Gives the ranks other regions if their work has become uneven.
@@ -106,10 +102,11 @@ impl Verlet {
             return Ok(());
         };
         let FluidArrays { store, position_id, sorted_midway: spare, .. } = fluid;
-        if !Exchange::is_uneven(self.count_particles(on, WALL_WEIGHT)?) {
+        let work = store.live(on)? as f64;
+        if !division.exchange.is_uneven(on, store, work)? {
             return Ok(());
         }
-        division.exchange.divide(on, store, position_id, store.live(on)? as f64)?;
+        division.exchange.divide(on, store, position_id, work)?;
         division.exchange.settle(on, store, position_id, &spare.cast())?;
         division.deal_walls(on, walls, bodies)?;
         self.place_walls(on, sph)
