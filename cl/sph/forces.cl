@@ -148,7 +148,8 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
             strain = only_rates ? strain : strain_in_outlet(&water, position, outlet), strain_rate = 0.0f;
         } else if (SHIFTING && !was_lost) {
             const float3 shift = shift_of(&water, gradient * crowding, gradient * lane_of(sums.straining, k), gradient * lane_of(sums.spread, k), dt);
-            shifted = WRAPS ? grid_offset(&grid, (float3)(0.0f), position + shift) : position + shift;
+            shifted = moved(position, shift, timer, SHIFT);
+            if (WRAPS) shifted = grid_offset(&grid, (float3)(0.0f), shifted);
             strain += dot3(settling, shift);
         }
         float3 lost_velocity = is_leaving ? (float3)(0.0f) : stop_at_walls(&velocity, &acceleration, wall_fraction, inwards, wall_approach, dt, only_rates);

@@ -44,6 +44,18 @@ typedef struct {
     float mean_strain_rate;  // in a sealed tank, and otherwise 0
 } Timer;
 
+// Multipliers that turn the clock into two evenly spread series: the fractions of the golden ratio and of the root of 2.
+#define DRIFT 0x9e3779b9u
+#define SHIFT 0x6a09e667u
+
+// Adds a `step` to a position. In a long tank, slow water goes less far in a sub-interval than a float can tell, and would
+// stick or run too fast. So the rounding is dithered, by one of those `series`, which keeps the mean speed right.
+static inline float3 moved(float3 position, float3 step, global const Timer *timer, uint series) {
+    const float dither = as_int((uint)(timer->ticks * series / (ulong)LONGEST)) * 0x1p-32f;
+    const float3 last_place = as_float3(as_uint3(position) & 0x7f800000u) * 0x1p-23f;
+    return position + (step != 0.0f ? step + dither * last_place : step);
+}
+
 static inline float3 gravity_at(const Water *water, global const Timer *timer, float3 p) {
     return water->gravity + timer->shaking + p.x * timer->turning[0] + p.y * timer->turning[1] + p.z * timer->turning[2];
 }

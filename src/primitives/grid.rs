@@ -6,6 +6,7 @@ use super::store::Population;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
 use crate::geometry::{Cuboid, Domain, Float4, Vec3, float4};
+use crate::ranks;
 
 /// `grid_limit` must leave room for a whole table on either side.
 const MOST_CELLS_ALONG_AN_AXIS: f64 = (1 << 17) as f64;
@@ -54,7 +55,10 @@ impl Cells {
             }
         });
         let cuts = Vec3::from(search.cuts.map(f64::from));
-        let budget = (8 * particles).clamp(1 << 10, 1 << 28) as f64;
+        // A rank whose window is mostly empty must not take the memory of the whole domain's table.
+        let whole = (bounds.size().component_mul(&cuts) / radius).sup(&Vec3::repeat(1.0)).product();
+        let [least, most] = [2, 8].map(|each| (each * particles).clamp(1 << 10, 1 << 28) as f64);
+        let budget = (2.0 * whole / ranks::count() as f64).clamp(least, most);
         let mut cells = (size.component_mul(&cuts) / radius)
             .map(|cells| cells.floor().clamp(1.0, MOST_CELLS_ALONG_AN_AXIS));
         while cells.product() > budget {

@@ -234,3 +234,22 @@ fn a_log_that_a_stream_rolls_along_its_bed_resumes_exactly() {
     assert_near(last("gauges", "R_z"), 0.06, 2e-3);
     assert!(last("gauges", "R_pitch") > 0.0 && last("diagnostics", "outflow") > 0.0);
 }
+
+#[test]
+fn slow_water_and_a_slow_block_keep_their_speed_far_from_the_middle_of_a_long_tank() {
+    // A sub-interval takes them 0.1 µm, where single precision has steps of 2 µm.
+    let scene = "time.dt = 1e-4\n[sph]\ndimensions = 2\nspacing = 0.05\nsound_speed = 40\ngravity = [0, 0, 0]
+        tank = { min = [-20, 0, 0], max = [20, 0, 1] }\ngauge = [{ name = 'R', pose = 'it' }]
+        fluid = [{ box = { min = [18, 0, 0.4], max = [18.2, 0, 0.6] }, velocity = [0.001, 0, 0] }]
+        obstacle = [{ name = 'it', box = { min = [-18.2, 0, 0.4], max = [-17.8, 0, 0.6] }, density = 500, velocity = [0.001, 0, 0] }]";
+    let mut simulation = start_toml(scene);
+    let places = |simulation: &mut Simulation, time| {
+        let block = pose_at(simulation, time)[0];
+        [block, simulation.particles().unwrap().position[0][0]]
+    };
+    let (before, after) = (places(&mut simulation, 0.0), places(&mut simulation, 0.2));
+    before
+        .into_iter()
+        .zip(after)
+        .for_each(|(from, to)| assert!((to - from - 2e-4).abs() < 1e-5, "{from} {to}"));
+}
