@@ -69,9 +69,10 @@ def test_in_a_fresh_environment_each_family_gives_the_bits_of_the_command_line(f
         assert (folder / "s.csv").read_bytes() == expected, name
 
 
-def test_the_tutorials_examples_run():
+@pytest.mark.parametrize("name", ["python", "stability-map"])
+def test_the_tutorials_examples_run(name):
     support.motes("run", "plummer", "-n", 100, "--until", 1, "--every", 0.5, "-o", "out")
-    page = (ROOT / "docs/tutorials/python.md").read_text()
+    page = (ROOT / f"docs/tutorials/{name}.md").read_text()
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})  # noqa: S102

@@ -68,13 +68,19 @@ impl<T: Pod> Buffer<T> {
 
     /// Allocates more if it has outgrown its memory, with a little to spare so that this is seldom.
     pub(super) fn make_room(&self, on: &Compute) -> Result<()> {
+        self.reallocate_if(on, |allocated, needed| allocated < needed)
+    }
+
+    fn reallocate_if(&self, on: &Compute, is_unfit: fn(usize, usize) -> bool) -> Result<()> {
         let (mut allocation, needed) = (self.slot.allocation.lock(), self.bytes());
-        let Some(old) = allocation.as_mut().filter(|it| it.bytes < needed) else { return Ok(()) };
-        let mut new = on.zeros(needed + needed / 16)?;
-        if old.bytes > 0 {
+        let Some(old) = allocation.as_mut().filter(|it| is_unfit(it.bytes, needed)) else {
+            return Ok(());
+        };
+        let (mut new, kept) = (on.zeros(needed + needed / 16)?, old.bytes.min(needed));
+        if kept > 0 {
             // SAFETY: both are at least this large, and OpenCL keeps them until the copy ends.
             unsafe {
-                on.queue().enqueue_copy_buffer(&old.memory, &mut new.memory, 0, 0, old.bytes, &[])
+                on.queue().enqueue_copy_buffer(&old.memory, &mut new.memory, 0, 0, kept, &[])
             }
             .map(Held::new)
             .during("allocating memory")?;
@@ -110,7 +116,7 @@ impl<T: Pod> Buffer<T> {
 }
 
 /// The buffers that a simulation declares.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Layout {
     state: Vec<Buffer<u8>>,
     scratch: Vec<Buffer<u8>>,
@@ -157,6 +163,12 @@ impl Layout {
     /// Allocates every buffer, full of zeros.
     pub fn allocate(&self, on: &Compute) -> Result<()> {
         Self::allocate_each(self.buffers(), on)
+    }
+
+    /// Frees the memory that buffers no longer need since they were shortened.
+    pub fn trim(&self, on: &Compute) -> Result<()> {
+        let is_roomy = |allocated, needed| allocated > needed + needed / 8;
+        self.buffers().try_for_each(|buffer| buffer.reallocate_if(on, is_roomy))
     }
 
     /// Gives the state buffers the lengths that they had come to have, if these are their names. Says whether they are.

@@ -18,6 +18,8 @@ use crate::Particles;
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses headers over 10,000 bytes unless told otherwise.
 const LONGEST_HEADER: u64 = 1 << 16;
+/// The time that parsing a header takes grows steeply with the depth of its brackets. A record of records with shapes has six.
+const DEEPEST_HEADER: i32 = 8;
 /// The most bytes of an array that is read whole.
 pub const LARGEST_ARRAY: u64 = 4 << 30;
 
@@ -40,6 +42,26 @@ struct Arrays<'a> {
     strided_columns: Vec<StridedColumn>,
     /// The number of particles, and the array that first gave it.
     rows: Option<(usize, String)>,
+}
+
+/// Reads a header, and gives its length in bytes too.
+fn read_header(source: &mut impl Read) -> Result<(NpyHeader, u64), &'static str> {
+    let (missing, mut bytes) = ("this does not start with a NumPy header", Vec::new());
+    let mut read = |count: u64| source.take(count).read_to_end(&mut bytes).map(|_| bytes.clone());
+    // The magic and the version are followed by the length of the text: two bytes in version 1, and then four.
+    let width = if read(8).map_err(|_| missing)?.get(6) == Some(&1) { 2 } else { 4 };
+    let start = read(width).map_err(|_| missing)?;
+    let length = start.iter().skip(8).rev().fold(0, |length, &byte| length << 8 | u64::from(byte));
+    let whole = read(length.min(LONGEST_HEADER)).map_err(|_| missing)?;
+    let mut depths = whole[start.len()..].iter().scan(0, |depth, byte| {
+        *depth =
+            0.max(*depth + i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte)));
+        Some(*depth)
+    });
+    if whole.starts_with(MAGIC) && depths.any(|depth| depth > DEEPEST_HEADER) {
+        return Err("its header is damaged, or its records are nested too deeply");
+    }
+    Ok((NpyHeader::from_reader(&whole[..]).map_err(|_| missing)?, whole.len() as u64))
 }
 
 /// Reads a number of any common type from the start of `bytes`.
@@ -81,11 +103,8 @@ impl Arrays<'_> {
         is_alone: bool,
         notes: &mut Vec<String>,
     ) -> Result<(), String> {
-        let mut top = source.by_ref().take(LONGEST_HEADER);
-        let header = NpyHeader::from_reader(&mut top)
-            .map_err(|_| "this does not start with a NumPy header")?;
-        let (dtype, shape, held) =
-            (header.dtype(), header.shape(), size.saturating_sub(LONGEST_HEADER - top.limit()));
+        let (header, length) = read_header(&mut source)?;
+        let (dtype, shape, held) = (header.dtype(), header.shape(), size.saturating_sub(length));
         let item = dtype.num_bytes().filter(|&item| item > 0 && !dtype.uses_pickled_array());
         let item = item.ok_or("it holds Python objects; convert it with .astype(float)")?;
         let claimed = shape.iter().fold(item as u64, |bytes, &length| bytes.saturating_mul(length));
@@ -254,9 +273,7 @@ pub fn read_npy(
 
 /// The header of an array of numbers, and its data, which are checked to be all there.
 fn plain_array(mut bytes: &[u8]) -> Result<(NpyHeader, &[u8]), String> {
-    let mut top = bytes.by_ref().take(LONGEST_HEADER);
-    let header =
-        NpyHeader::from_reader(&mut top).map_err(|_| "this does not start with a NumPy header")?;
+    let (header, _) = read_header(&mut bytes)?;
     let (dtype, shape) = (header.dtype(), header.shape());
     let item = decode(&dtype, &[0; 8]).map(|_| dtype.num_bytes().unwrap_or(1) as u64)?;
     let claimed = shape.iter().try_fold(item, |total, &length| total.checked_mul(length));

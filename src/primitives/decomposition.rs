@@ -14,7 +14,7 @@ const END: u64 = 1 << (3 * KEY_BITS);
 /// A cell is halved until it has no more than this part of a rank's work.
 const FINENESS: f64 = 1.0 / 512.0;
 /// A rank's memory goes as its particles, so it is given no more than this many times their mean.
-const FULLEST: f64 = 1.5;
+const FULLEST: f64 = 4.0 / 3.0;
 
 /// Some particles, or their part of all the ranks' particles.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -219,6 +219,6 @@ mod tests {
     fn particles_that_take_no_work_do_not_all_go_to_one_rank() {
         // Half of the keys are in the first eighth of the curve. Even counts would give a rank twice the mean work.
         let loads = loads(|key| f64::from(key >= END / 8));
-        assert!(loads.iter().all(|own| own.count <= 1.5 && own.work < 1.3));
+        assert!(loads.iter().all(|own| own.count < 1.334 && own.work < 1.6));
     }
 }

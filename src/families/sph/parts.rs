@@ -52,6 +52,11 @@ impl Geometry {
         self.keys.sphere.is_some()
     }
 
+    /// Whether its surface was made from a bed's points.
+    pub fn is_bed(&self) -> bool {
+        self.loaded.is_some() && self.mesh.is_none()
+    }
+
     pub fn is_open(&self) -> bool {
         self.loaded.as_ref().is_some_and(|mesh| !mesh.open.is_empty())
     }

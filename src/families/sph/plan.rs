@@ -95,6 +95,14 @@ pub fn drawn(sph: &Sph, shape: &Geometry, region: &Region) -> Result<Solid> {
     }
 }
 
+/// Whether a region has a corner that is over the `tank` or close beside it, and absurdly high for it.
+fn towers_over(tank: &Cuboid, region: &Region) -> bool {
+    let size = tank.size().norm();
+    let is_over = |corner: &Vec3| (corner - tank.centre()).xy().norm() < size;
+    let mut corners = region.mesh.iter().flat_map(|mesh| mesh.triangles.iter().flatten());
+    corners.any(|corner| is_over(corner) && corner.z > tank.max[2] + 20.0 * size)
+}
+
 /// The part of a fluid or an obstacle that is in the tank, or all of one that `moves`. `key` is its path
 /// in the scene. A box that reaches an outlet goes on through its buffer.
 pub fn place(sph: &Sph, shape: &Geometry, moves: bool, key: &str) -> Result<Region> {
@@ -115,6 +123,12 @@ pub fn place(sph: &Sph, shape: &Geometry, moves: bool, key: &str) -> Result<Regi
             "this mesh is far larger than the tank: {spans}. If it is in millimetres, set scale = 0.001"
         );
         return Err(Error::at_key(format!("{key}.mesh"), why));
+    }
+    if shape.is_bed() && towers_over(&sph.tank, &region) {
+        let why = format!(
+            "this bed rises far above the tank: {spans}. If it is in millimetres, set scale = 0.001"
+        );
+        return Err(Error::at_key(format!("{key}.bed"), why));
     }
     let mut bounds = sph
         .within_tank(&region.bounds)

@@ -109,11 +109,12 @@ pub fn flame() -> Vec<u8> {
 
 /// The built-in scenes, with so few particles that each loads quickly, and without their comments.
 pub fn small_scenes() -> Vec<Vec<u8>> {
-    let shrunk = |line: &str| match line.split_once(" = ") {
+    let shrunk = |line: &str| match line
+        .split_once(" = ")
+        .map(|(key, it)| (key, it.trim().parse::<f64>()))
+    {
         Some(("count", _)) => "count = 64\n".into(),
-        Some(("spacing", value)) if !value.starts_with('"') => {
-            format!("spacing = {}\n", 4.0 * value.trim().parse::<f64>().unwrap())
-        }
+        Some(("spacing", Ok(spacing))) => format!("spacing = {}\n", 3.0 * spacing),
         _ => format!("{line}\n"),
     };
     let each = files("scenes", "toml").into_iter().map(|bytes| {

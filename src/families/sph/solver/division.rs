@@ -35,6 +35,8 @@ pub struct Division {
     wall_reach: f64,
     /// The most by which a particle and a wall close in on each other from one sort to the next.
     approach: f64,
+    /// The buffers that had been declared before this, which are those of the water and the walls.
+    pub arrays: Layout,
     program: Program,
 }
 
@@ -55,6 +57,7 @@ impl Division {
         // An inlet's particle that goes back to its far end is a spacing from where another was.
         let approach = travel + 2.0 * drift + sph.spacing();
         Some(Self {
+            arrays: layout.clone(),
             exchange: Exchange::declare(layout, tuning, halo, sph.summary.fluid / ranks::count())?,
             fixed: layout.state("fixed_walls", ranks::share(sph.summary.walls).len()),
             wall_reach: (kernels * kernel).max(kernel + approach) + drift,

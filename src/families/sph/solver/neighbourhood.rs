@@ -127,14 +127,15 @@ impl Neighbourhood {
         }
     }
 
-    /// Fits the grids and the walls' arrays to this rank's region.
+    /// Fits the grids and the arrays to this rank's region.
     pub fn fit_to_region(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
         let Some(division) = &self.division else { return Ok(()) };
         let cells =
             Value(Cells::covering(self.search, division.exchange.resume(on)?, count_in_grid(sph)));
         (self.fluid.sorted.grid.cells, self.walls.sorted.grid.cells) = (cells, cells);
+        self.fluid.fit();
         self.walls.fit();
-        Ok(())
+        division.arrays.trim(on)
     }
 
     /// Another file that sums over neighbours.

@@ -86,6 +86,8 @@ impl Verlet {
         };
         let places = || Ok(fluid.position_id.clone());
         division.exchange.distribute(on, &fluid.store, places, &fluid.sorted_midway.cast())?;
+        fluid.fit();
+        division.arrays.trim(on)?;
         division.take_walls(on, walls, bodies)?;
         self.place_walls(on, sph)
     }
