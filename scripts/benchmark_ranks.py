@@ -6,6 +6,8 @@ They need Open MPI, and `--motes` must name a build that has the `mpi` feature.
 import json
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,13 +43,19 @@ def two_ranks(binary: Path) -> None:
         one, two = sorted(rounds, key=lambda pair: pair[0]["seconds"] / pair[1]["seconds"])[1]
         print(f"{name}: {one['seconds'] / two['seconds']:.2f} times as fast")
         print(f"  1 rank: {describe(one)}\n  2 ranks: {describe(two)}")
+        half = partial(bench, binary, 1, line.replace("-n 1M", "-n 500k"), ONE_THREAD)
+        with ThreadPoolExecutor() as pool:
+            for run in [pool.submit(half), pool.submit(half)]:
+                print(f"  a separate half: {describe(run.result())}")
 
 
 def weak_scaling(binary: Path) -> None:
     """Work and memory are counted, so the ranks may outnumber the cores."""
     for name, steps in (("tree", 2), ("sph", 4)):
-        for ranks in (1, 2, 16):
-            line = f"{SCENES[name]} -n {200 * ranks}k --steps {steps} --substeps 1 --warmup 0 --device cpu"
+        for ranks in (1, 16):
+            line = (
+                f"{SCENES[name]} -n {ranks}M --steps {steps} --substeps 1 --warmup 0 --device cpu"
+            )
             case = bench(binary, ranks, line, ONE_THREAD)
             work = f"work {max(case['work']):.3g}, " if ranks > 1 else ""
             print(f"{name}, {ranks} ranks: {work}{describe(case)}")

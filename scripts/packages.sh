@@ -74,9 +74,9 @@ install_wanted() {
 
 # need_rust_tool NAME VERSION: puts it in target/tools if it is missing. conda-forge has it built already.
 need_rust_tool() {
-  local folder=$PWD/target/tools/$1
-  PATH=$PATH:$folder/bin
-  command -v "$1" >/dev/null && return
+  local folder=$PWD/target/tools/$1-$2
+  PATH=$folder/bin:$PATH
+  [[ -x $folder/bin/$1 ]] && return
   if command -v micromamba >/dev/null; then
     micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$1=$2" >&2
   else

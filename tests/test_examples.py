@@ -104,11 +104,8 @@ def test_a_video_plays_at_its_own_rate_and_resumes_at_the_right_frame(folder):
     assert_array_equal(last["source"][::-1, :, :3], frames[4])
 
     # At half the clip's rate, the second picture of a film is the clip's third frame.
-    motes(
-        "render",
-        *scene,
-        *"--size 26x18 --fps 5 --duration 0.4 -o f%d.png --run-dir film --format npz".split(),
-    )
+    film = "--size 26x18 --fps 5 --duration 0.4 -o f%d.png --run-dir film --format npz"
+    motes("render", *scene, *film.split())
     assert_array_equal(np.load("film/final.npz")["source"][::-1, :, :3], frames[2])
 
 

@@ -36,7 +36,7 @@ jobs:
           tar -czf "dist/$ARCHIVE" "$PROGRAM" README.md CHANGELOG.md LICENSE-*
       - uses: PyO3/maturin-action@v1
         with:
-          args: --release --out dist
+          args: --release --out dist --target-dir target/wheel
           manylinux: 2_28
       - uses: actions/upload-artifact@v4
         with:

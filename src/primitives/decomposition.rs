@@ -14,7 +14,7 @@ const END: u64 = 1 << (3 * KEY_BITS);
 /// A cell is halved until it has no more than this part of a rank's work.
 const FINENESS: f64 = 1.0 / 512.0;
 /// A rank's memory goes as its particles, so it is given no more than this many times their mean.
-const FULLEST: f64 = 4.0 / 3.0;
+pub const FULLEST: f64 = 4.0 / 3.0;
 
 /// Some particles, or their part of all the ranks' particles.
 #[derive(Clone, Copy, Pod, Zeroable)]

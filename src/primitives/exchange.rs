@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::decomposition::{
-    Decomposition, KEY_BITS, Load, Sample, density_in, grain_of, regions_of,
+    Decomposition, FULLEST, KEY_BITS, Load, Sample, density_in, grain_of, regions_of,
 };
 use super::messages::send_to_ranks;
 use super::regions::{Region, Regions};
@@ -18,7 +18,7 @@ use crate::{Result, ranks};
 /// The particles that each rank samples for a decomposition, and that all of them do at most.
 const SAMPLES: usize = 1 << 15;
 const ALL_SAMPLES: usize = 1 << 21;
-/// The ranks are given other stretches once one has this many times the mean weight.
+/// The ranks are given other stretches once one has this many times the mean weight, or the most particles that it should.
 const UNEVEN: f64 = 1.04;
 /// Particles that have just been loaded may all have to move. They go in this many rounds, so that messages stay small.
 const ROUNDS: usize = 16;
@@ -69,11 +69,19 @@ impl Halo {
     }
 }
 
+/// Things that are never exchanged but give a rank work, such as walls.
+pub struct Fixtures {
+    pub places: Buffer<Float4>,
+    /// The part of a particle's work that each takes.
+    pub work: f64,
+    /// Every rank has those from this one on, so they have no bearing on the regions.
+    pub first_shared: usize,
+}
+
 /// After an exchange, a store's living particles are the rank's own, and its halo follows them.
 pub struct Exchange {
     pub halo: Halo,
-    /// The places of things that are never exchanged but give a rank work, such as walls, and the part of a particle's work that each takes.
-    pub fixtures: Option<(Buffer<Float4>, f64)>,
+    pub fixtures: Option<Fixtures>,
     /// Counts the halo too.
     pub present: Buffer<Population>,
     pub roles: Buffer<u8>,
@@ -161,13 +169,15 @@ impl Exchange {
         let each =
             ranks::each(Load::total([own].into_iter().chain(self.fixed().map(|(_, load)| load))));
         let (all, blend) = (Load::total(each.iter().copied()), on.read(&self.blend)?[0].into());
-        Ok(each.iter().any(|load| load.part_of(all).weight(blend) * each.len() as f64 > UNEVEN))
+        let excess = |part: Load| part.weight(blend).max(part.count / FULLEST) * each.len() as f64;
+        Ok(each.iter().any(|load| excess(load.part_of(all)) > UNEVEN))
     }
 
     /// The places of the fixtures, and their load.
     fn fixed(&self) -> Option<(&Buffer<Float4>, Load)> {
-        let (places, each) = self.fixtures.as_ref()?;
-        Some((places, Load { work: each * places.len() as f64, count: places.len() as f64 }))
+        let Fixtures { places, work, first_shared } = self.fixtures.as_ref()?;
+        let count = places.len().min(*first_shared) as f64;
+        Some((places, Load { work: work * count, count }))
     }
 
     /// Cuts the curve afresh, given the `work` that this rank's particles took. The next exchange moves them.

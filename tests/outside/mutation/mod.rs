@@ -1,6 +1,7 @@
 //! Seeded mutation of the input of every parser. Each may refuse what it is given, and must neither panic nor hang.
 //!
-//! A test tries a few hundred files. With `MOTES_FUZZ_SECONDS` it goes on for that long, as `scripts/fuzz` does.
+//! A test tries a few hundred files. With `MOTES_FUZZ_SECONDS` it goes on for that long, as `scripts/fuzz` does,
+//! and `MOTES_FUZZ_SEED` gives it other files.
 //! The file that made a test fail, or that ended the process, is left in `target/tmp/mutation`.
 
 mod changes;
@@ -22,7 +23,8 @@ fn fuzz(name: &str, samples: &[Vec<u8>], cases: usize, read: impl Fn(&Path) -> m
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mutation").join(name);
     fs::create_dir_all(&folder).unwrap();
     let path = &folder.join(name);
-    let seconds = std::env::var("MOTES_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
+    let [seconds, seed] = ["MOTES_FUZZ_SECONDS", "MOTES_FUZZ_SEED"]
+        .map(|name| std::env::var(name).map_or(0, |text| text.parse::<u64>().unwrap()));
     let attempt = |bytes: &[u8]| {
         fs::write(path, bytes).unwrap();
         let (start, outcome) = (Instant::now(), read(path));
@@ -37,7 +39,7 @@ fn fuzz(name: &str, samples: &[Vec<u8>], cases: usize, read: impl Fn(&Path) -> m
     samples.iter().for_each(|sample| attempt(sample).unwrap());
 
     let end = Instant::now() + Duration::from_secs(seconds);
-    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[1; 32]);
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
     let tried = (0..).take_while(|&case| case < cases || Instant::now() < end);
     let accepted = tried.map(|_| attempt(&changes::mutated(samples, &mut random)).is_ok());
     let (all, good) =

@@ -8,7 +8,7 @@ use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work}
 use crate::families::sph::table::Method;
 use crate::families::sph::{Sph, Walls};
 use crate::geometry::{Domain, Float4, Frame, Vec3, ball_volume};
-use crate::primitives::{Cells, Clusters, Search};
+use crate::primitives::{Cells, Clusters, Fixtures, Search};
 use crate::{Result, ranks};
 
 pub struct Neighbourhood {
@@ -95,7 +95,11 @@ impl Neighbourhood {
         let mut division = Division::declare(sph, search.domain, drift, layout, tuning);
         if let Some(Division { exchange, .. }) = &mut division {
             fluid.present = exchange.present.clone();
-            exchange.fixtures = Some((walls.at_rest.clone(), WALL_WORK));
+            exchange.fixtures = Some(Fixtures {
+                places: walls.at_rest.clone(),
+                work: WALL_WORK,
+                first_shared: usize::MAX,
+            });
         }
         Self {
             roles: division

@@ -119,6 +119,11 @@ impl Verlet {
         self.all.fit_to_region(on, sph)?;
         let ranges = self.all.walls.find_ranges(on, &self.all.bodies)?;
         let all = &mut self.all;
+        if let Some(fixtures) = all.division.as_mut().and_then(|it| it.exchange.fixtures.as_mut()) {
+            let moving = (0..).zip(&ranges).filter(|&(tag, _)| !all.bodies.is_fixed(tag));
+            fixtures.first_shared =
+                moving.map(|(_, range)| range[0] as usize).min().unwrap_or(usize::MAX);
+        }
         let first_of_inlets =
             ranges[sph.inlet_tag(0) as usize..].iter().map(|range| range[0]).min();
         self.inlets
