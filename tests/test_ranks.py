@@ -200,11 +200,13 @@ def test_water_goes_as_on_one_rank(line):
     def departure(other):
         assert np.array_equal(one["id"], other["id"])
         errors = np.abs(vectors(other, "v") - vectors(one, "v"))
-        return np.array([errors.max(), np.sqrt(np.mean(errors**2))])
+        assert errors.max() < 2e-3 * np.abs(vectors(one, "v")).max()
+        # One particle that is flung off an edge can decide the largest error and the mean.
+        return np.quantile(errors, 0.99)
 
     rounding = departure(run(1, f"{line} --set sph.gravity=[0,0,-9.810001]", "nudged"))
     for ranks in (2, 3):
-        assert all(departure(run(ranks, line)) < [5, 2] * rounding)
+        assert departure(run(ranks, line)) < 2 * rounding
         assert_same_logs("diagnostics", ranks, 1e-3)
         if Path("on-1/gauges.csv").exists():
             assert_same_logs("gauges", ranks, 2e-3)
