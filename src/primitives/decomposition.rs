@@ -218,8 +218,10 @@ mod tests {
     #[test]
     fn particles_that_take_no_work_do_not_all_go_to_one_rank() {
         // Half of the keys are in the first eighth of the curve. Even counts would give a rank twice the mean
-        // work, and a blend of 7/8 gives it 16/9.
+        // work, and a blend of 7/8 gives it 16/9. The sample and the cells are each good to about 1%.
         let loads = loads(|key| f64::from(key >= END / 8));
-        assert!(loads.iter().all(|own| own.count < 1.334 && own.work < 1.79));
+        for Load { work, count } in loads {
+            assert!(count < 1.334 && work < 1.02 * 16.0 / 9.0, "{count} and {work}");
+        }
     }
 }
