@@ -45,7 +45,7 @@ kernel void sph_move_bodies(BODY_ARGUMENTS, uint count, float part) {
     if (plan->kind == FREE) {
         if (dt == 0.0f) return;
         body->velocity += 0.5f * dt * body->acceleration, body->spin += 0.5f * dt * body->spin_rate;
-        body->position = moved(body->position, dt * body->velocity, timer, DRIFT);
+        body->position = dithered_sum(body->position, dt * body->velocity, timer, DRIFT);
         body->orientation = turned(body->orientation, dt * body->spin);
         return;
     }

@@ -148,7 +148,7 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
             strain = only_rates ? strain : strain_in_outlet(&water, position, outlet), strain_rate = 0.0f;
         } else if (SHIFTING && !was_lost) {
             const float3 shift = shift_of(&water, gradient * crowding, gradient * lane_of(sums.straining, k), gradient * lane_of(sums.spread, k), dt);
-            shifted = moved(position, shift, timer, SHIFT);
+            shifted = dithered_sum(position, shift, timer, SHIFT);
             if (WRAPS) shifted = grid_offset(&grid, (float3)(0.0f), shifted);
             strain += dot3(settling, shift);
         }

@@ -12,7 +12,7 @@ kernel void sph_drift_inlets(global const Timer *timer, global const Body *bodie
     const uint i = first + get_global_id(0);
     if (i >= count) return;
     const float4 wall = at_rest[i];
-    at_rest[i] = (float4)(moved(wall.xyz, timer->dt * labels[i].speed * bodies[labels[i].tag].velocity, timer, DRIFT), wall.w);
+    at_rest[i] = (float4)(dithered_sum(wall.xyz, timer->dt * labels[i].speed * bodies[labels[i].tag].velocity, timer, DRIFT), wall.w);
 }
 
 // One group drops the lost particles, which the grid has put last, and then adds the new ones in a fixed order.

@@ -53,7 +53,7 @@ kernel void sph_drift(const Grid grid, const Water water, global const Timer *ti
     const uint i = get_global_id(0);
     if (i >= population->live || is_lost(position_id[i].xyz)) return;
     const float4 midway = velocity_strain[i] + 0.5f * timer->dt * (rates[i] - (float4)(0.0f, 0.0f, 0.0f, 2.0f * timer->mean_strain_rate));
-    float3 p = grid_offset(&grid, (float3)(0.0f), moved(position_id[i].xyz, timer->dt * midway.xyz, timer, DRIFT));
+    float3 p = grid_offset(&grid, (float3)(0.0f), dithered_sum(position_id[i].xyz, timer->dt * midway.xyz, timer, DRIFT));
     const float3 beyond = fmax(water.tank_low - p, p - water.tank_high);
     if (at_least(at_least(beyond.x, beyond.y), beyond.z) > water.loss_margin)
         p = place_of_the_lost(is_in_outlet(&water, p) ? DRAINED : p.z > water.spill_height ? SPILLED : LEAKED);

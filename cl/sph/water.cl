@@ -50,7 +50,7 @@ typedef struct {
 
 // Adds a `step` to a position. In a long tank, slow water goes less far in a sub-interval than a float can tell, and would
 // stick or run too fast. So the rounding is dithered, by one of those `series`, which keeps the mean speed right.
-static inline float3 moved(float3 position, float3 step, global const Timer *timer, uint series) {
+static inline float3 dithered_sum(float3 position, float3 step, global const Timer *timer, uint series) {
     const float dither = as_int((uint)(timer->ticks * series / (ulong)LONGEST)) * 0x1p-32f;
     const float3 last_place = as_float3(as_uint3(position) & 0x7f800000u) * 0x1p-23f;
     return position + (step != 0.0f ? step + dither * last_place : step);

@@ -14,7 +14,7 @@ const END: u64 = 1 << (3 * KEY_BITS);
 /// A cell is halved until it has no more than this part of a rank's work.
 const FINENESS: f64 = 1.0 / 512.0;
 /// A rank's memory goes as its particles, so it is given no more than this many times their mean.
-pub const FULLEST: f64 = 4.0 / 3.0;
+pub const MOST_PARTICLES: f64 = 4.0 / 3.0;
 
 /// Some particles, or their part of all the ranks' particles.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -64,7 +64,7 @@ impl Decomposition {
         samples.iter_mut().for_each(|sample| sample.load = sample.load.part_of(all));
         let mut each =
             (0..8).map(|eighths| Self::blending(&samples, ranks, f64::from(eighths) / 8.0));
-        let fitting = each.find(|it| it.fullest(&samples) * ranks as f64 <= FULLEST);
+        let fitting = each.find(|it| it.fullest(&samples) * ranks as f64 <= MOST_PARTICLES);
         fitting.unwrap_or_else(|| Self::blending(&samples, ranks, 1.0))
     }
 
@@ -213,6 +213,15 @@ mod tests {
     fn each_rank_gets_an_even_part_of_uneven_work() {
         let loads = loads(|key| 1.0 + (key >> 60) as f64 / 8.0);
         assert!(loads.iter().all(|own| (own.work - 1.0).abs() < 0.005));
+    }
+
+    #[test]
+    fn work_is_as_even_as_the_bound_on_particles_allows() {
+        // The work rises from 1 to 8 along the curve, and the kth eighth ends after ∛(k / 8) of the keys. So the least
+        // blend that keeps the bound is 5/8, which leaves the last rank 1.68 times the mean work. Even counts give 2.64.
+        let loads = loads(|key| 1.0 + (key >> 60) as f64);
+        assert!(loads.iter().all(|own| own.count < 1.334));
+        assert!((loads[6].work / 1.68 - 1.0).abs() < 0.02, "{}", loads[6].work);
     }
 
     #[test]
