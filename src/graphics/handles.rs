@@ -26,7 +26,7 @@ pub fn of_egl(context: &glium::glutin::api::egl::context::PossiblyCurrentContext
 
 #[cfg(windows)]
 pub fn of(context: &PossiblyCurrentContext) -> GlHandles {
-    #[devices(name = "opengl32")]
+    #[link(name = "opengl32")]
     unsafe extern "system" {
         safe fn wglGetCurrentDC() -> isize;
     }
@@ -43,7 +43,7 @@ pub fn of(context: &PossiblyCurrentContext) -> GlHandles {
 
 #[cfg(target_os = "macos")]
 pub fn of(context: &PossiblyCurrentContext) -> GlHandles {
-    #[devices(name = "OpenGL", kind = "framework")]
+    #[link(name = "OpenGL", kind = "framework")]
     unsafe extern "C" {
         safe fn CGLGetCurrentContext() -> isize;
         fn CGLGetShareGroup(context: isize) -> isize;
