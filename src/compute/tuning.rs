@@ -25,11 +25,11 @@ impl Variant {
         }
     }
 
-    /// The name in the doctor's lines and in the benchmark's JSON.
+    /// The name that `--variant` takes, which is also that in reports and checkpoints.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cpu => "cpu",
-            Self::Gpu => "gpu",
+            Self::Gpu => "portable",
             Self::Nvidia => "nvidia",
         }
     }

@@ -29,7 +29,7 @@ fn oclgrind_finds_no_fault_in_any_kernel() {
     assert_eq!(findings.take(40).collect::<Vec<_>>(), [""; 0]);
     let printed = doctor.succeeded().out;
     assert!(
-        ["Oclgrind", "sph (gpu)", "sph (cpu)"].iter().all(|word| printed.contains(word)),
+        ["Oclgrind", "sph (portable)", "sph (cpu)"].iter().all(|word| printed.contains(word)),
         "{printed}"
     );
 }

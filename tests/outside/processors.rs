@@ -30,8 +30,8 @@ fn the_portable_kernels_are_right_where_work_groups_are_small_and_can_be_timed()
     doctor
         .env("POCL_MAX_WORK_GROUP_SIZE", "32")
         .env("__EGL_VENDOR_LIBRARY_DIRS", sandbox.path("none"));
-    assert!(outcome(&mut doctor).succeeded().out.contains("tree (gpu)"));
+    assert!(outcome(&mut doctor).succeeded().out.contains("tree (portable)"));
     let bench = "bench plummer -n 99 --steps 1 --device portable --json --variant";
-    assert!(sandbox.ok(&format!("{bench} portable")).out.contains(r#""variant":"gpu""#));
+    assert!(sandbox.ok(&format!("{bench} portable")).out.contains(r#""variant":"portable""#));
     sandbox.motes(&format!("{bench} nvidia")).failed(2, &["cannot run --variant nvidia"]);
 }
