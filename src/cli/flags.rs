@@ -207,7 +207,7 @@ impl Periods {
             self.at.iter().map(|span| span.elapsed(scene, clock)).collect::<Result<_>>()?;
         times.sort_by(f64::total_cmp);
         times.dedup_by(|later, earlier| has_reached(*earlier, *later));
-        let shown = |elapsed: f64| exact(tidy(clock.epoch + scene.time().signed(elapsed)));
+        let shown = |elapsed: f64| exact(tidy(clock.date_at(elapsed, &scene.time())));
         let refuse = |time: f64, why| Err(Error::input(format!("--at {}: {why}", shown(time))));
         match (times.first(), times.last()) {
             (Some(&first), _) if !has_reached(first, clock.time) => {

@@ -139,7 +139,7 @@ impl Run {
             return Ok(());
         }
         let rest = match goal.end.is_finite() {
-            true => format!("--until {}", exact(scene.time().signed(goal.end))),
+            true => format!("--until {}", exact(clock.date_at(goal.end, &scene.time()))),
             false => format!(
                 "--steps {}",
                 (goal.intervals - clock.intervals).div_ceil(scene.time().substeps.into())

@@ -123,7 +123,12 @@ impl Clock {
 
     /// The simulated time.
     pub fn date(&self, time: &Time) -> f64 {
-        let passed = time.signed(self.time);
+        self.date_at(self.time, time)
+    }
+
+    /// The simulated time once this much has `elapsed` since the epoch.
+    pub fn date_at(&self, elapsed: f64, time: &Time) -> f64 {
+        let passed = time.signed(elapsed);
         if self.epoch == 0.0 { passed } else { tidy(self.epoch + passed) }
     }
 

@@ -166,6 +166,21 @@ mod processes {
         }
     }
 
+    /// An expanding box starts at a scale factor above 0.
+    #[test]
+    fn the_advice_after_a_signal_has_the_time_that_was_asked_for() {
+        let sandbox = Sandbox::new();
+        let mut command =
+            sandbox.command("run cosmic-web -n 512 --dt 1e-6 --log-every 1e-6 --until 0.5 -o out");
+        let errors = fs::File::create(sandbox.path("errors")).unwrap();
+        let mut run = Running(command.stdout(Stdio::null()).stderr(errors).spawn().unwrap());
+        eventually("some rows", || (rows(&sandbox, "out") > 3).then_some(()));
+        outcome(Command::new("sh").args(["-c", &format!("kill -INT {}", run.0.id())])).succeeded();
+        assert_eq!(run.0.wait().unwrap().code(), Some(130));
+        let errors = sandbox.text("errors");
+        assert!(errors.contains("motes resume out --until 0.5\n"), "{errors}");
+    }
+
     /// `MOTES_SIGTERMS` sets how many pairs are sent.
     #[test]
     fn a_run_that_gets_sigterm_twice_at_random_moments_keeps_every_step() {
