@@ -74,7 +74,8 @@ fn draw(
         .draw()?;
     chart.draw_series(shown.values.iter().enumerate().map(|(row, &value)| {
         // A member that stopped early has no verdict from its MEGNO.
-        let is_grey = shown.name == "megno" && outcomes.is_some_and(|it| it.values[row] > 0.0);
+        let is_grey = shown.name == "megno" && 
+            outcomes.and_then(|it| it.words.get(it.values[row] as usize)).is_some_and(|outcome| outcome != "survived");
         let corners = [0, 1].map(|end| (columns[row][end], rows[row][end]));
         Rectangle::new(corners, if is_grey { STOPPED.filled() } else { color(value) })
     }))?;
@@ -145,5 +146,25 @@ mod tests {
         let corners = [(150, 100), (400, 100), (150, 300), (400, 300)];
         assert_eq!(corners.map(is_yellow), [false, false, false, true]);
         assert!(write(&path, [600, 400], "", &table, "mango").is_err());
+    }
+
+    /// A table that is read from a file lists its words in the order in which they first occur.
+    #[test]
+    fn only_members_that_stopped_are_grey_even_if_the_first_is_one() {
+        let table = [
+            Column::new("member", vec![0.0, 1.0, 2.0, 3.0]),
+            Column::new("a", vec![1.0, 1.0, 2.0, 2.0]),
+            Column::new("e", vec![0.0, 0.5, 0.0, 0.5]),
+            Column::new("time", vec![9.0; 4]),
+            Column::of_words("outcome", vec![0.0, 1.0, 1.0, 1.0], &["escape", "survived"]),
+            Column::new("megno", vec![2.0; 4]),
+        ];
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("map.png");
+        write(&path, [600, 400], "", &table, "megno").unwrap();
+        let picture = image::open(&path).unwrap().into_rgb8();
+        let is_grey = |(x, y)| picture.get_pixel(x, y).0 == [STOPPED.0, STOPPED.1, STOPPED.2];
+        let corners = [(150, 100), (400, 100), (150, 300), (400, 300)];
+        assert_eq!(corners.map(is_grey), [false, false, true, false]);
     }
 }
