@@ -109,6 +109,24 @@ def test_a_video_plays_at_its_own_rate_and_resumes_at_the_right_frame(folder):
     assert_array_equal(np.load("film/final.npz")["source"][::-1, :, :3], frames[2])
 
 
+def test_a_filtered_video_has_the_size_rate_and_length_of_its_input(folder):
+    def facts(name):
+        entries = "stream=width,height,r_frame_rate,nb_read_packets"
+        probe = f"ffprobe -v error -count_packets -show_entries {entries} -of csv=p=0 {name}"
+        return subprocess.check_output(probe.split(), text=True).strip().rstrip(",")
+
+    clip = "ffmpeg -v error -f lavfi -i testsrc=size=48x32:rate=30000/1001 -frames:v 7 clip.mp4"
+    subprocess.run(clip.split(), check=True)
+    scene = ["filter", *sets({"buffers.source.file": "clip.mp4"})]
+    for flags, expected in [
+        ("", "48,32,30000/1001,7"),
+        ("--steps 2 --substeps 1", "48,32,30000/1001,3"),
+        ("--size 24x16 --fps 10 --duration 0.5", "24,16,10/1,5"),
+    ]:
+        motes("render", *scene, *flags.split(), "-o", "filtered.mp4")
+        assert facts("filtered.mp4") == expected
+
+
 def test_depth_frames_become_a_known_plane_and_sphere(folder):
     row, column = np.mgrid[:60, :80]
     rays = np.dstack([(column - 39.5) / 88, np.ones((60, 80)), (29.5 - row) / 88])

@@ -10,6 +10,7 @@ use super::run::Files;
 use super::signals;
 use super::terminal::{note, print};
 use crate::formats::has_extension;
+use crate::formats::video::VideoFacts;
 use crate::graphics::{Devices, Interop, Offscreen};
 use crate::output::{Medium, Video};
 use crate::render::{Output, Passes, Quality, SimulationView};
@@ -20,6 +21,8 @@ use crate::viewer::Origin;
 use crate::{Error, Result, Scene, Simulation};
 
 const MOST_FRAMES: f64 = 1e6;
+/// In frames a second. Browsers slow down a GIF that asks for more.
+const FASTEST_GIF: f64 = 50.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,16 +33,16 @@ pub struct Args {
     output: PathBuf,
     #[command(flatten)]
     length: Length,
-    /// The picture's size in pixels [default: 1920x1080, or the shape of the scene's image]
+    /// The picture's size in pixels [default: 1920x1080, the shape of the scene's image, or the size of its input video]
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
     size: Option<[u32; 2]>,
     /// Leave the backdrop out of a PNG or an EXR
     #[arg(long)]
     transparent: bool,
-    /// The video's length in seconds [default: 10]
+    /// The video's length in seconds [default: 10, or that of the scene's input video]
     #[arg(long, value_name = "S", value_parser = positive)]
     duration: Option<f64>,
-    /// Its frames a second [default: 30, or 25 for a GIF]
+    /// Its frames a second [default: 30, 25 for a GIF, or that of the scene's input video]
     #[arg(long, value_name = "F", value_parser = positive)]
     fps: Option<f64>,
     /// Turn the camera this far round the scene during the video
@@ -102,13 +105,30 @@ impl Args {
         if medium == Medium::Picture {
             return Ok((1.0, 1, goal));
         }
-        let fps = self.fps.unwrap_or(if medium == Medium::Gif { 25.0 } else { 30.0 });
-        if medium == Medium::Gif && fps > 50.0 {
+        let input = match scene.family().input_video() {
+            Some((path, rate)) => Some((VideoFacts::of(path)?, rate)),
+            None => None,
+        };
+        let fps = self.fps.unwrap_or(match (&input, medium) {
+            (Some((video, _)), Medium::Gif) => video.fps.min(FASTEST_GIF),
+            (Some((video, _)), _) => video.fps,
+            (None, Medium::Gif) => 25.0,
+            (None, _) => 30.0,
+        });
+        if medium == Medium::Gif && fps > FASTEST_GIF {
             return Err(Error::input(
                 "a GIF plays at no more than 50 frames a second; lower --fps, or make an .mp4",
             ));
         }
-        let frames = (self.duration.unwrap_or(10.0) * fps).round().max(1.0);
+        let duration = self.duration.unwrap_or(match input {
+            // An input video plays at its own speed, with a frame at each end of the run.
+            Some(_) if self.length.is_given() => {
+                (goal.likely_time(scene, clock) - clock.time) / scene.time_rate() + 1.0 / fps
+            }
+            Some((video, rate)) => video.frames as f64 / rate / scene.time_rate(),
+            None => 10.0,
+        });
+        let frames = (duration * fps).round().max(1.0);
         if frames > MOST_FRAMES {
             return Err(Error::input(
                 "a video has at most a million frames; lower --duration or --fps",
@@ -150,7 +170,8 @@ pub fn run(args: Args) -> Result<()> {
         is_linear: has_extension(&args.output, &["exr"]),
     };
     let (scene, saved) = args.load()?;
-    let size = args.size.unwrap_or(scene.resolved_view()?.picture_size());
+    let resolved_view = scene.resolved_view()?;
+    let size = args.size.unwrap_or_else(|| scene.picture_size(&resolved_view));
     let has_screen = scene.family().screen().is_some();
     let scene = scene.with_screen(scene.document().view.screen_for(size, false));
     let (fps, frames, goal) = args.timing(&scene, saved.as_ref().map(Checkpoint::clock), medium)?;

@@ -54,7 +54,7 @@ impl Simulation {
         }
         let settings = self.scene().retuned(view)?.document().view.clone();
         let resolved = settings.resolve(self.scene().family().look())?;
-        let size = size.unwrap_or(resolved.picture_size());
+        let size = size.unwrap_or_else(|| self.scene().picture_size(&resolved));
         if size.iter().any(|&side| side < 16) {
             return Err(Error::input("a picture's sides are 16 pixels or more"));
         }

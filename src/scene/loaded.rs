@@ -8,6 +8,7 @@ use super::source::Source;
 use super::view::ResolvedView;
 use crate::compute::Tuning;
 use crate::families::nbody::Nbody;
+use crate::formats::video::VideoFacts;
 use crate::particles::{MAX_PARTICLES, State, Table};
 use crate::solver::{Clock, Family, Time};
 use crate::text::grouped;
@@ -253,8 +254,18 @@ impl Scene {
     /// The simulated time that a second of viewing is meant to show.
     pub(crate) fn time_rate(&self) -> f64 {
         let view = &self.resolved.view;
-        let recorded = self.family().plays_a_recording().then_some(1.0);
+        let recorded = self.family().input_video().map(|_| 1.0);
         view.time_rate.or(recorded).unwrap_or(view.pace * self.usual_step())
+    }
+
+    /// The size of a picture for which none was given. A scene that makes an image from a video takes
+    /// the video's size, unless that file has gone since a checkpoint was saved.
+    pub(crate) fn picture_size(&self, view: &ResolvedView) -> [u32; 2] {
+        let video = self.family().input_video().filter(|_| view.look.image.is_some());
+        match video.and_then(|(path, _)| VideoFacts::of(path).ok()) {
+            Some(video) => video.size.map(|side| (side as u32).max(16)),
+            None => view.picture_size(),
+        }
     }
 
     /// Adds to an error about a key the line that the key came from.

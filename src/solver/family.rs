@@ -144,9 +144,9 @@ pub trait Appearance {
         Vec3::zeros()
     }
 
-    /// Whether its time is that of a recording, which should play at its own speed.
-    fn plays_a_recording(&self) -> bool {
-        false
+    /// The video that the scene reads, if any, and how many of its frames pass in a unit of simulated time.
+    fn input_video(&self) -> Option<(&Path, f64)> {
+        None
     }
 
     /// The pixels of the screen, in a scene whose kernels draw on one.

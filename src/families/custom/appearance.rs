@@ -1,5 +1,7 @@
 //! How a custom scene is drawn.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::coloring::ColorSource;
@@ -52,8 +54,9 @@ impl Custom {
 }
 
 impl Appearance for Custom {
-    fn plays_a_recording(&self) -> bool {
-        self.buffers.values().filter_map(|buffer| buffer.file.as_deref()).any(is_video)
+    fn input_video(&self) -> Option<(&Path, f64)> {
+        let mut streams = self.buffers.values().filter_map(|it| it.located.as_deref().zip(it.fps));
+        streams.find(|(path, _)| is_video(path))
     }
 
     fn look(&self) -> Look {
