@@ -11,7 +11,7 @@ void main() {
     for (int k = 0; k < 4; k++) {
         tint = point[0].tint;
         ball = point[0].ball;
-        course = point[0].course;
+        view_heading = point[0].view_heading;
         traits = point[0].traits;
         corner = vec2(k % 2, k / 2) * 2.0 - 1.0;
         gl_Position = middle + vec4(vec2(corner.x, -corner.y) * ball.z / target_size * middle.w, 0.0, 0.0);

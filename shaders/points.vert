@@ -5,7 +5,7 @@ in vec4 color;    // sRGB, then brightness
 in vec4 heading;  // from 0 to 1 along each axis or, if `has_foam`, how much is foam and how much spray
 
 uniform vec2 pixel_limits;  // the smallest and largest width drawn
-uniform float swell;        // scales the radius
+uniform float radius_scale;        // scales the radius
 uniform float sparkle;
 uniform bool has_foam;
 uniform bool is_foam;  // whether only the foam is being drawn
@@ -33,7 +33,7 @@ vec3 transmittance(vec3 eye) {
 
 void main() {
     vec4 eye = view * vec4(point.xyz, 1.0);
-    float size = radius * swell * point.w;
+    float size = radius * radius_scale * point.w;
     if (is_foam) size *= step(0.02, heading.x);
     else if (has_foam) size *= 1.0 - 0.7 * heading.y;
     float true_width = 2.0 * size * focal_pixels() / max(-eye.z, 1e-6);
@@ -42,7 +42,7 @@ void main() {
     tint = decoded(color.rgb) * color.a * (sparkle > 0.0 ? luminosity() : 1.0);
     if (dustiness > 0.0) tint *= transmittance(eye.xyz);
     traits = vec2(heading.x, own_random());
-    course = mat3(view) * (2.0 * heading.xyz - 1.0);
+    view_heading = mat3(view) * (2.0 * heading.xyz - 1.0);
     corner = vec2(0.0);
     gl_PointSize = width;
     gl_Position = size > 0.0 ? projection * eye : vec4(0.0, 0.0, 2.0, 1.0);

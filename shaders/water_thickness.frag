@@ -3,7 +3,7 @@
 in SPRITE;
 
 uniform sampler2D scenery_depth;
-uniform float swell;
+uniform float radius_scale;
 
 out vec4 water;
 
@@ -12,6 +12,6 @@ void main() {
     float falloff = max(1.0 - dot(across, across), 0.0);
     float behind = ball.x - distance_ahead(texture(scenery_depth, gl_FragCoord.xy / target_size).r);
     // A particle's volume is that of a ball of the unswollen radius.
-    float thickness = 4.0 * ball.y / (swell * swell * swell) * ball.w * falloff * falloff;
+    float thickness = 4.0 * ball.y / (radius_scale * radius_scale * radius_scale) * ball.w * falloff * falloff;
     water = vec4(tint, 1.0) * (behind < ball.y ? thickness : 0.0);
 }

@@ -33,13 +33,14 @@ impl Reviewer {
     }
 
     /// The scene's warnings that have not been given yet.
-    pub fn untold(&mut self, simulation: &Simulation) -> Vec<String> {
+    pub fn new_warnings(&mut self, simulation: &Simulation) -> Vec<String> {
         simulation.warnings().map(String::from).filter(|it| self.told.insert(it.clone())).collect()
     }
 
-    /// What looks wrong in the run. If the last review was recent, it looks only if it `must`.
-    pub fn review(&mut self, simulation: &Simulation, must: bool) -> Result<Vec<String>> {
-        let is_due = must || self.last.is_none_or(|(ended, took)| ended.elapsed() > SPACING * took);
+    /// What looks wrong in the run. If the last review was recent, it looks only if it `is_forced`.
+    pub fn review(&mut self, simulation: &Simulation, is_forced: bool) -> Result<Vec<String>> {
+        let is_due =
+            is_forced || self.last.is_none_or(|(ended, took)| ended.elapsed() > SPACING * took);
         let Some(first) = self.first.as_ref().filter(|_| is_due && !self.has_found) else {
             return Ok(Vec::new());
         };

@@ -37,7 +37,7 @@ impl Simulation {
     ) -> PyResult<Self> {
         let (simulation, mut reviewer) = (py.detach(make).or_raise()?, Reviewer::default());
         let notes = Vec::from_iter(simulation.notes().map(String::from));
-        tell(py, &notes, &reviewer.untold(&simulation))?;
+        tell(py, &notes, &reviewer.new_warnings(&simulation))?;
         let units = simulation.scene().units();
         Ok(Self {
             running: Some(Mutex::new((simulation, reviewer))),
@@ -81,8 +81,12 @@ impl Simulation {
     }
 
     /// Warns of whatever looks wrong in the run so far.
-    fn review(&self, py: Python, must: bool) -> PyResult<()> {
-        tell(py, &[], &self.with(py, |simulation, reviewer| reviewer.review(simulation, must))?)
+    fn review(&self, py: Python, is_forced: bool) -> PyResult<()> {
+        tell(
+            py,
+            &[],
+            &self.with(py, |simulation, reviewer| reviewer.review(simulation, is_forced))?,
+        )
     }
 
     fn alter<T: Send>(
@@ -94,7 +98,7 @@ impl Simulation {
         let (result, warnings) = self.with(py, |simulation, reviewer| {
             let result = alter(simulation)?;
             reviewer.restart();
-            Ok((result, reviewer.untold(simulation)))
+            Ok((result, reviewer.new_warnings(simulation)))
         })?;
         tell(py, &[], &warnings).map(|()| result)
     }

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::flags::{self, Changes, Length, SCENE_HELP};
-use super::terminal::{print, print_json, print_table, tell_of, warn};
+use super::flags::{self, OverrideFlags, SCENE_HELP};
+use super::terminal::{print, print_json, print_notes, print_table, warn};
+use super::times::Length;
 use crate::compute::{Compute, KernelTime, Tuning, Variant};
 use crate::numeric::quantile;
 use crate::ranks::{self, Traffic};
@@ -26,7 +27,7 @@ pub struct Args {
     #[arg(short = 'n', long, value_delimiter = ',', value_parser = flags::count)]
     count: Vec<usize>,
     #[command(flatten)]
-    changes: Changes,
+    changes: OverrideFlags,
     /// Devices, each an index, gpu, cpu or part of a name; or all
     #[arg(long, env = "MOTES_DEVICE", value_delimiter = ',')]
     device: Vec<String>,
@@ -118,7 +119,7 @@ struct Kernel {
 pub fn run(args: Args) -> Result<()> {
     let overrides = args.changes.overrides(args.count.first().copied());
     let first = timed(|| Scene::load_with(&args.scene, &overrides))?;
-    tell_of(&first.0);
+    print_notes(&first.0);
     let others = args.count.iter().skip(1).map(|&count| timed(|| first.0.with_count(count)));
     let scenes: Vec<_> = [Ok(first.clone())].into_iter().chain(others).collect::<Result<_>>()?;
     let (devices, finding) = timed(|| match &args.device[..] {

@@ -1,73 +1,14 @@
-//! Flags that several commands share.
+//! The flags that choose a scene and a device, and the parsers of counts and sizes.
 
 use std::path::PathBuf;
 
-use super::terminal::{tell_of, warn};
+use super::terminal::{print_notes, warn};
 use crate::compute::Tuning;
-use crate::particles::units::{Quantity, TIME};
-use crate::simulation::Goal;
-use crate::solver::{Clock, has_reached, tidy};
-use crate::text::{exact, parse_count};
-use crate::{Device, Error, Overrides, Result, Scene};
+use crate::text::parse_count;
+use crate::{Device, Overrides, Result, Scene};
 
 pub fn count(text: &str) -> Result<usize, String> {
     parse_count(text).map(|count| usize::try_from(count).unwrap_or(usize::MAX))
-}
-
-/// A simulated time, which may carry a unit.
-#[derive(Clone)]
-pub struct Span {
-    quantity: Quantity,
-    /// Whether it was given as a redshift, and is now its scale factor.
-    is_redshift: bool,
-}
-
-impl Span {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let redshift =
-            text.strip_prefix(['z', 'Z']).and_then(|rest| rest.trim_start().strip_prefix('='));
-        let quantity = match redshift {
-            Some(z) => z
-                .trim()
-                .parse::<f64>()
-                .ok()
-                .filter(|&z| z > -1.0)
-                .and_then(|z| Quantity::parse(&exact(1.0 / (1.0 + z)))),
-            None => Quantity::parse(text),
-        };
-        let span = quantity.map(|quantity| Self { quantity, is_redshift: redshift.is_some() });
-        span.ok_or_else(|| {
-            "a time is a number, and perhaps a unit, or else a redshift: 2.5, 2Gyr, z=0".into()
-        })
-    }
-
-    pub fn parse_period(text: &str) -> Result<Self, String> {
-        Some(Self::parse(text)?)
-            .filter(|span| span.quantity.number > 0.0 && !span.is_redshift)
-            .ok_or_else(|| "it must be above 0, and no redshift".into())
-    }
-
-    /// What `clock` shows when a run of `scene` gets to it.
-    fn elapsed(&self, scene: &Scene, clock: Clock) -> Result<f64> {
-        let time = self.value(scene)?;
-        Ok(if has_reached(time, clock.epoch) && has_reached(clock.epoch, time) {
-            0.0
-        } else {
-            scene.time().signed(time - clock.epoch)
-        })
-    }
-
-    /// In the scene's units.
-    pub fn value(&self, scene: &Scene) -> Result<f64> {
-        let physics = scene.family().physics();
-        match physics.cosmology {
-            Some(_) => self.quantity.value(None, TIME).map_err(|_| {
-                Error::input("in an expanding box, time is the scale factor; give a plain number, or a redshift such as z=0")
-            }),
-            None if self.is_redshift => Err(Error::input("only a scene with [nbody.cosmology] has a redshift")),
-            None => self.quantity.value(physics.system, TIME).map_err(Error::input),
-        }
-    }
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], String> {
@@ -86,7 +27,7 @@ fn setting(text: &str) -> Result<(String, String), String> {
 
 /// Changes to a scene's keys.
 #[derive(clap::Args)]
-pub struct Changes {
+pub struct OverrideFlags {
     /// The length of a sub-interval
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     dt: Option<String>,
@@ -101,7 +42,7 @@ pub struct Changes {
     settings: Vec<(String, String)>,
 }
 
-impl Changes {
+impl OverrideFlags {
     pub fn overrides(&self, count: Option<usize>) -> Overrides {
         let flags =
             [("time.dt", &self.dt), ("time.substeps", &self.substeps), ("seed", &self.seed)];
@@ -147,7 +88,7 @@ pub struct SceneFlags {
     #[arg(short = 'n', long, value_parser = count, allow_negative_numbers = true)]
     pub count: Option<usize>,
     #[command(flatten)]
-    pub changes: Changes,
+    pub changes: OverrideFlags,
     #[command(flatten)]
     pub device: DeviceFlag,
 }
@@ -155,16 +96,16 @@ pub struct SceneFlags {
 impl SceneFlags {
     /// Loads the scene, and prints its notes.
     pub fn load(&self) -> Result<Scene> {
-        self.load_going(false)
+        self.load_in_direction(false)
     }
 
     /// The same, for a run that may be to a time below 0.
-    pub fn load_going(&self, is_backwards: bool) -> Result<Scene> {
+    pub fn load_in_direction(&self, is_backwards: bool) -> Result<Scene> {
         let overrides = self.changes.overrides(self.count);
         let overrides =
             if is_backwards { overrides.set("time.backwards", true) } else { overrides };
         let scene = Scene::load_with(&self.scene, &overrides)?;
-        tell_of(&scene);
+        print_notes(&scene);
         Ok(scene)
     }
 }
@@ -172,110 +113,4 @@ impl SceneFlags {
 /// Fits a scene to a device, and warns of whatever that changes.
 pub fn fit(scene: &Scene, tuning: Tuning) -> Result<Scene> {
     scene.fitted(tuning).inspect(|fitted| warn(fitted.warnings()))
-}
-
-/// How often a run writes.
-#[derive(clap::Args)]
-pub struct Periods {
-    /// The simulated time between snapshots [default: only the last state]
-    #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "folder")]
-    every: Option<Span>,
-    /// Or else exactly these times for the snapshots
-    #[arg(
-        long,
-        value_name = "T1,T2,...",
-        value_parser = Span::parse,
-        value_delimiter = ',',
-        allow_hyphen_values = true,
-        requires = "folder",
-        conflicts_with = "every"
-    )]
-    at: Vec<Span>,
-    /// The simulated time between rows of the logs [default: a few hundred rows]
-    #[arg(long, value_name = "T", value_parser = Span::parse_period, requires = "folder")]
-    log_every: Option<Span>,
-}
-
-impl Periods {
-    pub fn every(&self, scene: &Scene) -> Result<Option<f64>> {
-        self.every.as_ref().map(|span| span.value(scene)).transpose()
-    }
-
-    /// The listed times in order, none of which may be before `clock` or after `goal`'s exact end.
-    pub fn at(&self, scene: &Scene, clock: Clock, goal: Goal) -> Result<Vec<f64>> {
-        let mut times: Vec<_> =
-            self.at.iter().map(|span| span.elapsed(scene, clock)).collect::<Result<_>>()?;
-        times.sort_by(f64::total_cmp);
-        times.dedup_by(|later, earlier| has_reached(*earlier, *later));
-        let shown = |elapsed: f64| exact(tidy(clock.date_at(elapsed, &scene.time())));
-        let refuse = |time: f64, why| Err(Error::input(format!("--at {}: {why}", shown(time))));
-        match (times.first(), times.last()) {
-            (Some(&first), _) if !has_reached(first, clock.time) => {
-                refuse(first, format!("the run is already at time {}", shown(clock.time)))
-            }
-            (_, Some(&last)) if !has_reached(goal.end, last) => {
-                refuse(last, format!("the run ends before that, at {}", shown(goal.end)))
-            }
-            _ => Ok(times),
-        }
-    }
-
-    pub fn is_backwards(&self) -> bool {
-        self.at.iter().any(|span| span.quantity.number < 0.0)
-    }
-
-    /// Where a run from `clock` stops: where `length` says, or else at the last listed time.
-    pub fn goal(&self, length: &Length, scene: &Scene, clock: Clock) -> Result<Goal> {
-        match self.at(scene, clock, Goal::NEVER)?.pop() {
-            _ if length.is_given() => length.goal(scene, clock, 0),
-            Some(last) => Ok(Goal::until(last)),
-            None => Err(Error::input("say how far to run, with --steps K or --until T")),
-        }
-    }
-
-    pub fn log_every(&self, scene: &Scene) -> Result<Option<f64>> {
-        self.log_every.as_ref().map(|span| span.value(scene)).transpose()
-    }
-}
-
-/// How far to go.
-#[derive(clap::Args)]
-#[group(id = "length", multiple = false)]
-pub struct Length {
-    /// Take this many steps
-    #[arg(long, value_name = "K", value_parser = parse_count, allow_negative_numbers = true)]
-    pub steps: Option<u64>,
-    /// Stop at exactly this simulated time. Gravity runs backwards to one below 0. In an expanding box it is the scale factor, or a redshift such as z=0
-    #[arg(long, value_name = "T", value_parser = Span::parse, allow_hyphen_values = true)]
-    pub until: Option<Span>,
-}
-
-impl Length {
-    pub fn is_backwards(&self) -> bool {
-        self.until.as_ref().is_some_and(|span| span.quantity.number < 0.0)
-    }
-
-    pub fn is_given(&self) -> bool {
-        self.steps.is_some() || self.until.is_some()
-    }
-    /// Where to stop, from where `clock` stands. `otherwise` is the number of steps if no flag says.
-    pub fn goal(&self, scene: &Scene, clock: Clock, otherwise: u64) -> Result<Goal> {
-        let Some(until) = &self.until else {
-            let goal = Goal::after_steps(self.steps.unwrap_or(otherwise), scene, clock);
-            return match goal.likely_time(scene, clock).is_finite() {
-                true => Ok(goal),
-                false => Err(Error::input(
-                    "these steps would take the time past the largest number; shorten time.dt",
-                )),
-            };
-        };
-        let end = until.elapsed(scene, clock)?;
-        if !has_reached(end, clock.time) {
-            let now = exact(clock.date(&scene.time()));
-            return Err(Error::input(format!(
-                "the run is already at time {now}; --until counts from its start"
-            )));
-        }
-        Ok(Goal::until(end))
-    }
 }

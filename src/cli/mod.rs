@@ -18,7 +18,9 @@ mod resume;
 mod run;
 mod scenes;
 mod signals;
+mod summary;
 mod terminal;
+mod times;
 #[cfg(feature = "viewer")]
 mod view;
 
@@ -98,7 +100,7 @@ pub fn command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     {
         // A launcher ends every rank once one has ended, so the first must have time to say why.
         match launch.rank {
-            0 => terminal::explain(&error),
+            0 => terminal::print_error(&error),
             _ => std::thread::sleep(Duration::from_secs(1)),
         }
         return error.exit_status();
@@ -121,7 +123,7 @@ pub fn command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     ranks::leave(outcome.as_ref().map_or_else(Error::exit_status, |()| 0), || {
         let Err(error) = &outcome else { return };
-        terminal::explain(error);
+        terminal::print_error(error);
         meant
             .iter()
             .for_each(|name| terminal::note(format!("there is also a command `motes {name}`")));

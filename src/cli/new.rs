@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::flags::SCENE_HELP;
-use super::terminal::{print, quoted, tell_of};
+use super::terminal::{print, print_notes, quoted};
 use crate::scene::{catalogue, copy};
 use crate::{Error, Result, Scene};
 
@@ -24,7 +24,7 @@ pub fn run(Args { file, from }: Args) -> Result<()> {
         )));
     }
     let scene = Scene::load(from)?;
-    tell_of(&scene);
+    print_notes(&scene);
     for copied in copy::write(&scene, &file)? {
         print(format!("Copied {}", copied.display()))?;
     }

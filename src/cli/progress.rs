@@ -1,22 +1,23 @@
-//! Watching over a run: its progress bar and its summary.
+//! Stepping a run to its end under a progress bar, for `run`, `resume` and `render`.
 
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::signals::is_interrupted;
-use super::terminal::{note, print_facts, print_json, quoted, warn};
+use super::summary::{Summary, print_json_summary, print_summary};
+use super::terminal::{note, quoted, warn};
 use crate::output::Recorder;
 use crate::simulation::Goal;
 use crate::solver::{Clock, Measures};
-use crate::text::{brief, exact, grouped};
+use crate::text::{brief, exact};
 use crate::{Error, ErrorKind, Result, Review, Simulation, ranks};
 
 /// The length of the progress bar, in its own units.
 const WHOLE: f64 = 1e6;
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Saving {
+pub struct CheckpointFlag {
     /// The wall-clock time between checkpoints
     #[arg(long, value_name = "SECONDS", default_value = "180", value_parser = seconds)]
     checkpoint_every: Duration,
@@ -28,30 +29,11 @@ fn seconds(text: &str) -> Result<Duration, String> {
     seconds.ok_or_else(|| "expected a number of seconds".into())
 }
 
-#[derive(Clone, Copy)]
-pub enum Summary {
-    Text,
-    Json,
-}
-
-#[derive(clap::Args)]
-pub struct SummaryFlag {
-    /// Print the summary as one JSON object
-    #[arg(long)]
-    json: bool,
-}
-
-impl SummaryFlag {
-    pub fn form(&self) -> Summary {
-        if self.json { Summary::Json } else { Summary::Text }
-    }
-}
-
 /// A simulation's way to its goal, through a recorder if there is one.
 pub struct Run {
     goal: Goal,
     recorder: Option<Recorder>,
-    saving: Saving,
+    checkpoints: CheckpointFlag,
     before: Measures,
     first: Clock,
     start: Instant,
@@ -67,7 +49,7 @@ impl Run {
         simulation: &Simulation,
         goal: Goal,
         recorder: Option<Recorder>,
-        saving: Saving,
+        checkpoints: CheckpointFlag,
     ) -> Result<Self> {
         warn(simulation.scene().warnings());
         let before = recorder
@@ -82,7 +64,7 @@ impl Run {
         Ok(Self {
             goal,
             recorder,
-            saving,
+            checkpoints,
             before,
             first: simulation.clock(),
             start: Instant::now(),
@@ -97,7 +79,7 @@ impl Run {
 
     /// Steps to `waypoint`, which is the goal or somewhere on the way to it.
     pub fn advance(&mut self, simulation: &mut Simulation, waypoint: Goal) -> Result<()> {
-        let Self { goal, recorder, saving, first, start, bar, .. } = self;
+        let Self { goal, recorder, checkpoints, first, start, bar, .. } = self;
         let time = simulation.scene().time();
         let mut carry_on = |clock: Clock| {
             let rate = brief(rate(*first, *start, clock) / 1e6);
@@ -107,7 +89,7 @@ impl Run {
         };
         match recorder {
             Some(recorder) => {
-                recorder.advance(simulation, waypoint, saving.checkpoint_every, &mut carry_on)
+                recorder.advance(simulation, waypoint, checkpoints.checkpoint_every, &mut carry_on)
             }
             None => simulation.advance(waypoint, &mut carry_on),
         }
@@ -125,7 +107,9 @@ impl Run {
         let (seconds, rate) = (start.elapsed().as_secs_f64(), rate(first, start, clock));
         match summary {
             Some(Summary::Text) => print_summary(simulation, [seconds, rate], &measures)?,
-            Some(Summary::Json) => print_object(simulation, [seconds, rate], &measures, &warnings)?,
+            Some(Summary::Json) => {
+                print_json_summary(simulation, [seconds, rate], &measures, &warnings)?
+            }
             None => {}
         }
         warn(&warnings);
@@ -155,70 +139,15 @@ impl Run {
     }
 }
 
-fn print_summary(
-    simulation: &Simulation,
-    [seconds, rate]: [f64; 2],
-    measures: &Measures,
-) -> Result<()> {
-    let scene = simulation.scene();
-    let ranks = if ranks::is_divided() {
-        format!(", for each of {} ranks", ranks::count())
-    } else {
-        String::new()
-    };
-    let facts = [
-        ("scene", scene.name().into()),
-        ("device", simulation.device().label() + &ranks),
-        (scene.family().counted(), grouped(scene.count() as u64)),
-        ("steps", grouped(simulation.steps())),
-        ("time", exact(simulation.time())),
-        ("seconds", brief(seconds)),
-        ("updates a second", brief(rate)),
-    ];
-    let measures = measures.iter().map(|(name, value)| (name.as_str(), brief(*value)));
-    print_facts(facts.into_iter().chain(measures))
-}
-
-/// The same as JSON, with the field names that `motes bench` has.
-fn print_object(
-    simulation: &Simulation,
-    [seconds, rate]: [f64; 2],
-    measures: &Measures,
-    warnings: &[String],
-) -> Result<()> {
-    let warnings: Vec<_> =
-        simulation.warnings().chain(warnings.iter().map(String::as_str)).collect();
-    let mut object = serde_json::json!({
-        "scene": simulation.scene().name(),
-        "device": simulation.device().name,
-        "particles": simulation.scene().count(),
-        "steps": simulation.steps(),
-        "time": simulation.time(),
-        "seconds": seconds,
-        "particle_updates_per_second": rate,
-        "warnings": warnings,
-    });
-    if ranks::is_divided() {
-        object["ranks"] = ranks::count().into();
-    }
-    for (name, value) in measures {
-        // A custom scene may give a sum the name of one of those fields.
-        let name = name.replace(' ', "_");
-        let prefix = if object.get(&name).is_some() { "diagnostic_" } else { "" };
-        object[format!("{prefix}{name}")] = (*value).into();
-    }
-    print_json(&object)
-}
-
 /// Steps to `goal`, through `recorder` if there is one, and prints a summary.
 pub fn drive(
     mut simulation: Simulation,
     goal: Goal,
     recorder: Option<Recorder>,
-    saving: Saving,
+    checkpoints: CheckpointFlag,
     summary: Summary,
 ) -> Result<()> {
-    let mut run = Run::begin(&simulation, goal, recorder, saving)?;
+    let mut run = Run::begin(&simulation, goal, recorder, checkpoints)?;
     run.advance(&mut simulation, goal)?;
     run.finish(&simulation, Some(summary))
 }

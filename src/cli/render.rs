@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use nalgebra::Vector2;
 
-use super::flags::{Length, SceneFlags, fit, size};
-use super::progress::{Run, Summary};
-use super::run::Files;
+use super::flags::{SceneFlags, fit, size};
+use super::progress::Run;
+use super::run::OutputFlags;
 use super::signals;
+use super::summary::Summary;
 use super::terminal::{note, print};
+use super::times::Length;
 use crate::formats::has_extension;
 use crate::formats::video::VideoFacts;
 use crate::graphics::{Devices, Interop, Offscreen};
@@ -55,7 +57,7 @@ pub struct Args {
     #[arg(long = "run-dir", value_name = "DIR")]
     folder: Option<PathBuf>,
     #[command(flatten)]
-    files: Files,
+    files: OutputFlags,
     /// How points get from OpenCL to OpenGL
     #[arg(long, value_enum, default_value_t = Interop::Auto)]
     interop: Interop,
@@ -88,7 +90,7 @@ impl Args {
                 "--run-dir starts a new run, so it needs a scene; `motes resume` continues this one",
             )),
             Some(path) => Ok((origin.load()?, Some(Checkpoint::open(&path)?))),
-            None => Ok((self.flags.load_going(self.length.is_backwards())?, None)),
+            None => Ok((self.flags.load_in_direction(self.length.is_backwards())?, None)),
         }
     }
 
@@ -100,7 +102,7 @@ impl Args {
         medium: Medium,
     ) -> Result<(f64, usize, Goal)> {
         let (clock, steps) = saved
-            .map_or((scene.first_clock(), scene.document().view.picture_steps), |clock| (clock, 0));
+            .map_or((scene.start_clock(), scene.document().view.picture_steps), |clock| (clock, 0));
         let goal = self.length.goal(scene, clock, steps)?;
         if medium == Medium::Picture {
             return Ok((1.0, 1, goal));
@@ -141,7 +143,7 @@ impl Args {
 }
 
 /// Steps to `goal`. Trails need a painting after each of the last steps before it.
-fn reach(run: &mut Run, view: &mut SimulationView, goal: Goal) -> Result<()> {
+fn advance_with_trails(run: &mut Run, view: &mut SimulationView, goal: Goal) -> Result<()> {
     let scene = view.simulation.scene().clone();
     let trail = f64::from(view.resolved_view().trail);
     if trail > 0.0 {
@@ -185,7 +187,7 @@ pub fn run(args: Args) -> Result<()> {
     let scene = fit(&scene, on.tuning)?;
     let fits = SimulationView::check_fits(&passes, &scene);
     let simulation = match saved {
-        Some(saved) => saved.restore_to_watch(&scene, on.clone(), args.flags.count, fits),
+        Some(saved) => saved.restore_for_viewing(&scene, on.clone(), args.flags.count, fits),
         None => fits.and_then(|()| Simulation::on(&scene, on.clone())),
     }?;
     simulation.notes().for_each(note);
@@ -206,7 +208,7 @@ pub fn run(args: Args) -> Result<()> {
     signals::defer();
     let mut video = Video::begin(&args.output, medium, size, fps)?;
     let recorder = plan.map(|plan| plan.begin(&view.simulation)).transpose()?;
-    let mut run = Run::begin(&view.simulation, goal, recorder, args.files.saving)?;
+    let mut run = Run::begin(&view.simulation, goal, recorder, args.files.checkpoints)?;
     let aim = |view: &mut SimulationView, frame: usize| {
         let camera = Camera::framing(view.resolved_view(), f64::from(size[0]) / f64::from(size[1]))
             .orbited(args.orbit.to_radians() * frame as f64 / frames as f64);
@@ -226,7 +228,7 @@ pub fn run(args: Args) -> Result<()> {
             if has_screen {
                 aim(&mut view, frame);
             }
-            reach(&mut run, &mut view, due)?;
+            advance_with_trails(&mut run, &mut view, due)?;
             if run.is_stopped() && frame > 0 {
                 break;
             }

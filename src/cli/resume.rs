@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::flags::{Changes, DeviceFlag, Length, Periods, count};
-use super::progress::{Saving, SummaryFlag, drive};
+use super::flags::{DeviceFlag, OverrideFlags, count};
+use super::progress::{CheckpointFlag, drive};
 use super::signals;
+use super::summary::SummaryFlag;
 use super::terminal::note;
+use super::times::{Length, Periods};
 use crate::compute::Compute;
 use crate::output::{self, Folder, Recorder, RunRecord};
 use crate::simulation::Checkpoint;
@@ -28,11 +30,11 @@ pub struct Args {
     #[command(flatten)]
     periods: Periods,
     #[command(flatten)]
-    changes: Changes,
+    changes: OverrideFlags,
     #[command(flatten)]
     device: DeviceFlag,
     #[command(flatten)]
-    saving: Saving,
+    checkpoints: CheckpointFlag,
     /// On several ranks, write a state in parts if it has more particles than this, from now on
     #[arg(long, value_name = "COUNT", value_parser = count)]
     parts_above: Option<usize>,
@@ -94,7 +96,7 @@ pub fn run(args: Args) -> Result<()> {
 
     let changes = args.changes.overrides(None);
     saved.require_live(&changes)?;
-    let scene = saved.retuned(&changes)?;
+    let scene = saved.with_live_changes(&changes)?;
     let (periods, goal) = (&args.periods, args.periods.goal(&args.length, &scene, clock)?);
     let snapshots = (periods.every(&scene)?, periods.at(&scene, clock, goal)?);
     record.reschedule(&scene, clock, periods.log_every(&scene)?, snapshots);
@@ -109,5 +111,5 @@ pub fn run(args: Args) -> Result<()> {
     simulation.change(&changes)?;
     signals::defer();
     let recorder = Recorder::resume(folder, written, record, &simulation, &changes, end)?;
-    drive(simulation, goal, Some(recorder), args.saving, args.summary.form())
+    drive(simulation, goal, Some(recorder), args.checkpoints, args.summary.form())
 }

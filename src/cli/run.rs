@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::{Length, Periods, SceneFlags, count};
-use super::progress::{Saving, SummaryFlag, drive};
+use super::flags::{SceneFlags, count};
+use super::progress::{CheckpointFlag, drive};
 use super::signals;
+use super::summary::SummaryFlag;
+use super::times::{Length, Periods};
 use crate::formats::Format;
 use crate::output::{NewFolder, Recorder, Schedule, usual_parts_above};
 use crate::simulation::Goal;
@@ -20,14 +22,14 @@ pub struct Args {
     #[arg(short = 'o', long = "output", value_name = "DIR")]
     folder: Option<PathBuf>,
     #[command(flatten)]
-    files: Files,
+    files: OutputFlags,
     #[command(flatten)]
     summary: SummaryFlag,
 }
 
 /// What goes in a run's folder. The command's flag for that folder is named `folder`.
 #[derive(clap::Args)]
-pub struct Files {
+pub struct OutputFlags {
     #[command(flatten)]
     periods: Periods,
     /// The formats of the snapshots and the last state
@@ -47,7 +49,7 @@ pub struct Files {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    pub saving: Saving,
+    pub checkpoints: CheckpointFlag,
 }
 
 /// A folder that is ready for a run.
@@ -59,10 +61,10 @@ impl Plan {
     }
 }
 
-impl Files {
+impl OutputFlags {
     /// Checks the flags and claims the folder, if there is one.
     pub fn plan(&self, folder: Option<&Path>, scene: &Scene, goal: Goal) -> Result<Option<Plan>> {
-        let end = goal.likely_time(scene, scene.first_clock());
+        let end = goal.likely_time(scene, scene.start_clock());
         let mut formats = self.format.clone();
         formats.extend(scene.family().has_arrays().then_some(Format::Npz));
         formats.sort();
@@ -70,7 +72,7 @@ impl Files {
         let log_every =
             self.periods.log_every(scene)?.unwrap_or(Schedule::usual_log_every(scene, end));
         let (every, at) =
-            (self.periods.every(scene)?, self.periods.at(scene, scene.first_clock(), goal)?);
+            (self.periods.every(scene)?, self.periods.at(scene, scene.start_clock(), goal)?);
         let schedule =
             Schedule { log_every, every, at, skipped: 0, formats, parts_above: self.parts_above };
         schedule.require_sensible(scene, end)?;
@@ -83,13 +85,14 @@ impl Files {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let scene =
-        args.flags.load_going(args.length.is_backwards() || args.files.periods.is_backwards())?;
-    let goal = args.files.periods.goal(&args.length, &scene, scene.first_clock())?;
+    let scene = args
+        .flags
+        .load_in_direction(args.length.is_backwards() || args.files.periods.is_backwards())?;
+    let goal = args.files.periods.goal(&args.length, &scene, scene.start_clock())?;
     let plan = args.files.plan(args.folder.as_deref(), &scene, goal)?;
     let device = args.flags.device.device()?;
     let simulation = Simulation::new(&scene, &device)?;
     signals::defer();
     let recorder = plan.map(|plan| plan.begin(&simulation)).transpose()?;
-    drive(simulation, goal, recorder, args.files.saving, args.summary.form())
+    drive(simulation, goal, recorder, args.files.checkpoints, args.summary.form())
 }

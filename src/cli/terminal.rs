@@ -52,7 +52,7 @@ pub fn tell(kind: &str, text: impl Display) {
 }
 
 /// Prints why a command has failed, from whichever rank knows.
-pub fn explain(error: &Error) {
+pub fn print_error(error: &Error) {
     let place =
         if ranks::is_first() { String::new() } else { format!("on rank {}: ", ranks::rank()) };
     let _ = writeln!(io::stderr(), "error: {place}{error}");
@@ -71,7 +71,7 @@ pub fn warn(warnings: &[String]) {
 }
 
 /// Prints a scene's notes and warnings.
-pub fn tell_of(scene: &Scene) {
+pub fn print_notes(scene: &Scene) {
     scene.assumptions().for_each(note);
     warn(scene.warnings());
 }

@@ -1,7 +1,6 @@
-//! Typed device buffers, declared first and allocated together.
+//! Typed arrays on the device, and copying to and from them.
 //!
-//! Declaring costs nothing, so a solver's memory is known, and can be refused, before any of it
-//! exists. Where a run is divided among ranks, arrays then grow and shrink as particles come and go.
+//! A buffer can change its length, as it must when particles move between the ranks of a run.
 
 use std::marker::PhantomData;
 use std::ptr;
@@ -15,7 +14,7 @@ use opencl3::types::{CL_BLOCKING, cl_mem};
 use parking_lot::Mutex;
 
 use super::Compute;
-use super::status::{During, Held};
+use super::held::Held;
 use crate::{Error, Result};
 
 pub(super) type Memory = opencl3::memory::Buffer<u8>;
@@ -66,6 +65,17 @@ impl<T: Pod> Buffer<T> {
         self.slot.bytes.store(len * size_of::<T>(), Ordering::Relaxed);
     }
 
+    /// Gives it memory of its present length, full of zeros.
+    pub(super) fn allocate(&self, on: &Compute) -> Result<()> {
+        *self.slot.allocation.lock() = Some(on.zeros(self.bytes())?);
+        Ok(())
+    }
+
+    /// Frees the memory that it no longer needs since it was shortened.
+    pub(super) fn trim(&self, on: &Compute) -> Result<()> {
+        self.reallocate_if(on, |allocated, needed| allocated > needed + needed / 8)
+    }
+
     /// Allocates more if it has outgrown its memory, with a little to spare so that this is seldom.
     pub(super) fn make_room(&self, on: &Compute) -> Result<()> {
         self.reallocate_if(on, |allocated, needed| allocated < needed)
@@ -90,7 +100,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// What it takes on the device, or will.
-    fn footprint(&self) -> u64 {
+    pub(super) fn footprint(&self) -> u64 {
         let allocated = self.slot.allocation.lock().as_ref().map_or(0, |it| it.bytes);
         allocated.max(self.bytes()) as u64
     }
@@ -112,102 +122,6 @@ impl<T: Pod> Buffer<T> {
         let allocation = self.slot.allocation.lock();
         let missing = || Error::device(format!("the buffer `{}` was never allocated", self.name()));
         allocation.as_ref().map(|it| it.memory.get()).ok_or_else(missing)
-    }
-}
-
-/// The buffers that a simulation declares.
-#[derive(Clone, Default)]
-pub struct Layout {
-    state: Vec<Buffer<u8>>,
-    scratch: Vec<Buffer<u8>>,
-}
-
-impl Layout {
-    /// Declares a buffer whose contents decide the next sub-interval.
-    pub fn state<T: Pod>(&mut self, name: &str, len: usize) -> Buffer<T> {
-        let buffer = Buffer::new(name, len, None);
-        self.state.push(buffer.cast());
-        buffer
-    }
-
-    /// Declares a buffer that can be made again from the state and the scene.
-    pub fn scratch<T: Pod>(&mut self, name: &str, len: usize) -> Buffer<T> {
-        let buffer = Buffer::new(name, len, None);
-        self.scratch.push(buffer.cast());
-        buffer
-    }
-
-    /// The buffers that a checkpoint holds.
-    pub fn saved(&self) -> &[Buffer<u8>] {
-        &self.state
-    }
-
-    fn buffers(&self) -> impl Iterator<Item = &Buffer<u8>> {
-        self.state.iter().chain(&self.scratch)
-    }
-
-    /// The size of all the buffers together.
-    pub fn bytes(&self) -> u64 {
-        self.buffers().map(Buffer::footprint).sum()
-    }
-
-    /// The size of the largest buffer, which devices limit separately.
-    pub fn largest(&self) -> u64 {
-        self.buffers().map(|buffer| buffer.len() as u64).max().unwrap_or(0)
-    }
-
-    pub fn largest_name(&self) -> Option<&str> {
-        self.buffers().max_by_key(|buffer| buffer.len()).map(Buffer::name)
-    }
-
-    /// Allocates every buffer, full of zeros.
-    pub fn allocate(&self, on: &Compute) -> Result<()> {
-        Self::allocate_each(self.buffers(), on)
-    }
-
-    /// Frees the memory that buffers no longer need since they were shortened.
-    pub fn trim(&self, on: &Compute) -> Result<()> {
-        let is_roomy = |allocated, needed| allocated > needed + needed / 8;
-        self.buffers().try_for_each(|buffer| buffer.reallocate_if(on, is_roomy))
-    }
-
-    /// Gives the state buffers the lengths that they had come to have, if these are their names. Says whether they are.
-    pub fn resize_state(&self, shapes: &[(String, usize)]) -> bool {
-        let are_alike = self.state.iter().map(Buffer::name).eq(shapes.iter().map(|(name, _)| name));
-        let pairs = self.state.iter().zip(shapes).filter(|_| are_alike);
-        pairs.for_each(|(buffer, (_, len))| buffer.resize(*len));
-        are_alike
-    }
-
-    /// The name and the size of each state buffer.
-    pub fn state_shapes(&self) -> Vec<(String, usize)> {
-        self.state.iter().map(|buffer| (buffer.name().into(), buffer.len())).collect()
-    }
-
-    /// Whether the two have the same state buffers.
-    pub fn has_state_of(&self, other: &Self) -> bool {
-        self.state_shapes() == other.state_shapes()
-    }
-
-    /// Takes each state buffer from a layout that declared the same ones, unless its size has changed,
-    /// and allocates the rest.
-    pub fn inherit(&self, former: &Self, on: &Compute) -> Result<()> {
-        let pairs = self.state.iter().zip(&former.state);
-        let (kept, resized): (Vec<_>, Vec<_>) =
-            pairs.partition(|(mine, its)| mine.len() == its.len());
-        Self::allocate_each(self.scratch.iter().chain(resized.iter().map(|(mine, _)| *mine)), on)?;
-        kept.iter().for_each(|(mine, its)| mine.swap(its));
-        Ok(())
-    }
-
-    fn allocate_each<'a>(
-        buffers: impl Iterator<Item = &'a Buffer<u8>>,
-        on: &Compute,
-    ) -> Result<()> {
-        for buffer in buffers {
-            *buffer.slot.allocation.lock() = Some(on.zeros(buffer.len())?);
-        }
-        on.finish()
     }
 }
 
@@ -290,20 +204,5 @@ impl Compute {
                 .during("reading from the device")?;
         }
         buffer.handle().map(drop)
-    }
-
-    /// Allocates a buffer of its own that holds `data`.
-    pub fn upload<T: Pod>(&self, name: &str, data: &[T]) -> Result<Buffer<T>> {
-        let buffer = self.allocate(|layout| layout.scratch(name, data.len()))?;
-        self.write(&buffer, data)?;
-        Ok(buffer)
-    }
-
-    /// Allocates at once whatever `declare` declares.
-    pub fn allocate<T>(&self, declare: impl FnOnce(&mut Layout) -> T) -> Result<T> {
-        let mut layout = Layout::default();
-        let declared = declare(&mut layout);
-        layout.allocate(self)?;
-        Ok(declared)
     }
 }

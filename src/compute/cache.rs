@@ -51,7 +51,7 @@ impl CacheEntry {
 mod tests {
     use super::*;
     use crate::compute::Compute;
-    use crate::compute::source::Joined;
+    use crate::compute::source::JoinedSource;
 
     #[test]
     fn a_kept_binary_is_used_in_place_of_the_source_unless_it_is_damaged_or_for_another() {
@@ -59,7 +59,7 @@ mod tests {
             (tempfile::tempdir().unwrap(), Compute::new(&Device::best().unwrap()).unwrap());
         let entry = |text| CacheEntry::within(folder.path(), &on.device, "", text);
         let [probe, other] = ["lib/group_probe.cl", "lib/percentiles.cl"]
-            .map(|file| Joined::of_own(file, &[], None, on.tuning));
+            .map(|file| JoinedSource::of_own(file, &[], None, on.tuning));
         // Given the other program's source, only the kept binary can supply the probe.
         let has_probe = |source, text| {
             let built = on.compile_or_load(source, Some(entry(text))).unwrap().unwrap();

@@ -85,8 +85,12 @@ impl Device {
                 format!("{} {}", device.name, device.platform).to_lowercase().contains(part)
             }
         };
-        all.iter().rev().filter(matches).max_by_key(|device| device.rank()).cloned().ok_or_else(
-            || {
+        all.iter()
+            .rev()
+            .filter(matches)
+            .max_by_key(|device| device.preference())
+            .cloned()
+            .ok_or_else(|| {
                 let names: Vec<_> =
                     all.iter().map(|d| format!("{}: {}", d.index, d.name)).collect();
                 Error::input(format!(
@@ -94,8 +98,7 @@ impl Device {
                  If one is missing, `motes doctor` names its driver",
                     names.join("; ")
                 ))
-            },
-        )
+            })
     }
 
     /// The device for this rank, among those of this machine that `selector` names and that are as good as the
@@ -105,14 +108,15 @@ impl Device {
         if selector.trim().parse() == Ok(best.index) {
             return Ok(best);
         }
-        let mut alike = best.alike();
+        let mut alike = best.identical_devices();
         Ok(alike.swap_remove(ranks::place_on_node()[0] % alike.len()))
     }
 
     /// It and its twins.
-    fn alike(&self) -> Vec<Self> {
+    fn identical_devices(&self) -> Vec<Self> {
         let is_twin = |it: &Self| {
-            (&it.name, &it.platform, it.rank()) == (&self.name, &self.platform, self.rank())
+            (&it.name, &it.platform, it.preference())
+                == (&self.name, &self.platform, self.preference())
         };
         Self::all().unwrap_or_default().into_iter().filter(is_twin).collect()
     }
@@ -161,7 +165,7 @@ impl Device {
     }
 
     /// Larger for devices that are likely to be faster.
-    pub(crate) fn rank(&self) -> (u8, u32) {
+    pub(crate) fn preference(&self) -> (u8, u32) {
         let class = match self.kind {
             _ if self.cuts_loops_short() => 0,
             DeviceKind::Gpu if !self.host_memory => 3,
@@ -177,7 +181,7 @@ impl Device {
     pub(crate) fn usable_bytes(&self) -> u64 {
         let all =
             if self.host_memory { self.memory_bytes / 2 } else { self.memory_bytes / 16 * 15 };
-        all / ranks::place_on_node()[1].div_ceil(self.alike().len().max(1)) as u64
+        all / ranks::place_on_node()[1].div_ceil(self.identical_devices().len().max(1)) as u64
     }
 
     fn describe(platform: Platform, handle: opencl3::device::Device) -> Result<Self, ClError> {

@@ -9,7 +9,8 @@ use opencl3::types::{cl_image_desc, cl_image_format};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::status::{During, Held};
+use super::held::Held;
+use super::status::During;
 use super::{Arg, Buffer, Compute, Device};
 use crate::Result;
 

@@ -8,7 +8,8 @@ use opencl3::error_codes::{CL_SUCCESS, ClError, DLOPEN_FUNCTION_NOT_AVAILABLE};
 use opencl3::event::Event;
 use parking_lot::Mutex;
 
-use super::status::{During, Held};
+use super::held::Held;
+use super::status::During;
 use super::{Buffer, Compute, DeviceKind, Program};
 use crate::{Error, Result};
 

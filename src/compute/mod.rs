@@ -4,8 +4,10 @@
 mod buffer;
 mod cache;
 mod device;
+mod held;
 mod image;
 mod kernel;
+mod layout;
 mod profile;
 mod program;
 mod queue;
@@ -19,10 +21,11 @@ mod user;
 
 pub use device::{Device, DeviceKind};
 
-pub(crate) use buffer::{Buffer, Layout};
+pub(crate) use buffer::Buffer;
 pub(crate) use device::{VENDOR_AMD, VENDOR_INTEL, VENDOR_NVIDIA};
 pub(crate) use image::{Channel, Edges, Image, Sampling};
 pub(crate) use kernel::{Arg, Packed, Value, Work};
+pub(crate) use layout::Layout;
 pub(crate) use profile::KernelTime;
 pub(crate) use program::Program;
 pub(crate) use queue::{Compute, Marker};

@@ -9,9 +9,10 @@ use opencl3::error_codes::ClError;
 
 use super::Compute;
 use super::cache::CacheEntry;
+use super::held::Held;
 use super::kernel::Kernel;
-use super::source::Joined;
-use super::status::{During, Held};
+use super::source::JoinedSource;
+use super::status::During;
 use crate::{Error, Result};
 
 /// No relaxed maths: it would hide NaN and undo compensated sums. Some drivers print warnings
@@ -60,7 +61,7 @@ impl Compute {
     }
     pub(super) fn build(&self, program: &Program) -> Result<Built> {
         let user_file = program.user_file.clone();
-        let source = Joined::of_own(program.file, &program.constants, user_file, self.tuning);
+        let source = JoinedSource::of_own(program.file, &program.constants, user_file, self.tuning);
         let built = self
             .compile_or_load(&source, CacheEntry::for_build(&self.device, OPTIONS, &source.text))?;
         let failure = |log| match &program.user_file {
@@ -76,7 +77,7 @@ impl Compute {
     /// The same as `compile` with no further options, but by way of a `cache` if there is one.
     pub(super) fn compile_or_load(
         &self,
-        source: &Joined,
+        source: &JoinedSource,
         cache: Option<CacheEntry>,
     ) -> Result<Result<Held<opencl3::program::Program>, String>> {
         let load = |binary: Vec<u8>| {
@@ -103,7 +104,7 @@ impl Compute {
     /// Builds a text with these options besides the usual ones. The inner error is the compiler's log.
     pub(super) fn compile(
         &self,
-        source: &Joined,
+        source: &JoinedSource,
         options: &str,
     ) -> Result<Result<Held<opencl3::program::Program>, String>> {
         let id = self.device.handle.id();

@@ -14,9 +14,10 @@ use opencl3::types::{cl_command_queue_properties, cl_context_properties, cl_even
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::held::Held;
 use super::program::Built;
 use super::staging::Staging;
-use super::status::{During, Held};
+use super::status::During;
 use super::{Device, Program, Tuning, UserProgram};
 use crate::Result;
 
@@ -59,7 +60,7 @@ impl Compute {
     }
 
     /// A second queue on the same context, whose work does not wait behind this one's.
-    pub fn beside(&self) -> Result<Self> {
+    pub fn second_queue(&self) -> Result<Self> {
         Self::on_context(self.context.clone(), &self.device, self.tuning)
     }
 
@@ -68,7 +69,10 @@ impl Compute {
     pub fn overlapping(&self, submit: impl FnOnce() -> Result<()>) -> Result<&Self> {
         self.finish().and_then(|()| submit())?;
         self.queue().flush().during("submitting work")?;
-        self.transfers.get_or_init(|| self.beside().map(Box::new)).as_deref().map_err(Clone::clone)
+        self.transfers
+            .get_or_init(|| self.second_queue().map(Box::new))
+            .as_deref()
+            .map_err(Clone::clone)
     }
 
     fn on_context(context: Arc<Held<Context>>, device: &Device, tuning: Tuning) -> Result<Self> {

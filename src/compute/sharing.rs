@@ -9,7 +9,8 @@ use opencl3::memory::CL_MEM_READ_WRITE;
 use opencl3::types::{cl_context_properties, cl_device_id, cl_int, cl_uint};
 
 use super::buffer::Memory;
-use super::status::{During, Held};
+use super::held::Held;
+use super::status::During;
 use super::{Buffer, Compute, Device, DeviceKind, Tuning};
 use crate::Result;
 

@@ -38,7 +38,7 @@ const LONGEST_TEXT: usize = 64 << 20;
 /// Source text in which each `#include` is replaced by its file, inside a guard so that only the
 /// first counts. `#line` directives make the driver's log name the real file and line.
 #[derive(Default)]
-pub struct Joined {
+pub struct JoinedSource {
     pub text: String,
     /// Every file so far, and whether it is still being added.
     files: Vec<(String, bool)>,
@@ -47,7 +47,7 @@ pub struct Joined {
     user_file: Option<Arc<UserFile>>,
 }
 
-impl Joined {
+impl JoinedSource {
     /// One of the files under `cl/`, after the prelude.
     pub fn of_own(
         file: &str,
@@ -184,7 +184,7 @@ mod tests {
 
     #[test]
     fn a_log_that_counts_joined_lines_is_relabelled() {
-        let joined = Joined::of_user("uses_bad.cl", &files(), Tuning::TYPICAL);
+        let joined = JoinedSource::of_user("uses_bad.cl", &files(), Tuning::TYPICAL);
         for (word, place) in
             [("missing", "lib/bad.cl:3"), ("absent", "uses_bad.cl:3"), ("2 * x", "lib/twice.cl:2")]
         {

@@ -10,7 +10,8 @@ use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, ClMem};
 use opencl3::types::CL_BLOCKING;
 
 use super::buffer::Memory;
-use super::status::{During, Held};
+use super::held::Held;
+use super::status::During;
 use super::{Buffer, Compute};
 use crate::Result;
 

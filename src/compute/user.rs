@@ -11,9 +11,10 @@ use opencl3::kernel::{
     CL_KERNEL_ARG_TYPE_CONST,
 };
 
+use super::held::Held;
 use super::kernel::Kernel;
-use super::source::{Joined, Sources};
-use super::status::{During, Held};
+use super::source::{JoinedSource, Sources};
+use super::status::During;
 use super::{Arg, Compute};
 use crate::Result;
 
@@ -111,7 +112,7 @@ fn definitions(code: &str) -> HashMap<&str, usize> {
 impl Compute {
     /// Builds `main` and what it includes. The last program is kept, so asking again costs nothing.
     pub fn build_user(&self, main: &str, sources: &Sources) -> Result<Arc<UserProgram>> {
-        let source = Joined::of_user(main, sources, self.tuning);
+        let source = JoinedSource::of_user(main, sources, self.tuning);
         if let Some(last) =
             self.last_user_program.lock().as_ref().filter(|last| last.text == source.text)
         {

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::bench::{TestBench, WorstError, require};
-use super::families::misses;
+use super::differences::diagnostic_errors;
+use super::harness::{TestBench, WorstError, require};
 use crate::geometry::Vec3;
 use crate::solver::{Canvas, PaintBuffers, Stir};
 use crate::{Overrides, Result, Scene, Simulation};
@@ -26,7 +26,9 @@ fn collisions(bench: &TestBench, worst: &mut WorstError) -> Result<Simulation> {
     let stored: f64 = pairs.filter(|&r| r > 0.0 && r < 1.0).map(|r| 25.0 * (1.0 - r).powi(2)).sum();
     let kinetic: f64 = discs.iter().map(|disc| disc.velocity.norm_squared() / 2.0).sum();
     require(stored > 0.0, || "no discs touch".into())?;
-    worst.hold("energy", 1e-5, misses(&gas, &[("energy", stored + kinetic)])?).map(|()| gas)
+    worst
+        .check("energy", 1e-5, diagnostic_errors(&gas, &[("energy", stored + kinetic)])?)
+        .map(|()| gas)
 }
 
 /// The mouse points along y at the middle of the box, and drags along x.
@@ -47,7 +49,7 @@ fn stirring(gas: &Simulation, worst: &mut WorstError) -> Result<()> {
         let hold = 0.25 * (1.0 - (before.position - middle).norm_squared() / 9.0).max(0.0).powi(2);
         (after.velocity - before.velocity.lerp(&drag, hold)).norm()
     });
-    worst.hold("stirring", 1e-4, errors)
+    worst.check("stirring", 1e-4, errors)
 }
 
 /// The `heat` example starts at 1 in a disc and 0 elsewhere.
@@ -78,7 +80,7 @@ fn image(bench: &TestBench, worst: &mut WorstError) -> Result<()> {
     if !bench.quick {
         let [low, high] =
             paint_buffers.extent(on, resolved_view.coloring.range)?.range.unwrap_or([f64::NAN; 2]);
-        worst.hold("range", 1e-6, [low.abs(), (high - 1.0).abs()])?;
+        worst.check("range", 1e-6, [low.abs(), (high - 1.0).abs()])?;
     }
     Ok(())
 }
@@ -95,7 +97,7 @@ fn sampling(bench: &TestBench, worst: &mut WorstError) -> Result<()> {
         let (x, y) = ((k / 4 % width + 1).min(width - 1), (k / 4 / width + 1).min(height - 1));
         (value - source.values[4 * (y * width + x) + k % 4] / 255.0).abs()
     });
-    worst.hold("sampling", 1e-6, errors)
+    worst.check("sampling", 1e-6, errors)
 }
 
 pub fn check(bench: &TestBench) -> Result<String> {

@@ -1,7 +1,7 @@
 //! The boids' kernels against their host reference.
 
-use super::bench::{TestBench, WorstError, every_particle, require};
-use super::families::{distance, misses};
+use super::differences::{diagnostic_errors, distance};
+use super::harness::{TestBench, WorstError, every_particle, require};
 use crate::families::boids::reference::{self, SubInterval};
 use crate::geometry::Vec3;
 use crate::{Result, Scene, Simulation};
@@ -61,17 +61,17 @@ pub fn check(bench: &TestBench) -> Result<String> {
                 flock.iter().zip(exact).filter_map(|(got, exact)| Some(distance(got, exact?)));
             let errors: Vec<_> = errors.collect();
             require(10 * errors.len() > 9 * count, || "too few boids could be compared".into())?;
-            worst.hold(keys, 5e-5, errors)?;
+            worst.check(keys, 5e-5, errors)?;
             let headings: Vec3 = flock.iter().map(|boid| boid.velocity.normalize()).sum();
             let order = [("polarisation", headings.norm() / count as f64)];
-            worst.hold("polarisation", 1e-4, misses(&simulation, &order)?)?;
+            worst.check("polarisation", 1e-4, diagnostic_errors(&simulation, &order)?)?;
             // Rounding may decide one pair differently.
             let crowd = reference::mean_neighbours(table, &flock);
             let one_pair = 2.01 / (crowd * count as f64);
-            worst.hold(
+            worst.check(
                 "neighbours",
                 one_pair,
-                misses(&simulation, &[("mean_neighbours", crowd)])?,
+                diagnostic_errors(&simulation, &[("mean_neighbours", crowd)])?,
             )?;
         }
     }

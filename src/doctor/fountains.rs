@@ -1,7 +1,7 @@
 //! The fountain's kernels against their host reference.
 
-use super::bench::{TestBench, WorstError, every_particle};
-use super::families::{distances, misses};
+use super::differences::{diagnostic_errors, distances};
+use super::harness::{TestBench, WorstError, every_particle};
 use crate::families::fountain::reference;
 use crate::{Result, Scene, Simulation};
 
@@ -48,10 +48,10 @@ pub fn check(bench: &TestBench) -> Result<String> {
         simulation.step(steps.into())?;
         let table = scene.document().fountain.as_ref().expect("it is a fountain");
         let exact = reference::simulate(table, scene.seed(), 0.013, 7 * steps);
-        worst.hold("flight", 5e-5, distances(&every_particle(&simulation)?, &exact)?)?;
+        worst.check("flight", 5e-5, distances(&every_particle(&simulation)?, &exact)?)?;
         let (alive, speeds) = (exact.len() as f64, exact.iter().map(|drop| drop.velocity.norm()));
         let expected = [("alive", alive), ("mean_speed", speeds.sum::<f64>() / alive)];
-        worst.hold("diagnostics", 1e-5, misses(&simulation, &expected)?)?;
+        worst.check("diagnostics", 1e-5, diagnostic_errors(&simulation, &expected)?)?;
     }
     worst.report()
 }

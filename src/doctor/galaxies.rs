@@ -1,8 +1,8 @@
 //! Softening kernels, periodic boxes and leapfrog's individual steps, against double-precision sums.
 
-use super::bench::{TestBench, WorstError, every_particle};
-use super::gravity::{force_errors, misses, nbody, scene_of};
-use crate::families::nbody::reference::{self, Sources};
+use super::gravity::{force_errors, integrated_on_host, nbody, orbit_errors, scene_of};
+use super::harness::{TestBench, WorstError, every_particle};
+use crate::families::nbody::reference::Sources;
 use crate::geometry::Vec3;
 use crate::numeric::quantile;
 use crate::{Result, Scene, Simulation};
@@ -26,14 +26,18 @@ const CLUMPS: &str = "box = 10\nsoftening = 0.04\nbodies = [
 ]";
 
 /// Holds the end of a short run to that of a fine fourth-order one.
-fn hold_orbits(worst: &mut WorstError, bench: &TestBench, scene: &Scene, limit: f64) -> Result<()> {
+fn check_orbits(
+    worst: &mut WorstError,
+    bench: &TestBench,
+    scene: &Scene,
+    limit: f64,
+) -> Result<()> {
     let (end, steps) = if bench.quick { (0.01, 4) } else { (0.1, 200) };
     let mut simulation = Simulation::on(scene, bench.on.clone())?;
-    let mut exact: Vec<_> = every_particle(&simulation)?.iter().collect();
+    let exact =
+        integrated_on_host(scene, every_particle(&simulation)?.iter().collect(), (end, steps));
     simulation.run_until(end)?;
-    (0..steps)
-        .for_each(|_| reference::fourth_order(nbody(scene), &mut exact, end / f64::from(steps)));
-    worst.hold("orbits", limit, misses(&simulation, &exact)?)
+    worst.check("orbits", limit, orbit_errors(&simulation, &exact)?)
 }
 
 pub fn softenings(bench: &TestBench) -> Result<String> {
@@ -42,7 +46,7 @@ pub fn softenings(bench: &TestBench) -> Result<String> {
         for (solver, limit) in [("direct", 5e-6), ("tree", 3e-3)] {
             let choices =
                 format!("softening_kernel = '{kernel}'\nsolver = '{solver}'\nprecision = 'single'");
-            worst.hold(
+            worst.check(
                 &format!("{kernel}, {solver}"),
                 limit,
                 force_errors(bench, &scene_of(table, &choices, count)?)?,
@@ -52,7 +56,7 @@ pub fn softenings(bench: &TestBench) -> Result<String> {
     for steps in ["shared", "individual"].into_iter().filter(|_| bench.on.tuning.has_double) {
         let choices =
             format!("softening_kernel = 'spline'\nintegrator = 'hermite'\nsteps = '{steps}'");
-        hold_orbits(
+        check_orbits(
             &mut worst,
             bench,
             &scene_of(MIXED, &choices, if bench.quick { 14 } else { 70 })?,
@@ -83,9 +87,9 @@ pub fn periodic(bench: &TestBench) -> Result<String> {
         let errors = each.clone().map(|(&body, exact)| {
             (Vec3::from_fn(|axis, _| at(axis, body)) - exact.acceleration).norm() / pull
         });
-        worst.hold("the median error", accuracy, [quantile(errors.clone(), 0.5)])?;
-        worst.hold("the 99th percentile", 10.0 * accuracy, [quantile(errors, 0.99)])?;
-        worst.hold(
+        worst.check("the median error", accuracy, [quantile(errors.clone(), 0.5)])?;
+        worst.check("the 99th percentile", 10.0 * accuracy, [quantile(errors, 0.99)])?;
+        worst.check(
             "the potential",
             10.0 * accuracy,
             each.map(|(&body, exact)| (at(3, body) - exact.potential).abs() / depth),
@@ -102,7 +106,7 @@ pub fn individual_leapfrog(bench: &TestBench) -> Result<String> {
             if bench.quick { 2e-4 } else { 5e-5 }
         );
         let table = format!("{MIXED}\npotential = [{{ model = 'nfw', mass = 3, radius = 6 }}]");
-        hold_orbits(
+        check_orbits(
             &mut worst,
             bench,
             &scene_of(&table, &choices, if bench.quick { 42 } else { 140 })?,

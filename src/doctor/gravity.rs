@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::bench::{TestBench, WorstError, every_particle};
+use super::harness::{TestBench, WorstError, every_particle};
 use crate::compute::Variant;
 use crate::families::nbody::Nbody;
 use crate::families::nbody::reference::{self, field_at};
@@ -10,6 +10,9 @@ use crate::geometry::Vec3;
 use crate::numeric::quantile;
 use crate::particles::Particle;
 use crate::{Overrides, Result, Scene, Simulation};
+
+/// What a check reports on a device that lacks the double precision that it needs.
+pub const NOT_OFFERED: &str = "not offered by this device";
 
 /// Two clusters whose bodies differ in mass.
 const CLUSTERS: &str = "G = 0.7\nsoftening = 0.05\nbodies = [
@@ -95,13 +98,13 @@ fn forces(bench: &TestBench, choices: &str, limits: [f64; 2]) -> Result<WorstErr
     };
     let mut worst = WorstError::default();
     let alone = scene_of("bodies = [{ model = 'plummer' }]", choices, 1)?;
-    worst.hold("a lone body", limits[0], force_errors(bench, &alone)?)?;
+    worst.check("a lone body", limits[0], force_errors(bench, &alone)?)?;
     let cases = counts.iter().map(|count| (HARD[0], count));
     for ((name, table), &count) in
         cases.chain(HARD.into_iter().flat_map(|case| large.iter().map(move |n| (case, n))))
     {
         let limit = limits[usize::from(table != CLUSTERS)];
-        worst.hold(
+        worst.check(
             &format!("{name} among {count}"),
             limit,
             force_errors(bench, &scene_of(table, choices, count)?)?,
@@ -117,7 +120,7 @@ pub fn direct(bench: &TestBench) -> Result<String> {
 
 pub fn direct_double(bench: &TestBench) -> Result<String> {
     if !bench.on.tuning.has_double {
-        return Ok("not offered by this device".into());
+        return Ok(NOT_OFFERED.into());
     }
     // Far from the origin, the positions that the reference is given have lost seven digits.
     let mut worst = forces(bench, "solver = 'direct'\nprecision = 'double'", [1e-13, 2e-5])?;
@@ -127,7 +130,7 @@ pub fn direct_double(bench: &TestBench) -> Result<String> {
         [CLUSTERS, POTENTIALS].into_iter().flat_map(|table| counts.iter().map(move |n| (table, n)))
     {
         let scene = scene_of(table, "solver = 'direct'\nprecision = 'double'", count)?;
-        worst.hold(
+        worst.check(
             &format!("double precision among {count}"),
             1e-13,
             force_errors(bench, &scene)?,
@@ -148,13 +151,25 @@ pub fn tree(bench: &TestBench) -> Result<String> {
         let simulation =
             Simulation::on(&Scene::load_with("plummer", &overrides)?, bench.on.clone())?;
         let errors = simulation.solver().force_errors(&bench.on)?.unwrap_or(vec![f64::NAN]);
-        worst.hold("the median error", 1.5 * accuracy, [quantile(errors.iter().copied(), 0.5)])?;
-        worst.hold("the 99th percentile", 10.0 * accuracy, [quantile(errors, 0.99)])?;
+        worst.check("the median error", 1.5 * accuracy, [quantile(errors.iter().copied(), 0.5)])?;
+        worst.check("the 99th percentile", 10.0 * accuracy, [quantile(errors, 0.99)])?;
     }
     worst.report()
 }
 
-pub fn misses(simulation: &Simulation, exact: &[Particle]) -> Result<Vec<f64>> {
+/// Where `bodies` are at the time `end`, by this many `steps` of a fourth-order integrator on the host.
+pub fn integrated_on_host(
+    scene: &Scene,
+    mut bodies: Vec<Particle>,
+    (end, steps): (f64, u32),
+) -> Vec<Particle> {
+    let dt = end / f64::from(steps);
+    (0..steps).for_each(|_| reference::fourth_order(nbody(scene), &mut bodies, dt));
+    bodies
+}
+
+/// How far each of a simulation's bodies is from its `exact` position and velocity.
+pub fn orbit_errors(simulation: &Simulation, exact: &[Particle]) -> Result<Vec<f64>> {
     let miss = |(got, exact): (Particle, &Particle)| {
         (got.position - exact.position).norm() / (1.0 + exact.position.norm())
             + (got.velocity - exact.velocity).norm()
@@ -184,10 +199,10 @@ pub fn leapfrog(bench: &TestBench) -> Result<String> {
         [0.01, 0.01, 0.005]
             .into_iter()
             .for_each(|dt| reference::leapfrog(nbody(&scene), &mut exact, dt));
-        worst.hold("leapfrog", limit, misses(&simulation, &exact)?)?;
+        worst.check("leapfrog", limit, orbit_errors(&simulation, &exact)?)?;
         let measured =
             simulation.diagnostics()?.into_iter().zip(reference::totals(nbody(&scene), &exact));
-        worst.hold(
+        worst.check(
             "diagnostics",
             limit,
             measured.map(|((_, got), expected)| (got - expected).abs()),
@@ -207,16 +222,14 @@ pub fn hermite(bench: &TestBench) -> Result<String> {
         );
         let scene = Scene::from_toml(&text)?.with_count(count)?;
         let mut simulation = Simulation::on(&scene, bench.on.clone())?;
-        let mut exact: Vec<_> = every_particle(&simulation)?.iter().collect();
+        let exact =
+            integrated_on_host(&scene, every_particle(&simulation)?.iter().collect(), (end, steps));
         simulation.run_until(end)?;
-        (0..steps).for_each(|_| {
-            reference::fourth_order(nbody(&scene), &mut exact, end / f64::from(steps))
-        });
         // Over a fraction of an orbit, the error stays below the tolerance.
-        worst.hold(
+        worst.check(
             "Hermite",
             f64::max(limit, nbody(&scene).tolerance),
-            misses(&simulation, &exact)?,
+            orbit_errors(&simulation, &exact)?,
         )?;
     }
     worst.report()

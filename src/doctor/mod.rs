@@ -1,21 +1,23 @@
 //! Checks that a machine runs Motes correctly. The tests run the same checks.
 
-mod bench;
 mod custom;
+mod differences;
 pub mod drivers;
-mod families;
 mod flocks;
 mod fountains;
 mod galaxies;
 mod gravity;
+mod harness;
 mod orbits;
+mod painting;
 mod primitives;
 #[cfg(feature = "viewer")]
 pub mod sharing;
 
 mod store;
+mod water;
 
-pub use bench::TestBench;
+pub use harness::TestBench;
 
 use crate::Result;
 
@@ -50,10 +52,10 @@ pub const CHECKS: &[(&str, Check, Ranks)] = &[
     ("collisions", orbits::collisions, Ranks::One),
     ("ensembles", orbits::ensemble, Ranks::One),
     ("boids", flocks::check, Ranks::Any),
-    ("sph", families::sph, Ranks::Any),
-    ("bodies and inlets", families::sph_bodies, Ranks::One),
+    ("sph", water::sph, Ranks::Any),
+    ("bodies and inlets", water::sph_bodies, Ranks::One),
     ("custom", custom::check, Ranks::One),
-    ("painting", families::painting, Ranks::One),
+    ("painting", painting::check, Ranks::One),
 ];
 
 #[cfg(test)]

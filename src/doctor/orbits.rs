@@ -1,12 +1,9 @@
 //! The integrators for planets and clusters, against short fixed steps on the host.
 
-use super::bench::{TestBench, WorstError};
-use super::gravity::{SYSTEMS, misses, nbody};
-use crate::families::nbody::reference;
+use super::gravity::{NOT_OFFERED, SYSTEMS, integrated_on_host, orbit_errors};
+use super::harness::{TestBench, WorstError};
 use crate::particles::Particle;
 use crate::{Result, Scene, Simulation};
-
-const NOT_OFFERED: &str = "not offered by this device";
 
 /// Two planets in a close passage, among more planets and tracers.
 const PLANETS: &str = "softening = 0\nbodies = [
@@ -25,22 +22,15 @@ const BINARY: &str = "softening = 0\ntolerance = 1e-13\nbodies = [
     { model = 'plummer', radius = 2 },
 ]";
 
-/// Where `bodies` are after `end`, which is taken in this many `steps`.
-fn followed(scene: &Scene, mut bodies: Vec<Particle>, (end, steps): (f64, u32)) -> Vec<Particle> {
-    let dt = end / f64::from(steps);
-    (0..steps).for_each(|_| reference::fourth_order(nbody(scene), &mut bodies, dt));
-    bodies
-}
-
 fn span(bench: &TestBench) -> (f64, u32) {
     if bench.quick { (0.004, 32) } else { (0.1, 800) }
 }
 
 fn errors(bench: &TestBench, scene: &Scene) -> Result<Vec<f64>> {
     let mut simulation = Simulation::on(scene, bench.on.clone())?;
-    let exact = followed(scene, simulation.particles()?.iter().collect(), span(bench));
+    let exact = integrated_on_host(scene, simulation.particles()?.iter().collect(), span(bench));
     simulation.run_until(span(bench).0)?;
-    misses(&simulation, &exact)
+    orbit_errors(&simulation, &exact)
 }
 
 pub fn wisdom_holman(bench: &TestBench) -> Result<String> {
@@ -50,7 +40,7 @@ pub fn wisdom_holman(bench: &TestBench) -> Result<String> {
     let text = format!("time.dt = 0.003\n[nbody]\nintegrator = 'wisdom-holman'\n{PLANETS}");
     let scene = Scene::from_toml(&text)?.with_count(if bench.quick { 10 } else { 130 })?;
     let mut worst = WorstError::default();
-    worst.hold("planets and tracers", 1e-7, errors(bench, &scene)?)?;
+    worst.check("planets and tracers", 1e-7, errors(bench, &scene)?)?;
     worst.report()
 }
 
@@ -63,7 +53,7 @@ pub fn individual_steps(bench: &TestBench) -> Result<String> {
     for table in [BINARY, &format!("tolerance = 1e-13\n{tracers}")] {
         let text = format!("time.dt = 0.06\n[nbody]\nsteps = 'individual'\n{table}");
         let scene = Scene::from_toml(&text)?.with_count(if bench.quick { 9 } else { count })?;
-        worst.hold("individual steps", 1e-5, errors(bench, &scene)?)?;
+        worst.check("individual steps", 1e-5, errors(bench, &scene)?)?;
     }
     worst.report()
 }
@@ -87,7 +77,7 @@ pub fn collisions(bench: &TestBench) -> Result<String> {
                 + (body.velocity.x - 0.5).abs()
                 + (body.mass / 4e-9 - 1.0).abs()
         };
-        worst.hold(&format!("a merger under {integrator}"), 1e-5, left.iter().map(miss))?;
+        worst.check(&format!("a merger under {integrator}"), 1e-5, left.iter().map(miss))?;
     }
     worst.report()
 }
@@ -107,10 +97,12 @@ pub fn ensemble(bench: &TestBench) -> Result<String> {
     )?;
     let mut simulation = Simulation::on(&scene, bench.on.clone())?;
     let start: Vec<_> = simulation.particles()?.iter().collect();
-    let exact: Vec<_> =
-        start.chunks(3).flat_map(|member| followed(&scene, member.into(), span(bench))).collect();
+    let exact: Vec<_> = start
+        .chunks(3)
+        .flat_map(|member| integrated_on_host(&scene, member.into(), span(bench)))
+        .collect();
     simulation.run_until(span(bench).0)?;
     let mut worst = WorstError::default();
-    worst.hold("an ensemble's members", 1e-7, misses(&simulation, &exact)?)?;
+    worst.check("an ensemble's members", 1e-7, orbit_errors(&simulation, &exact)?)?;
     worst.report()
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::bench::{TestBench, WorstError, require};
+use super::harness::{TestBench, WorstError, require};
 use crate::Result;
 use crate::compute::{Layout, Program, Tuning, Value, Work};
 use crate::geometry::{Cuboid, Domain, Float4, Vec3, float4, xyz};
@@ -95,7 +95,7 @@ pub fn reduce(bench: &TestBench) -> Result<String> {
             format!("wrong maximum of {count}")
         })?;
         let expected: f64 = values.sum();
-        worst.hold(
+        worst.check(
             &format!("the sum of {count}"),
             1e-11,
             [(sum - expected).abs() / expected.abs().max(1e-30)],

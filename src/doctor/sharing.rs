@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::bench::{WorstError, require};
-use super::families::{hold_painting, small_scenes};
+use super::harness::{WorstError, require};
+use super::painting::{check_points, small_scenes};
 use crate::graphics::{Devices, Interop, Offscreen};
 use crate::render::{Output, Passes, Quality, SimulationView};
 use crate::scene::Camera;
@@ -26,7 +26,7 @@ pub fn check(Offscreen { gl, .. }: &Offscreen, device: &Device, quick: bool) -> 
             let (points, tints) =
                 view.drawable().vertices.as_ref().expect("so few are not splatted");
             let held = (points.read_back()?, tints.read_back()?);
-            hold_painting(&mut worst, held.clone(), &view.simulation, view.resolved_view())
+            check_points(&mut worst, held.clone(), &view.simulation, view.resolved_view())
                 .map(|()| held)
         };
         let copied = drawn(&copying)?;

@@ -1,6 +1,6 @@
 //! The particle store's compaction and appending, against the same done to a list on the host.
 
-use super::bench::{TestBench, require};
+use super::harness::{TestBench, require};
 use crate::Result;
 use crate::compute::{Compute, Layout};
 use crate::geometry::Vec3;
@@ -50,7 +50,7 @@ fn table(rows: &[Row], next_id: u32) -> Table {
 }
 
 /// Starts with an empty store, and holds it to the host's list after each operation.
-pub fn hold_to_reference(
+pub fn check_operations(
     on: &Compute,
     capacity: usize,
     operations: &[Operation],
@@ -117,7 +117,7 @@ pub fn check(bench: &TestBench) -> Result<String> {
             Compact(0.0),
             Append(2),
         ];
-        hold_to_reference(&bench.on, capacity, &operations, 3)?;
+        check_operations(&bench.on, capacity, &operations, 3)?;
     }
     Ok("exact and in order".into())
 }
@@ -149,7 +149,7 @@ mod tests {
                 ..ProptestConfig::default()
             };
             let outcome = TestRunner::new(config).run(&cases, |(capacity, operations, seed)| {
-                Ok(hold_to_reference(&on, capacity, &operations, seed)?)
+                Ok(check_operations(&on, capacity, &operations, seed)?)
             });
             outcome.unwrap();
         }

@@ -1,61 +1,16 @@
 //! Which of a file's named columns are mass, position and velocity.
 
+use super::capacity::{SURELY_FITS, require_room};
 use super::extras::Extras;
 use super::headings::{FIELDS, field_named, listed, name_and_unit, require_no_lookalike};
 use super::{Keep, Request};
+use crate::Particles;
 use crate::geometry::Vec3;
+use crate::particles::Particle;
 use crate::particles::units::{LENGTH, MASS, SPEED};
-use crate::particles::{MAX_PARTICLES, Particle};
-use crate::text::grouped;
-use crate::{Device, Particles};
 
 /// How to say what a file's columns are.
 pub const STATE_THE_COLUMNS: &str = "name them like mass,x,y,z,vx,vy,vz in a header, or list them in order with the key `columns`: --set 'nbody.bodies.0.columns=[\"x\", \"y\", \"z\", \"mass\"]'";
-
-/// No solver keeps a particle in fewer bytes than this.
-const LEAST_BYTES: u64 = 48;
-/// Files with fewer particles than this fit anywhere, and are read without asking a driver.
-const SURELY_FITS: usize = 1 << 22;
-
-/// Refuses a count that no device here could hold, before any time or memory is spent on it.
-pub fn require_room(count: usize) -> Result<(), String> {
-    if count < SURELY_FITS {
-        return Ok(());
-    }
-    let memory = Device::all().unwrap_or_default().iter().map(Device::usable_bytes).max();
-    let most = (memory.unwrap_or(u64::MAX) / LEAST_BYTES).min(MAX_PARTICLES as u64);
-    if count as u64 <= most {
-        return Ok(());
-    }
-    Err(format!(
-        "it has {} particles or more, and at most {} would fit in memory",
-        grouped(count as u64),
-        grouped(most)
-    ))
-}
-
-/// No particles yet, with room for the `count` that a header announces.
-pub fn reserve(count: usize) -> Result<Particles, String> {
-    require_room(count)?;
-    if count == 0 {
-        return Err("it holds no particles".into());
-    }
-    let mut particles = Particles::default();
-    let Particles { id, position, velocity, mass, .. } = &mut particles;
-    let reserved = [
-        id.try_reserve_exact(count),
-        position.try_reserve_exact(count),
-        velocity.try_reserve_exact(count),
-        mass.try_reserve_exact(count),
-    ];
-    if reserved.iter().any(Result::is_err) {
-        return Err(format!(
-            "the host has too little memory for its {} particles",
-            grouped(count as u64)
-        ));
-    }
-    Ok(particles)
-}
 
 /// For each of `FIELDS`, the column that holds it and what turns it into the scene's units.
 #[derive(Clone, Copy, Debug)]
@@ -155,8 +110,9 @@ impl Columns {
             require_room(particles.len() + 1).map_err(|why| (0, why))?;
         }
         let [mass, x, y, z, vx, vy, vz] = row;
-        let get = Particle { position: Vec3::new(x, y, z), velocity: Vec3::new(vx, vy, vz), mass };
-        particles.push(particles.len() as u32, get, &[]);
+        let particle =
+            Particle { position: Vec3::new(x, y, z), velocity: Vec3::new(vx, vy, vz), mass };
+        particles.push(particles.len() as u32, particle, &[]);
         Ok(())
     }
 }

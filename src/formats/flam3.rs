@@ -173,5 +173,5 @@ pub fn read<T>(
 ) -> Result<T> {
     let (text, mut own_notes) = (built_in::read_text(path, LARGEST)?, Vec::new());
     let made = parse(&text, &mut own_notes).and_then(|genome| make(&genome));
-    super::reading::naming(path, made, own_notes, notes)
+    super::reading::attribute_to_file(path, made, own_notes, notes)
 }

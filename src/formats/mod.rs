@@ -1,12 +1,15 @@
-//! One file for each file format.
+//! File formats, each in a file or folder of its own. This file chooses the reader for a path.
 
+mod atomic;
 pub mod bed;
 pub mod built_in;
+mod capacity;
 pub mod checkpoint;
 mod columns;
 mod extension;
 mod extras;
 pub mod flam3;
+mod format;
 mod gadget;
 pub mod headings;
 pub mod mesh;
@@ -22,23 +25,21 @@ pub mod table;
 mod tipsy;
 pub mod video;
 pub mod vtu;
-mod whole;
 
-use std::borrow::Cow;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub use atomic::{UNFINISHED, unfinished_beside, write_atomically};
 pub use extension::has_extension;
+pub use format::Format;
 pub use gadget::physics_of as gadget_physics;
 use numpy::LARGEST_ARRAY;
 pub use physics::{Cosmology, Physics};
-use reading::naming;
+use reading::attribute_to_file;
 pub use reading::{Array, Keep, Request};
-use serde::{Deserialize, Serialize};
 pub use snapshot::{COLOR, Snapshot};
-pub use whole::{UNFINISHED, unfinished_beside, write_whole};
 
 use crate::{Error, Result, ranks};
 
@@ -55,7 +56,7 @@ pub fn read_share(path: &Path, request: Request, notes: &mut Vec<String>) -> Res
     }
     let Snapshot { particles, .. } = &snapshot;
     let own = if is_cut {
-        particles.like_the_other_ranks()
+        particles.consistent_across_ranks()
     } else {
         particles.select(&Vec::from_iter(ranks::share(particles.len())))
     };
@@ -102,7 +103,7 @@ fn read_with(
     } else {
         table::read(source, request, &mut own_notes).map(as_asked)
     };
-    naming(path, snapshot, own_notes, notes).map(|snapshot| (snapshot, is_cut))
+    attribute_to_file(path, snapshot, own_notes, notes).map(|snapshot| (snapshot, is_cut))
 }
 
 fn tipsy_companions(path: &Path) -> Result<tipsy::Companions> {
@@ -122,7 +123,7 @@ pub fn read_array(path: &Path, pick: &dyn table::Pick, notes: &mut Vec<String>) 
         () if picture::is_picture(path) => picture::read(&bytes),
         () => table::read_matrix(&*bytes, pick, &mut own_notes),
     };
-    naming(path, array, own_notes, notes)
+    attribute_to_file(path, array, own_notes, notes)
 }
 
 /// The files that a scene means by `path`: those of a numbered series or of a snapshot in parts, or
@@ -133,109 +134,9 @@ pub fn files_of(path: &Path) -> Vec<PathBuf> {
     series::members(path).or_else(|| gadget::files_of(path)).unwrap_or_else(whole)
 }
 
-/// A `stem`, which may have dots of its own, with an extension after it.
-pub fn with_ending(stem: &Path, extension: &str) -> PathBuf {
-    let mut name = stem.as_os_str().to_owned();
-    name.extend([".", extension].map(std::ffi::OsStr::new));
-    name.into()
-}
-
 /// The files of parameters and of ids beside `path`, where they exist.
 fn companions(path: &Path) -> [Option<PathBuf>; 2] {
     [tipsy::parameter_file(path), tipsy::id_file(path)].map(|file| file.is_file().then_some(file))
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    /// A text table
-    Csv,
-    /// For ParaView, with a .pvd time series
-    Vtu,
-    /// For Blender and splashsurf
-    Ply,
-    /// NumPy arrays, one for each column
-    Npz,
-    /// For pynbody and yt, with a .param file
-    Tipsy,
-    /// GADGET's, for h5py, pynbody and yt
-    #[value(alias = "h5")]
-    Hdf5,
-}
-
-impl Format {
-    /// The extensions of its file, and of any that goes with it.
-    pub fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::Csv => &["csv"],
-            Self::Vtu => &["vtu"],
-            Self::Ply => &["ply"],
-            Self::Npz => &["npz"],
-            Self::Tipsy => &["tipsy", "param", "tipsy.iord"],
-            Self::Hdf5 => &["hdf5"],
-        }
-    }
-
-    /// The format that a file's extension names.
-    pub fn of(path: &Path) -> Option<Self> {
-        clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
-    }
-
-    /// The same, or an error that lists the extensions.
-    pub fn for_writing(path: &Path) -> Result<Self> {
-        let endings = ".csv, .npz, .hdf5, .tipsy, .vtu or .ply";
-        Self::of(path).ok_or_else(|| {
-            Error::input(format!("{}: the name must end in {endings}", path.display()))
-        })
-    }
-
-    /// The file in this format that has this stem.
-    pub fn file(self, stem: &Path) -> PathBuf {
-        with_ending(stem, self.extensions()[0])
-    }
-
-    /// Every file that writing to `path` may make.
-    pub fn files_at(self, path: &Path) -> Vec<PathBuf> {
-        let companions =
-            (self == Self::Tipsy).then(|| [tipsy::parameter_file(path), tipsy::id_file(path)]);
-        [path.into()].into_iter().chain(companions.into_iter().flatten()).collect()
-    }
-
-    /// Notes of what a file in this format would not hold of `snapshot`.
-    pub fn losses(self, snapshot: &Snapshot) -> Vec<String> {
-        let (Snapshot { particles, arrays, physics, .. }, mut notes) = (snapshot, Vec::new());
-        let columns = particles.columns.iter().map(|column| column.name.as_str());
-        let columns = columns.filter(|name| self == Self::Tipsy && !tipsy::COLUMNS.contains(name));
-        let arrays = arrays.iter().map(|(name, _)| name.as_str()).filter(|_| self != Self::Npz);
-        let left_out: Vec<_> = columns.chain(arrays).collect();
-        if !left_out.is_empty() {
-            notes.push(format!("this format has no place for {}", headings::listed(&left_out)));
-        }
-        if self != Self::Hdf5 && (physics.box_size.is_some() || physics.cosmology.is_some()) {
-            notes.push("this format has no place for the periodic box or the cosmology".into());
-        }
-        let system =
-            physics.isolated().system.filter(|_| !matches!(self, Self::Hdf5 | Self::Tipsy));
-        notes
-            .extend(system.map(|system| format!("this format states no units. They are {system}")));
-        notes
-    }
-
-    pub fn write(self, path: &Path, snapshot: &Snapshot) -> Result<()> {
-        let visible = || snapshot.visible_part().map_or(Cow::Borrowed(snapshot), Cow::Owned);
-        match self {
-            Self::Csv => write_whole(path, |out| table::write(out, snapshot)),
-            Self::Vtu => write_whole(path, |out| vtu::write(out, &visible())),
-            Self::Ply => write_whole(path, |out| ply::write(out, &visible())),
-            Self::Npz => write_whole(path, |out| numpy::write_npz(out, snapshot)),
-            Self::Tipsy => write_tipsy(path, snapshot),
-            Self::Hdf5 => whole::fill_whole(path, |file| {
-                gadget::write(file.path(), snapshot).map_err(std::io::Error::other)
-            }),
-        }
-    }
 }
 
 impl Snapshot {
@@ -248,22 +149,10 @@ impl Snapshot {
     /// Writes the format that the file's extension names, in place of any file that is there.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         self.particles
-            .require_sound()
+            .require_valid()
             .map_err(|why| Error::input(format!("cannot write the particles: {why}")))?;
         Format::for_writing(path.as_ref())?.write(path.as_ref(), self)
     }
-}
-
-fn write_tipsy(path: &Path, snapshot: &Snapshot) -> Result<()> {
-    let (parameters, id_file) =
-        (tipsy::parameters(snapshot.physics.isolated()), tipsy::id_file(path));
-    write_whole(&tipsy::parameter_file(path), |out| out.write_all(parameters.as_bytes()))?;
-    match tipsy::ids(snapshot) {
-        Some(ids) => write_whole(&id_file, |out| tipsy::write_ids(out, &ids))?,
-        // One that is left from other particles would give these its ids.
-        None => drop(std::fs::remove_file(id_file)),
-    }
-    write_whole(path, |out| tipsy::write(out, snapshot))
 }
 
 #[cfg(test)]

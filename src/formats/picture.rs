@@ -5,7 +5,7 @@ use std::path::Path;
 
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::{Array, has_extension, write_whole};
+use super::{Array, has_extension, write_atomically};
 use crate::Result;
 
 /// Sides of 8,192 fit.
@@ -59,7 +59,7 @@ impl Pixels {
 }
 
 pub fn write(path: &Path, size: [u32; 2], pixels: &Pixels) -> Result<()> {
-    write_whole(path, |out| out.write_all(&encode(size, pixels)?))
+    write_atomically(path, |out| out.write_all(&encode(size, pixels)?))
 }
 
 /// Light as the bytes of an OpenEXR file, and any other pixels as those of a PNG.

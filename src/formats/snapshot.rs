@@ -1,11 +1,11 @@
 //! What every writer is given, and what every reader gives.
 
+use std::borrow::Cow;
+
 use super::physics::Physics;
 use super::reading::Array;
-use crate::particles::SOURCE_ID;
-use crate::particles::{DARK, KIND};
-use crate::ranks;
-use crate::{Column, Particles};
+use crate::particles::{DARK, KIND, SOURCE_ID};
+use crate::{Column, Particles, ranks};
 
 /// Particles at one time.
 #[derive(Clone, Debug, Default)]
@@ -19,12 +19,12 @@ pub struct Snapshot {
     pub time: f64,
     pub(crate) physics: Physics,
     /// Where it is one rank's part of a state, what it knows of the others.
-    pub(crate) whole: Option<Whole>,
+    pub(crate) all_parts: Option<AllParts>,
 }
 
 /// What the header of each part of a snapshot says of them all.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Whole {
+pub struct AllParts {
     pub files: usize,
     /// The particles of each of GADGET's kinds.
     pub totals: Vec<u64>,
@@ -34,14 +34,14 @@ pub struct Whole {
 pub const COLOR: [&str; 4] = ["color_x", "color_y", "color_z", "color_w"];
 
 /// One column's values, by how they are to be written.
-#[derive(Clone, Copy)]
 pub(super) enum Values<'a> {
     /// One component of these vectors.
     Axis(&'a [[f64; 3]], usize),
     Real(&'a [f64]),
     /// Each of these fits an `i64`.
     Whole(&'a [f64]),
-    SourceIds(&'a [u64]),
+    NarrowIds(&'a [u32]),
+    WideIds(Cow<'a, [u64]>),
 }
 
 impl<'a> Values<'a> {
@@ -55,11 +55,12 @@ impl<'a> Values<'a> {
     }
 
     /// A row's value, or the nearest double to it.
-    pub fn real(self, row: usize) -> f64 {
+    pub fn real(&self, row: usize) -> f64 {
         match self {
-            Self::Axis(vectors, axis) => vectors[row][axis],
+            Self::Axis(vectors, axis) => vectors[row][*axis],
             Self::Real(values) | Self::Whole(values) => values[row],
-            Self::SourceIds(ids) => ids[row] as f64,
+            Self::NarrowIds(ids) => ids[row].into(),
+            Self::WideIds(ids) => ids[row] as f64,
         }
     }
 }
@@ -76,7 +77,7 @@ impl Snapshot {
             .for_each(|row| totals[usize::from(kinds.map_or(DARK, |it| it[row] as u8))] += 1);
         ranks::sum_in_place(&mut totals);
         totals.truncate(totals.iter().rposition(|&total| total > 0).map_or(0, |kind| kind + 1));
-        Self { whole: Some(Whole { files: ranks::count(), totals }), ..self }
+        Self { all_parts: Some(AllParts { files: ranks::count(), totals }), ..self }
     }
 
     /// The particles that are not hidden, if any are.
@@ -86,9 +87,17 @@ impl Snapshot {
         (shown.len() < brightness.len()).then(|| Self {
             particles: self.particles.select(&shown),
             arrays: Vec::new(),
-            whole: self.whole.clone(),
+            all_parts: self.all_parts.clone(),
             ..*self
         })
+    }
+
+    /// The column `id`, which has 32 bits unless a run on several ranks has ids that need more.
+    pub(super) fn ids(&self) -> Values<'_> {
+        match self.particles.id_high.is_empty() {
+            true => Values::NarrowIds(&self.particles.id),
+            false => Values::WideIds(self.particles.wide_ids().collect()),
+        }
     }
 
     /// The columns after `id`: the seven that every family has, and then the `own_columns`.
@@ -104,12 +113,12 @@ impl Snapshot {
 
     pub(super) fn own_columns(&self) -> impl Iterator<Item = (&str, Values<'_>)> {
         let Particles { columns, source_id, .. } = &self.particles;
-        let ids = (!source_id.is_empty()).then_some((SOURCE_ID, Values::SourceIds(source_id)));
+        let ids = (!source_id.is_empty()).then_some((SOURCE_ID, Values::WideIds(source_id.into())));
         columns.iter().map(|column| (column.name.as_str(), Values::of(column))).chain(ids)
     }
 
     /// The id by which other programs know the particle in a row.
-    pub(super) fn outward_id(&self, row: usize) -> u64 {
+    pub(super) fn exported_id(&self, row: usize) -> u64 {
         self.particles.source_id.get(row).copied().unwrap_or_else(|| self.particles.wide_id(row))
     }
 }

@@ -39,7 +39,7 @@ fn snapshot(rows: &[[f64; 7]]) -> Snapshot {
             &[],
         );
     }
-    Snapshot { arrays: Vec::new(), particles, time: 1.5, physics: REQUEST.physics, whole: None }
+    Snapshot { arrays: Vec::new(), particles, time: 1.5, physics: REQUEST.physics, all_parts: None }
 }
 
 fn encode(kind: &str, snapshot: &Snapshot) -> Vec<u8> {
@@ -243,11 +243,11 @@ fn a_damaged_hdf5_file_is_refused_or_gives_usable_particles() {
     snapshot(&[[1.0; 7]; 3]).write(&path).unwrap();
     let whole = std::fs::read(&path).unwrap();
     for at in (0..whole.len()).step_by(13) {
-        let mut bytes = whole.clone();
+        let mut bytes = all_parts.clone();
         bytes[at] ^= 0xc5;
         std::fs::write(&path, bytes).unwrap();
         if let Ok(read) = Snapshot::read(&path, &mut Vec::new()) {
-            assert!(read.particles.len() == 3 && read.particles.require_sound().is_ok(), "{at}");
+            assert!(read.particles.len() == 3 && read.particles.require_valid().is_ok(), "{at}");
         }
     }
 }

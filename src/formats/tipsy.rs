@@ -5,7 +5,9 @@ use std::io::{self, Read, Write};
 use std::iter::repeat_n;
 use std::path::{Path, PathBuf};
 
-use super::columns::{Columns, reserve};
+use super::capacity::reserve;
+use super::columns::Columns;
+use super::extension::with_ending;
 use super::extras::take_ids;
 use super::headings::FIELDS;
 use super::physics::Physics;
@@ -40,9 +42,7 @@ pub struct Companions {
 
 /// The file that holds the particles' ids, as ChaNGa and pynbody name it.
 pub fn id_file(path: &Path) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(".iord");
-    name.into()
+    with_ending(path, "iord")
 }
 
 pub fn parameter_file(path: &Path) -> PathBuf {
@@ -229,7 +229,7 @@ fn rows_by_record(snapshot: &Snapshot) -> [Vec<usize>; 3] {
 /// The ids in the order in which `write` puts the particles, unless that order gives them.
 pub fn ids(snapshot: &Snapshot) -> Option<Vec<u64>> {
     let rows = rows_by_record(snapshot).into_iter().flatten();
-    let ids: Vec<_> = rows.map(|row| snapshot.outward_id(row)).collect();
+    let ids: Vec<_> = rows.map(|row| snapshot.exported_id(row)).collect();
     (!ids.iter().copied().eq(0..ids.len() as u64)).then_some(ids)
 }
 

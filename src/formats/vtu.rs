@@ -37,6 +37,19 @@ fn array<T: Pod>(
     writeln!(encoder.finish()?, "</DataArray>")
 }
 
+/// The array of one number for each of `count` points.
+fn column(out: &mut impl Write, name: &str, values: &Values, count: usize) -> io::Result<()> {
+    let reals = (0..count).map(|row| values.real(row));
+    match values {
+        Values::NarrowIds(ids) => array(out, "UInt32", name, 1, ids),
+        Values::WideIds(ids) => array(out, "UInt64", name, 1, ids),
+        Values::Whole(_) => {
+            array(out, "Int64", name, 1, &Vec::from_iter(reals.map(|it| it as i64)))
+        }
+        _ => array(out, "Float64", name, 1, &Vec::from_iter(reals)),
+    }
+}
+
 fn open(out: &mut impl Write, kind: &str) -> io::Result<()> {
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(
@@ -63,21 +76,11 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
     array(out, "Int32", "offsets", 1, &indices[1..])?;
     array(out, "UInt8", "types", 1, &vec![VERTEX_CELL; count])?;
     writeln!(out, "</Cells>\n<PointData Vectors=\"velocity\">")?;
-    match particles.id_high.is_empty() {
-        true => array(out, "UInt32", "id", 1, &particles.id),
-        false => array(out, "UInt64", "id", 1, &Vec::from_iter(particles.wide_ids())),
-    }?;
+    column(out, "id", &snapshot.ids(), count)?;
     array(out, "Float64", "velocity", 3, &particles.velocity)?;
     array(out, "Float64", "mass", 1, &particles.mass)?;
     for (name, values) in snapshot.own_columns() {
-        let reals = (0..count).map(|row| values.real(row));
-        match values {
-            Values::SourceIds(ids) => array(out, "UInt64", name, 1, ids),
-            Values::Whole(_) => {
-                array(out, "Int64", name, 1, &Vec::from_iter(reals.map(|it| it as i64)))
-            }
-            _ => array(out, "Float64", name, 1, &Vec::from_iter(reals)),
-        }?;
+        column(out, name, &values, count)?;
     }
     writeln!(out, "</PointData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>")
 }

@@ -76,7 +76,7 @@ impl Mesh {
     }
 
     /// A surface of revolution about z, with this outline of (radius, z) from the axis and back to it.
-    fn turned(outline: &[(f64, f64)], sides: usize) -> Self {
+    fn revolved(outline: &[(f64, f64)], sides: usize) -> Self {
         let at = |(r, z): (f64, f64), k: usize| {
             let (sin, cos) = (TAU * ((k % sides) as f64 + 0.5) / sides as f64).sin_cos();
             Vec3::new(r * cos, r * sin, z)
@@ -94,20 +94,20 @@ impl Mesh {
     pub fn sphere(centre: Vec3, radius: f64) -> Self {
         let angles = (0..=SIDES / 2).map(|k| PI * k as f64 / (SIDES / 2) as f64);
         let outline: Vec<_> = angles.map(|angle| (angle.sin(), -angle.cos())).collect();
-        Self::turned(&outline, SIDES).mapped(|p| centre + p * radius)
+        Self::revolved(&outline, SIDES).mapped(|p| centre + p * radius)
     }
 
     /// The ends must differ.
     pub fn cylinder(start: Vec3, end: Vec3, radius: f64) -> Self {
         let (across, along) = perpendiculars((end - start).normalize());
-        let unit = Self::turned(&[(0.0, 0.0), (radius, 0.0), (radius, 1.0), (0.0, 1.0)], SIDES);
+        let unit = Self::revolved(&[(0.0, 0.0), (radius, 0.0), (radius, 1.0), (0.0, 1.0)], SIDES);
         unit.mapped(|p| start + across * p.x + along * p.y + (end - start) * p.z)
     }
 
     /// Its top comes last, as eight triangles.
     pub fn cuboid(region: &Cuboid) -> Self {
         let corner = 0.5f64.sqrt();
-        let unit = Self::turned(&[(0.0, -0.5), (corner, -0.5), (corner, 0.5), (0.0, 0.5)], 4);
+        let unit = Self::revolved(&[(0.0, -0.5), (corner, -0.5), (corner, 0.5), (0.0, 0.5)], 4);
         unit.mapped(|p| region.centre() + p.component_mul(&region.size()))
     }
 

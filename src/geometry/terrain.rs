@@ -4,9 +4,9 @@ use spade::{DelaunayTriangulation, HasPosition, Point2, Triangulation};
 
 use super::{Mesh, Vec3};
 
-struct Sounding(Vec3);
+struct GroundPoint(Vec3);
 
-impl HasPosition for Sounding {
+impl HasPosition for GroundPoint {
     type Scalar = f64;
 
     fn position(&self) -> Point2<f64> {
@@ -16,7 +16,7 @@ impl HasPosition for Sounding {
 
 /// All that lies between the points' Delaunay triangles and the height `base`, which is below them.
 pub fn terrain(points: impl IntoIterator<Item = Vec3>, base: f64) -> Result<Mesh, String> {
-    let top = DelaunayTriangulation::<_>::bulk_load(points.into_iter().map(Sounding).collect())
+    let top = DelaunayTriangulation::<_>::bulk_load(points.into_iter().map(GroundPoint).collect())
         .map_err(|_| "it has a point that is not finite")?;
     if top.all_vertices_on_line() {
         return Err("its points cover no area".into());

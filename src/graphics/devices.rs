@@ -41,7 +41,7 @@ impl Devices {
         let (all, best) = (Device::all()?, Device::best()?);
         // On macOS every GPU can share.
         let sharers = all.iter().rev().filter(|device| window.handles.belong_to(device).is_ok());
-        let drawing = sharers.max_by_key(|device| device.rank());
+        let drawing = sharers.max_by_key(|device| device.preference());
         let preferred =
             drawing.filter(|device| interop != Interop::Copy && device.kind == DeviceKind::Gpu);
         let device = chosen.or(preferred.cloned()).unwrap_or_else(|| best.clone());

@@ -1,17 +1,14 @@
 //! Line charts of a run's logs.
 
-use std::ops::Range;
 use std::path::Path;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use super::plotting::{FONT, em_for, label, line_styles, range_of, write_chart};
 use super::results::{RunFolder, take_times};
-use crate::formats::picture;
-use crate::text::{choices, exact, rounded};
+use crate::text::choices;
 use crate::{Column, Error, Result};
-
-pub(super) const FONT: &str = "sans-serif";
 
 /// One logged column against time.
 #[derive(Clone)]
@@ -52,27 +49,6 @@ pub fn read(folder: &Path, names: &[String]) -> Result<Vec<Series>> {
     Ok(found)
 }
 
-/// The values' range, with this part of it added at each end. A constant gets some room too.
-pub(super) fn range_of(values: impl Iterator<Item = f64> + Clone, margin: f64) -> Range<f64> {
-    let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
-    let is_constant = high - low <= 1e-13 * high.abs();
-    let room = if !is_constant {
-        margin * (high - low)
-    } else if high == 0.0 {
-        1.0
-    } else {
-        0.1 * high.abs()
-    };
-    low - room..high + room
-}
-
-/// A tick's label, with just enough digits to tell it from the next in `range`.
-pub(super) fn label(value: f64, range: &Range<f64>) -> String {
-    let width = range.end - range.start;
-    let digits = ((value.abs() / width).log10() + 4.0) as usize;
-    if digits == 0 { "0".into() } else { exact(rounded(value, digits.min(16))) }
-}
-
 fn draw(
     canvas: &DrawingArea<BitMapBackend, Shift>,
     title: &str,
@@ -81,7 +57,7 @@ fn draw(
     let points = series.iter().flat_map(|series| &series.points);
     let (times, values) =
         (range_of(points.clone().map(|p| p.0), 0.0), range_of(points.map(|p| p.1), 0.05));
-    let em = (canvas.dim_in_pixel().1 / 36).max(10);
+    let em = em_for(canvas.dim_in_pixel().1);
     let widest = (0..=10).map(|k| {
         label(values.start + (values.end - values.start) * f64::from(k) / 10.0, &values).len()
     });
@@ -104,8 +80,7 @@ fn draw(
         .x_label_formatter(&|&time| label(time, &times))
         .y_label_formatter(&|&value| label(value, &values))
         .draw()?;
-    for (series, color) in series.iter().zip(colorous::CATEGORY10.iter().cycle()) {
-        let style = RGBColor(color.r, color.g, color.b).filled().stroke_width(em.div_ceil(10));
+    for (series, style) in series.iter().zip(line_styles(em).map(|style| style.filled())) {
         let line = LineSeries::new(series.points.iter().copied(), style)
             .point_size(if series.points.len() < 30 { em / 5 } else { 0 });
         chart
@@ -127,22 +102,6 @@ fn draw(
 /// Draws the series on one pair of axes, as a PNG.
 pub fn write(path: &Path, size: [u32; 2], title: &str, series: &[Series]) -> Result<()> {
     write_chart(path, size, |canvas| draw(canvas, title, series))
-}
-
-/// Saves what `draw` puts on a white canvas.
-pub(super) fn write_chart(
-    path: &Path,
-    [width, height]: [u32; 2],
-    draw: impl FnOnce(&DrawingArea<BitMapBackend, Shift>) -> Result<(), Box<dyn std::error::Error>>,
-) -> Result<()> {
-    plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
-        .map_err(|_| Error::writing(path, "bad font"))?;
-    let mut pixels = vec![u8::MAX; 3 * width as usize * height as usize];
-    draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area())
-        .map_err(|cause| Error::writing(path, cause))?;
-    std::fs::create_dir_all(path.parent().unwrap_or(path))
-        .map_err(|cause| Error::writing(path, cause))?;
-    picture::write(path, [width, height], &picture::Pixels::Opaque(pixels))
 }
 
 #[cfg(test)]

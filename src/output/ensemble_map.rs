@@ -5,7 +5,7 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use super::chart::{FONT, label, range_of, write_chart};
+use super::plotting::{FONT, em_for, label, range_of, write_chart};
 use crate::text::choices;
 use crate::{Column, Error, Result};
 
@@ -41,7 +41,7 @@ fn draw(
     outcomes: Option<&Column>,
 ) -> Result<(), Box<dyn AnyError>> {
     let (width, height) = canvas.dim_in_pixel();
-    let em = (height / 36).max(10);
+    let em = em_for(height);
     let (map, legend) = canvas.split_horizontally(width.saturating_sub(9 * em));
     let (columns, rows) = (cells(across), cells(up));
     let [xs, ys] = [&columns, &rows].map(|cells| range_of(cells.iter().flatten().copied(), 0.0));
@@ -74,8 +74,10 @@ fn draw(
         .draw()?;
     chart.draw_series(shown.values.iter().enumerate().map(|(row, &value)| {
         // A member that stopped early has no verdict from its MEGNO.
-        let is_grey = shown.name == "megno" && 
-            outcomes.and_then(|it| it.words.get(it.values[row] as usize)).is_some_and(|outcome| outcome != "survived");
+        let is_grey = shown.name == "megno"
+            && outcomes
+                .and_then(|it| it.words.get(it.values[row] as usize))
+                .is_some_and(|outcome| outcome != "survived");
         let corners = [0, 1].map(|end| (columns[row][end], rows[row][end]));
         Rectangle::new(corners, if is_grey { STOPPED.filled() } else { color(value) })
     }))?;

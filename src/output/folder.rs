@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{CHECKPOINT, Contents, DIAGNOSTICS, SCENE, SOLIDS, checkpoint_parts_in};
 use super::{RunRecord, Schedule};
-use crate::formats::{UNFINISHED, mesh, write_whole};
+use crate::formats::{UNFINISHED, mesh, write_atomically};
 use crate::scene::bundle::Bundle;
 use crate::scene::copy::SIGNATURE;
 use crate::simulation::Checkpoint;
@@ -108,7 +108,7 @@ impl NewFolder {
         fs::create_dir_all(&folder.path).map_err(|cause| Error::writing(&folder.path, cause))?;
         folder.take_lock()?;
         folder.remove(replaced.into_iter().filter(|file| file != Path::new(SCENE)))?;
-        write_whole(&folder.join(SCENE), |out| write!(out, "{SIGNATURE}\n{text}"))?;
+        write_atomically(&folder.join(SCENE), |out| write!(out, "{SIGNATURE}\n{text}"))?;
         // A pipe cannot be read a second time.
         for input in
             bundle.inputs.iter().filter(|input| !input.is_in_place && input.source.is_file())
@@ -116,11 +116,13 @@ impl NewFolder {
             let copy = folder.join(&input.place);
             fs::create_dir_all(copy.parent().unwrap_or(&copy))
                 .map_err(|cause| Error::writing(&copy, cause))?;
-            write_whole(&copy, |out| io::copy(&mut File::open(&input.source)?, out).map(drop))?;
+            write_atomically(&copy, |out| {
+                io::copy(&mut File::open(&input.source)?, out).map(drop)
+            })?;
         }
         let solids = scene.family().solids();
         if !solids.is_empty() {
-            write_whole(&folder.join(SOLIDS), |out| mesh::write_stl(out, &solids))?;
+            write_atomically(&folder.join(SOLIDS), |out| mesh::write_stl(out, &solids))?;
         }
         Ok((folder, text))
     }

@@ -5,6 +5,7 @@ mod contents;
 pub mod ensemble_map;
 mod folder;
 mod log;
+mod plotting;
 mod record;
 mod recorder;
 mod results;

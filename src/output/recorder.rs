@@ -14,7 +14,7 @@ use super::contents::{
 use super::log::{Kind, Log};
 use super::writer::Writer;
 use super::{Folder, NewFolder, RunRecord, Schedule};
-use crate::formats::{Format, mesh, table, vtu, write_whole};
+use crate::formats::{Format, mesh, table, vtu, write_atomically};
 use crate::particles::Recipient;
 use crate::simulation::{Goal, Saved};
 use crate::solver::{Clock, Measures};
@@ -216,12 +216,12 @@ impl Recorder {
             stems.iter().try_for_each(|stem| {
                 meshes.iter().filter(|_| ranks::is_first()).try_for_each(|(kind, triangles)| {
                     let path = folder.join(stem).with_extension(kind.extension());
-                    write_whole(&path, |out| mesh::write_stl(out, triangles))
+                    write_atomically(&path, |out| mesh::write_stl(out, triangles))
                 })?;
                 analyses.iter().filter(|_| ranks::is_first()).try_for_each(
                     |(analysis, columns)| {
                         let path = folder.join(stem).with_extension(analysis.extension());
-                        write_whole(&path, |out| table::write_columns(out, columns))
+                        write_atomically(&path, |out| table::write_columns(out, columns))
                     },
                 )?;
                 let Some(own) = part_stems(stem, parts).into_iter().nth(ranks::rank()) else {
@@ -254,7 +254,7 @@ impl Recorder {
         let parts = Vec::from_iter((0..snapshots.len()).map(|index| self.record.parts_of(index)));
         let has_series = self.record.schedule.formats.contains(&Format::Vtu);
         self.writer.submit(move || {
-            write_whole(&times, |out| {
+            write_atomically(&times, |out| {
                 table::write_header(&mut *out, ["snapshot", "step", "time"])?;
                 snapshots.iter().enumerate().try_for_each(|(k, &(step, time))| {
                     table::write_row(out, k, [step as f64, time])
@@ -270,7 +270,7 @@ impl Recorder {
                 )
             });
             if has_series {
-                write_whole(&series, |out| vtu::write_series(out, files))
+                write_atomically(&series, |out| vtu::write_series(out, files))
             } else {
                 Ok(())
             }
@@ -288,8 +288,9 @@ impl Recorder {
             else {
                 continue;
             };
-            self.writer
-                .submit(move || write_whole(&path, |out| table::write_columns(out, &columns)))?;
+            self.writer.submit(move || {
+                write_atomically(&path, |out| table::write_columns(out, &columns))
+            })?;
         }
         self.record.saves += 1;
         let saved = Saved::of(simulation, self.scene.clone(), serde_json::json!(self.record))?;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use plotters::prelude::*;
 
-use super::chart::{FONT, Series, range_of, write_chart};
+use super::chart::Series;
+use super::plotting::{FONT, em_for, line_styles, range_of, write_chart};
 use super::results::{RunFolder, take_times};
 use crate::solver::Analysis;
 use crate::text::{brief, rounded};
@@ -80,7 +81,7 @@ pub fn write(
         Analysis::Halos => ("mass", "halos of this mass or more"),
     };
     write_chart(path, size, |canvas| {
-        let em = (size[1] / 36).max(10);
+        let em = em_for(size[1]);
         let mut chart = ChartBuilder::on(canvas)
             .caption(title, (FONT, em * 3 / 2))
             .margin(em)
@@ -97,8 +98,7 @@ pub fn write(
             .x_label_formatter(&|&x| brief(x))
             .y_label_formatter(&|&y| brief(y))
             .draw()?;
-        for (series, color) in series.iter().zip(colorous::CATEGORY10) {
-            let style = RGBColor(color.r, color.g, color.b).stroke_width(em.div_ceil(10));
+        for (series, style) in series.iter().zip(line_styles(em)) {
             chart
                 .draw_series(LineSeries::new(series.points.iter().copied(), style))?
                 .label(&series.name)

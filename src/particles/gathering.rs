@@ -25,7 +25,7 @@ impl Recipient {
 impl Particles {
     /// All the ranks' particles, in the order of the ranks. Each must have the same columns.
     pub(crate) fn gathered(&self, by: Recipient) -> Self {
-        let column = |it: &Column| Column { values: by.collect(&it.values), ..it.emptied() };
+        let column = |it: &Column| it.with_values(by.collect(&it.values));
         let mut all = Self {
             position: by.collect(&self.position),
             velocity: by.collect(&self.velocity),
@@ -40,7 +40,7 @@ impl Particles {
 
     /// This rank's run of a file's particles, made as it would be if the file had been read whole. It gets zeros
     /// in a column that only other runs have, and loses ids that say no more than the order does.
-    pub(crate) fn like_the_other_ranks(&self) -> Self {
+    pub(crate) fn consistent_across_ranks(&self) -> Self {
         let (mut own, first) = (self.clone(), ranks::before(self.len()) as u64);
         let lacks_ids = ranks::any(own.source_id.len() != own.len());
         if !ranks::any(!own.source_id.iter().copied().eq(first..first + own.len() as u64))
@@ -72,16 +72,5 @@ impl Particles {
         let mut rows: Vec<_> = (0..self.len()).collect();
         rows.par_sort_by_key(|&row| self.wide_id(row));
         self.select(&rows)
-    }
-}
-
-impl Column {
-    fn emptied(&self) -> Self {
-        Self {
-            name: self.name.clone(),
-            values: Vec::new(),
-            is_whole: self.is_whole,
-            words: self.words.clone(),
-        }
     }
 }

@@ -57,6 +57,11 @@ impl Column {
         Self { name: name.into(), values, is_whole: false, words: Vec::new() }
     }
 
+    /// A column of the same name and kind, with other values.
+    pub(crate) fn with_values(&self, values: Vec<f64>) -> Self {
+        Self { name: self.name.clone(), values, is_whole: self.is_whole, words: self.words.clone() }
+    }
+
     pub(crate) fn of_words(name: &str, values: Vec<f64>, words: &[&str]) -> Self {
         Self { words: words.iter().map(|&word| word.into()).collect(), ..Self::whole(name, values) }
     }
@@ -104,12 +109,12 @@ impl Particles {
     }
 
     /// Adds a particle, with one of `own` for each column.
-    pub(crate) fn push(&mut self, id: u32, get: Particle, own: &[f64]) {
+    pub(crate) fn push(&mut self, id: u32, particle: Particle, own: &[f64]) {
         debug_assert_eq!(own.len(), self.columns.len());
         self.id.push(id);
-        self.position.push(get.position.into());
-        self.velocity.push(get.velocity.into());
-        self.mass.push(get.mass);
+        self.position.push(particle.position.into());
+        self.velocity.push(particle.velocity.into());
+        self.mass.push(particle.mass);
         for (column, &value) in self.columns.iter_mut().zip(own) {
             column.values.push(value);
         }
@@ -138,10 +143,7 @@ impl Particles {
         fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().filter_map(|&row| values.get(row).copied()).collect()
         }
-        let column = |it: &Column| Column {
-            is_whole: it.is_whole,
-            ..Column::new(&it.name, pick(&it.values, rows))
-        };
+        let column = |it: &Column| it.with_values(pick(&it.values, rows));
         Self {
             id: pick(&self.id, rows),
             position: pick(&self.position, rows),
@@ -169,11 +171,11 @@ impl Particles {
         if self.mass.is_empty() {
             self.mass = vec![mass.ok_or("they have no `mass`")?; count];
         }
-        self.require_sound().map(|()| self)
+        self.require_valid().map(|()| self)
     }
 
     /// Refuses particles that a program has put together wrongly.
-    pub(crate) fn require_sound(&self) -> Result<(), String> {
+    pub(crate) fn require_valid(&self) -> Result<(), String> {
         let given_ids = Some(("source_id", self.source_id.len())).filter(|(_, rows)| *rows > 0);
         let own = self.columns.iter().map(|column| (column.name.as_str(), column.values.len()));
         let common = [("position", self.position.len()), ("velocity", self.velocity.len())];

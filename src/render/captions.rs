@@ -4,7 +4,9 @@ use ab_glyph::{Font, FontRef, ScaleFont, point};
 use glium::texture::{MipmapsOption, RawImage2d, Texture2d};
 use glium::{DrawParameters, Rect, Surface};
 
-use super::passes::{BlendMode, DepthMode, DrawContext, SCREEN, nearest, parameters};
+use super::blending::{BlendMode, DepthMode, parameters};
+use super::context::{DrawContext, SCREEN};
+use super::textures::nearest;
 use crate::Result;
 use crate::graphics::failed;
 use crate::text::{brief, rounded};
@@ -25,7 +27,7 @@ impl CaptionImage {
         Self { pixels: vec![[0; 4]; width * height], width, em, font }
     }
 
-    fn lay(&mut self, [x, y]: [f32; 2], color: [u8; 3], cover: f32) {
+    fn blend_pixel(&mut self, [x, y]: [f32; 2], color: [u8; 3], cover: f32) {
         let is_inside = x >= 0.0 && y >= 0.0 && (x as usize) < self.width;
         if let Some(pixel) =
             self.pixels.get_mut(y as usize * self.width + x as usize).filter(|_| is_inside)
@@ -49,7 +51,11 @@ impl CaptionImage {
                 if let Some(outline) = font.outline_glyph(glyph) {
                     let corner = outline.px_bounds().min;
                     outline.draw(|i, j, cover| {
-                        self.lay([corner.x + i as f32, corner.y + j as f32], color, cover.sqrt())
+                        self.blend_pixel(
+                            [corner.x + i as f32, corner.y + j as f32],
+                            color,
+                            cover.sqrt(),
+                        )
                     });
                 }
             }
@@ -138,18 +144,18 @@ impl Captions {
                 false,
                 format!("{title} {low} {high} {:?}", resolved_view.palette),
                 || {
-                    let (mut card, colors) =
+                    let (mut caption, colors) =
                         (CaptionImage::new(em, [13.0, 3.2]), resolved_view.palette.colors());
-                    for (x, y) in (0..card.width)
+                    for (x, y) in (0..caption.width)
                         .flat_map(|x| ((1.3 * em) as u32..(1.85 * em) as u32).map(move |y| (x, y)))
                     {
-                        let [r, g, b, _] = colors[x * 255 / (card.width - 1)];
-                        card.lay([x as f32, y as f32], [r, g, b], 1.0);
+                        let [r, g, b, _] = colors[x * 255 / (caption.width - 1)];
+                        caption.blend_pixel([x as f32, y as f32], [r, g, b], 1.0);
                     }
-                    card.write(&title, 0.9, 0.0);
-                    card.write(&low, 2.85, 0.0);
-                    card.write(&high, 2.85, 1.0);
-                    card
+                    caption.write(&title, 0.9, 0.0);
+                    caption.write(&low, 2.85, 0.0);
+                    caption.write(&high, 2.85, 1.0);
+                    caption
                 },
             )?;
         }
@@ -157,9 +163,9 @@ impl Captions {
             return Ok(());
         }
         self.stamp.draw(context, target, true, stamp.into(), || {
-            let mut card = CaptionImage::new(1.3 * em, [8.0, 1.3]);
-            card.write(stamp, 0.95, 1.0);
-            card
+            let mut caption = CaptionImage::new(1.3 * em, [8.0, 1.3]);
+            caption.write(stamp, 0.95, 1.0);
+            caption
         })
     }
 }

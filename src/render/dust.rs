@@ -5,9 +5,9 @@ use glium::Surface;
 use glium::texture::Texture2d;
 use glium::texture::UncompressedFloatFormat::{F16F16F16F16, F32F32F32F32};
 
-use super::passes::{
-    BlendMode, DepthMode, DrawContext, Sprite, float, nearest, parameters, texture,
-};
+use super::blending::{BlendMode, DepthMode, parameters};
+use super::context::{DrawContext, Sprite, float};
+use super::textures::{nearest, texture};
 use crate::Result;
 use crate::graphics::PointSet;
 use crate::solver::Style;
@@ -38,13 +38,14 @@ impl Dust {
     }
 
     pub fn draw(&self, context: &DrawContext, set: &PointSet, clouds: f64) -> Result<()> {
-        let (mut target, view) = (context.onto(&self.moments)?, context.resolved_view);
+        let (mut target, view) = (context.framebuffer(&self.moments)?, context.resolved_view);
         target.clear_color(0.0, 0.0, 0.0, 0.0);
         for disc in &view.look.discs {
             let count = disc.len().min((clouds * CLOUDS as f64) as usize);
             let Some(stars) = set.part(disc.start..disc.start + count) else { continue };
             let pixels = [1.0, self.moments.height() as f32 / 8.0];
-            let sprite = Sprite { fragment: "dust", pixels, swell: CLOUD_SIZE / view.radius() };
+            let sprite =
+                Sprite { fragment: "dust", pixels, radius_scale: CLOUD_SIZE / view.radius() };
             let depth = (CLOUDS as f64 / count as f64).min(8.0);
             let added = parameters(BlendMode::Add, DepthMode::None);
             context.sprites(
@@ -56,6 +57,11 @@ impl Dust {
             )?;
         }
         let source = [("source", nearest(&self.moments))];
-        context.cover(&mut context.onto(&self.layer)?, "dust_layer", &source, BlendMode::Replace)
+        context.draw_full_screen(
+            &mut context.framebuffer(&self.layer)?,
+            "dust_layer",
+            &source,
+            BlendMode::Replace,
+        )
     }
 }

@@ -1,7 +1,9 @@
 //! Drawing a simulation, whatever its family. The viewer and `motes render` both draw a
 //! `SimulationView`.
 
+mod blending;
 mod captions;
+mod context;
 mod dust;
 mod occlusion;
 mod particles;
@@ -12,6 +14,7 @@ mod renderer;
 mod scenery;
 mod simulation_view;
 mod splat;
+mod textures;
 mod tone_mapping;
 mod trails;
 mod volume;

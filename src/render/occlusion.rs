@@ -5,7 +5,9 @@ use glium::framebuffer::SimpleFrameBuffer;
 use glium::texture::{DepthTexture2d, Texture2d};
 use glium::uniforms::UniformValue;
 
-use super::passes::{BlendMode, DrawContext, LAMP, depth_texture, depths};
+use super::blending::BlendMode;
+use super::context::{DrawContext, LAMP};
+use super::textures::{depth_texture, depths};
 use crate::Result;
 use crate::geometry::Cuboid;
 use crate::graphics::failed;
@@ -48,6 +50,11 @@ impl Occlusion {
             ("to_lamp", UniformValue::Mat4(to_lamp.cast().data.0)),
             ("ground", ground),
         ];
-        context.cover(&mut context.onto(light)?, "occlusion", &own, BlendMode::Multiply)
+        context.draw_full_screen(
+            &mut context.framebuffer(light)?,
+            "occlusion",
+            &own,
+            BlendMode::Multiply,
+        )
     }
 }

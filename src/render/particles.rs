@@ -4,9 +4,9 @@ use glium::Surface;
 use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::Texture2d;
 
-use super::passes::{
-    BlendMode, DepthMode, DrawContext, GLOW, Sprite, float, line_uniforms, linear, parameters,
-};
+use super::blending::{BlendMode, DepthMode, parameters};
+use super::context::{DrawContext, GLOW, Sprite, float, line_uniforms};
+use super::textures::linear;
 use crate::Result;
 use crate::graphics::PointSet;
 use crate::solver::Style;
@@ -17,7 +17,7 @@ pub fn draw_triangles(
     set: &PointSet,
 ) -> Result<()> {
     let Some(triangles) = set.sources().zip(set.triangles()) else { return Ok(()) };
-    let opaque = parameters(BlendMode::Replace, DepthMode::Hides);
+    let opaque = parameters(BlendMode::Replace, DepthMode::TestAndWrite);
     context.draw(target, ["triangles", "triangles", ""], triangles, &[], &opaque)
 }
 
@@ -27,7 +27,7 @@ pub fn draw_lines(context: &DrawContext, target: &mut impl Surface, set: &PointS
     let strip = (view.style == Style::Lines).then(|| NoIndices(PrimitiveType::LineStrip).into());
     let Some(lines) = set.sources().zip(set.lines().or(strip)) else { return Ok(()) };
     let own = line_uniforms(context, [0; 3], view.view.exposure, 0.0);
-    let luminous = parameters(BlendMode::Add, DepthMode::Hidden);
+    let luminous = parameters(BlendMode::Add, DepthMode::Test);
     context.draw(target, ["lines", "lines", ""], lines, &own, &luminous)
 }
 
@@ -46,22 +46,23 @@ pub fn draw_sprites(
     let sprite = |fragment, least, part: f32| Sprite {
         fragment,
         pixels: [least, context.size.1 as f32 * part],
-        swell: 1.0,
+        radius_scale: 1.0,
     };
     let (sprite, parameters) = match style {
         Style::Lines | Style::None | Style::Splat | Style::Water => return Ok(()),
         Style::Spheres => {
-            (sprite("spheres", 1.5, 0.5), parameters(BlendMode::Replace, DepthMode::Hides))
+            (sprite("spheres", 1.5, 0.5), parameters(BlendMode::Replace, DepthMode::TestAndWrite))
         }
         // Darts that are mostly edge would hide one another with what they barely cover.
         Style::Darts if context.radius_pixels() < 2.5 => {
-            (sprite("darts", 3.0, 0.1), parameters(BlendMode::Tinge, DepthMode::Hidden))
+            (sprite("darts", 3.0, 0.1), parameters(BlendMode::OverStraight, DepthMode::Test))
         }
-        Style::Darts => {
-            (sprite("darts", 3.0, 0.25), parameters(BlendMode::Tinge, DepthMode::Hides))
-        }
+        Style::Darts => (
+            sprite("darts", 3.0, 0.25),
+            parameters(BlendMode::OverStraight, DepthMode::TestAndWrite),
+        ),
         Style::Glow | Style::Trails => {
-            (sprite("glow", 2.0, 1.0 / 16.0), parameters(BlendMode::Add, DepthMode::Hidden))
+            (sprite("glow", 2.0, 1.0 / 16.0), parameters(BlendMode::Add, DepthMode::Test))
         }
     };
     let dustiness = dust.map_or(0.0, |_| context.resolved_view.view.dust);

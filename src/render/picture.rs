@@ -52,7 +52,7 @@ impl Simulation {
         if !view.changes_only_the_view() {
             return Err(Error::input("a picture takes only `view.` keys"));
         }
-        let settings = self.scene().retuned(view)?.document().view.clone();
+        let settings = self.scene().with_live_changes(view)?.document().view.clone();
         let resolved = settings.resolve(self.scene().family().look())?;
         let size = size.unwrap_or_else(|| self.scene().picture_size(&resolved));
         if size.iter().any(|&side| side < 16) {

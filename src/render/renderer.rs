@@ -7,17 +7,16 @@ use glium::texture::{DepthTexture2d, Texture2d, UncompressedFloatFormat};
 use glium::uniforms::UniformValue;
 use glium::vertex::EmptyVertexAttributes;
 
+use super::blending::{BlendMode, DepthMode, parameters};
 use super::captions::Captions;
+use super::context::{DrawContext, SCREEN, float};
 use super::dust::Dust;
 use super::occlusion::Occlusion;
 use super::particles::{draw_lines, draw_sprites, draw_triangles};
-use super::passes::{
-    BlendMode, DepthMode, DrawContext, SCREEN, depth_texture, float, kept, linear, parameters,
-    texture,
-};
 use super::quality::{Output, Quality};
 use super::scenery::Scenery;
 use super::splat::Splatter;
+use super::textures::{depth_texture, linear, texture};
 use super::tone_mapping::ToneMapper;
 use super::trails::Trails;
 use super::volume::VolumeRenderer;
@@ -81,7 +80,7 @@ impl Renderer {
             Style::Water if quality == Quality::Fast => Style::Spheres,
             style => style,
         };
-        let mut framebuffer = context.onto_deep(&self.light, &self.depth)?;
+        let mut framebuffer = context.framebuffer_with_depth(&self.light, &self.depth)?;
         scenery.draw_backdrop(context, &mut framebuffer, quality, output)?;
         draw_image(context, &mut framebuffer, set)?;
 
@@ -99,7 +98,7 @@ impl Renderer {
         let has_opaque = scenery.has_solids() || style == Style::Spheres || view.look.triangles > 0;
         // A flat scene's colours must stay those of its colour bar.
         if has_opaque && view.view.shadows && quality == Quality::Full && !view.look.flat {
-            let occlusion = kept(&mut self.occlusion, || Occlusion::new(context))?;
+            let occlusion = get_or_create(&mut self.occlusion, || Occlusion::new(context))?;
             let (picture, ground) = ((&self.light, &self.depth), scenery.ground());
             occlusion.darken(context, picture, ground, &scenery.bounds, draw_opaque)?;
         }
@@ -109,35 +108,36 @@ impl Renderer {
             Style::Spheres => {}
             Style::Splat => {
                 let devices = &context.passes.devices;
-                kept(&mut self.splatter, || {
+                get_or_create(&mut self.splatter, || {
                     Splatter::new(devices, context.size, set.points.len())
                 })?
                 .draw(context, &mut framebuffer, set)?;
             }
             Style::Water => {
                 self.water.take_if(|water| !water.suits(context));
-                let water = kept(&mut self.water, || Water::new(context))?;
+                let water = get_or_create(&mut self.water, || Water::new(context))?;
                 water.draw(context, set, (&self.light, &self.depth), scenery.ground())?;
                 light = &water.result;
             }
             _ if Dust::is_wanted(context, style) => {
-                let dust = kept(&mut self.dust, || Dust::new(context))?;
+                let dust = get_or_create(&mut self.dust, || Dust::new(context))?;
                 dust.draw(context, set, if quality == Quality::Fast { 0.2 } else { 1.0 })?;
                 draw_sprites(context, &mut framebuffer, set, style, Some(&dust.layer))?;
             }
             _ => draw_sprites(context, &mut framebuffer, set, style, None)?,
         }
-        let mut framebuffer = context.onto_deep(light, &self.depth)?;
+        let mut framebuffer = context.framebuffer_with_depth(light, &self.depth)?;
         draw_lines(context, &mut framebuffer, set)?;
         trails.iter().try_for_each(|trails| trails.draw(context, &mut framebuffer))?;
         if let Some((volume, voxels)) = view.look.volume.as_ref().zip(set.volume.as_ref()) {
             self.volume.take_if(|renderer| renderer.quality != quality);
-            let renderer = kept(&mut self.volume, || VolumeRenderer::new(context, quality))?;
+            let renderer =
+                get_or_create(&mut self.volume, || VolumeRenderer::new(context, quality))?;
             renderer.draw(context, (light, &self.depth), volume, voxels)?;
         }
 
         let has_edges = has_opaque || style == Style::Water;
-        self.tone_mapper.tone_mapping(context, light, target, (quality, output), has_edges)?;
+        self.tone_mapper.apply(context, light, target, (quality, output), has_edges)?;
         if output.is_linear { Ok(()) } else { self.captions.draw(context, target, stamp) }
     }
 }
@@ -155,4 +155,10 @@ fn draw_image(context: &DrawContext, target: &mut impl Surface, set: &PointSet) 
     let own = [("corners", UniformValue::Vec4(corners)), ("depth", float(bounds.min[1])), source];
     let strip = (EmptyVertexAttributes { len: 4 }, NoIndices(PrimitiveType::TriangleStrip));
     context.draw(target, ["image", "image", ""], strip, &own, &plainly)
+}
+
+/// What `slot` holds, which is made the first time that it is needed.
+fn get_or_create<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    let made = slot.take().map_or_else(make, Ok)?;
+    Ok(slot.insert(made))
 }

@@ -7,7 +7,8 @@ use glium::index::{NoIndices, PrimitiveType};
 use glium::uniforms::UniformValue;
 use glium::{Surface, VertexBuffer, implement_vertex};
 
-use super::passes::{BlendMode, DepthMode, DrawContext, line_uniforms, parameters};
+use super::blending::{BlendMode, DepthMode, parameters};
+use super::context::{DrawContext, line_uniforms};
 use super::quality::{Output, Quality};
 use crate::Result;
 use crate::geometry::{Cuboid, Float4, Solid, Vec3, float4};
@@ -132,11 +133,16 @@ impl Scenery {
         {
             return Ok(());
         }
-        context.cover(target, "backdrop", &[("ground", self.ground())], BlendMode::Replace)
+        context.draw_full_screen(
+            target,
+            "backdrop",
+            &[("ground", self.ground())],
+            BlendMode::Replace,
+        )
     }
 
     pub fn draw_solids(&self, context: &DrawContext, target: &mut impl Surface) -> Result<()> {
-        let opaque = parameters(BlendMode::Replace, DepthMode::Hides);
+        let opaque = parameters(BlendMode::Replace, DepthMode::TestAndWrite);
         [&self.solids].into_iter().chain(&self.moving_solids).try_for_each(|corners| {
             let triangles = (corners, NoIndices(PrimitiveType::TrianglesList));
             context.draw(target, ["solids", "solids", ""], triangles, &[], &opaque)
@@ -151,7 +157,7 @@ impl Scenery {
             ["lines", "lines", ""],
             lines,
             &uniforms,
-            &parameters(BlendMode::Over, DepthMode::Hidden),
+            &parameters(BlendMode::Over, DepthMode::Test),
         )
     }
 }

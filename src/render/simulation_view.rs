@@ -4,12 +4,13 @@ use std::ops::DerefMut;
 use std::rc::Rc;
 use std::time::Instant;
 
-use glium::texture::{RawImage2d, UncompressedFloatFormat};
-use glium::{Rect, Surface};
+use glium::Surface;
+use glium::texture::UncompressedFloatFormat;
 
-use super::passes::{DrawContext, texture};
+use super::context::DrawContext;
 use super::renderer::{DrawList, Renderer};
 use super::scenery::Scenery;
+use super::textures::{read_pixels, texture};
 use super::trails::Trails;
 use super::{Output, Passes, Quality};
 use crate::compute::Marker;
@@ -143,9 +144,10 @@ impl<S: DerefMut<Target = Simulation>> SimulationView<S> {
                 }
             }
         }
-        let course = |s: &ResolvedView| (s.trail, s.look.points, s.coloring.frame);
+        let trail_layout = |s: &ResolvedView| (s.trail, s.look.points, s.coloring.frame);
         if self.trails.is_none()
-            || (course(&resolved_view), quality) != (course(&self.resolved_view), self.quality)
+            || (trail_layout(&resolved_view), quality)
+                != (trail_layout(&self.resolved_view), self.quality)
         {
             self.trails = (resolved_view.trail > 0)
                 .then(|| Trails::new(&devices.gl, &resolved_view, quality))
@@ -333,31 +335,7 @@ impl<S: DerefMut<Target = Simulation>> SimulationView<S> {
         };
         let picture = texture(&self.passes.devices.gl, format, size.into())?;
         self.draw(&mut picture.as_surface(), camera, output)?;
-        let ([width, height], row) = (size, 4 * size[0] as usize);
-        if output.is_linear {
-            let image =
-                picture.main_level().first_layer().into_image(None).expect("it is a 2-D texture");
-            let light: RawImage2d<f32> = image.raw_read::<_, (f32, f32, f32, f32)>(&Rect {
-                left: 0,
-                bottom: 0,
-                width,
-                height,
-            });
-            return Ok(Pixels::Light(light.data.rchunks_exact(row).flatten().copied().collect()));
-        }
-        let bytes: RawImage2d<u8> = picture.read();
-        let pixels = bytes.data.rchunks_exact(row).flat_map(|row| row.as_chunks().0);
-        // A PNG's colours are not yet multiplied by their opacity.
-        let straight = |&[r, g, b, a]: &[u8; 4]| {
-            let [r, g, b] = [r, g, b].map(|c| (255.0 * f32::from(c) / f32::from(a)).round() as u8);
-            [r, g, b, a]
-        };
-        Ok(match output.is_transparent {
-            true => Pixels::Transparent(pixels.map(straight).collect::<Vec<_>>().into_flattened()),
-            false => Pixels::Opaque(
-                pixels.map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>().into_flattened(),
-            ),
-        })
+        Ok(read_pixels(&picture, output))
     }
 }
 

@@ -4,8 +4,9 @@ use std::f64::consts::PI;
 
 use glium::Surface;
 
-use super::passes::GLOW;
-use super::passes::{BlendMode, DrawContext, float, nearest};
+use super::blending::BlendMode;
+use super::context::{DrawContext, GLOW, float};
+use super::textures::nearest;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Program, Value, Work, kernel_structs};
 use crate::geometry::Float4;
@@ -30,7 +31,7 @@ pub struct Splatter {
 
 impl Splatter {
     pub fn new(devices: &Devices, (width, height): (u32, u32), points: usize) -> Result<Self> {
-        let (on, area) = (devices.compute.beside()?, width as usize * height as usize);
+        let (on, area) = (devices.compute.second_queue()?, width as usize * height as usize);
         // A copy is worth its memory only where many points share each pixel.
         let copies = (points / area / 8).clamp(1, 8);
         let sums = on.allocate(|layout| layout.scratch("sums", copies * area))?;
@@ -85,7 +86,7 @@ impl Splatter {
         pixels.deliver(on)?;
         // As much light as a glowing sprite gives, whose mean is a third of its peak.
         let glow = GLOW * PI * context.radius_pixels().powi(2) / 3.0 / units;
-        context.cover(
+        context.draw_full_screen(
             target,
             "splat",
             &[("source", nearest(&pixels.texture)), ("glow", float(glow))],

@@ -4,10 +4,10 @@ use glium::Surface;
 use glium::texture::{Texture2d, UncompressedFloatFormat};
 use glium::uniforms::UniformValue;
 
-use super::passes::{
-    BlendMode, DepthMode, DrawContext, SCREEN, float, linear, nearest, parameters, texture,
-};
+use super::blending::{BlendMode, DepthMode, parameters};
+use super::context::{DrawContext, SCREEN, float};
 use super::quality::{Output, Quality};
+use super::textures::{linear, nearest, texture};
 use crate::Result;
 
 /// Bloom's halves go down to about this many rows, so that it is as wide in a picture of any size.
@@ -27,18 +27,18 @@ impl ToneMapper {
         Ok(Self { halves: halves.collect::<Result<_>>()? })
     }
 
-    fn spread(&self, context: &DrawContext, light: &Texture2d) -> Result<()> {
+    fn blur(&self, context: &DrawContext, light: &Texture2d) -> Result<()> {
         for (finer, coarser) in [light].into_iter().chain(&self.halves).zip(&self.halves) {
-            context.cover(
-                &mut context.onto(coarser)?,
+            context.draw_full_screen(
+                &mut context.framebuffer(coarser)?,
                 "bloom_down",
                 &[("source", linear(finer))],
                 BlendMode::Replace,
             )?;
         }
         self.halves.windows(2).rev().try_for_each(|pair| {
-            context.cover(
-                &mut context.onto(&pair[0])?,
+            context.draw_full_screen(
+                &mut context.framebuffer(&pair[0])?,
                 "bloom_up",
                 &[("source", linear(&pair[1]))],
                 BlendMode::Over,
@@ -47,7 +47,7 @@ impl ToneMapper {
     }
 
     /// `has_edges` says that something opaque was drawn, whose outline needs smoothing.
-    pub fn tone_mapping(
+    pub fn apply(
         &self,
         context: &DrawContext,
         light: &Texture2d,
@@ -64,7 +64,7 @@ impl ToneMapper {
             () => 0.6,
         };
         if quality == Quality::Fast {
-            return context.cover(
+            return context.draw_full_screen(
                 target,
                 "tone",
                 &[("source", nearest(light)), ("knee", float(knee))],
@@ -72,7 +72,7 @@ impl ToneMapper {
             );
         }
         if resolved_view.bloom > 0.0 {
-            self.spread(context, light)?;
+            self.blur(context, light)?;
         }
         let own = [
             ("source", linear(light)),

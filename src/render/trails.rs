@@ -7,7 +7,8 @@ use glium::backend::Context;
 use glium::index::PrimitiveType;
 use glium::{IndexBuffer, Surface, VertexBuffer};
 
-use super::passes::{BlendMode, DepthMode, DrawContext, line_uniforms, parameters};
+use super::blending::{BlendMode, DepthMode, parameters};
+use super::context::{DrawContext, line_uniforms};
 use super::quality::Quality;
 use crate::Result;
 use crate::graphics::{Point, PointSet, Tint, failed};
@@ -80,7 +81,7 @@ impl Trails {
             ["lines", "lines", ""],
             ((&self.points, &self.tints), &self.joins),
             &line_uniforms(context, ring, glow, 0.0),
-            &parameters(BlendMode::Add, DepthMode::Hidden),
+            &parameters(BlendMode::Add, DepthMode::Test),
         )
     }
 }

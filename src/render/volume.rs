@@ -4,8 +4,10 @@ use glium::texture::UncompressedFloatFormat::F16F16F16F16;
 use glium::texture::{DepthTexture2d, Texture2d};
 use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, UniformValue};
 
-use super::passes::{BlendMode, DrawContext, depths, float, linear, sampler, texture, vector};
+use super::blending::BlendMode;
+use super::context::{DrawContext, float, vector};
 use super::quality::Quality;
+use super::textures::{depths, linear, sampler, texture};
 use crate::Result;
 use crate::graphics::Voxels;
 use crate::solver::Volume;
@@ -40,8 +42,13 @@ impl VolumeRenderer {
             ("high", vector(bounds.high())),
             ("samples_per_cell", float(if self.quality == Quality::Fast { 0.75 } else { 2.0 })),
         ];
-        context.cover(&mut context.onto(&self.gathered)?, "volume", &own, BlendMode::Replace)?;
+        context.draw_full_screen(
+            &mut context.framebuffer(&self.gathered)?,
+            "volume",
+            &own,
+            BlendMode::Replace,
+        )?;
         let own = [("source", linear(&self.gathered))];
-        context.cover(&mut context.onto(light)?, "overlay", &own, BlendMode::Over)
+        context.draw_full_screen(&mut context.framebuffer(light)?, "overlay", &own, BlendMode::Over)
     }
 }

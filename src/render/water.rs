@@ -6,9 +6,9 @@ use glium::texture::UncompressedFloatFormat::{F16, F16F16F16F16, F32};
 use glium::texture::{DepthFormat, DepthTexture2d, Texture2d};
 use glium::uniforms::UniformValue;
 
-use super::passes::{
-    self, BlendMode, DepthMode, DrawContext, Sprite, linear, nearest, parameters, texture,
-};
+use super::blending::{BlendMode, DepthMode, parameters};
+use super::context::{DrawContext, Sprite};
+use super::textures::{self, linear, nearest, texture};
 use crate::Result;
 use crate::graphics::{PointSet, failed};
 
@@ -19,7 +19,7 @@ const FINE_STEPS: usize = 8;
 
 pub struct Water {
     depths: [Texture2d; 2],
-    hiding: DepthRenderBuffer,
+    depth_buffer: DepthRenderBuffer,
     normals: Texture2d,
     thickness: Texture2d,
     foam: Texture2d,
@@ -43,7 +43,7 @@ impl Water {
             (context.size.0.div_ceil(coarseness), context.size.1.div_ceil(coarseness));
         Ok(Self {
             depths: [texture(gl, F32, (width, height))?, texture(gl, F32, (width, height))?],
-            hiding: DepthRenderBuffer::new(gl, DepthFormat::I24, width, height)
+            depth_buffer: DepthRenderBuffer::new(gl, DepthFormat::I24, width, height)
                 .map_err(|cause| failed("allocating the picture", cause))?,
             normals: texture(gl, F16F16F16F16, (width, height))?,
             thickness: texture(gl, F16F16F16F16, (width / 2, height / 2))?,
@@ -62,25 +62,26 @@ impl Water {
         ground: UniformValue,
     ) -> Result<()> {
         let (Some(balls), Some(spots)) = (set.sources(), set.sources()) else { return Ok(()) };
-        let Self { depths, hiding, normals, thickness, foam, result, coarseness } = self;
-        let scenery_depth = ("scenery_depth", passes::depths(scenery_depth));
+        let Self { depths, depth_buffer, normals, thickness, foam, result, coarseness } = self;
+        let scenery_depth = ("scenery_depth", textures::depths(scenery_depth));
         let has_foam = ("has_foam", UniformValue::Bool(context.resolved_view.coloring.has_foam));
         let widest = depths[0].height() as f32 / 4.0;
 
-        let mut target = context.onto_deep(&depths[0], hiding)?;
+        let mut target = context.framebuffer_with_depth(&depths[0], depth_buffer)?;
         target.clear_color_and_depth((0.0, 0.0, 0.0, 0.0), 1.0);
-        let sprite = Sprite { fragment: "water_depth", pixels: [1.5, widest], swell: 1.35 };
+        let sprite = Sprite { fragment: "water_depth", pixels: [1.5, widest], radius_scale: 1.35 };
         context.sprites(
             &mut target,
             balls,
             sprite,
             &[has_foam],
-            &parameters(BlendMode::Replace, DepthMode::Hides),
+            &parameters(BlendMode::Replace, DepthMode::TestAndWrite),
         )?;
 
-        let mut target = context.onto(thickness)?;
+        let mut target = context.framebuffer(thickness)?;
         target.clear_color(0.0, 0.0, 0.0, 0.0);
-        let sprite = Sprite { fragment: "water_thickness", pixels: [2.5, widest], swell: 2.2 };
+        let sprite =
+            Sprite { fragment: "water_thickness", pixels: [2.5, widest], radius_scale: 2.2 };
         context.sprites(
             &mut target,
             spots,
@@ -97,23 +98,24 @@ impl Water {
                 ("source", nearest(&depths[step % 2])),
                 ("stride", UniformValue::SignedInt(stride.round().max(1.0) as i32)),
             ];
-            context.cover(
-                &mut context.onto(&depths[1 - step % 2])?,
+            context.draw_full_screen(
+                &mut context.framebuffer(&depths[1 - step % 2])?,
                 "water_flow",
                 &own,
                 BlendMode::Replace,
             )?;
         }
-        context.cover(
-            &mut context.onto(normals)?,
+        context.draw_full_screen(
+            &mut context.framebuffer(normals)?,
             "water_normals",
             &[("source", nearest(&depths[0]))],
             BlendMode::Replace,
         )?;
-        let mut target = context.onto(foam)?;
+        let mut target = context.framebuffer(foam)?;
         target.clear_color(0.0, 0.0, 0.0, 0.0);
         if let Some(bubbles) = set.sources().filter(|_| context.resolved_view.coloring.has_foam) {
-            let sprite = Sprite { fragment: "water_foam", pixels: [3.0, widest], swell: 2.6 };
+            let sprite =
+                Sprite { fragment: "water_foam", pixels: [3.0, widest], radius_scale: 2.6 };
             let own = [
                 ("is_foam", UniformValue::Bool(true)),
                 scenery_depth,
@@ -132,6 +134,11 @@ impl Water {
             ("normals", linear(normals)),
             ("thickness", linear(thickness)),
         ];
-        context.cover(&mut context.onto(result)?, "water", &own, BlendMode::Replace)
+        context.draw_full_screen(
+            &mut context.framebuffer(result)?,
+            "water",
+            &own,
+            BlendMode::Replace,
+        )
     }
 }

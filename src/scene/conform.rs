@@ -14,26 +14,26 @@ pub fn join(path: &str, key: impl std::fmt::Display) -> String {
 
 /// What a value's numbers are measured in.
 #[derive(Clone, Copy, Default)]
-pub struct Measure {
+pub struct UnitContext {
     pub system: Option<System>,
     /// A list's declaration gives the dimension of its items.
     pub dimension: Option<Dimension>,
 }
 
 /// Checks `value`, and turns counts such as `"100k"` and quantities such as `"200 km/s"` into numbers.
-pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure) -> Result<()> {
+pub fn conform(value: &mut Value, schema: &Schema, path: &str, context: UnitContext) -> Result<()> {
     if schema["free"] == true || value.as_str().is_some_and(|word| schema["or_word"] == word) {
         return Ok(());
     }
     let mut options = schema["oneOf"].as_array().into_iter().flatten();
     if let Some(list) = options.find(|option| option["type"] == "array" && value.is_array()) {
-        return conform(value, list, path, measure);
+        return conform(value, list, path, context);
     }
-    let dimension = schema["unit"].as_str().map_or(measure.dimension, dimension_named);
-    let measure = Measure { dimension, ..measure };
+    let dimension = schema["unit"].as_str().map_or(context.dimension, dimension_named);
+    let context = UnitContext { dimension, ..context };
     if let (Some(quantity), Some(dimension)) = (value.as_str().and_then(Quantity::parse), dimension)
     {
-        let number = quantity.value(measure.system, dimension);
+        let number = quantity.value(context.system, dimension);
         *value = number.map_err(|why| Error::at_key(path, format!("`{path}`: {why}")))?.into();
     }
     let shown = value.clone();
@@ -54,7 +54,7 @@ pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure)
         ("object", Value::Table(table)) => {
             for (key, value) in table.iter_mut() {
                 match inner(schema, key) {
-                    Some(schema) => conform(value, schema, &join(path, key), measure)?,
+                    Some(schema) => conform(value, schema, &join(path, key), context)?,
                     None => return Err(unknown_key(schema, path, key)),
                 }
             }
@@ -70,7 +70,7 @@ pub fn conform(value: &mut Value, schema: &Schema, path: &str, measure: Measure)
         {
             let mut items = items.iter_mut().enumerate();
             items.try_for_each(|(index, item)| {
-                conform(item, &schema["items"], &join(path, index), measure)
+                conform(item, &schema["items"], &join(path, index), context)
             })
         }
         ("integer", Value::Integer(whole)) if is_in_range(*whole as f64, schema) => Ok(()),

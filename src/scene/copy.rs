@@ -9,7 +9,7 @@ use toml_edit::visit_mut::{VisitMut, visit_table_like_kv_mut};
 use toml_edit::{DocumentMut, Item, KeyMut};
 
 use super::{Scene, schema};
-use crate::formats::{self, built_in, write_whole};
+use crate::formats::{self, built_in, write_atomically};
 use crate::text::exact;
 use crate::{Error, Result};
 
@@ -130,8 +130,8 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<PathBuf>> {
         fs::create_dir_all(to.parent().unwrap_or(folder))
             .map_err(|cause| Error::writing(to, cause))?;
         let bytes = content(from)?;
-        write_whole(to, |out| out.write_all(&bytes))?;
+        write_atomically(to, |out| out.write_all(&bytes))?;
     }
-    write_whole(path, |out| out.write_all(text.as_bytes()))?;
+    write_atomically(path, |out| out.write_all(text.as_bytes()))?;
     Ok(copies.into_iter().map(|(_, to)| to).collect())
 }

@@ -58,7 +58,7 @@ impl Default for Document {
 
 impl Document {
     /// Refuses top-level keys that the family has no use for, and gives it the ensemble.
-    pub fn inform_family(&mut self) -> Result<()> {
+    pub fn apply_top_level_keys(&mut self) -> Result<()> {
         if self.time.backwards && !self.family().is_reversible() {
             return Err(Error::at_key(
                 "time.backwards",

@@ -22,7 +22,7 @@ impl Scene {
 
     /// The scene with these changes, and with every choice that Motes made for it kept. It can
     /// carry on a simulation, but not start one.
-    pub(crate) fn retuned(&self, changes: &Overrides) -> Result<Self> {
+    pub(crate) fn with_live_changes(&self, changes: &Overrides) -> Result<Self> {
         let (text, input_summary) = (self.to_toml()?, self.family().input_summary());
         Self::restore(self.name(), &text, input_summary, &self.source.folder, changes)
     }
@@ -52,7 +52,7 @@ mod tests {
             let scene = Scene::load_with(name, &Overrides::default().count(700))
                 .or_else(|_| Scene::load(name))
                 .unwrap();
-            for again in [Scene::edited, Scene::retuned]
+            for again in [Scene::edited, Scene::with_live_changes]
                 .map(|edit| edit(&scene, &Overrides::default()).unwrap())
             {
                 assert_eq!(again.to_toml().unwrap(), scene.to_toml().unwrap(), "{name}");

@@ -73,7 +73,7 @@ impl Scene {
     }
 
     /// The clock at its start.
-    pub(crate) fn first_clock(&self) -> Clock {
+    pub(crate) fn start_clock(&self) -> Clock {
         Clock::starting_at(self.family().start_time())
     }
 
@@ -83,15 +83,15 @@ impl Scene {
     }
 
     /// The scene of a simulation whose particles have become these by the time of `clock`. It runs the
-    /// other way in time if `is_turned`.
+    /// other way in time if `is_reversed`.
     pub(crate) fn adopting(
         &self,
         particles: &Table,
         clock: Clock,
-        is_turned: bool,
+        is_reversed: bool,
     ) -> Result<Self> {
         let mut scene = self.clone();
-        scene.resolved.time.backwards ^= is_turned;
+        scene.resolved.time.backwards ^= is_reversed;
         let time = scene.time();
         scene.resolved.family_mut().adopt(particles, time, time.signed(clock.time))?;
         scene.warnings.clear();
@@ -152,7 +152,7 @@ impl Scene {
                 written.family_mut().rescale(count)?;
             }
             let mut resolved = written.clone();
-            resolved.inform_family()?;
+            resolved.apply_top_level_keys()?;
             let mut time = resolved.time;
             resolved.family_mut().resolve(written.seed, &mut time, &mut notes)?;
             resolved.time = Time { substeps: time.substeps.max(1), ..time };

@@ -129,8 +129,8 @@ impl Source {
             );
             return Err(Error::at_key("format", why));
         }
-        let measure = conform::Measure { system: system_of(&scene), dimension: None };
-        conform::conform(&mut scene, &SCHEMA, "", measure)?;
+        let context = conform::UnitContext { system: system_of(&scene), dimension: None };
+        conform::conform(&mut scene, &SCHEMA, "", context)?;
         let mut present: Vec<_> =
             FAMILIES.iter().filter(|&&name| scene.get(name).is_some()).collect();
         present.sort_by_key(|name| self.span_of(name).is_none());

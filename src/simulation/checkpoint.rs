@@ -105,14 +105,17 @@ impl Checkpoint {
     }
 
     /// Reads the portable state. `kept` is given a table's name and its number of rows, and says which to take.
-    pub(super) fn read_state(&mut self, kept: impl Fn(&str, usize) -> Kept) -> Result<State> {
+    pub(super) fn read_state(
+        &mut self,
+        kept: impl Fn(&str, usize) -> RowSelection,
+    ) -> Result<State> {
         let mut state = std::mem::take(&mut self.header.state);
         for (table, name, column) in columns_mut(&mut state) {
             column.bytes = self.next_array(&name)?;
             let size = column.scalar.bytes();
             column.bytes = match kept(table, column.len()) {
-                Kept::Run(rows) if rows == (0..column.len()) => continue,
-                Kept::Run(rows) => column
+                RowSelection::Range(rows) if rows == (0..column.len()) => continue,
+                RowSelection::Range(rows) => column
                     .bytes
                     .chunks(size)
                     .take(rows.end)
@@ -120,7 +123,7 @@ impl Checkpoint {
                     .flatten()
                     .copied()
                     .collect(),
-                Kept::Sample(part) => {
+                RowSelection::Sample(part) => {
                     let rows = column
                         .bytes
                         .chunks(size)
@@ -165,11 +168,12 @@ impl Checkpoint {
     /// rows. It says which to take, or nothing for a table of which every part has the same copy.
     pub(super) fn read_joined(
         mut self,
-        wanted: impl Fn(&str, usize) -> Option<Kept>,
+        wanted: impl Fn(&str, usize) -> Option<RowSelection>,
     ) -> Result<State> {
         if !self.is_divided() {
-            let state =
-                self.read_state(|table, rows| wanted(table, rows).unwrap_or(Kept::Run(0..rows)))?;
+            let state = self.read_state(|table, rows| {
+                wanted(table, rows).unwrap_or(RowSelection::Range(0..rows))
+            })?;
             return self.read_rest().map(|()| state);
         }
         let parts = self.header.parts.clone();
@@ -180,18 +184,18 @@ impl Checkpoint {
         for (rank, part) in parts.iter().enumerate() {
             let of_part =
                 |table: &str, rows: usize| match wanted(table, rows_before(table, parts.len())) {
-                    Some(Kept::Run(run)) => {
+                    Some(RowSelection::Range(run)) => {
                         let [start, end] = [run.start, run.end]
                             .map(|row| row.saturating_sub(rows_before(table, rank)).min(rows));
-                        Kept::Run(start..end)
+                        RowSelection::Range(start..end)
                     }
                     Some(sample) => sample,
-                    None => Kept::Run(0..if joined.is_empty() { rows } else { 0 }),
+                    None => RowSelection::Range(0..if joined.is_empty() { rows } else { 0 }),
                 };
             let is_shared = |table: &str| wanted(table, 0).is_some();
             let has_wanted = part.rows.iter().any(|(table, &rows)| {
                 is_shared(table)
-                    && !matches!(of_part(table, rows), Kept::Run(run) if run.is_empty())
+                    && !matches!(of_part(table, rows), RowSelection::Range(run) if run.is_empty())
             });
             if has_wanted || joined.is_empty() && rank + 1 == parts.len() {
                 let mut part = self.part(rank)?;
@@ -208,8 +212,8 @@ impl Checkpoint {
 }
 
 /// Some of a table's rows.
-pub(super) enum Kept {
-    Run(Range<usize>),
+pub(super) enum RowSelection {
+    Range(Range<usize>),
     /// About this part of them.
     Sample(f64),
 }

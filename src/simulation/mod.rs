@@ -4,12 +4,12 @@ mod checkpoint;
 mod goal;
 mod gravity;
 mod header;
+mod live_changes;
 mod migration;
 mod plan;
 mod reading;
 mod replacing;
 mod restoring;
-mod retuning;
 mod saving;
 mod stepping;
 #[cfg(test)]

@@ -21,7 +21,13 @@ impl Simulation {
     pub fn snapshot(&self) -> Result<Snapshot> {
         let (particles, mut physics) = (self.particles()?, self.scene.family().physics());
         physics.cosmology.iter_mut().for_each(|it| it.scale_factor = self.time());
-        Ok(Snapshot { particles, arrays: self.arrays()?, time: self.time(), physics, whole: None })
+        Ok(Snapshot {
+            particles,
+            arrays: self.arrays()?,
+            time: self.time(),
+            physics,
+            all_parts: None,
+        })
     }
 
     /// The family's measures of the whole state, such as `energy`, as in `diagnostics.csv`.
@@ -93,7 +99,7 @@ impl Simulation {
     }
 
     /// Fails if the state has blown up, in any way that writing its files would show.
-    pub(super) fn require_sound(&self) -> Result<()> {
+    pub(super) fn require_valid(&self) -> Result<()> {
         self.wait()?;
         self.diagnostics()?;
         if self.plan.solver.detects_blow_ups() { Ok(()) } else { self.particles().map(drop) }

@@ -33,7 +33,7 @@ impl Simulation {
                     .into(),
             ));
         }
-        particles.require_sound().and_then(|()| self.admit(particles, &present)).map_err(refuse)?;
+        particles.require_valid().and_then(|()| self.admit(particles, &present)).map_err(refuse)?;
         let mut state = self.plan.solver.state(&self.compute)?;
         overwrite(state.table_mut(PARTICLES)?, particles)?;
         match particles.mass == present.mass {
@@ -119,7 +119,7 @@ impl Simulation {
             .solver
             .load(compute, state, *clock)
             .and_then(|()| plan.solver.refresh_rates(compute));
-        let outcome = loaded.and_then(|()| self.resume()).and_then(|()| self.require_sound());
+        let outcome = loaded.and_then(|()| self.resume()).and_then(|()| self.require_valid());
         let outcome = outcome.and_then(|()| self.particles().map(drop));
         self.clock.is_stopped &= outcome.is_err();
         outcome.map_err(|error| match error.kind() {
@@ -136,13 +136,13 @@ impl Simulation {
     }
 
     /// Makes time run the other way from now on.
-    pub(super) fn turn(&mut self) -> Result<()> {
+    pub(super) fn reverse_time(&mut self) -> Result<()> {
         let state = self.plan.solver.state(&self.compute)?;
-        self.rebuild_at(state, self.clock.turned(&self.scene.time()), true)
+        self.rebuild_at(state, self.clock.reversed(&self.scene.time()), true)
     }
 
-    fn rebuild_at(&mut self, state: State, clock: Clock, is_turned: bool) -> Result<()> {
-        let scene = self.scene.adopting(state.table(PARTICLES)?, clock, is_turned)?;
+    fn rebuild_at(&mut self, state: State, clock: Clock, is_reversed: bool) -> Result<()> {
+        let scene = self.scene.adopting(state.table(PARTICLES)?, clock, is_reversed)?;
         let mut next = Self::allocated(&scene, self.compute.clone())?;
         next.clock = clock;
         next.take_state(state).map(|()| *self = next)

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::checkpoint::{Checkpoint, Kept};
+use super::checkpoint::{Checkpoint, RowSelection};
 use super::plan::SolverPlan;
 use super::stepping::Simulation;
 use crate::compute::Compute;
@@ -13,7 +13,7 @@ use crate::text::grouped;
 use crate::{Device, Error, ErrorKind, Overrides, Result, Scene, ranks};
 
 /// The memory that a particle of a thinned checkpoint is allowed, which is ample for its solver and its drawing.
-const BYTES_TO_WATCH: u64 = 1024;
+const BYTES_PER_VIEWED_PARTICLE: u64 = 1024;
 
 impl Checkpoint {
     /// Puts the state on a device: the exact part if it fits, and otherwise the portable state.
@@ -21,8 +21,8 @@ impl Checkpoint {
     pub fn restore(mut self, scene: &Scene, compute: Arc<Compute>) -> Result<Simulation> {
         let mut simulation = Simulation::allocated(scene, compute)?;
         simulation.clock = self.clock();
-        let (misfit, former) = (self.misfit(&simulation), self.header.device.clone());
-        let is_exact = !ranks::any(misfit.is_some());
+        let (why_inexact, former) = (self.why_inexact(&simulation), self.header.device.clone());
+        let is_exact = !ranks::any(why_inexact.is_some());
         if is_exact && !simulation.solver().has_exact_state() {
             match self.is_divided() {
                 true => self
@@ -33,15 +33,15 @@ impl Checkpoint {
             }?;
         } else {
             let (solver, unreadable) = (simulation.solver(), self.unreadable(""));
-            let state =
-                self.read_joined(|table, rows| solver.share_of(table, rows).map(Kept::Run))?;
+            let state = self
+                .read_joined(|table, rows| solver.share_of(table, rows).map(RowSelection::Range))?;
             simulation.load(state).map_err(|error| match error.kind() {
                 ErrorKind::Input => Error::input(format!("{unreadable}{error}")),
                 _ => error,
             })?;
         }
         let now = &simulation.compute.device.name;
-        simulation.notes.extend(match misfit {
+        simulation.notes.extend(match why_inexact {
             Some(why) => Some(format!("{why}, so the run continues from its portable state, and its rounding may differ from here on")),
             None => (*now != former).then(|| format!("the run was on {former}; on {now} its rounding will differ")),
         });
@@ -50,15 +50,15 @@ impl Checkpoint {
 
     /// The same for looking at. A divided run is thinned to about `count` particles if that is given, and
     /// otherwise only if it does not `fit`.
-    pub fn restore_to_watch(
+    pub fn restore_for_viewing(
         self,
         scene: &Scene,
         compute: Arc<Compute>,
         count: Option<usize>,
         fit: Result<()>,
     ) -> Result<Simulation> {
-        let room =
-            compute.device.usable_bytes().min(4 * compute.device.max_buffer_bytes) / BYTES_TO_WATCH;
+        let room = compute.device.usable_bytes().min(4 * compute.device.max_buffer_bytes)
+            / BYTES_PER_VIEWED_PARTICLE;
         let count = count
             .or(fit.is_err().then_some(room as usize))
             .filter(|&it| it < scene.count() && self.is_divided());
@@ -66,7 +66,7 @@ impl Checkpoint {
         let (clock, whole) = (self.clock(), SolverPlan::new(scene, compute.tuning));
         let part = count as f64 / scene.count() as f64;
         let mut state = self.read_joined(|table, rows| {
-            whole.solver.share_of(table, rows).map(|_| Kept::Sample(part))
+            whole.solver.share_of(table, rows).map(|_| RowSelection::Sample(part))
         })?;
         let sample = state.table_mut(PARTICLES)?;
         ["id", ID_HIGH].into_iter().for_each(|name| sample.remove(name));
@@ -82,7 +82,7 @@ impl Checkpoint {
 
     /// Why the exact part cannot be used by a `simulation`, if it cannot. Where it is a rank's, the
     /// simulation's buffers take its lengths.
-    fn misfit(&self, simulation: &Simulation) -> Option<String> {
+    fn why_inexact(&self, simulation: &Simulation) -> Option<String> {
         let (parts, device) = (&self.header.parts, &simulation.compute.device);
         let saved = match (parts.len().max(1), ranks::count()) {
             (1, 1) => self.header.exact.as_ref(),
@@ -113,7 +113,7 @@ impl Checkpoint {
     /// Fills a simulation's state buffers from the exact part.
     fn copy_buffers(mut self, simulation: &Simulation) -> Result<()> {
         // The portable state is read too, so that a damaged file is always refused.
-        self.read_state(|_, _| Kept::Run(0..0))?;
+        self.read_state(|_, _| RowSelection::Range(0..0))?;
         simulation.plan.layout.saved().iter().enumerate().try_for_each(|(index, buffer)| {
             let bytes = Some(self.next_array(&format!("exact/{index}"))?)
                 .filter(|bytes| bytes.len() == buffer.len());

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::header::{ExactLabel, Header, Part, columns};
 use super::stepping::Simulation;
 use crate::compute::Buffer;
-use crate::formats::{checkpoint, write_whole};
+use crate::formats::{checkpoint, write_atomically};
 use crate::particles::State;
 use crate::{Error, Result, ranks};
 
@@ -23,7 +23,7 @@ impl Saved {
     /// `text` is the simulation's scene as TOML. A state that has blown up is refused, so that it
     /// never replaces a good one.
     pub fn of(simulation: &Simulation, text: String, run: Value) -> Result<Self> {
-        simulation.require_sound()?;
+        simulation.require_valid()?;
         let Simulation { plan, clock, scene, compute, .. } = simulation;
         let header = Header {
             name: scene.name().into(),
@@ -85,7 +85,7 @@ impl Saved {
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        write_whole(path, |out| self.write_to(out))
+        write_atomically(path, |out| self.write_to(out))
     }
 
     fn write_to(&self, out: &mut impl Write) -> io::Result<()> {

@@ -64,7 +64,7 @@ impl Simulation {
         scene.add_warnings(plan.warnings.clone());
         let mut simulation = Self {
             plan,
-            clock: scene.first_clock(),
+            clock: scene.start_clock(),
             scene,
             notes: Vec::new(),
             measured: RefCell::default(),
@@ -123,7 +123,7 @@ impl Simulation {
                     "the run is already at time {now}, which is past {time}"
                 )));
             }
-            self.turn()?;
+            self.reverse_time()?;
         }
         self.advance_while(Goal::until(self.elapsed_at(time)?), carry_on)
     }

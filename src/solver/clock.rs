@@ -133,7 +133,7 @@ impl Clock {
     }
 
     /// The same moment, as the start of a run in the other direction.
-    pub fn turned(&self, time: &Time) -> Self {
+    pub fn reversed(&self, time: &Time) -> Self {
         Self {
             time: 0.0,
             epoch: self.date(time),

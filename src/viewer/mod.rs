@@ -7,6 +7,7 @@ mod pace;
 mod panel;
 mod player;
 mod requests;
+mod watch;
 
 use std::collections::VecDeque;
 use std::rc::Rc;

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use nalgebra::Vector2;
 
-use super::origin::{Origin, Watch};
+use super::origin::Origin;
 use super::pace::{Pacer, Timing};
+use super::watch::Watch;
 use crate::geometry::Vec3;
 use crate::render::{Passes, Quality, SimulationView};
 use crate::scene::Camera;
@@ -92,7 +93,8 @@ impl Player {
 
     fn adopt(&mut self, origin: Origin, scene: Scene, is_another: bool) -> Result<()> {
         let mut notes = Vec::new();
-        let scene = origin.kept_interactive(scene, &self.passes.devices.compute.device, &mut notes);
+        let scene =
+            origin.limit_count_on_cpu(scene, &self.passes.devices.compute.device, &mut notes);
         let is_reframed = is_another || camera_keys(&scene) != camera_keys(&self.start);
         self.begin_with(scene, origin.checkpoint(), origin.overrides.given_count())?;
         if is_reframed {
@@ -129,7 +131,7 @@ impl Player {
         }
         self.view = None;
         let simulation = match saved {
-            Some(saved) => saved.restore_to_watch(&scene, on.clone(), count, fit)?,
+            Some(saved) => saved.restore_for_viewing(&scene, on.clone(), count, fit)?,
             None => Simulation::on(&scene, on.clone())?,
         };
         self.scene = simulation.scene().clone();
@@ -188,7 +190,9 @@ impl Player {
     pub fn restart(&mut self) -> Result<()> {
         match (&self.checkpoint, self.edits.is_empty()) {
             (_, true) => self.begin(self.start.clone(), self.checkpoint.clone()),
-            (Some(path), _) => self.begin(self.start.retuned(&self.edits)?, Some(path.clone())),
+            (Some(path), _) => {
+                self.begin(self.start.with_live_changes(&self.edits)?, Some(path.clone()))
+            }
             (None, _) => self.begin(self.start.edited(&self.edits)?, None),
         }
     }
@@ -207,8 +211,8 @@ impl Player {
         let is_view = changes.changes_only_the_view();
         if let Some(view) = self.view.as_mut().filter(|_| is_live && !self.has_blown_up)
             && !changes.keys().any(|key| view.simulation.solver().only_starts_with(key))
-            && let Ok(scene) = self.scene.retuned(changes)
-            && (is_view || view.simulation.retune(&scene)?)
+            && let Ok(scene) = self.scene.with_live_changes(changes)
+            && (is_view || view.simulation.continue_under(&scene)?)
         {
             let resolved_view = scene.document().view.resolve(view.resolved_view().look.clone())?;
             if !is_view {
@@ -237,7 +241,7 @@ impl Player {
         let start = self.start.edited(&Overrides::default())?;
         let scene = start.edited(&self.edits)?;
         if let Some(view) = self.view.as_mut().filter(|_| !self.has_blown_up)
-            && view.simulation.retune(&scene)?
+            && view.simulation.continue_under(&scene)?
         {
             (self.start, self.scene) = (start, scene);
             self.warnings = view.simulation.scene().warnings().to_vec();

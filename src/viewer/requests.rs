@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::input::Request;
 use super::{Origin, Viewer, counted};
 use crate::Result;
-use crate::formats::{picture, write_whole};
+use crate::formats::{picture, write_atomically};
 use crate::render::Output;
 
 /// A name in the working directory that no file has yet.
@@ -68,7 +68,7 @@ impl Viewer<'_> {
             }
             Request::SaveScene => {
                 let (path, text) = (unused_name(player.scene.name(), "toml"), player.to_toml()?);
-                write_whole(&path, |out| out.write_all(text.as_bytes()))?;
+                write_atomically(&path, |out| out.write_all(text.as_bytes()))?;
                 player.notes.push(format!(
                     "saved {} with {}",
                     path.display(),

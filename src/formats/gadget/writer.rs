@@ -44,7 +44,7 @@ pub fn write(path: &Path, snapshot: &Snapshot) -> Result<()> {
     let (rows, count) = (rows_by_kind(&snapshot.particles), snapshot.particles.len());
     let mut counts: Vec<_> =
         rows.iter().map(|rows| rows.as_ref().map_or(count, Vec::len) as u32).collect();
-    counts.resize(counts.len().max(snapshot.whole.as_ref().map_or(0, |it| it.totals.len())), 0);
+    counts.resize(counts.len().max(snapshot.all_parts.as_ref().map_or(0, |it| it.totals.len())), 0);
     write_header(&file, snapshot, &counts)?;
     for (kind, rows) in rows.iter().enumerate().filter(|(kind, _)| counts[*kind] > 0) {
         let group = file.create_group(&format!("PartType{kind}"))?;
@@ -55,7 +55,7 @@ pub fn write(path: &Path, snapshot: &Snapshot) -> Result<()> {
 }
 
 fn write_header(file: &H5File, snapshot: &Snapshot, counts: &[u32]) -> Result<()> {
-    let Snapshot { particles, physics, whole, .. } = snapshot;
+    let Snapshot { particles, physics, all_parts, .. } = snapshot;
     let cosmology = physics.cosmology;
     let [length, mass, speed] = system(*physics).cgs();
     let time = cosmology.map_or(snapshot.time, |it| it.scale_factor);
@@ -75,7 +75,9 @@ fn write_header(file: &H5File, snapshot: &Snapshot, counts: &[u32]) -> Result<()
     }
     header.set_attr_array_numeric("NumPart_ThisFile", counts)?;
     let total = |kind: usize| {
-        whole.as_ref().map_or(counts[kind].into(), |it| it.totals.get(kind).copied().unwrap_or(0))
+        all_parts
+            .as_ref()
+            .map_or(counts[kind].into(), |it| it.totals.get(kind).copied().unwrap_or(0))
     };
     for (name, shift) in [("NumPart_Total", 0), ("NumPart_Total_HighWord", 32)] {
         header.set_attr_array_numeric(
@@ -86,8 +88,10 @@ fn write_header(file: &H5File, snapshot: &Snapshot, counts: &[u32]) -> Result<()
     header.set_attr_array_numeric("MassTable", &vec![0.0f64; counts.len()])?;
     header.set_attr_numeric("Time", &time)?;
     header.set_attr_numeric("Redshift", &cosmology.map_or(0.0, |_| 1.0 / time - 1.0))?;
-    header
-        .set_attr_numeric("NumFilesPerSnapshot", &whole.as_ref().map_or(1, |it| it.files as i32))?;
+    header.set_attr_numeric(
+        "NumFilesPerSnapshot",
+        &all_parts.as_ref().map_or(1, |it| it.files as i32),
+    )?;
     header.set_attr_numeric("Flag_DoublePrecision", &1i32)?;
     header.set_attr_numeric(OUR_MARK, &i32::from(physics.system.is_some()))?;
     let names = particles.columns.iter().map(|column| column.name.as_str());
@@ -129,12 +133,9 @@ impl Kind<'_> {
         };
         self.put("Velocities", velocities.as_flattened(), SPEED)?;
         self.put("Masses", &self.own(&particles.mass), MASS)?;
-        self.put("ParticleIDs", &self.gathered(|row| snapshot.outward_id(row)), NUMBER)?;
+        self.put("ParticleIDs", &self.gathered(|row| snapshot.exported_id(row)), NUMBER)?;
         if !particles.source_id.is_empty() {
-            match particles.id_high.is_empty() {
-                true => self.put("id", &self.own(&particles.id), NUMBER),
-                false => self.put("id", &self.gathered(|row| particles.wide_id(row)), NUMBER),
-            }?;
+            self.put_column("id", &snapshot.ids(), NUMBER)?;
         }
         // Only under gravity do these names mean what GADGET's do.
         let mut written = vec![KIND];
@@ -155,17 +156,21 @@ impl Kind<'_> {
             }
         }
         for column in particles.columns.iter().filter(|it| !written.contains(&it.name.as_str())) {
-            let (name, all) = (&dataset_of(&column.name), &column.values);
-            match Values::of(column) {
-                Values::Whole(_) => self.put(name, &self.gathered(|row| all[row] as i64), NUMBER),
-                _ => self.put(
-                    name,
-                    &self.own(all),
-                    if column.name == SOFTENING { LENGTH } else { NUMBER },
-                ),
-            }?;
+            let dimension = if column.name == SOFTENING { LENGTH } else { NUMBER };
+            self.put_column(&dataset_of(&column.name), &Values::of(column), dimension)?;
         }
         Ok(())
+    }
+
+    /// Writes a column in its own type. Only real numbers have a `dimension`.
+    fn put_column(&self, name: &str, values: &Values, dimension: Dimension) -> Result<()> {
+        match values {
+            Values::NarrowIds(ids) => self.put(name, &self.own(ids), NUMBER),
+            Values::WideIds(ids) => self.put(name, &self.own(ids), NUMBER),
+            Values::Whole(all) => self.put(name, &self.gathered(|row| all[row] as i64), NUMBER),
+            Values::Real(all) => self.put(name, &self.own(all), dimension),
+            Values::Axis(..) => self.put(name, &self.gathered(|row| values.real(row)), dimension),
+        }
     }
 
     /// Writes a dataset of numbers or of vectors, with the attributes that give its unit.

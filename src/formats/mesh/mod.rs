@@ -26,7 +26,7 @@ pub fn read(path: &Path, open_shells: OpenShells, notes: &mut Vec<String>) -> Re
         Some("obj") => obj::read(&UTF_8.decode(&bytes).0, &mut own_notes),
         _ => Err("a mesh is an .stl or .obj file".into()),
     };
-    super::reading::naming(
+    super::reading::attribute_to_file(
         path,
         polygons.and_then(|faces| faces.into_mesh(open_shells)),
         own_notes,

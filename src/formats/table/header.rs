@@ -32,7 +32,7 @@ pub struct Header {
 }
 
 /// The top of a table.
-pub struct Top {
+pub struct Preamble {
     pub above: Vec<Above>,
     pub header: Option<Header>,
     pub delimiter: Delimiter,
@@ -48,7 +48,7 @@ pub struct Expected<'a> {
     pub is_row: &'a dyn Fn(&[&str]) -> bool,
     /// Why a table that has no sure header cannot be read. Its first row is then taken for a title
     /// if such a header follows.
-    pub check_unnamed: &'a dyn Fn(&Top) -> Result<(), String>,
+    pub check_unnamed: &'a dyn Fn(&Preamble) -> Result<(), String>,
 }
 
 impl Header {
@@ -125,7 +125,7 @@ impl Header {
     }
 }
 
-impl Top {
+impl Preamble {
     pub fn first_fields(&self) -> Vec<&str> {
         self.delimiter.fields(without_remark(&self.first_row.1))
     }
@@ -183,8 +183,8 @@ fn without_remark(line: &str) -> &str {
 }
 
 /// Reads up to and including the first row.
-pub fn find(lines: &mut Lines<impl Read>, expected: &Expected) -> Result<Top, String> {
-    let mut top = Top {
+pub fn find(lines: &mut Lines<impl Read>, expected: &Expected) -> Result<Preamble, String> {
+    let mut preamble = Preamble {
         above: Vec::new(),
         header: None,
         delimiter: Delimiter::Blanks,
@@ -194,32 +194,36 @@ pub fn find(lines: &mut Lines<impl Read>, expected: &Expected) -> Result<Top, St
     // The readings of the last plain line that is a sure header.
     let mut named = Vec::<Header>::new();
     let (mut doubt, mut titles) = (None, 0);
-    while let Some((number, line)) = lines.next(Some(top.delimiter).filter(|_| titles > 0))? {
+    while let Some((number, line)) = lines.next(Some(preamble.delimiter).filter(|_| titles > 0))? {
         if line.contains('\0') {
             return Err(
                 "this is not a text table. Export it as CSV, or give it its usual extension".into(),
             );
         }
         if is_blank(&line) {
-            top.gap = top.gap.or(top.above.last().filter(|last| !last.is_comment).map(|_| number));
+            preamble.gap = preamble.gap.or(preamble
+                .above
+                .last()
+                .filter(|last| !last.is_comment)
+                .map(|_| number));
             continue;
         }
         if let Some(text) = comment(&line) {
-            top.above.push(Above { number, text: text.into(), is_comment: true });
-            top.gap = None;
+            preamble.above.push(Above { number, text: text.into(), is_comment: true });
+            preamble.gap = None;
             continue;
         }
         let row = without_remark(&line);
         // Under a lone heading, a comma is part of the number.
         let is_lone = count_numbers(&[row.trim()]) == 1
-            && top
+            && preamble
                 .above
                 .last()
                 .is_some_and(|last| !last.is_comment && !last.text.contains([',', ' ']));
         let own = Some(delimiter_of(row)).filter(|&by| by != Delimiter::Byte(b',') || !is_lone);
-        (top.delimiter, top.first_row) =
+        (preamble.delimiter, preamble.first_row) =
             (own.unwrap_or(Delimiter::Byte(b';')), (number, line.to_string()));
-        let (fields, own) = (top.delimiter.fields(row), top.delimiter);
+        let (fields, own) = (preamble.delimiter.fields(row), preamble.delimiter);
         let readings = if is_mostly_numbers(&fields) {
             Vec::new()
         } else {
@@ -240,7 +244,7 @@ pub fn find(lines: &mut Lines<impl Read>, expected: &Expected) -> Result<Top, St
                 named.iter().find_map(fitting).or(Some((likeliest.delimiter, likeliest.clone())))
             }
             None if doubt.is_some() || count_numbers(&fields) < 2 => None,
-            None => top
+            None => preamble
                 .commented_headers(expected)
                 .filter_map(|header| fitting(&header))
                 .max_by_key(|(_, header)| {
@@ -248,20 +252,20 @@ pub fn find(lines: &mut Lines<impl Read>, expected: &Expected) -> Result<Top, St
                 }),
         };
         if let Some((delimiter, header)) = sure {
-            return Top { header: Some(header), delimiter, ..top }.completed();
+            return Preamble { header: Some(header), delimiter, ..preamble }.completed();
         }
         let is_row = has_data(&fields) && (expected.is_row)(&fields);
         if is_row && named.is_empty() && readings.is_empty() && doubt.is_none() {
-            top.header = top.unsure_header(expected);
-            match (expected.check_unnamed)(&top) {
-                Ok(()) => return top.completed(),
+            preamble.header = preamble.unsure_header(expected);
+            match (expected.check_unnamed)(&preamble) {
+                Ok(()) => return preamble.completed(),
                 Err(why) => doubt = Some(why),
             }
         }
         named = if readings.is_empty() { named } else { readings };
-        top.delimiter = named.first().map_or(own, |header| header.delimiter);
-        top.above.push(Above { number, text: line.to_string(), is_comment: false });
-        (top.gap, titles) = (None, titles + 1);
+        preamble.delimiter = named.first().map_or(own, |header| header.delimiter);
+        preamble.above.push(Above { number, text: line.to_string(), is_comment: false });
+        (preamble.gap, titles) = (None, titles + 1);
         if titles > MOST_TITLE_ROWS {
             break;
         }

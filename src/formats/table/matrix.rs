@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::header::{Above, Expected, Top};
+use super::header::{Above, Expected, Preamble};
 use super::reader::Table;
 use super::row::is_subheading;
 use crate::formats::Array;
@@ -22,14 +22,14 @@ pub trait Pick {
 }
 
 /// Between a header of unknown names and the first row, a line of words may be a bad value.
-fn require_no_stray(top: &Top) -> Result<(), String> {
-    let Some(header) = &top.header else { return Ok(()) };
+fn require_no_stray(preamble: &Preamble) -> Result<(), String> {
+    let Some(header) = &preamble.header else { return Ok(()) };
     let is_stray = |line: &&Above| {
         let is_subheading =
             line.text.trim() != "-" && is_subheading(&header.delimiter.fields(&line.text));
         line.number > header.line && !line.is_comment && !is_subheading
     };
-    top.above.iter().find(is_stray).map_or(Ok(()), |Above { number, text, .. }| {
+    preamble.above.iter().find(is_stray).map_or(Ok(()), |Above { number, text, .. }| {
         Err(format!(
             "line {number}: `{}` is under the header on line {}, and has no number; correct it, or start a title with #",
             text.chars().take(40).collect::<String>().escape_debug(),
@@ -67,9 +67,10 @@ pub fn read_matrix(
         check_unnamed: &require_no_stray,
     };
     let table = Table::open(source, &expected, notes)?;
-    let named = table.top.header.as_ref().map(|header| header.headings.clone());
-    let numbered =
-        || (1..=table.top.first_fields().len()).map(|column| format!("column {column}")).collect();
+    let named = table.preamble.header.as_ref().map(|header| header.headings.clone());
+    let numbered = || {
+        (1..=table.preamble.first_fields().len()).map(|column| format!("column {column}")).collect()
+    };
     // Pandas and R give the rows' own names a first column with no heading.
     let first = usize::from(
         named.as_ref().is_some_and(|names| names.first().is_some_and(String::is_empty)),

@@ -73,7 +73,7 @@ pub fn write(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
         for (_, values) in &columns {
             match values {
                 Values::Whole(values) => write!(out, ",{}", values[row] as i64),
-                Values::SourceIds(ids) => write!(out, ",{}", ids[row]),
+                Values::WideIds(ids) => write!(out, ",{}", ids[row]),
                 _ => write_real(out, values.real(row)),
             }?;
         }

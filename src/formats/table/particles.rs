@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::header::{Above, Expected, Top};
+use super::header::{Above, Expected, Preamble};
 use super::lines::Delimiter;
 use super::reader::Table;
 use super::row::{count_numbers, is_mostly_numbers};
@@ -14,8 +14,8 @@ use crate::formats::headings::{FIELDS, field_named, name_and_unit, vector_named,
 use crate::particles::units::{LENGTH, MASS, SPEED};
 
 /// The words above a table, each with its line and the word before it.
-fn words(top: &Top) -> impl Iterator<Item = (usize, &str, &str)> {
-    top.above.iter().flat_map(|line| {
+fn words(preamble: &Preamble) -> impl Iterator<Item = (usize, &str, &str)> {
+    preamble.above.iter().flat_map(|line| {
         let words = line
             .text
             .split(|c: char| !c.is_alphabetic() && !"_/[(".contains(c))
@@ -25,18 +25,18 @@ fn words(top: &Top) -> impl Iterator<Item = (usize, &str, &str)> {
 }
 
 /// A line that mentions the columns in some other way than the order of `FIELDS`.
-fn line_with_another_order(top: &Top) -> Option<usize> {
+fn line_with_another_order(preamble: &Preamble) -> Option<usize> {
     // In `total mass` or `the x-y plane`, the words are not about columns.
     let has_all_axes = ["x", "y", "z"]
         .iter()
-        .all(|axis| words(top).any(|(.., word)| word.eq_ignore_ascii_case(axis)));
+        .all(|axis| words(preamble).any(|(.., word)| word.eq_ignore_ascii_case(axis)));
     let may_be_column = |&(_, before, word): &(usize, &str, &str)| {
         !["in", "equal", "total"].iter().any(|other| before.eq_ignore_ascii_case(other))
             && !word.starts_with(['[', '('])
             && (word.len() > 1 || has_all_axes)
     };
     let mut mentions = Vec::new();
-    for (line, _, word) in words(top).filter(may_be_column) {
+    for (line, _, word) in words(preamble).filter(may_be_column) {
         let of_vector = || field_named(vector_named(word).filter(|_| word.len() > 1)?[0]);
         let field = field_named(word).or_else(of_vector);
         mentions.extend(
@@ -50,20 +50,24 @@ fn line_with_another_order(top: &Top) -> Option<usize> {
 }
 
 /// Without a header, only seven columns can be read, and only if nothing above might name them.
-fn require_usual_columns(top: &Top) -> Result<(), String> {
-    let (number, width) = (top.first_row.0, top.first_fields().len());
+fn require_usual_columns(preamble: &Preamble) -> Result<(), String> {
+    let (number, width) = (preamble.first_row.0, preamble.first_fields().len());
     // Prose has longer words than headings do.
     let might_name = |line: &&Above| {
-        [top.delimiter, Delimiter::Blanks].iter().map(|by| by.fields(&line.text)).any(|words| {
-            let terse = words.iter().filter(|word| word.len() <= 2 || word.contains('_')).count();
-            words.len() == width
-                && count_numbers(&words) < 3
-                && (2 * terse > width || !line.text.trim().contains(' '))
-        })
+        [preamble.delimiter, Delimiter::Blanks].iter().map(|by| by.fields(&line.text)).any(
+            |words| {
+                let terse =
+                    words.iter().filter(|word| word.len() <= 2 || word.contains('_')).count();
+                words.len() == width
+                    && count_numbers(&words) < 3
+                    && (2 * terse > width || !line.text.trim().contains(' '))
+            },
+        )
     };
-    let last = [false, true].map(|kind| top.above.iter().rfind(|line| line.is_comment == kind));
+    let last =
+        [false, true].map(|kind| preamble.above.iter().rfind(|line| line.is_comment == kind));
     let naming = last.into_iter().flatten().find(might_name).map(|line| line.number);
-    match naming.or_else(|| line_with_another_order(top)) {
+    match naming.or_else(|| line_with_another_order(preamble)) {
         Some(line) => Err(format!(
             "line {line} seems to describe the columns, and Motes cannot tell what they are; {STATE_THE_COLUMNS}"
         )),
@@ -83,14 +87,15 @@ fn is_row(fields: &[&str], stated: &[String]) -> bool {
         || count_numbers(fields) >= least && is_mostly_numbers(fields)
 }
 
-fn require_width(top: &Top, stated: &[String]) -> Result<(), String> {
-    let (number, width, count) = (top.first_row.0, top.first_fields().len(), stated.len());
+fn require_width(preamble: &Preamble, stated: &[String]) -> Result<(), String> {
+    let (number, width, count) =
+        (preamble.first_row.0, preamble.first_fields().len(), stated.len());
     let why = || {
         format!(
             "line {number} has {width} values, but `columns` lists {count}; list every column, with \"\" for one to pass over"
         )
     };
-    if (width..=top.delimiter.padded_width(&top.first_row.1)).contains(&count) {
+    if (width..=preamble.delimiter.padded_width(&preamble.first_row.1)).contains(&count) {
         Ok(())
     } else {
         Err(why())
@@ -98,10 +103,13 @@ fn require_width(top: &Top, stated: &[String]) -> Result<(), String> {
 }
 
 /// The scene's names for the columns, with the header's units where it gives none.
-fn restated(top: &Top, stated: &[String]) -> Result<Vec<String>, String> {
-    require_width(top, stated)?;
-    let own =
-        top.header.as_ref().map(|header| &header.headings).filter(|own| own.len() == stated.len());
+fn restated(preamble: &Preamble, stated: &[String]) -> Result<Vec<String>, String> {
+    require_width(preamble, stated)?;
+    let own = preamble
+        .header
+        .as_ref()
+        .map(|header| &header.headings)
+        .filter(|own| own.len() == stated.len());
     let names = stated.iter().enumerate().map(|(column, name)| {
         let unit = own.map_or(String::new(), |own| name_and_unit(&own[column]).1);
         let takes_unit = !unit.is_empty()
@@ -114,7 +122,7 @@ fn restated(top: &Top, stated: &[String]) -> Result<Vec<String>, String> {
 }
 
 /// Says so if the lines above a table mention a unit that its columns do not carry.
-fn note_on_units(top: &Top, headings: &[String], request: Request) -> Option<String> {
+fn note_on_units(preamble: &Preamble, headings: &[String], request: Request) -> Option<String> {
     let system = request.physics.system?;
     let is_foreign = |word: &str| {
         [MASS, LENGTH, SPEED]
@@ -122,7 +130,7 @@ fn note_on_units(top: &Top, headings: &[String], request: Request) -> Option<Str
             .any(|&kind| system.factor(word, kind).is_some_and(|factor| factor != 1.0))
     };
     let mut mentions =
-        words(top).map(|(line, _, word)| (line, word.trim_start_matches(['[', '('])));
+        words(preamble).map(|(line, _, word)| (line, word.trim_start_matches(['[', '('])));
     let (line, unit) = mentions.find(|(_, word)| word.len() > 1 && is_foreign(word))?;
     headings.iter().all(|heading| name_and_unit(heading).1.is_empty()).then(|| {
         format!("line {line} mentions `{unit}`, but the columns carry no units, so they are taken to be in the scene's. To convert them, state them with the key `columns`, like \"x [pc]\"")
@@ -138,22 +146,26 @@ pub fn read(
     let expected = Expected {
         is_known: &|heading| field_named(heading).is_some(),
         is_row: &|fields| is_row(fields, stated),
-        check_unnamed: &|top| {
-            if stated.is_empty() { require_usual_columns(top) } else { require_width(top, stated) }
+        check_unnamed: &|preamble| {
+            if stated.is_empty() {
+                require_usual_columns(preamble)
+            } else {
+                require_width(preamble, stated)
+            }
         },
     };
     let table = Table::open(source, &expected, notes)?;
-    let top = &table.top;
-    let header = top.header.as_ref().filter(|header| header.is_sure());
+    let preamble = &table.preamble;
+    let header = preamble.header.as_ref().filter(|header| header.is_sure());
     // The lines under a plain header give its units.
-    let plain_header = top
+    let plain_header = preamble
         .above
         .iter()
         .find(|line| !line.is_comment && header.is_some_and(|header| header.line == line.number));
     let is_title = |line: &&Above| {
         !line.is_comment && plain_header.is_none_or(|header| line.number < header.number)
     };
-    if let [first, rest @ ..] = &top.above.iter().filter(is_title).collect::<Vec<_>>()[..] {
+    if let [first, rest @ ..] = &preamble.above.iter().filter(is_title).collect::<Vec<_>>()[..] {
         notes.push(format!(
             "passed over {} line(s) above the rows, from line {}",
             rest.len() + 1,
@@ -161,7 +173,7 @@ pub fn read(
         ));
     }
     let headings = match header {
-        _ if !stated.is_empty() => restated(top, stated)?,
+        _ if !stated.is_empty() => restated(preamble, stated)?,
         Some(header) => header.headings.clone(),
         None => Columns::assumed_headings(notes),
     };
@@ -170,7 +182,7 @@ pub fn read(
         .map_or(String::new(), |header| format!("line {}: ", header.line));
     let mut extras = Extras::among(&headings, |_| false, request);
     let columns = Columns::named(&headings, &extras, request, notes).map_err(|why| place + &why)?;
-    notes.extend(note_on_units(top, &headings, request));
+    notes.extend(note_on_units(preamble, &headings, request));
     let mut particles = Particles::default();
     table.read_rows(&headings, notes, |mut row| {
         extras.push(|column| row.cell(column));

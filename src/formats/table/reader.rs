@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::header::{self, Expected, Top};
+use super::header::{self, Expected, Preamble};
 use super::lines::{Delimiter, Lines};
 use super::numbers::Numbers;
 use super::row::{self, comment, count_numbers, is_blank, is_mostly_numbers, is_numbering};
@@ -11,7 +11,7 @@ use crate::formats::extras::Cell;
 /// A table that has been read as far as its first row.
 pub struct Table<R> {
     lines: Lines<R>,
-    pub top: Top,
+    pub preamble: Preamble,
 }
 
 pub struct Row<'a> {
@@ -45,13 +45,15 @@ impl Row<'_> {
 impl<R: Read> Table<R> {
     pub fn open(source: R, expected: &Expected, notes: &mut Vec<String>) -> Result<Self, String> {
         let mut lines = Lines::new(source);
-        let top = header::find(&mut lines, expected)?;
-        let (fields, is_named) =
-            (top.first_fields(), top.header.as_ref().is_some_and(header::Header::is_sure));
-        if is_numbering(&fields) && !is_named && (top.header.is_none() || fields.len() >= 7) {
+        let preamble = header::find(&mut lines, expected)?;
+        let (fields, is_named) = (
+            preamble.first_fields(),
+            preamble.header.as_ref().is_some_and(header::Header::is_sure),
+        );
+        if is_numbering(&fields) && !is_named && (preamble.header.is_none() || fields.len() >= 7) {
             let doubt = format!(
                 "line {} counts from 0, like the header that pandas gives unnamed columns. If it is one, remove it; if it is data, write its 0 as 0.0",
-                top.first_row.0
+                preamble.first_row.0
             );
             // A short row is likely enough to be data.
             if fields.len() >= 3 {
@@ -59,7 +61,7 @@ impl<R: Read> Table<R> {
             }
             notes.push(doubt);
         }
-        Ok(Self { lines, top })
+        Ok(Self { lines, preamble })
     }
 
     /// Gives `take` each row, which must have a field for each of `headings`.
@@ -69,7 +71,7 @@ impl<R: Read> Table<R> {
         notes: &mut Vec<String>,
         mut take: impl FnMut(Row) -> Result<(), String>,
     ) -> Result<(), String> {
-        let Top { above, delimiter, first_row, gap, .. } = self.top;
+        let Preamble { above, delimiter, first_row, gap, .. } = self.preamble;
         let is_row = |text: &str| {
             let fields = delimiter.fields(text.trim_start_matches(['#', '%']));
             is_mostly_numbers(&fields) && 2 * count_numbers(&fields) >= headings.len()

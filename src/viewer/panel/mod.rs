@@ -134,7 +134,7 @@ impl Panel {
 fn show_error(context: &Context, error: &mut Option<String>) {
     let Some(message) = error.clone() else { return };
     let frame = egui::Frame::window(&context.style()).fill(Color32::from_rgb(110, 16, 20));
-    egui::Area::new("trouble".into())
+    egui::Area::new("error".into())
         .fade_in(false)
         .order(egui::Order::Foreground)
         .anchor(Align2::CENTER_BOTTOM, [0.0, -12.0])

@@ -12,7 +12,7 @@ use crate::{Result, Simulation};
 const MOST_POINTS: usize = 1200;
 
 /// Sampling takes no more than one part in this many of the time.
-const THRIFT: u32 = 12;
+const SAMPLING_INTERVAL_FACTOR: u32 = 12;
 
 #[derive(Default)]
 pub struct Plots {
@@ -49,7 +49,7 @@ impl Plots {
             *name = its_name;
             points.push([simulation.time(), value]);
         }
-        self.due = Some(now + THRIFT * now.elapsed());
+        self.due = Some(now + SAMPLING_INTERVAL_FACTOR * now.elapsed());
         Ok(true)
     }
 

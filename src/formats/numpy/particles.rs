@@ -1,27 +1,17 @@
-//! NumPy's `.npy` arrays and `.npz` archives.
+//! Reading particles from an `.npy` array or from the arrays of an `.npz` archive.
 
-use std::io::{self, Read, Seek, Write};
+use std::io::{Read, Seek};
 
-use npyz::{
-    AutoSerialize, DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder,
-};
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
+use npyz::{DType, Order};
+use zip::ZipArchive;
 
-use super::columns::{Columns, require_room, reserve};
-use super::extras::{self, Cell, Extras};
-use super::headings::{FIELDS, field_named, name_and_unit, vector_named, with_unit};
-use super::snapshot::Values;
-use super::{Array, Keep, Request, Snapshot};
+use super::array::{LARGEST_ARRAY, decode, plain_array, read_array, read_header};
 use crate::Particles;
-
-pub const MAGIC: &[u8] = b"\x93NUMPY";
-/// NumPy itself refuses headers over 10,000 bytes unless told otherwise.
-const LONGEST_HEADER: u64 = 1 << 16;
-/// The time that parsing a header takes grows steeply with the depth of its brackets. A record of records with shapes has six.
-const DEEPEST_HEADER: i32 = 8;
-/// The most bytes of an array that is read whole.
-pub const LARGEST_ARRAY: u64 = 4 << 30;
+use crate::formats::capacity::{require_room, reserve};
+use crate::formats::columns::Columns;
+use crate::formats::extras::{self, Cell, Extras};
+use crate::formats::headings::{FIELDS, field_named, name_and_unit, vector_named, with_unit};
+use crate::formats::{Array, Keep, Request, Snapshot};
 
 /// One column's values among an array's bytes.
 struct StridedColumn {
@@ -42,46 +32,6 @@ struct Arrays<'a> {
     strided_columns: Vec<StridedColumn>,
     /// The number of particles, and the array that first gave it.
     rows: Option<(usize, String)>,
-}
-
-/// Reads a header, and gives its length in bytes too.
-fn read_header(source: &mut impl Read) -> Result<(NpyHeader, u64), &'static str> {
-    let (missing, mut bytes) = ("this does not start with a NumPy header", Vec::new());
-    let mut read = |count: u64| source.take(count).read_to_end(&mut bytes).map(|_| bytes.clone());
-    // The magic and the version are followed by the length of the text: two bytes in version 1, and then four.
-    let width = if read(8).map_err(|_| missing)?.get(6) == Some(&1) { 2 } else { 4 };
-    let start = read(width).map_err(|_| missing)?;
-    let length = start.iter().skip(8).rev().fold(0, |length, &byte| length << 8 | u64::from(byte));
-    let whole = read(length.min(LONGEST_HEADER)).map_err(|_| missing)?;
-    let mut depths = whole[start.len()..].iter().scan(0, |depth, byte| {
-        *depth =
-            0.max(*depth + i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte)));
-        Some(*depth)
-    });
-    if whole.starts_with(MAGIC) && depths.any(|depth| depth > DEEPEST_HEADER) {
-        return Err("its header is damaged, or its records are nested too deeply");
-    }
-    Ok((NpyHeader::from_reader(&whole[..]).map_err(|_| missing)?, whole.len() as u64))
-}
-
-/// Reads a number of any common type from the start of `bytes`.
-fn decode(dtype: &DType, bytes: &[u8]) -> Result<Cell, String> {
-    let unusable = || format!("its type {} is not an integer, float32 or float64", dtype.descr());
-    let DType::Plain(kind) = dtype else { return Err(unusable()) };
-    let size = kind.num_bytes().filter(|size| (1..=8).contains(size)).ok_or_else(unusable)?;
-    let mut word = [0; 8];
-    word[..size].copy_from_slice(&bytes[..size]);
-    if kind.endianness() == Endianness::Big {
-        word[..size].reverse();
-    }
-    let (bits, spare) = (u64::from_le_bytes(word), 64 - 8 * size);
-    match (kind.type_char(), size) {
-        (TypeChar::Float, 8) => Ok(Cell::Real(f64::from_bits(bits))),
-        (TypeChar::Float, 4) => Ok(Cell::Real(f32::from_bits(bits as u32).into())),
-        (TypeChar::Uint | TypeChar::Bool, _) => Ok(Cell::Whole(bits.into())),
-        (TypeChar::Int, _) => Ok(Cell::Whole(((bits << spare) as i64 >> spare).into())),
-        _ => Err(unusable()),
-    }
 }
 
 /// The headings of the components of the vectors with this name, if it is one for vectors.
@@ -271,41 +221,6 @@ pub fn read_npy(
     arrays.particles(request, notes)
 }
 
-/// The header of an array of numbers, and its data, which are checked to be all there.
-fn plain_array(mut bytes: &[u8]) -> Result<(NpyHeader, &[u8]), String> {
-    let (header, _) = read_header(&mut bytes)?;
-    let (dtype, shape) = (header.dtype(), header.shape());
-    let item = decode(&dtype, &[0; 8]).map(|_| dtype.num_bytes().unwrap_or(1) as u64)?;
-    let claimed = shape.iter().try_fold(item, |total, &length| total.checked_mul(length));
-    if claimed != Some(bytes.len() as u64) {
-        return Err(format!("its header claims the shape {shape:?}, and it holds another amount"));
-    }
-    Ok((header, bytes))
-}
-
-/// Reads a plain array of any shape.
-pub fn read_array(bytes: &[u8]) -> Result<Array, String> {
-    let (header, bytes) = plain_array(bytes)?;
-    let (dtype, shape): (_, Vec<_>) =
-        (header.dtype(), header.shape().iter().map(|&length| length as usize).collect());
-    let item = dtype.num_bytes().unwrap_or(1);
-    let place = |index: usize| match header.order() {
-        Order::C => index,
-        Order::Fortran => {
-            shape
-                .iter()
-                .rev()
-                .fold((0, index), |(place, rest), length| {
-                    (place * length + rest % length, rest / length)
-                })
-                .0
-        }
-    };
-    let values = (0..bytes.len() / item)
-        .map(|index| decode(&dtype, &bytes[item * place(index)..]).map(Cell::real));
-    Ok(Array { values: values.collect::<Result<_, _>>()?, shape })
-}
-
 pub fn read_npz(
     source: impl Read + Seek,
     request: Request,
@@ -354,46 +269,4 @@ pub fn read_npz(
         ));
     }
     Ok(Snapshot { particles: arrays.particles(request, notes)?, ..snapshot })
-}
-
-/// Writes one array for each column of the CSV, any other arrays, and the scalar `time`.
-pub fn write_npz(out: impl Write + Seek, snapshot: &Snapshot) -> io::Result<()> {
-    let (mut archive, count) = (ZipWriter::new(out), snapshot.particles.len());
-    let shape = &[count as u64];
-    match snapshot.particles.id_high.is_empty() {
-        true => put(&mut archive, "id", shape, snapshot.particles.id.iter().copied()),
-        false => put(&mut archive, "id", shape, snapshot.particles.wide_ids()),
-    }?;
-    for (name, values) in snapshot.columns() {
-        match values {
-            Values::Whole(all) => put(&mut archive, name, shape, all.iter().map(|&it| it as i64)),
-            Values::SourceIds(ids) => put(&mut archive, name, shape, ids.iter().copied()),
-            _ => put(&mut archive, name, shape, (0..count).map(|row| values.real(row))),
-        }?;
-    }
-    for (name, Array { shape, values }) in &snapshot.arrays {
-        let shape: Vec<_> = shape.iter().map(|&length| length as u64).collect();
-        put(&mut archive, name, &shape, values.iter().copied())?;
-    }
-    put(&mut archive, "time", &[], [snapshot.time].into_iter())?;
-    Ok(archive.finish().map(drop)?)
-}
-
-fn put<T: AutoSerialize + bytemuck::Pod>(
-    archive: &mut ZipWriter<impl Write + Seek>,
-    name: &str,
-    shape: &[u64],
-    mut values: impl ExactSizeIterator<Item = T>,
-) -> io::Result<()> {
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Stored)
-        .large_file(values.len() >= 1 << 28);
-    archive.start_file(format!("{}.npy", name.replace(['/', '\\'], "_")), options)?;
-    // npyz writes the header. It would take the numbers only one at a time, which is three times slower.
-    WriteOptions::<T>::new().default_dtype().shape(shape).writer(&mut *archive).begin_nd()?;
-    while values.len() > 0 {
-        let some: Vec<_> = values.by_ref().take(1 << 16).collect();
-        archive.write_all(bytemuck::cast_slice(&some))?;
-    }
-    Ok(())
 }

@@ -42,18 +42,21 @@ fn while_syncing(file: &File, write: impl FnOnce() -> io::Result<()>) -> io::Res
 
 /// Writes beside `path`, syncs, and only then takes its place. A crash or a full disk leaves
 /// whatever was at `path` as it was.
-pub fn write_whole(
+pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<()> {
-    fill_whole(path, |temporary| {
+    fill_atomically(path, |temporary| {
         let mut out = BufWriter::with_capacity(1 << 18, temporary.as_file());
         write(&mut out).and_then(|()| out.flush())
     })
 }
 
 /// The same, for a library that opens the unfinished file itself.
-pub fn fill_whole(path: &Path, fill: impl FnOnce(&NamedTempFile) -> io::Result<()>) -> Result<()> {
+pub fn fill_atomically(
+    path: &Path,
+    fill: impl FnOnce(&NamedTempFile) -> io::Result<()>,
+) -> Result<()> {
     let attempt = || {
         let temporary = unfinished_beside(path)?;
         while_syncing(temporary.as_file(), || fill(&temporary))?;

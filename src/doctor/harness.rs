@@ -32,7 +32,7 @@ pub struct WorstError {
 
 impl WorstError {
     /// Fails if any of `errors` is above `limit`, or is NaN, or if there are none.
-    pub fn hold(
+    pub fn check(
         &mut self,
         what: &str,
         limit: f64,
@@ -66,9 +66,9 @@ mod tests {
 
     #[test]
     fn a_check_fails_on_a_large_error_on_nan_and_on_nothing() {
-        assert!(WorstError::default().hold("", 1e-3, [1e-4, 1e-3]).is_ok());
+        assert!(WorstError::default().check("", 1e-3, [1e-4, 1e-3]).is_ok());
         for errors in [&[1e-4, 2e-3][..], &[f64::NAN], &[]] {
-            assert!(WorstError::default().hold("", 1e-3, errors.iter().copied()).is_err());
+            assert!(WorstError::default().check("", 1e-3, errors.iter().copied()).is_err());
         }
     }
 }

@@ -1,38 +1,9 @@
-//! The SPH and painting kernels against their host references.
+//! The SPH kernels against their host reference, and against hydrostatics and free fall.
 
-use super::bench::{TestBench, WorstError, every_particle, require};
+use super::differences::{diagnostic_errors, distances};
+use super::harness::{TestBench, WorstError, every_particle};
 use crate::families::sph;
-use crate::geometry::{Float4, xyz};
-use crate::particles::Particle;
-use crate::scene::ResolvedView;
-use crate::solver::{Canvas, Mark, PaintBuffers};
-use crate::{DeviceKind, Overrides, Particles, Result, Scene, Simulation};
-
-/// How far apart two states are, for particles that move about a unit length at a unit speed.
-pub(super) fn distance(a: Particle, b: Particle) -> f64 {
-    (a.position - b.position).norm() + (a.velocity - b.velocity).norm()
-}
-
-pub(super) fn distances<'a>(
-    a: &'a Particles,
-    b: &'a Particles,
-) -> Result<impl Iterator<Item = f64> + 'a> {
-    require(a.id == b.id, || {
-        format!("{} particles are present, and {} should be", a.len(), b.len())
-    })?;
-    Ok(a.iter().zip(b.iter()).map(|(a, b)| distance(a, b)))
-}
-
-/// How far the named diagnostics are from `expected`, relatively.
-pub(super) fn misses(simulation: &Simulation, expected: &[(&str, f64)]) -> Result<Vec<f64>> {
-    let measured = simulation.diagnostics()?;
-    let miss = |&(name, value): &(&str, f64)| {
-        let got =
-            measured.iter().find(|(known, _)| known == name).map_or(f64::NAN, |(_, got)| *got);
-        (got / value - 1.0).abs()
-    };
-    Ok(expected.iter().map(miss).collect())
-}
+use crate::{DeviceKind, Result, Scene, Simulation};
 
 /// Water that is thrown at a wall and an obstacle, in a tank that is no multiple of the spacing.
 const TANK: &str = "
@@ -71,15 +42,15 @@ pub fn sph(bench: &TestBench) -> Result<String> {
             every_particle(&simulation)?,
             sph::reference::simulate(table, &placed, 0.0004, intervals),
         );
-        worst.hold("motion", 1e-4, distances(&water, &exact)?)?;
+        worst.check("motion", 1e-4, distances(&water, &exact)?)?;
         let densities = water.columns[0].values.iter().zip(&exact.columns[0].values);
-        worst.hold("density", 5e-6, densities.map(|(got, exact)| (got / exact - 1.0).abs()))?;
+        worst.check("density", 5e-6, densities.map(|(got, exact)| (got / exact - 1.0).abs()))?;
         let kinetic = exact.iter().map(|p| p.mass * p.velocity.norm_squared() / 2.0).sum();
         let potential = exact.iter().map(|p| p.mass * 9.81 * p.position.z).sum();
-        worst.hold(
+        worst.check(
             "energies",
             1e-4,
-            misses(&simulation, &[("kinetic", kinetic), ("potential", potential)])?,
+            diagnostic_errors(&simulation, &[("kinetic", kinetic), ("potential", potential)])?,
         )?;
     }
 
@@ -87,7 +58,7 @@ pub fn sph(bench: &TestBench) -> Result<String> {
     let pond = Simulation::on(&Scene::from_toml(POND)?, bench.on.clone())?.gauges()?;
     let [depth, pressure, _, _, lift] = std::array::from_fn(|column| pond[column].1);
     let gauges = [(depth, 0.8), (pressure, 9810.0 * 0.7), (lift, 9810.0 * 0.09)];
-    worst.hold("gauges", 0.03, gauges.map(|(got, exact)| (got / exact - 1.0).abs()))?;
+    worst.check("gauges", 0.03, gauges.map(|(got, exact)| (got / exact - 1.0).abs()))?;
     worst.report()
 }
 
@@ -136,69 +107,9 @@ pub fn sph_bodies(bench: &TestBench) -> Result<String> {
         simulation.step(intervals)?;
         let time = simulation.time();
         let fall = (before - moment(&simulation)? - 0.5 * block * time) / (160.0 + block);
-        worst.hold("fall", 2e-4, [(fall - time * time).abs()])?;
+        worst.check("fall", 2e-4, [(fall - time * time).abs()])?;
         let entered = (simulation.particles()?.len() - 16) as f64;
-        worst.hold("inflow", 0.5, [(entered - 2.0 * (inflow * time / 0.1).round()).abs()])?;
-    }
-    worst.report()
-}
-
-/// A small scene of each family, coloured by speed.
-pub fn small_scenes(count: usize) -> Result<Vec<Scene>> {
-    let overrides =
-        Overrides::default().count(count).set("view.color", "speed").set("time.substeps", 2);
-    ["fountain", "plummer", "flock", "dam-break"]
-        .iter()
-        .map(|name| Scene::load_with(name, &overrides))
-        .collect()
-}
-
-/// Holds painted points to the particles. Their order is the solver's own affair, so each particle
-/// is matched with the nearest point.
-pub(super) fn hold_painting(
-    worst: &mut WorstError,
-    (points, colors): (Vec<Float4>, Vec<Mark>),
-    simulation: &Simulation,
-    resolved_view: &ResolvedView,
-) -> Result<()> {
-    let (particles, name) = (simulation.particles()?, simulation.scene().name());
-    let shown = points.iter().filter(|point| point[3] > 0.0).count();
-    require(shown == particles.len(), || {
-        format!("{name}: {shown} of {} particles are drawn", particles.len())
-    })?;
-    let palette = resolved_view.palette.colors();
-    let errors = particles.iter().map(|get| {
-        let place = resolved_view.coloring.frame.enter(get.position);
-        let [low, high] = resolved_view.coloring.range;
-        let along = 255.0 * ((get.velocity.norm() - low) / (high - low)).clamp(0.0, 1.0);
-        let shades = [along.floor(), along.ceil()].map(|shade| &palette[shade as usize][..3]);
-        let alike = points.iter().zip(&colors).filter(|(_, color)| shades.contains(&&color[..3]));
-        alike
-            .map(|(&point, _)| (xyz(point) - place).norm() / (1.0 + place.norm()))
-            .fold(f64::INFINITY, f64::min)
-    });
-    worst.hold(name, 1e-6, errors)
-}
-
-pub fn painting(bench: &TestBench) -> Result<String> {
-    let (on, mut worst) = (&bench.on, WorstError::default());
-    for scene in small_scenes(if bench.quick { 30 } else { 700 })? {
-        let (mut simulation, resolved_view, count) =
-            (Simulation::on(&scene, on.clone())?, scene.resolved_view()?, scene.count());
-        simulation.step(1)?;
-        let (points, colors) = &on.allocate(|layout| {
-            (layout.scratch("points", count), layout.scratch("colors", count))
-        })?;
-        let (paint_buffers, coloring) =
-            (&on.allocate(PaintBuffers::declare)?, resolved_view.coloring);
-        paint_buffers.prepare(on, &resolved_view.palette.colors())?;
-        simulation.submit_painting(&Canvas::new(points, colors, paint_buffers, coloring))?;
-        hold_painting(
-            &mut worst,
-            (on.read(points)?, on.read(colors)?),
-            &simulation,
-            &resolved_view,
-        )?;
+        worst.check("inflow", 0.5, [(entered - 2.0 * (inflow * time / 0.1).round()).abs()])?;
     }
     worst.report()
 }

@@ -15,16 +15,17 @@ impl Simulation {
             ));
         }
         if changes.is_empty()
-            || !changes.has_count() && self.retune(&self.scene.retuned(changes)?)?
+            || !changes.has_count()
+                && self.continue_under(&self.scene.with_live_changes(changes)?)?
         {
             return Ok(());
         }
         refuse("these changes would alter the number of particles, or the units that the saved state is in".into())
     }
 
-    /// Carries on from the same state under `scene`, which came from `Scene::retuned`. It says no,
+    /// Carries on from the same state under `scene`, which came from `Scene::with_live_changes`. It says no,
     /// and changes nothing, if the state would mean something else there.
-    pub(crate) fn retune(&mut self, scene: &Scene) -> Result<bool> {
+    pub(crate) fn continue_under(&mut self, scene: &Scene) -> Result<bool> {
         let mut scene = scene.fitted(self.compute.tuning)?;
         if let Some(pixels) = self.scene.family().screen() {
             scene = scene.with_screen(pixels);
@@ -85,7 +86,9 @@ mod tests {
                 simulation.step(2).unwrap();
                 for change in changes {
                     assert!(
-                        simulation.retune(&simulation.scene.retuned(change).unwrap()).unwrap(),
+                        simulation
+                            .continue_under(&simulation.scene.with_live_changes(change).unwrap())
+                            .unwrap(),
                         "{name}"
                     );
                 }
@@ -101,8 +104,10 @@ mod tests {
         // The device's unit of length follows a softening that is larger than the cluster.
         let scene = Scene::load_with("plummer", &Overrides::default().count(500)).unwrap();
         let mut cluster = Simulation::new(&scene, &Device::best().unwrap()).unwrap();
-        let softer =
-            cluster.scene.retuned(&Overrides::default().set("nbody.softening", 90)).unwrap();
-        assert!(!cluster.retune(&softer).unwrap());
+        let softer = cluster
+            .scene
+            .with_live_changes(&Overrides::default().set("nbody.softening", 90))
+            .unwrap();
+        assert!(!cluster.continue_under(&softer).unwrap());
     }
 }
