@@ -54,7 +54,8 @@ impl Error {
         Self { key: Some(key.into()), ..Self::input(message) }
     }
 
-    /// Refuses the first of the keys of the table `key` that is wrong, for its reason.
+    /// Fails at the first of `faults` that applies. Each is a key of the table `key`, whether its value is
+    /// wrong, and the message to give.
     pub(crate) fn at_first(key: &str, faults: &[(&str, bool, &str)]) -> Result<()> {
         let fault = faults.iter().find(|(_, is_wrong, _)| *is_wrong);
         fault.map_or(Ok(()), |(name, _, why)| Err(Self::at_key(format!("{key}.{name}"), *why)))

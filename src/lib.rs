@@ -29,6 +29,7 @@ mod particles;
 
 mod formats;
 mod primitives;
+
 mod solver;
 
 mod families;

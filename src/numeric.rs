@@ -10,7 +10,7 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, fraction: f64) -> f64 {
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
-/// The entry at an index with a fraction, which is held within the table.
+/// Interpolates linearly in `table` at a fractional index. Beyond either end it gives the end's value.
 pub fn entry_at(table: &[f64], place: f64) -> f64 {
     let below = (place as usize).min(table.len() - 2);
     table[below] + (table[below + 1] - table[below]) * (place - below as f64).clamp(0.0, 1.0)
@@ -33,8 +33,8 @@ pub fn apportion(total: usize, weights: &[usize]) -> Option<Vec<usize>> {
     Some(shares.collect())
 }
 
-/// Whether a row is in a sample of this `part` of a list. Multiples of the golden ratio spread it evenly, and do not fall
-/// in step with a lattice's rows as a stride would.
+/// Whether a row belongs to a sample that holds the fraction `part` of a list. Rows are chosen by multiples
+/// of the golden ratio, which spread evenly. Taking every nth row could pick out whole planes of a lattice.
 pub fn is_in_sample(row: usize, part: f64) -> bool {
     (row as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) <= (part * u64::MAX as f64) as u64
 }

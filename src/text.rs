@@ -57,7 +57,7 @@ pub fn exact(value: f64) -> String {
     }
 }
 
-/// The name that `typed` is most likely a slip for.
+/// The one of `names` that `typed` is most likely a misspelling of, if any is close.
 pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     names
@@ -68,7 +68,7 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|(_, name)| name)
 }
 
-/// The end of a message about an unknown name: the likely slip, then everything on offer.
+/// The end of a message about an unknown name: a guess at what was meant, and then all the valid names.
 pub fn choices(typed: &str, names: &[&str]) -> String {
     let guess = nearest(typed, names.iter().copied())
         .map_or(String::new(), |name| format!("Did you mean `{name}`? "));

@@ -12,7 +12,7 @@ mod simulation;
 
 use pyo3::prelude::*;
 
-/// As in the `motes` program.
+/// It keeps large blocks for reuse, so that copying a large state does not fault in every page anew.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -1,4 +1,5 @@
-//! When to look for what `motes run` would warn of at its end, since a program's run has no end.
+//! Warning of what `motes run` would warn of at its end, such as a drift in energy. A Python program's run
+//! has no known end, so it is reviewed from time to time.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -37,7 +38,8 @@ impl Reviewer {
         simulation.warnings().map(String::from).filter(|it| self.told.insert(it.clone())).collect()
     }
 
-    /// What looks wrong in the run. If the last review was recent, it looks only if it `is_forced`.
+    /// The warnings about the run so far. Soon after the last review it does not look again, unless
+    /// `is_forced`.
     pub fn review(&mut self, simulation: &Simulation, is_forced: bool) -> Result<Vec<String>> {
         let is_due =
             is_forced || self.last.is_none_or(|(ended, took)| ended.elapsed() > SPACING * took);

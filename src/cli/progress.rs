@@ -29,7 +29,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
     seconds.ok_or_else(|| "expected a number of seconds".into())
 }
 
-/// A simulation's way to its goal, through a recorder if there is one.
+/// A simulation being stepped to its goal, with a progress bar, and with a recorder if it writes files.
 pub struct Run {
     goal: Goal,
     recorder: Option<Recorder>,

@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-/// `timeout` sends its signal twice in a row, and a person who insists takes longer than this.
+/// A second Ctrl-C counts only after this long, since the `timeout` command sends its signal twice in quick
+/// succession.
 const REPEAT: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]

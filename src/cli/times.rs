@@ -39,7 +39,7 @@ impl TimeArgument {
             .ok_or_else(|| "it must be above 0, and no redshift".into())
     }
 
-    /// What `clock` shows when a run of `scene` gets to it.
+    /// The time that will have elapsed since the epoch of `clock` when a run of `scene` reaches this time.
     fn elapsed(&self, scene: &Scene, clock: Clock) -> Result<f64> {
         let time = self.value(scene)?;
         Ok(if has_reached(time, clock.epoch) && has_reached(clock.epoch, time) {

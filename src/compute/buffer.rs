@@ -76,7 +76,8 @@ impl<T: Pod> Buffer<T> {
         self.reallocate_if(on, |allocated, needed| allocated > needed + needed / 8)
     }
 
-    /// Allocates more if it has outgrown its memory, with a little to spare so that this is seldom.
+    /// Allocates more memory if the buffer has outgrown what it has, with a sixteenth to spare so that this
+    /// seldom happens.
     pub(super) fn make_room(&self, on: &Compute) -> Result<()> {
         self.reallocate_if(on, |allocated, needed| allocated < needed)
     }
@@ -99,7 +100,7 @@ impl<T: Pod> Buffer<T> {
         Ok(())
     }
 
-    /// What it takes on the device, or will.
+    /// The bytes that it takes on the device, or will take once it is allocated.
     pub(super) fn footprint(&self) -> u64 {
         let allocated = self.slot.allocation.lock().as_ref().map_or(0, |it| it.bytes);
         allocated.max(self.bytes()) as u64
@@ -184,7 +185,7 @@ impl Compute {
         self.read_start(buffer, buffer.len())
     }
 
-    /// The same for only its first `count` elements.
+    /// Waits likewise, and copies only the first `count` elements.
     pub fn read_start<T: Pod>(&self, buffer: &Buffer<T>, count: usize) -> Result<Vec<T>> {
         let mut data = vec![T::zeroed(); count.min(buffer.len())];
         self.read_into(buffer, &mut data).map(|()| data)

@@ -101,8 +101,8 @@ impl Device {
             })
     }
 
-    /// The device for this rank, among those of this machine that `selector` names and that are as good as the
-    /// best of them. The machine's ranks take them in turn.
+    /// The device for this rank. Where a machine has several identical devices that `selector` names, its
+    /// ranks take them in turn. An index names one device for all of them.
     pub(crate) fn for_this_rank(selector: &str) -> Result<Self> {
         let best = Self::find(selector)?;
         if selector.trim().parse() == Ok(best.index) {
@@ -112,7 +112,7 @@ impl Device {
         Ok(alike.swap_remove(ranks::place_on_node()[0] % alike.len()))
     }
 
-    /// It and its twins.
+    /// All the devices of the same model and driver, including this one.
     fn identical_devices(&self) -> Vec<Self> {
         let is_twin = |it: &Self| {
             (&it.name, &it.platform, it.preference())
@@ -159,7 +159,8 @@ impl Device {
         self.platform == "NVIDIA CUDA"
     }
 
-    /// Mesa's software device ends a kernel's loops after 65,535 turns in all, and does not say so.
+    /// Whether this is llvmpipe, Mesa's software device, which silently ends a kernel's loops after 65,535
+    /// iterations in all.
     pub(crate) fn cuts_loops_short(&self) -> bool {
         self.name.starts_with("llvmpipe")
     }

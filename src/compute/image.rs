@@ -20,7 +20,7 @@ pub enum Channel {
     Float,
     /// Kernels see it as a float from 0 to 1.
     Byte,
-    /// Likewise.
+    /// 16 bits, which kernels also see as a float from 0 to 1.
     Short,
     Int,
     Uint,
@@ -74,7 +74,7 @@ impl Arg for Sampler {
 }
 
 impl Device {
-    /// Some GPUs that are made only for computing have none.
+    /// Whether it supports images. Some GPUs that are made only for computing do not.
     pub(crate) fn has_images(&self) -> bool {
         self.handle.image_support().unwrap_or(false)
     }
@@ -140,7 +140,7 @@ impl Compute {
         event.map(Event::new).map_err(ClError).during("filling an image").map(Held::new).map(drop)
     }
 
-    /// And back.
+    /// Submits a copy to a buffer that has the image's size and type.
     pub fn copy_from_image(&self, from: &Image, to: &Buffer<u8>) -> Result<()> {
         // SAFETY: as above.
         let event = unsafe {

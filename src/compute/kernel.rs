@@ -26,7 +26,7 @@ pub enum Work {
 
 /// Something that can be passed to a kernel.
 pub trait Arg {
-    /// Allocates whatever it lacks. It comes before `bind`.
+    /// Allocates any memory that the argument still needs. It is called before `bind`.
     fn prepare(&self, _on: &Compute) -> Result<()> {
         Ok(())
     }

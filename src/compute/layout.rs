@@ -62,7 +62,8 @@ impl Layout {
         self.buffers().try_for_each(|buffer| buffer.trim(on))
     }
 
-    /// Gives the state buffers the lengths that they had come to have, if these are their names. Says whether they are.
+    /// Resizes the state buffers to the sizes in `shapes`, provided that the names match, and returns whether
+    /// they do. A rank's buffers change size as it runs, so a new solver must catch up with them.
     pub fn resize_state(&self, shapes: &[(String, usize)]) -> bool {
         let are_alike = self.state.iter().map(Buffer::name).eq(shapes.iter().map(|(name, _)| name));
         let pairs = self.state.iter().zip(shapes).filter(|_| are_alike);
@@ -80,8 +81,8 @@ impl Layout {
         self.state_shapes() == other.state_shapes()
     }
 
-    /// Takes each state buffer from a layout that declared the same ones, unless its size has changed,
-    /// and allocates the rest.
+    /// Takes over the memory of each state buffer of `former`, which must have declared the same ones.
+    /// Scratch buffers, and state buffers whose size has changed, are allocated afresh.
     pub fn inherit(&self, former: &Self, on: &Compute) -> Result<()> {
         let pairs = self.state.iter().zip(&former.state);
         let (kept, resized): (Vec<_>, Vec<_>) =

@@ -64,8 +64,9 @@ impl Compute {
         Self::on_context(self.context.clone(), &self.device, self.tuning)
     }
 
-    /// Finishes the work so far, and starts what `submit` submits. Returns a queue on which to copy the
-    /// buffers that this work leaves alone, while it runs.
+    /// Overlaps computing with copying. It waits for the work so far, starts the kernels that `submit`
+    /// launches, and returns a second queue. While those kernels run, that queue may copy any buffer that
+    /// they do not use.
     pub fn overlapping(&self, submit: impl FnOnce() -> Result<()>) -> Result<&Self> {
         self.finish().and_then(|()| submit())?;
         self.queue().flush().during("submitting work")?;
@@ -152,7 +153,7 @@ pub struct Marker {
 }
 
 impl Marker {
-    /// When it was reached, which it must have been.
+    /// The time at which the device reached it. Call this only once `is_reached` is true.
     pub fn reached_at(&self) -> Instant {
         *self.reached.get_or_init(Instant::now)
     }

@@ -42,7 +42,8 @@ pub struct JoinedSource {
     pub text: String,
     /// Every file so far, and whether it is still being added.
     files: Vec<(String, bool)>,
-    /// Whether no `#include` can be in a branch, so that repeats can be left out.
+    /// Whether these are Motes' own files. They never have an `#include` inside an `#if`, so a repeated one
+    /// can simply be left out.
     is_own: bool,
     user_file: Option<Arc<UserFile>>,
 }
@@ -104,7 +105,8 @@ impl JoinedSource {
         true
     }
 
-    /// `include` adds a file and says whether there is one.
+    /// Appends `text`. For each `#include` in it, `include` must append that file and return whether it
+    /// exists.
     fn add(&mut self, label: &str, text: &str, include: impl Fn(&mut Self, &str) -> bool) {
         let known = self.files.iter().position(|(known, _)| known == label);
         if known.is_some_and(|index| {

@@ -61,7 +61,8 @@ impl Compute {
         Ok(Staging { memory, start: AtomicPtr::new(start.cast()), bytes })
     }
 
-    /// A failure means that the device is lost, which its next use will report.
+    /// Releases the staging memory. A failure is ignored, since it means that the device is lost, which its
+    /// next use will report.
     pub(super) fn unmap(&self, staging: Option<Staging>) {
         let Some(Staging { memory, start, .. }) = staging else { return };
         // SAFETY: `map` got this pointer from this buffer, and nothing else holds it.

@@ -47,7 +47,7 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    /// A middling GPU, for estimates where there is no device.
+    /// A typical GPU, for estimates where there is no device.
     pub const TYPICAL: Self =
         Self { variant: Variant::Gpu, group: 256, units: 32, has_double: true };
 

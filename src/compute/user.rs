@@ -96,7 +96,8 @@ fn without_comments(mut text: &str) -> String {
     code + text
 }
 
-/// For each name that is followed by arguments and then a body, how many bodies come before it.
+/// The order in which functions are defined in `code`, by name. Drivers list kernels in any order, and a
+/// custom scene runs them in that of the source.
 fn definitions(code: &str) -> HashMap<&str, usize> {
     let mut places = HashMap::new();
     let heads = code.split_inclusive([';', '{']).filter(|piece| piece.ends_with('{'));

@@ -25,7 +25,7 @@ const CLUMPS: &str = "box = 10\nsoftening = 0.04\nbodies = [
     { model = 'plummer', count = 1, mass = 2, radius = 3, position = [6, 4, -1] },
 ]";
 
-/// Holds the end of a short run to that of a fine fourth-order one.
+/// Compares the end of a short run with that of a fourth-order integration in short steps.
 fn check_orbits(
     worst: &mut WorstError,
     bench: &TestBench,

@@ -113,7 +113,8 @@ fn forces(bench: &TestBench, choices: &str, limits: [f64; 2]) -> Result<WorstErr
     Ok(worst)
 }
 
-/// Where a crowd's pulls are all alike, the roundings in a run of 512 all lean one way.
+/// The hard inputs get a wider limit. Where many bodies pull alike, the rounding errors in a partial sum of
+/// 512 all have one sign.
 pub fn direct(bench: &TestBench) -> Result<String> {
     forces(bench, "solver = 'direct'\nprecision = 'single'", [5e-6, 1.5e-5])?.report()
 }

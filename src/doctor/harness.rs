@@ -1,4 +1,4 @@
-//! What every check is given, and how it holds errors to their limits.
+//! What every check is given, and how it compares errors with their limits.
 
 use std::sync::Arc;
 

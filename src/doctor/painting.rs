@@ -16,8 +16,8 @@ pub fn small_scenes(count: usize) -> Result<Vec<Scene>> {
         .collect()
 }
 
-/// Holds painted points to the particles. Their order is the solver's own affair, so each particle
-/// is matched with the nearest point.
+/// Compares painted points with the particles. A solver may paint them in any order, so each particle is
+/// matched with the nearest point of the right colour.
 pub(super) fn check_points(
     worst: &mut WorstError,
     (points, colors): (Vec<Float4>, Vec<Mark>),

@@ -49,7 +49,7 @@ fn table(rows: &[Row], next_id: u32) -> Table {
     table
 }
 
-/// Starts with an empty store, and holds it to the host's list after each operation.
+/// Starts with an empty store, and compares it with a list on the host after each operation.
 pub fn check_operations(
     on: &Compute,
     capacity: usize,

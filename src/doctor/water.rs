@@ -79,7 +79,7 @@ gravity = [0, 0, -2]
 tank = { min = [0, 0, 0], max = [3, 0, 1.8] }
 fluid = [{ box = { min = [0.6, 0, 0.6], max = [1, 0, 1] } }]";
 
-/// The drop is thick and has a skin, and a jet pours beside it.
+/// The drop is viscous and has surface tension, and an inlet pours water beside it.
 const BESIDE_A_JET: &str = "viscosity = 1
 surface_tension = 100
 inlet = [{ box = { min = [2.4, 0, 0.6], max = [2.4, 0, 0.8] }, velocity = [1.5, 0, 0] }]
@@ -89,7 +89,7 @@ outlet = [{ face = 'x-max' }]";
 const UNDER_A_BLOCK: &str = "gauge = [{ name = 'R', pose = 'it' }]
 obstacle = [{ name = 'it', box = { min = [0.6, 0, 1], max = [1, 0, 1.2] }, mass = 40, velocity = [0, 0, -0.5] }]";
 
-/// Forces within a system cannot move its centre of mass, so that falls as Galileo says.
+/// Internal forces cannot move a system's centre of mass, so it must be in free fall.
 pub fn sph_bodies(bench: &TestBench) -> Result<String> {
     let (mut worst, intervals) = (WorstError::default(), if bench.quick { 2 } else { 60 });
     // With few neighbours each item searches alone, and a CPU builds such kernels far sooner.

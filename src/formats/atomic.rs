@@ -24,7 +24,8 @@ pub fn unfinished_beside(path: &Path) -> io::Result<NamedTempFile> {
     temporary.map_err(|cause| cause.kind().into())
 }
 
-/// Has the disk take a large file while it is still being written, and not only afterwards.
+/// Calls `write` while another thread keeps syncing `file`, so that most of a large file is on the disk by
+/// the time that it is complete.
 fn while_syncing(file: &File, write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     std::thread::scope(|scope| {
         let (writing, ended) = mpsc::channel::<()>();

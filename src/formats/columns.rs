@@ -12,7 +12,8 @@ use crate::particles::units::{LENGTH, MASS, SPEED};
 /// How to say what a file's columns are.
 pub const STATE_THE_COLUMNS: &str = "name them like mass,x,y,z,vx,vy,vz in a header, or list them in order with the key `columns`: --set 'nbody.bodies.0.columns=[\"x\", \"y\", \"z\", \"mass\"]'";
 
-/// For each of `FIELDS`, the column that holds it and what turns it into the scene's units.
+/// For each of `FIELDS`, the file's column that holds it, and the factor that converts it to the scene's
+/// units.
 #[derive(Clone, Copy, Debug)]
 pub struct Columns {
     pub places: [Option<usize>; 7],

@@ -62,7 +62,7 @@ impl Extra {
     }
 }
 
-/// The name of the label that a heading stands for.
+/// The standard name of the column, such as `id` or `kind`, that a heading stands for.
 fn label_named(heading: &str, keep: Keep) -> Option<&'static str> {
     let labels = ["id", SOURCE_ID, KIND, SOFTENING]
         .into_iter()
@@ -158,8 +158,8 @@ impl Extras {
     }
 }
 
-/// Gives particles the ids that their file has for them. Where the whole file is kept, ids that
-/// Motes could have written stay their `id`. Any others that say more than the order are `source_id`.
+/// Gives particles the ids from their file. When a whole file is being kept and its ids rise and fit 32 bits,
+/// as Motes' own do, they become `id`. Otherwise they become `source_id`, unless they merely count the rows.
 pub fn take_ids(particles: &mut Particles, ids: Vec<u64>, keep: Keep) {
     let could_be_ours =
         ids.is_sorted_by(|a, b| a < b) && ids.last().is_some_and(|&last| last <= u32::MAX.into());

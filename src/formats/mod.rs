@@ -48,7 +48,8 @@ pub fn read(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Sn
     read_with(path, request, |count| 0..count, notes).map(|(snapshot, _)| snapshot)
 }
 
-/// The same for this rank's run of its particles. Only from a GADGET snapshot does it read no more than those.
+/// Reads this rank's share of a particle file. Of a GADGET snapshot only that share is read; any other file
+/// is read whole and then cut.
 pub fn read_share(path: &Path, request: Request, notes: &mut Vec<String>) -> Result<Snapshot> {
     let (snapshot, is_cut) = read_with(path, request, ranks::share, notes)?;
     if !ranks::is_divided() {
@@ -63,7 +64,7 @@ pub fn read_share(path: &Path, request: Request, notes: &mut Vec<String>) -> Res
     Ok(Snapshot { particles: own, ..snapshot })
 }
 
-/// Also says whether the reader has taken only the `share`.
+/// Chooses the reader. The flag says whether it has read only the rows that `share` picks.
 fn read_with(
     path: &Path,
     request: Request,

@@ -31,7 +31,7 @@ pub struct Cosmology {
 }
 
 impl Cosmology {
-    /// Without the digits that rounding adds.
+    /// The redshift, rounded so that a scale factor of 0.02 gives exactly 49.
     pub fn redshift(self) -> f64 {
         rounded(1.0 / self.scale_factor, 14) - 1.0
     }
@@ -49,7 +49,8 @@ impl Physics {
         Self { system: Some(system), g: Some(system.g()), ..Self::default() }
     }
 
-    /// The same numbers as those of an isolated system at one instant.
+    /// The physics under which the same numbers describe an isolated system, with no box and no expansion.
+    /// Factors of `a` and `h` move into the units.
     pub fn isolated(self) -> Self {
         let physical = self.system.zip(self.cosmology).map(|(system, cosmology)| {
             let (own, factors) = (system.cgs(), cosmology.factors());

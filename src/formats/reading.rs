@@ -39,7 +39,8 @@ pub struct Array {
     pub values: Vec<f64>,
 }
 
-/// Puts a file's name before what its reader said.
+/// Puts the file's name before its reader's error, and before each of the notes that the reader `said`, which
+/// are added to `notes`.
 pub(super) fn naming<T>(
     path: &Path,
     read: Result<T, String>,

@@ -18,7 +18,7 @@ pub struct Snapshot {
     /// The simulated time, or 0 if the file gives none.
     pub time: f64,
     pub(crate) physics: Physics,
-    /// Where it is one rank's part of a state, what it knows of the others.
+    /// If this is one rank's part of a snapshot, the totals over all the parts.
     pub(crate) all_parts: Option<AllParts>,
 }
 
@@ -70,7 +70,7 @@ impl Snapshot {
         Self { particles, physics, ..Self::default() }
     }
 
-    /// It as one of the parts that all the ranks write together.
+    /// Marks this as one of the parts that the ranks write together. Every rank must call it.
     pub(crate) fn into_part(self) -> Self {
         let (mut totals, kinds) = (vec![0; 1 << u8::BITS], self.particles.column(KIND));
         (0..self.particles.len())
@@ -80,7 +80,7 @@ impl Snapshot {
         Self { all_parts: Some(AllParts { files: ranks::count(), totals }), ..self }
     }
 
-    /// The particles that are not hidden, if any are.
+    /// The snapshot without its hidden particles, or `None` if it has none to leave out.
     pub(super) fn visible_part(&self) -> Option<Self> {
         let brightness = self.particles.column(COLOR[3])?;
         let shown: Vec<_> = (0..brightness.len()).filter(|&row| brightness[row] > 0.0).collect();
@@ -123,7 +123,7 @@ impl Snapshot {
     }
 }
 
-/// For formats that hold single precision, which must not turn a large number into infinity.
+/// Rounds to single precision, and refuses a number so large that it would become infinite.
 pub(super) fn single(value: f64) -> std::io::Result<f32> {
     let too_large = || {
         std::io::Error::other(format!(

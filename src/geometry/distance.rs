@@ -50,7 +50,8 @@ impl Surface {
         met.collect()
     }
 
-    /// By the winding number, or only its parity where the triangles may face either way.
+    /// Whether the shell encloses `point`. This goes by the winding number or, if the triangles may face
+    /// either way, by whether a ray crosses an odd number of them.
     pub fn contains(&self, point: Vec3) -> bool {
         // An odd direction keeps the ray from passing exactly through edges.
         let direction = Vec3::new(0.123_456_7, 1.414_213e-4, 1.0).normalize();

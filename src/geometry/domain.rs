@@ -27,8 +27,8 @@ impl Domain {
         })
     }
 
-    /// The shifts by whole periods, 0 first, that bring parts of `region` into the domain. A region
-    /// that is as long as the domain is not carried round it.
+    /// The shifts by whole periods that bring parts of `region` into the domain, starting with no shift.
+    /// Along an axis where the region is at least as long as the period, it gets none.
     pub fn image_shifts(&self, region: &Cuboid) -> Vec<Vec3> {
         let (Self { bounds, .. }, periods, mut shifts) =
             (self, self.periods(), vec![Vec3::zeros()]);

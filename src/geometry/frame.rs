@@ -1,4 +1,4 @@
-//! Shifted and scaled coordinates, in which single precision goes furthest.
+//! Shifted and scaled coordinates, which keep a scene near the origin, where single precision is finest.
 
 use super::Vec3;
 

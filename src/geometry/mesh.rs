@@ -7,7 +7,8 @@ use super::{Cuboid, Vec3, perpendiculars};
 
 pub type Triangle = [Vec3; 3];
 
-/// One or more shells. Which way their triangles face does not matter.
+/// Triangles in one or more shells, where a shell is a connected surface. It does not matter which way the
+/// triangles face.
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub triangles: Vec<Triangle>,
@@ -97,14 +98,14 @@ impl Mesh {
         Self::revolved(&outline, SIDES).mapped(|p| centre + p * radius)
     }
 
-    /// The ends must differ.
+    /// A closed cylinder. `start` and `end` must differ.
     pub fn cylinder(start: Vec3, end: Vec3, radius: f64) -> Self {
         let (across, along) = perpendiculars((end - start).normalize());
         let unit = Self::revolved(&[(0.0, 0.0), (radius, 0.0), (radius, 1.0), (0.0, 1.0)], SIDES);
         unit.mapped(|p| start + across * p.x + along * p.y + (end - start) * p.z)
     }
 
-    /// Its top comes last, as eight triangles.
+    /// A closed box. The last eight triangles are its top.
     pub fn cuboid(region: &Cuboid) -> Self {
         let corner = 0.5f64.sqrt();
         let unit = Self::revolved(&[(0.0, -0.5), (corner, -0.5), (corner, 0.5), (0.0, 0.5)], 4);

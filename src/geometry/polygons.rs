@@ -10,7 +10,8 @@ use crate::text::point;
 /// only six digits.
 const WELD: f64 = 1e-5;
 
-/// A shell is a damaged solid, and no sheet, if a disc with the rim of its holes has under this part of its area.
+/// An open shell counts as a solid with holes, and not as a sheet, if its holes are small: a disc whose
+/// perimeter is their total rim has less than this fraction of the shell's area.
 const SMALL_HOLES: f64 = 0.2;
 
 /// What to make of a shell that is not closed.
@@ -22,7 +23,7 @@ pub enum OpenShells {
     Sheets,
 }
 
-/// Faces with any number of corners, in which equal corners are one.
+/// A file's faces, which may have any number of corners. Corners at the same place are stored once.
 #[derive(Default)]
 pub struct Polygons {
     corners: Vec<Vec3>,
@@ -92,7 +93,7 @@ impl Polygons {
         }
     }
 
-    /// Joins the corners round holes that only rounding has parted.
+    /// Closes cracks that are due to rounding, by merging corners on open edges that lie within `tolerance`.
     fn weld(&mut self, tolerance: f64) {
         let mut rim = open_edges(self.faces.iter()).concat();
         rim.sort_unstable();

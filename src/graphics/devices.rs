@@ -26,7 +26,7 @@ pub struct Devices {
     pub compute: Arc<Compute>,
     /// Why buffers are copied, or `None` where they are shared.
     pub copying: Option<String>,
-    /// How to do better, on a machine with two GPUs.
+    /// On a machine with two GPUs, how to make the faster one draw the window.
     pub advice: Option<String>,
     /// The width in pixels of the largest point that OpenGL draws.
     pub largest_point: f32,

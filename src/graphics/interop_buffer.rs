@@ -1,4 +1,5 @@
-//! A buffer that OpenCL writes and OpenGL reads: one and the same where they share, and else two.
+//! A buffer that OpenCL writes and OpenGL reads. Where the two share memory it is one buffer, and otherwise
+//! it is two, with a copy through the host.
 
 use std::rc::Rc;
 
@@ -58,7 +59,7 @@ impl<T: Pod> InteropBuffer<T> {
     }
 }
 
-/// Submits `work` with the `shared` buffers in OpenCL's hands.
+/// Acquires the `shared` buffers from OpenGL, submits `work`, and releases them.
 pub fn with_acquired(
     gl: &Context,
     on: &Compute,

@@ -110,7 +110,7 @@ impl Contents {
         stems.flat_map(|stem| self.state(&stem)).chain(self.inputs.iter().cloned()).chain(named)
     }
 
-    /// Counts in the series of snapshots in `folder`, whatever their formats.
+    /// Adds the snapshots that are in `folder`, whatever their formats.
     pub fn with_any_snapshots(mut self, folder: &Path) -> Self {
         let first = folder.join(snapshot_stem(0));
         for &format in Format::value_variants().iter().filter(|_| folder.join(TIMES).exists()) {
@@ -122,8 +122,8 @@ impl Contents {
         self.with_later_snapshots(folder)
     }
 
-    /// Counts in the snapshots that follow on from these in `folder`, as those do that a run wrote
-    /// after its last checkpoint.
+    /// Adds any further snapshots that are in `folder`. A run that was killed may have written some after its
+    /// last checkpoint.
     pub fn with_later_snapshots(mut self, folder: &Path) -> Self {
         while self.state(&snapshot_stem(self.snapshots)).any(|file| folder.join(file).exists()) {
             self.snapshots += 1;

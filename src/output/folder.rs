@@ -1,5 +1,5 @@
-//! Taking a folder for a run, without harm to any file that the run did not write. In a divided run, the first
-//! rank does that for them all.
+//! Claiming a folder for a run, without harming any file that the run did not write. In a divided run, the
+//! first rank does this for all of them.
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
@@ -24,7 +24,7 @@ pub struct Folder {
 pub struct NewFolder {
     folder: Folder,
     bundle: Bundle,
-    /// What is to go of the run that is there.
+    /// The files of the earlier run in this folder, which will be removed.
     replaced: Vec<PathBuf>,
     /// The copies of input files that are the new run's.
     pub(super) inputs: Vec<PathBuf>,

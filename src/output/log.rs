@@ -18,12 +18,13 @@ pub enum Kind {
     Gauges,
 }
 
-/// Where a log stands, as a checkpoint holds it.
+/// How far a log has been written. A checkpoint holds this, so that resuming can cut the log back to match.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LogPosition {
     kind: Kind,
     pub period: f64,
-    /// The rows that are on the schedule. A last row that is not is dropped on resuming.
+    /// The number of rows that were written when they fell due. An extra row for the last state is not
+    /// counted, and is dropped on resuming.
     rows: u64,
     /// The time of the last of those, and its measures.
     time: f64,

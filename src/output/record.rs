@@ -1,4 +1,4 @@
-//! Where a run's output stands, as its checkpoint holds it.
+//! How far a run's files have been written. Its checkpoint holds this.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -48,8 +48,8 @@ impl RunRecord {
         self.after_change.as_ref().unwrap_or(&self.first)
     }
 
-    /// Writes rows and snapshots at these periods, or snapshots `at` these times, from `clock` on,
-    /// where they are given.
+    /// Changes the schedule from `clock` on: the period of the logs, and the period of the snapshots or their
+    /// exact times. Whatever is not given stays as it is.
     pub fn reschedule(
         &mut self,
         scene: &Scene,
@@ -80,7 +80,8 @@ impl RunRecord {
 
     /// What the run has written to `folder`.
     pub fn contents(&self, scene: &Scene, folder: &Path) -> Contents {
-        // These get removed, so a checkpoint must not be able to name any other file.
+        // These files are deleted when the run is replaced, so a checkpoint must not be able to name any
+        // outside `inputs`.
         let is_a_copy = |path: &&PathBuf| {
             path.starts_with(INPUTS)
                 && path.components().all(|part| matches!(part, Component::Normal(_)))

@@ -21,11 +21,11 @@ use crate::solver::{Clock, Measures};
 use crate::text::exact;
 use crate::{Error, Overrides, Result, Simulation, Snapshot, ranks};
 
-/// The lists of snapshots are written whole, so not more often than this.
+/// The least time between rewrites of `times.csv` and `series.pvd`, which list every snapshot.
 const INDEX_PERIOD: Duration = Duration::from_secs(1);
 
 pub struct Recorder {
-    /// First, so that its last files are written while the folder is still locked.
+    /// This field is dropped first, so that the last files are written while the folder is still locked.
     writer: Writer,
     folder: Folder,
     record: RunRecord,
@@ -317,7 +317,8 @@ impl Recorder {
         Ok(())
     }
 
-    /// Once it is whole, any other than its own `parts` are removed.
+    /// Queues the writing of the checkpoint. Once it is on the disk, the parts of earlier checkpoints are
+    /// removed, and only its own `parts` stay.
     fn write_checkpoint(&mut self, saved: Saved, parts: Vec<PathBuf>) -> Result<()> {
         let others = checkpoint_parts_in(self.folder.path())
             .into_iter()
@@ -346,8 +347,8 @@ fn remove_stale(files: &[PathBuf]) {
 }
 
 impl Drop for Recorder {
-    /// The last snapshots before a blow-up are the ones that show its cause, and an earlier last
-    /// state would pass for this run's result.
+    /// If the run has failed, this still lists its last snapshots, which show the cause. It also removes the
+    /// final state of an earlier command, which would pass for this run's result.
     fn drop(&mut self) {
         let _ = self.write_index();
         remove_stale(&self.stale);

@@ -16,7 +16,7 @@ const MOST_SNAPSHOTS: usize = 1_000_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Schedule {
-    /// For new logs. Each keeps its own period from then on.
+    /// The period with which a new log starts. From then on, each log keeps its own.
     #[serde(skip)]
     pub log_every: f64,
     /// The time between snapshots, if there are any.
@@ -24,8 +24,8 @@ pub struct Schedule {
     /// Or else the exact times of the snapshots, in order.
     #[serde(default)]
     pub at: Vec<f64>,
-    /// How far a snapshot's index is behind its multiple of `every` or its place in `at`, if those
-    /// have changed.
+    /// The snapshot with index `i` is due at `(i + skipped) * every`, or at `at[i + skipped]`. This is 0
+    /// until `motes resume` changes the schedule.
     #[serde(default)]
     pub skipped: i64,
     pub formats: Vec<Format>,

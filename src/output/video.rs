@@ -66,7 +66,8 @@ fn mp4_codec(listing: &str, pixels_per_second: f64) -> String {
 
 struct Encoder {
     process: Child,
-    /// What it reports, which is only errors. A file for that could be on the disk that is full.
+    /// The thread that collects ffmpeg's error messages. A temporary file would not do, since the error may
+    /// be that the disk is full.
     errors: Option<JoinHandle<String>>,
     unfinished: Option<TempPath>,
 }

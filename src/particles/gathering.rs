@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::set::{Column, Particles, SOFTENING};
 use crate::ranks;
 
-/// Who gets what every rank gives.
+/// Which ranks receive the gathered particles.
 #[derive(Clone, Copy)]
 pub enum Recipient {
     FirstRank,
@@ -38,8 +38,9 @@ impl Particles {
         all
     }
 
-    /// This rank's run of a file's particles, made as it would be if the file had been read whole. It gets zeros
-    /// in a column that only other runs have, and loses ids that say no more than the order does.
+    /// Makes this rank's share of a file agree with what reading the whole file would give. It gets a
+    /// softening of zero if only other ranks have that column, and it drops the file's ids if they merely
+    /// count the rows of the whole file, or if any rank lacks them.
     pub(crate) fn consistent_across_ranks(&self) -> Self {
         let (mut own, first) = (self.clone(), ranks::before(self.len()) as u64);
         let lacks_ids = ranks::any(own.source_id.len() != own.len());

@@ -71,7 +71,7 @@ impl Record {
         self.number(ID_HIGH, Scalar::Uint, NUMBER)
     }
 
-    /// The room of a number that means nothing.
+    /// Skips the bytes of one unused number.
     pub fn padding(mut self, scalar: Scalar) -> Self {
         self.bytes += scalar.bytes();
         self

@@ -55,7 +55,7 @@ impl Scalar {
         matches!(self, Self::Uchar | Self::Ushort | Self::Uint | Self::Ulong)
     }
 
-    /// Refuses a number that this type would turn into another, rounding aside.
+    /// Refuses a number that this type cannot hold. A floating-point type may round it.
     pub fn admit(self, number: f64) -> Result<(), String> {
         let values = 256f64.powi(self.bytes() as i32);
         let least = if self.is_unsigned() { 0.0 } else { -values / 2.0 };

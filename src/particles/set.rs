@@ -132,7 +132,7 @@ impl Particles {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    /// Ids for particles that join others from a file, among whose ids this is the `largest`.
+    /// Unused source ids for added particles, given the `largest` that is in use.
     pub(crate) fn source_ids_after(largest: Option<u64>) -> impl Iterator<Item = u64> {
         let largest = largest.unwrap_or(u64::MAX);
         (1..).map(move |step| largest.wrapping_add(step))
@@ -155,8 +155,8 @@ impl Particles {
         }
     }
 
-    /// Particles of which a program has given only some parts, with ids from 0. Without velocities
-    /// they are at rest, and without masses they have the usual `mass`, if there is one.
+    /// Fills in what a caller left out. Ids count from 0, missing velocities are zero, and missing masses
+    /// take the default `mass` if there is one.
     pub(crate) fn completed(mut self, mass: Option<f64>) -> Result<Self, String> {
         let count = self.position.len();
         if !(1..=MAX_PARTICLES).contains(&count) {
@@ -174,7 +174,8 @@ impl Particles {
         self.require_valid().map(|()| self)
     }
 
-    /// Refuses particles that a program has put together wrongly.
+    /// Refuses particles whose vectors differ in length, or that have a negative mass or a value that is not
+    /// finite.
     pub(crate) fn require_valid(&self) -> Result<(), String> {
         let given_ids = Some(("source_id", self.source_id.len())).filter(|(_, rows)| *rows > 0);
         let own = self.columns.iter().map(|column| (column.name.as_str(), column.values.len()));

@@ -21,7 +21,8 @@ pub const VELOCITY: [&str; 3] = ["vx", "vy", "vz"];
 /// The column that holds the upper 32 bits of each id, in the tables of a run on several ranks.
 pub const ID_HIGH: &str = "id_high";
 
-/// The name of the column that holds what a double could not of the column `name`. Their sum is the value.
+/// The name of the column that holds the rounding error of the column `name`. The true value is the sum of
+/// the two, which matters for a small system that is far from the origin.
 pub fn residual_of(name: &str) -> String {
     format!("{name} residual")
 }
@@ -65,7 +66,8 @@ impl TypedColumn {
         Self::new(name, dimension, scalar, rows, value)
     }
 
-    /// The column of the ids that particles had in their files, which no double could carry.
+    /// The column of the ids that particles had in their files. They stay 64-bit integers, since a double
+    /// cannot hold every one.
     pub fn of_source_ids(ids: &[u64]) -> Self {
         let bytes = ids.iter().flat_map(|id| id.to_le_bytes()).collect();
         Self { name: SOURCE_ID.into(), dimension: NUMBER, scalar: Scalar::Ulong, bytes }
@@ -144,7 +146,7 @@ impl Table {
         each_row(self.len()).map(|row| ids.map_or(row as u32, |ids| ids.get(row) as u32)).collect()
     }
 
-    /// The same with their upper halves, where the table has those.
+    /// The 64-bit id of each row, including the upper half where the table has that column.
     pub fn wide_ids(&self) -> Vec<u64> {
         let (ids, high) = (self.ids(), self.find(ID_HIGH));
         let whole = |row| high.map_or(0, |it| it.get(row) as u64) << 32 | u64::from(ids[row]);
@@ -159,8 +161,8 @@ impl Table {
         }
     }
 
-    /// A rank's share of a table, with the ids that a divided run keeps. Where it has none, they count on
-    /// from those of the ranks before.
+    /// In a divided run, gives this rank's share of a table 64-bit ids. If it has no ids, its rows are
+    /// numbered after those of the ranks before it.
     pub fn with_wide_ids(mut self) -> Self {
         if ranks::is_divided() {
             let first = ranks::before(self.len()) as u64 * u64::from(self.find("id").is_none());

@@ -2,19 +2,19 @@
 
 use glium::{Blend, BlendingFunction, Depth, DepthTest, DrawParameters, LinearBlendingFactor};
 
-/// How what is drawn meets what is there.
+/// How a new colour is combined with the one that is already there.
 #[derive(Clone, Copy, PartialEq)]
 pub enum BlendMode {
     Replace,
     Add,
-    /// The colour is already times its alpha.
+    /// Lays it over the old one. Its colour has already been multiplied by its alpha.
     Over,
-    /// It is not.
+    /// The same for a colour that has not been multiplied by its alpha.
     OverStraight,
     Multiply,
 }
 
-/// What the depth buffer does.
+/// Whether what is drawn can be hidden by nearer things, and whether it also hides farther ones.
 #[derive(Clone, Copy, PartialEq)]
 pub enum DepthMode {
     None,

@@ -27,7 +27,7 @@ pub const GLOW: f64 = 0.45;
 /// Towards the key light, in the camera's axes.
 pub const LAMP: Vec3 = Vec3::new(-0.56, 0.62, 0.55);
 
-/// One picture in the making.
+/// What every pass needs to know about the picture that is being drawn.
 pub struct DrawContext<'a> {
     pub passes: &'a Passes,
     pub resolved_view: &'a ResolvedView,
@@ -123,7 +123,7 @@ impl DrawContext<'_> {
         )
     }
 
-    /// Draws each point as a sprite. `pixels` limits its width, and `radius_scale` scales its radius.
+    /// Draws each point as a sprite.
     pub fn sprites<'v>(
         &self,
         target: &mut impl Surface,
@@ -151,8 +151,11 @@ impl DrawContext<'_> {
     }
 }
 
+/// How points are drawn as sprites.
 pub struct Sprite {
+    /// The name of the fragment shader.
     pub fragment: &'static str,
+    /// The smallest and the largest width, in pixels.
     pub pixels: [f32; 2],
     pub radius_scale: f64,
 }

@@ -157,7 +157,7 @@ fn draw_image(context: &DrawContext, target: &mut impl Surface, set: &PointSet) 
     context.draw(target, ["image", "image", ""], strip, &own, &plainly)
 }
 
-/// What `slot` holds, which is made the first time that it is needed.
+/// The value in `slot`, which is made the first time that it is needed.
 fn get_or_create<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     let made = slot.take().map_or_else(make, Ok)?;
     Ok(slot.insert(made))

@@ -1,4 +1,7 @@
-//! A simulation together with its picture. Stepping is submit, then poll.
+//! A simulation together with the buffers that show it.
+//!
+//! A caller submits a step, which returns at once, and then polls `finished_at` or calls `wait`. Until then
+//! the step is *pending*, and the last finished one can still be drawn.
 
 use std::ops::DerefMut;
 use std::rc::Rc;
@@ -29,8 +32,8 @@ const EASING: f64 = 0.1;
 
 /// It owns its simulation, or borrows it for one picture.
 pub struct SimulationView<S = Box<Simulation>> {
-    /// The first is the one to draw, and the last the one to fill. OpenCL and OpenGL cannot both
-    /// use a buffer, so the set that was released last is drawn while a slow step holds the other.
+    /// One or two sets of buffers. The first is drawn, and the last is filled. OpenCL and OpenGL cannot use a
+    /// buffer at once, so with shared buffers one set is drawn while a step fills the other.
     sets: Vec<PointSet>,
     paint_buffers: PaintBuffers,
     renderer: Option<Renderer>,
@@ -51,7 +54,7 @@ pub struct SimulationView<S = Box<Simulation>> {
 }
 
 impl SimulationView {
-    /// Finds what faults can be found in a scene before it takes any of the device's memory.
+    /// Checks that a scene can run and be drawn on this device, before it takes any of the device's memory.
     pub fn check_fits(passes: &Passes, scene: &Scene) -> Result<()> {
         let on = &passes.devices.compute;
         scene
@@ -173,8 +176,8 @@ impl<S: DerefMut<Target = Simulation>> SimulationView<S> {
         self.set_view(resolved_view, self.quality).map(|()| true)
     }
 
-    /// Where the scene's bounds are a guess and the points lie far from them, takes the points' own.
-    /// Says whether it did. Nothing may be pending.
+    /// If the scene's bounds are only a guess and the points lie far from them, replaces them with the
+    /// points' own. Returns whether it did. No step may be pending.
     pub fn refit(&mut self) -> Result<bool> {
         let ResolvedView { look, view, coloring, .. } = &self.resolved_view;
         let Some(found) = if look.is_guessed { self.extent()?.bounds } else { None }

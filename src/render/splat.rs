@@ -1,4 +1,5 @@
-//! The host for `cl/lib/splat.cl`.
+//! Drawing points by adding their light to pixels in an OpenCL kernel, `cl/lib/splat.cl`. For tens of
+//! millions of points this is faster than OpenGL's sprites.
 
 use std::f64::consts::PI;
 

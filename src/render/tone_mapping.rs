@@ -10,7 +10,8 @@ use super::quality::{Output, Quality};
 use super::textures::{linear, nearest, texture};
 use crate::Result;
 
-/// Bloom's halves go down to about this many rows, so that it is as wide in a picture of any size.
+/// Bloom halves the picture until about this many rows are left, so that it looks as wide in a picture of any
+/// size.
 const FEWEST_ROWS: u32 = 12;
 
 pub struct ToneMapper {
@@ -46,7 +47,8 @@ impl ToneMapper {
         })
     }
 
-    /// `has_edges` says that something opaque was drawn, whose outline needs smoothing.
+    /// Draws `light` on `target` in the screen's colours. `has_edges` says that something opaque was drawn,
+    /// whose outline needs smoothing.
     pub fn apply(
         &self,
         context: &DrawContext,

@@ -1,4 +1,4 @@
-//! Where particles have been: a ring of past pictures, joined point to point.
+//! Trails. A ring buffer keeps the points of past frames, and lines join each particle's successive points.
 
 use std::rc::Rc;
 

@@ -41,7 +41,7 @@ impl Bundle {
     pub fn plan(scene: &Scene, folder: &Path) -> Self {
         let folder = fs::canonicalize(folder).ok();
         let within_folder = |file: &Path| {
-            // A link counts both where it leads and where it stands.
+            // A symbolic link is within the folder if either the link itself or its target is.
             let standing = fs::canonicalize(file.parent()?).ok()?.join(file.file_name()?);
             let mut places = fs::canonicalize(file).into_iter().chain([standing]);
             places.find_map(|place| Some(place.strip_prefix(folder.as_ref()?).ok()?.to_owned()))
@@ -62,7 +62,8 @@ impl Bundle {
                 Some(root) => normalised(file).strip_prefix(root).unwrap_or(file).to_owned(),
                 None => file.file_name().unwrap_or_default().into(),
             };
-            // A companion has the same stem, so two files may share neither.
+            // A file's companions, such as a Tipsy file's `.param`, share its stem, so two inputs with one
+            // stem go in different folders.
             let mut place = present.clone().unwrap_or(Path::new(INPUTS).join(&name));
             if !taken.insert(place.with_extension("")) && present.is_none() && !is_kernel {
                 place = Path::new(INPUTS).join(inputs.len().to_string()).join(name);

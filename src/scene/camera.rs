@@ -79,7 +79,7 @@ impl Camera {
         Self { target: self.target + offset, ..self }
     }
 
-    /// To what it looks at.
+    /// The distance from the camera to its target.
     pub fn distance(&self) -> f64 {
         self.distance
     }

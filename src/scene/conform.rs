@@ -1,4 +1,5 @@
-//! Holds a scene's values to the schema, so that an error can name its key and what would be valid.
+//! Checking a scene's values against the schema, so that an error can name its key and say what would be
+//! valid.
 
 use serde_json::Value as Schema;
 use toml::Value;
@@ -12,7 +13,7 @@ pub fn join(path: &str, key: impl std::fmt::Display) -> String {
     if path.is_empty() { key.to_string() } else { format!("{path}.{key}") }
 }
 
-/// What a value's numbers are measured in.
+/// The units in which a value's numbers are to be expressed.
 #[derive(Clone, Copy, Default)]
 pub struct UnitContext {
     pub system: Option<System>,

@@ -22,7 +22,8 @@ pub struct Scene {
     pub(super) written: Document,
     /// The same, with every choice that was left to Motes made.
     resolved: Document,
-    /// What reading the files turned up, and then what resolving did.
+    /// The notes from reading the input files, and then those from resolving. Only the second change with the
+    /// count.
     notes: [Vec<String>; 2],
     /// What may make the results wrong.
     warnings: Vec<String>,
@@ -62,7 +63,7 @@ impl Scene {
         Self::resolve(source, written, overrides.count, notes)?.validated()
     }
 
-    /// The table of the scene that `from_particles` would make, before it has any bodies.
+    /// The `[nbody]` table that `from_particles` would make, before it has any bodies.
     pub(crate) fn bare_nbody(overrides: &Overrides) -> Result<Nbody> {
         Ok(Source::of_bodies(overrides).parse()?.nbody.expect("the text has this table"))
     }
@@ -82,8 +83,8 @@ impl Scene {
         UnitSystem(self.family().physics().system)
     }
 
-    /// The scene of a simulation whose particles have become these by the time of `clock`. It runs the
-    /// other way in time if `is_reversed`.
+    /// The scene for continuing from `clock` with these `particles`, which a caller has changed. If
+    /// `is_reversed`, time runs the other way in it.
     pub(crate) fn adopting(
         &self,
         particles: &Table,

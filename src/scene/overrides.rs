@@ -8,7 +8,7 @@ use super::schema::SCHEMA;
 use crate::text::choices;
 use crate::{Error, Result};
 
-/// No command line can hold this value.
+/// The value that stands for removing a key. No command line can hold a NUL, so no user can give it.
 const UNSET: &str = "\0";
 
 /// Changes to make to a scene as it loads.
@@ -133,7 +133,8 @@ pub(super) fn apply(scene: &mut Value, key: &str, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// A custom parameter may be a table round its `value`, which is then what is meant.
+/// A custom parameter is either a bare value or a table with the key `value`. This gives the value in both
+/// cases.
 fn unwrapped<'a>(value: &'a mut Value, schema: &Schema) -> &'a mut Value {
     if schema["free"] == true && value.get("value").is_some() { &mut value["value"] } else { value }
 }

@@ -84,7 +84,7 @@ impl Source {
         Ok(source)
     }
 
-    /// The text with its overrides, held to the schema.
+    /// Parses the text, applies the overrides, and checks the result against the schema.
     pub fn parse(&self) -> Result<Document> {
         let table = self.text.parse::<toml::Table>().map_err(|error| {
             self.pointing_at(error.span(), &format!("this is not valid TOML: {}", error.message()))
@@ -92,7 +92,7 @@ impl Source {
         self.check(Value::Table(table)).map_err(|error| self.locate(error))
     }
 
-    /// Holds each key that an ensemble varies to the schema, at both ends of its range.
+    /// Checks each key that an ensemble varies against the schema, at both ends of its range.
     pub fn check_variations(&self, document: &Document) -> Result<()> {
         let each = document.ensemble.iter().flat_map(|ensemble| ensemble.vary.iter().enumerate());
         for ((index, variation), is_last) in each.flat_map(|it| [(it, false), (it, true)]) {

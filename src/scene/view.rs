@@ -126,7 +126,7 @@ pub struct ResolvedView {
     pub view: View,
     /// In the scene's own units.
     pub look: Look,
-    /// Its frame is the one in which everything is drawn. There the scene has radius 1.
+    /// How particles are painted. Everything is drawn in its frame, where the scene has radius 1.
     pub coloring: Coloring,
     pub follows_range: bool,
     pub palette: Gradient,
@@ -146,7 +146,7 @@ impl ResolvedView {
         &self.look.quantities[self.coloring.quantity]
     }
 
-    /// Of an ordinary particle, as drawn.
+    /// The radius of an ordinary particle, in the frame in which the scene is drawn.
     pub fn radius(&self) -> f64 {
         self.view.size * self.look.radius / self.coloring.frame.length
     }
@@ -171,7 +171,7 @@ impl ResolvedView {
         size.map(|side| (side.round() as u32).max(16))
     }
 
-    /// A box of the scene, as drawn.
+    /// Converts a box from the scene's coordinates to the frame in which it is drawn.
     pub fn enter(&self, region: &Cuboid) -> Cuboid {
         let frame = self.coloring.frame;
         Cuboid::new(frame.enter(region.low()), frame.enter(region.high()))

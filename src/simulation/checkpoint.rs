@@ -45,7 +45,8 @@ impl Checkpoint {
     }
 
     pub fn scene(&self, overrides: &Overrides) -> Result<Scene> {
-        // The count of a divided run's checkpoint is that of a sample to look at.
+        // For a divided run's checkpoint, `-n` gives the size of the sample to show, and does not change the
+        // scene.
         let overrides =
             &if self.is_divided() { overrides.without_count() } else { overrides.clone() };
         if self.header.scene.is_empty() {
@@ -82,6 +83,7 @@ impl Checkpoint {
         alike.min_by_key(|device| Some(device.index) != self.header.device_index)
     }
 
+    /// The `RunRecord` of the command that wrote it, as JSON, or null if the library did.
     pub fn run(&self) -> &Value {
         &self.header.run
     }
@@ -141,7 +143,8 @@ impl Checkpoint {
         self.arrays.try_for_each(|array| array.map(drop)).map_err(|why| self.unreadable(why))
     }
 
-    /// What a rank saved. The parts must be asked for in order.
+    /// Opens the part that one rank saved. Parts must be asked for in the order of their ranks, since they
+    /// may be arrays of this file.
     pub(super) fn part(&mut self, rank: usize) -> Result<Self> {
         let part = match &self.header.parts[rank].file {
             Some(file) => Self::open(&self.path.with_file_name(file)),
@@ -164,8 +167,9 @@ impl Checkpoint {
         }
     }
 
-    /// Reads the portable state from its parts, if it has any. `wanted` is given a table's name and all its
-    /// rows. It says which to take, or nothing for a table of which every part has the same copy.
+    /// Reads the portable state, and joins its parts if it has any. `wanted` is given a table's name and its
+    /// total number of rows, and picks the rows to keep. It returns `None` for a table of which every part
+    /// has the same copy.
     pub(super) fn read_joined(
         mut self,
         wanted: impl Fn(&str, usize) -> Option<RowSelection>,
@@ -214,6 +218,6 @@ impl Checkpoint {
 /// Some of a table's rows.
 pub(super) enum RowSelection {
     Range(Range<usize>),
-    /// About this part of them.
+    /// An even sample of about this fraction of them.
     Sample(f64),
 }

@@ -32,7 +32,7 @@ impl Goal {
         self.end.min(clock.time + left * scene.family().usual_dt(&scene.time()))
     }
 
-    /// How much of the way from one clock to this goal another has come, from 0 to 1.
+    /// The fraction of the way to this goal that a run has come, if it started at `from`.
     pub fn progress(&self, from: Clock, now: Clock) -> f64 {
         let by_count =
             (now.intervals - from.intervals) as f64 / (self.intervals - from.intervals) as f64;

@@ -24,7 +24,7 @@ pub struct Header {
     pub device: String,
     /// Its index, which tells it from others of the same name.
     pub device_index: Option<usize>,
-    /// Where the run's output stands. Null if the library saved it.
+    /// How far the run's other files had been written. It is null if the library saved the checkpoint.
     pub run: Value,
     /// The portable state. The first arrays are its columns, table by table.
     pub state: State,
@@ -45,7 +45,8 @@ pub struct Part {
     pub exact: ExactLabel,
 }
 
-/// The exact part of a checkpoint is used only by a solver that would label its own the same.
+/// Identifies the layout of a checkpoint's exact part. A solver uses that part only if its own label is the
+/// same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExactLabel {
     /// The solver's `exact_version`.

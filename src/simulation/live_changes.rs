@@ -23,8 +23,8 @@ impl Simulation {
         refuse("these changes would alter the number of particles, or the units that the saved state is in".into())
     }
 
-    /// Carries on from the same state under `scene`, which came from `Scene::with_live_changes`. It says no,
-    /// and changes nothing, if the state would mean something else there.
+    /// Continues from the same state under `scene`, which came from `Scene::with_live_changes`. It returns
+    /// false, and changes nothing, if that scene needs other state buffers or other units.
     pub(crate) fn continue_under(&mut self, scene: &Scene) -> Result<bool> {
         let mut scene = scene.fitted(self.compute.tuning)?;
         if let Some(pixels) = self.scene.family().screen() {

@@ -132,7 +132,7 @@ fn boids_state(buffers: &Buffers, origin: Vec3) -> Result<State> {
     ]))
 }
 
-/// What format 1's memo held of the bodies, as far as it decided the device's units.
+/// The statistics of the bodies in format 1's `memo`, which decided the device's units.
 #[derive(Deserialize)]
 struct BodyStatistics {
     centre: [f64; 3],

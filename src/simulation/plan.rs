@@ -13,7 +13,7 @@ pub struct SolverPlan {
     /// The solver's units at time 0.
     pub(super) scale: Scale,
     pub(super) fault: Buffer<u32>,
-    /// What the device, or building the user's kernels on it, gives reason to doubt.
+    /// Warnings about the device, and those from building the user's kernels on it.
     pub warnings: Vec<String>,
 }
 
@@ -27,8 +27,8 @@ impl SolverPlan {
         Self { scale: solver.motion().scale, solver, layout, fault, warnings: Vec::new() }
     }
 
-    /// Finds what faults can be found without allocating anything, with `extra` more bytes for each
-    /// particle.
+    /// Plans a scene and checks it against the device, without allocating anything. `extra` is the bytes for
+    /// each particle that the caller will need besides the solver's.
     pub fn checked(scene: &Scene, on: &Compute, extra: u64) -> Result<Self> {
         Self::require_divisible(scene, on.tuning)?;
         let mut plan = Self::new(scene, on.tuning);

@@ -148,7 +148,7 @@ impl Simulation {
         next.take_state(state).map(|()| *self = next)
     }
 
-    /// Carries on from a state that fits the solver, or else puts back the one that it had.
+    /// Loads a changed state into the present solver. If that fails, the earlier state is put back.
     fn reload(&mut self, state: State) -> Result<()> {
         let Self { plan, compute, .. } = self;
         let before: Vec<_> =

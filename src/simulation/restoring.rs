@@ -48,8 +48,9 @@ impl Checkpoint {
         simulation.resume().map(|()| simulation)
     }
 
-    /// The same for looking at. A divided run is thinned to about `count` particles if that is given, and
-    /// otherwise only if it does not `fit`.
+    /// Restores it for the viewer or the renderer. `fit` is the result of checking that the whole scene fits
+    /// the device. A divided run is thinned to about `count` particles if that is given, or to as many as fit
+    /// if the whole does not.
     pub fn restore_for_viewing(
         self,
         scene: &Scene,
@@ -80,8 +81,8 @@ impl Checkpoint {
         simulation.load(state).and_then(|()| simulation.resume()).map(|()| simulation)
     }
 
-    /// Why the exact part cannot be used by a `simulation`, if it cannot. Where it is a rank's, the
-    /// simulation's buffers take its lengths.
+    /// Why `simulation` cannot use the exact part, or `None` if it can. For a rank's part, this also resizes
+    /// the simulation's buffers to match.
     fn why_inexact(&self, simulation: &Simulation) -> Option<String> {
         let (parts, device) = (&self.header.parts, &simulation.compute.device);
         let saved = match (parts.len().max(1), ranks::count()) {

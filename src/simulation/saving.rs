@@ -43,8 +43,9 @@ impl Saved {
         Ok(Self { header, buffers: buffers.collect::<Result<_>>()? })
     }
 
-    /// Puts together what every rank has saved, and gives the first rank the checkpoint to write. Each
-    /// rank writes its own part to its `file` in a `folder`, if it is given one.
+    /// Combines what every rank has saved, and returns the checkpoint on the first rank alone. Given a folder
+    /// and a file name in `place`, each rank writes its part there and the checkpoint only lists the parts.
+    /// Otherwise the checkpoint contains them.
     pub fn joined(mut self, place: Option<(&Path, PathBuf)>) -> Result<Option<Self>> {
         if !ranks::is_divided() {
             return Ok(Some(self));

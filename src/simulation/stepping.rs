@@ -32,9 +32,10 @@ pub struct Simulation {
     pub(super) plan: SolverPlan,
     pub(super) clock: Clock,
     pub(super) scene: Scene,
-    /// What there is to say of how it was restored.
+    /// Notes for the user about how it was restored.
     pub(super) notes: Vec<String>,
-    /// The diagnostics and the sub-intervals after which they were found, since they can be costly.
+    /// The last diagnostics, with the count of sub-intervals at which they were found. They are cached
+    /// because they can be costly.
     pub(super) measured: RefCell<Option<(u64, Measures)>>,
     /// Whether it has only a sample of a checkpoint's particles, and so stands still.
     pub(super) is_thinned: bool,
@@ -128,7 +129,7 @@ impl Simulation {
         self.advance_while(Goal::until(self.elapsed_at(time)?), carry_on)
     }
 
-    /// What the clock shows at a simulated time.
+    /// Converts a simulated time to the time elapsed since the clock's epoch.
     fn elapsed_at(&self, time: f64) -> Result<f64> {
         let elapsed =
             Some(self.scene.time().signed(time - self.clock.epoch)).filter(|it| it.is_finite());

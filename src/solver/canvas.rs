@@ -1,10 +1,12 @@
-//! How a family's particles become points, without the family knowing who draws them.
+//! Painting: a solver's kernel writes a position and a colour for each particle into buffers that it is
+//! given. It does not know whether OpenGL shares them.
 
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
 use crate::geometry::{Cuboid, Float4, Frame, float4, xyz};
 
-/// sRGB and brightness, then the heading, then a number that changes when a particle is reborn.
+/// How one point looks. The first four bytes are its sRGB colour and its brightness, and the next three are
+/// its direction of motion. The last changes when a particle is reborn, which breaks its trail.
 pub type Mark = [u8; 8];
 
 /// Half-precision numbers: a cell's linear colour times its extinction, and then that extinction.
@@ -21,7 +23,8 @@ pub struct Canvas<'a> {
     pub marks: &'a Buffer<Mark>,
     /// sRGB pixels from the bottom row up, where the look has an image.
     pub image: Option<&'a Buffer<[u8; 4]>>,
-    /// Likewise for its volume. Extinction is for each of `frame`'s units of length.
+    /// The cells of the look's volume, if it has one. Their extinction is per unit of length of the canvas's
+    /// frame.
     pub volume: Option<&'a Buffer<Voxel>>,
     /// The places among `points` of each line's two ends, and of each triangle's three corners.
     pub lines: Option<&'a Buffer<u32>>,
@@ -64,7 +67,8 @@ pub struct PaintBuffers {
     ends: Buffer<Float4>,
 }
 
-/// Where all but the outermost hundredths of the points lie, if any were shown.
+/// The 1st and 99th percentiles of the painted points' positions and values. They are `None` if no point was
+/// shown.
 pub struct Extent {
     /// In the canvas's frame.
     pub bounds: Option<Cuboid>,
@@ -102,7 +106,7 @@ impl PaintBuffers {
     }
 }
 
-/// A painting kernel, and how it measures things.
+/// A solver's painting kernel, with the units of the positions and values that it writes.
 pub struct Painter<'a> {
     pub program: &'a Program,
     pub kernel: &'static str,

@@ -40,14 +40,15 @@ impl Time {
     }
 }
 
-/// How far a solver may go in one call.
+/// The limits on how far a solver may go in one call. Times are those of `Clock::time`.
 #[derive(Clone, Copy, Debug)]
 pub struct Stride {
     /// No more sub-intervals than this.
     pub count: u32,
-    /// None after the first that ends at or after this time.
+    /// It stops after the first sub-interval that ends at or after this time, without shortening it.
     pub pause: f64,
-    /// The one that would pass this time is shortened to end on it. Never before `pause`.
+    /// A sub-interval that would pass this time is shortened to end exactly on it. It is never before
+    /// `pause`.
     pub end: f64,
 }
 
@@ -59,7 +60,7 @@ pub fn has_reached(time: f64, target: f64) -> bool {
     time >= target * (1.0 - SAME_TIME)
 }
 
-/// Drops rounding's last digits, so that three times 0.1 is 0.3.
+/// Rounds a time to 15 digits, so that three times 0.1 is 0.3.
 pub fn tidy(time: f64) -> f64 {
     rounded(time, 15)
 }
@@ -67,8 +68,10 @@ pub fn tidy(time: f64) -> f64 {
 /// How far a simulation has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Clock {
+    /// The sub-intervals taken so far.
     pub intervals: u64,
-    /// The time that has passed since the `epoch`, in whichever direction.
+    /// The time that has elapsed since the `epoch`. It is never negative, even if time runs backwards. `date`
+    /// gives the simulated time that users see.
     pub time: f64,
     /// The simulated time at the start, or at which a program last reversed its direction.
     #[serde(default)]
@@ -78,8 +81,9 @@ pub struct Clock {
     pub is_stopped: bool,
     /// Living particles, summed over the sub-intervals.
     pub updates: u64,
-    /// Time is counted in whole sub-intervals from this count and time, so errors do not add up.
-    /// It moves only after a shortened sub-interval.
+    /// A count of sub-intervals and the time at that count. Later times are this one plus a multiple of the
+    /// sub-interval, so rounding errors do not add up. It moves only when a sub-interval is shortened or
+    /// changes its length.
     origin: (u64, f64),
 }
 
@@ -105,7 +109,7 @@ impl Clock {
         Self { epoch, ..Self::default() }
     }
 
-    /// Moves on by all of `stride` a sub-interval at a time, for kernels that need to know the time.
+    /// Advances through `stride` one sub-interval at a time, for solvers whose kernels need each one's time.
     pub fn ticks(
         &mut self,
         particles: usize,
@@ -153,7 +157,8 @@ impl Clock {
         self.origin = (self.intervals, self.time);
     }
 
-    /// Moves on by as much of `stride` as has one length, where whole sub-intervals are `dt` long.
+    /// Advances by as many sub-intervals of length `dt` as `stride` allows. If only a shortened one remains,
+    /// it takes that instead, so all that it returns have one length.
     pub fn take(&mut self, dt: f64, stride: Stride) -> EqualIntervals {
         let (first, start) = self.origin;
         let done = self.intervals - first;

@@ -1,4 +1,7 @@
-//! The traits of a family's table in a scene, one for each kind of caller.
+//! What a family's table of parameters must provide, as one trait for each kind of caller.
+//!
+//! A scene that is loaded calls `read_files`, then `rescale` if a count was given, then `resolve` and
+//! `validate`. Once a device is known, it calls `fit` and then `solver`.
 
 use std::path::Path;
 
@@ -31,7 +34,7 @@ pub trait Dynamics {
     /// Changes the resolution to `count` particles, keeping the physics. It comes before `resolve`.
     fn rescale(&mut self, count: usize) -> Result<()>;
 
-    /// Checks what one key alone cannot show, and fills in the values that were left to Motes.
+    /// Checks keys against one another, and fills in the values that the scene left to Motes.
     fn resolve(&mut self, seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()>;
 
     /// Refuses, or warns of, values that would give wrong results. It also runs when live keys
@@ -68,8 +71,8 @@ pub trait Dynamics {
         0.0
     }
 
-    /// Makes the table that of these `particles`, which a program has added to, thinned or given
-    /// other masses at the time `now`. It can then carry on a simulation, but not start one.
+    /// Updates the table to describe `particles`, after a caller has added some, removed some or changed
+    /// their masses at the time `now`. The table can then continue a simulation, but not start one.
     fn adopt(&mut self, _particles: &Table, _time: Time, _now: f64) -> Result<()> {
         Err(Error::input(format!(
             "in a {} scene the number of particles and their masses are fixed; start a new simulation to change them",
@@ -77,13 +80,14 @@ pub trait Dynamics {
         )))
     }
 
-    /// Makes the table that of a `state` which has only a sample of its particles, and changes that state to
-    /// suit. They can then be drawn, but not stepped.
+    /// Updates the table, and `state` too, for a state that holds only a sample of the particles. The sample
+    /// can then be drawn, but not stepped.
     fn thin(&mut self, state: &mut State, time: Time, now: f64) -> Result<()> {
         self.adopt(state.table(PARTICLES)?, time, now)
     }
 
-    /// The box whose periodic and flat axes the solver keeps its particles to, if there is one.
+    /// The scene's box, if it has one. The solver keeps particles inside it along each periodic axis, and in
+    /// its plane if it is flat.
     fn domain(&self) -> Option<Domain> {
         None
     }
@@ -119,7 +123,8 @@ pub trait InputFiles {
         Vec::new()
     }
 
-    /// What `resolve` learnt from the files and the table does not show, for a checkpoint to hold.
+    /// What `resolve` learnt from the input files that is not in the table's keys. Checkpoints hold it, so
+    /// that a run resumes without those files.
     fn input_summary(&self) -> serde_json::Value {
         serde_json::Value::Null
     }
@@ -149,12 +154,12 @@ pub trait Appearance {
         None
     }
 
-    /// The pixels of the screen, in a scene whose kernels draw on one.
+    /// The size in pixels of the image, in a scene whose kernels draw directly on the screen.
     fn screen(&self) -> Option<[u32; 2]> {
         None
     }
 
-    /// Changes those pixels.
+    /// Changes the size of that image.
     fn set_screen(&mut self, _pixels: [u32; 2]) {}
 
     /// About how many particles these many CPU cores can step 30 times a second.
@@ -173,7 +178,7 @@ pub trait Appearance {
 
 /// What the command line prints and writes about a scene.
 pub trait Reporting {
-    /// The word for what `count` counts.
+    /// The plural noun for what `Dynamics::count` counts, such as "bodies".
     fn counted(&self) -> &'static str {
         "particles"
     }
@@ -186,7 +191,7 @@ pub trait Reporting {
         false
     }
 
-    /// Whether the scene has gauges, and the time between their readings if it gives one.
+    /// `None` if the scene has no gauges. Otherwise, the time between their readings, if the scene sets one.
     fn gauging(&self) -> Option<Option<f64>> {
         None
     }
@@ -211,13 +216,14 @@ pub trait Reporting {
         Vec::new()
     }
 
-    /// The columns of one of those, for the particles of all the ranks. Only the first rank's are whole.
+    /// Works out one of the `analyses`. Every rank calls it with its own particles, and only the first rank's
+    /// result is complete.
     fn analyse(&self, _analysis: Analysis, _particles: &Particles) -> Option<Vec<Column>> {
         None
     }
 
-    /// What a run's first and last measures say of its quality: figures for the summary, and
-    /// `warnings`.
+    /// Judges a run by its first and last measures. It returns figures for the summary, such as the drift in
+    /// energy, and adds to `warnings`.
     fn review(&self, _first: &Measures, _last: &Measures, _warnings: &mut Vec<String>) -> Measures {
         Vec::new()
     }

@@ -1,4 +1,4 @@
-//! What a family suggests for whatever its scene's `[view]` leaves open.
+//! How a family suggests that its scene be drawn. The scene's `[view]` table overrides it.
 
 use std::ops::Range;
 
@@ -89,20 +89,21 @@ pub struct Volume {
 
 #[derive(Clone, Debug)]
 pub struct Look {
-    /// Where the action is.
+    /// The region that the camera takes in at the start.
     pub bounds: Cuboid,
     /// Whether `bounds` is only a guess, to be replaced by where the points turn out to be.
     pub is_guessed: bool,
     pub style: Style,
     /// How many points are painted.
     pub points: usize,
-    /// Of one particle as drawn.
+    /// The radius with which an ordinary particle is drawn.
     pub radius: f64,
-    /// The first is the default. Kernels know them by their place here.
+    /// What the particles can be coloured by. The first is the default, and kernels know each by its index
+    /// here.
     pub quantities: Vec<Quantity>,
     /// Whether everything lies in the x-z plane.
     pub flat: bool,
-    /// Tanks and domains.
+    /// Boxes whose edges are drawn, such as a tank.
     pub outlines: Vec<Cuboid>,
     pub solids: Vec<Solid>,
     /// The z of the ground.

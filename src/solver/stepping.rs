@@ -1,4 +1,4 @@
-//! The traits of a family's particles on a device, one for each kind of caller.
+//! What a family's solver must provide, as one trait for each kind of caller.
 
 use std::any::Any;
 use std::ops::Range;
@@ -19,7 +19,8 @@ pub struct SolverContext {
     pub seed: u64,
     pub time: Time,
     pub tuning: Tuning,
-    /// The flag that `require` raises in kernels.
+    /// The flag that a kernel sets, through `require`, when it meets a value that is not finite or not
+    /// physical.
     pub fault: Buffer<u32>,
 }
 
@@ -66,42 +67,47 @@ pub trait Solver: Observables + Interactive + Any + Send {
     /// The inverse of `state`, which was taken at `clock`. Rates that the state lacks are found.
     fn load(&mut self, on: &Compute, state: State, clock: Clock) -> Result<()>;
 
-    /// Which of a state's table of so many `rows` to give `load` on this rank, if the ranks divide that table
-    /// among them. Each of them has the whole of any other.
+    /// The rows of a saved table that this rank should `load`, given how many there are in all. `None` means
+    /// that every rank needs the whole table.
     fn share_of(&self, table: &str, rows: usize) -> Option<Range<usize>> {
         (table == PARTICLES).then(|| ranks::share(rows))
     }
 
-    /// Takes what it keeps on the host from the solver whose state buffers it has inherited.
+    /// Takes over any state that the `former` solver kept on the host. It is called after a live key has
+    /// changed, when this solver has inherited the other's state buffers.
     fn continue_from(&mut self, _on: &Compute, _former: &mut dyn Solver) -> Result<()> {
         Ok(())
     }
 
-    /// Finds the accelerations and other rates that it carries between sub-intervals, for particles
-    /// that have been changed.
+    /// Recomputes the accelerations and other rates that carry over between sub-intervals, after a caller has
+    /// changed the particles.
     fn refresh_rates(&mut self, _on: &Compute) -> Result<()> {
         Ok(())
     }
 
-    /// Rebuilds what follows from the state buffers, which are those of the time `clock`.
+    /// Rebuilds whatever is derived from the state buffers, after they have been filled with the state at
+    /// `clock`.
     fn resume(&mut self, _on: &Compute, _clock: Clock) -> Result<()> {
         Ok(())
     }
 
-    /// Submits some of `stride`, one sub-interval at least, without waiting for the device.
+    /// Submits at least one sub-interval and at most what `stride` allows, and advances `clock`. It does not
+    /// wait for the device.
     fn advance(&mut self, on: &Compute, clock: &mut Clock, stride: Stride) -> Result<()>;
 
-    /// Whether `advance` is much faster with many steps at once, and has no use for their ends.
+    /// Whether `advance` should be given many steps at once. That suits a solver for which each call is
+    /// costly, and which does nothing special at the end of a step.
     fn prefers_long_strides(&self) -> bool {
         false
     }
 
-    /// Completes `clock` after `advance`, where only the device knows how far time has moved.
+    /// Brings `clock` up to date after `advance`, in a solver whose time steps are chosen on the device.
     fn settle(&mut self, _on: &Compute, _clock: &mut Clock) -> Result<()> {
         Ok(())
     }
 
-    /// Whether a key that is declared to be live turns out to matter only at the start.
+    /// Whether a key that is declared live is in fact read only at the start, so that changing it needs a
+    /// restart.
     fn only_starts_with(&self, _key: &str) -> bool {
         false
     }

@@ -26,7 +26,7 @@ pub struct Motion {
     pub scale: Scale,
 }
 
-/// What a scene can know of whoever is watching it, in its own units.
+/// The camera and the mouse, in the scene's units, for kernels that draw or that respond to the user.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ViewerInput {
     pub eye: Vec3,

@@ -322,7 +322,7 @@ impl Viewer<'_> {
             let wants_another = self.panel.lay_out(self.window, &status);
             self.is_stale = wants_another && (self.options.paused || self.costs.simulation > SLOW);
             let mut frame = self.window.display.draw();
-            // A frame must be finished whatever happens: dropping it panics.
+            // glium panics if a frame is dropped unfinished, so errors are held until `finish`.
             let drawn = match &mut self.player.view {
                 Some(view) => view.draw(&mut frame, &self.player.camera, Output::default()),
                 None => {

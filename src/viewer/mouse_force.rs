@@ -33,7 +33,7 @@ impl MouseForce {
             camera.viewer_input(resolved_view, at, input.stirring_button().is_some());
         let last =
             std::mem::replace(&mut self.last, input.stirring_button().map(|_| viewer_input.mouse));
-        // The scene's own fast speed is the most that it can be trusted to bear.
+        // A faster drag than the top of the scene's range of speeds could make the simulation blow up.
         let speeds = resolved_view.look.quantities.iter().find(|quantity| quantity.name == "speed");
         let fast = speeds
             .and_then(|speeds| speeds.range)

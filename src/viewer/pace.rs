@@ -58,12 +58,13 @@ impl Pacer {
         let count = self.length.round();
         let period =
             Duration::from_secs_f64((count / self.timing.rate).clamp(self.timing.period, 3600.0));
-        // A late step may be made up for, but a slow spell may not.
+        // One late step shortens the wait for the next, but the viewer never hurries to catch up on many.
         self.due = (self.due + period).max(now);
         count as u32
     }
 
-    /// Learns from the seconds that a step took, and those until the next could start.
+    /// Adapts the length of the next step. `seconds` is what the last step took, and `frame` is the time from
+    /// its start until the next could start.
     pub fn took(&mut self, seconds: f64, frame: f64) {
         self.may_be_slow = seconds > SLOW;
         let Timing { period, rate, budget: Some(budget), .. } = self.timing else { return };
@@ -82,6 +83,7 @@ pub struct Costs {
     pub drawing: f64,
 }
 
+/// Updates a moving average of durations, which follows the last half second or so.
 pub fn smooth(mean: &mut f64, seconds: f64) {
     *mean += (seconds - *mean) * if *mean == 0.0 { 1.0 } else { (2.0 * seconds).clamp(0.05, 1.0) };
 }

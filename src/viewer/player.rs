@@ -20,7 +20,7 @@ pub struct Player {
     /// Empty only if a scene failed to start after the last one had made room for it.
     pub view: Option<SimulationView>,
     pub origin: Origin,
-    /// What a restart starts, once `edits` are made to it.
+    /// The scene from which the simulation last started. A restart applies `edits` to it.
     start: Scene,
     edits: Overrides,
     /// The checkpoint that `start` came from, until an edit needs a restart.
@@ -36,7 +36,7 @@ pub struct Player {
     pub watch: Watch,
     /// The scene's file as it was last loaded.
     text: String,
-    /// If so, the state is worthless, and any change restarts.
+    /// Whether the simulation has blown up. Any change then restarts it.
     pub has_blown_up: bool,
     /// How many times a simulation has been started.
     pub starts: u64,
@@ -164,8 +164,8 @@ impl Player {
         Ok(is_refitted)
     }
 
-    /// Keeps a scene's screen as large as the window and, while no steps do so, painted from where the
-    /// camera is. Says whether it painted.
+    /// For a scene that draws on the screen: resizes its image with the window and, while paused, repaints it
+    /// when the camera moves. Returns whether it painted.
     pub fn update_screen(&mut self, size: [u32; 2], is_paused: bool) -> Result<bool> {
         let Some(view) = self
             .view

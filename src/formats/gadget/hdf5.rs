@@ -52,7 +52,8 @@ pub struct Hdf5 {
     pub header: Header,
 }
 
-/// The library turns no whole number into a real one, and codes differ in which they write.
+/// Reads numbers as doubles, whether the file has floats or integers. Codes differ in which they write, and
+/// the HDF5 library does not convert between the two.
 macro_rules! reals {
     ($source:expr, $read:ident($($argument:expr),*)) => {
         $source.$read::<f64>($($argument),*).or_else(|cause| {
@@ -72,7 +73,8 @@ impl Hdf5 {
         Ok(opened)
     }
 
-    /// The first of these attributes that any of the groups for such things has.
+    /// The value of the first of these attributes that is in any of the groups where codes keep their
+    /// settings.
     fn numbers(&self, names: &[&str]) -> Option<Vec<f64>> {
         let groups = ["Header", "Parameters", "Units", "Cosmology"];
         let groups: Vec<_> =

@@ -43,7 +43,8 @@ pub fn physics_of(path: &Path) -> Option<Physics> {
     Some(Part::sniff(path)?.header().physics())
 }
 
-/// Reads the run of its bodies that `share` picks, given their number. They are counted by kind and then by file.
+/// Reads the range of bodies that `share` picks, given their total number. Bodies are counted by kind, and
+/// within a kind by file.
 pub fn read(
     path: &Path,
     request: Request,
@@ -121,7 +122,8 @@ fn require_totals(header: &Header, found: &[u64]) -> Result<(), String> {
     })
 }
 
-/// The bodies by kind and then by file. Unless that `is_whole`, their ids are kept whatever they are.
+/// Joins the blocks, by kind and then by file. If they are only a share of the snapshot, which `is_whole`
+/// denies, the file's ids are always kept: only all the ranks together can tell whether they are needed.
 fn joined(
     mut blocks: Vec<Block>,
     keep: Keep,

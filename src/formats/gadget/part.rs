@@ -51,7 +51,8 @@ impl Part {
         }
     }
 
-    /// Reads the `rows` of each kind, which are given the kind and its number of bodies.
+    /// Reads some of the bodies of each kind. `rows` is given a kind and its count in this file, and picks
+    /// the range.
     pub fn blocks(
         self,
         keep: Keep,

@@ -43,8 +43,8 @@ fn components(name: &str) -> Option<Vec<String>> {
 }
 
 impl Arrays<'_> {
-    /// Takes in the array in `source`, which has `size` bytes. An array that `is_alone` may be a
-    /// whole table; any other is known by its name.
+    /// Reads the array in `source`, which has `size` bytes, and records its columns. An array that `is_alone`
+    /// in its file may be a whole table. Any other is identified by its name.
     fn add(
         &mut self,
         name: &str,
@@ -156,8 +156,8 @@ impl Arrays<'_> {
         Ok(())
     }
 
-    /// Takes in an array that no particle needs, from all the bytes of its file. It is a column if it has
-    /// one number for each particle.
+    /// Reads an array that is not a mass, position or velocity. If it has one number for each particle, it
+    /// becomes a column. Otherwise it is returned.
     fn add_extra(&mut self, heading: &str, bytes: Vec<u8>) -> Result<Option<Array>, String> {
         let (header, data) = plain_array(&bytes)?;
         if self.rows.as_ref().is_none_or(|(rows, _)| header.shape() != [*rows as u64]) {

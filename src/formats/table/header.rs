@@ -27,11 +27,13 @@ pub struct Header {
     pub line: usize,
     pub delimiter: Delimiter,
     pub headings: Vec<String>,
-    /// How many of them the reader looks for. From two on, it is surely the header.
+    /// How many of the headings the reader recognises. A line with two or more is a *sure* header; with
+    /// fewer, it may be only a title.
     known: usize,
 }
 
-/// The top of a table.
+/// All that is known of a table before its rows are read: the lines above them, the header, and the first
+/// row.
 pub struct Preamble {
     pub above: Vec<Above>,
     pub header: Option<Header>,
@@ -44,10 +46,11 @@ pub struct Preamble {
 /// What a reader knows of the tables that it takes.
 pub struct Expected<'a> {
     pub is_known: &'a dyn Fn(&str) -> bool,
-    /// Whether a line that has some data, under no sure header, is a row and not a title.
+    /// Whether a line that holds some data is the first row, and not a title, when no sure header has been
+    /// seen.
     pub is_row: &'a dyn Fn(&[&str]) -> bool,
-    /// Why a table that has no sure header cannot be read. Its first row is then taken for a title
-    /// if such a header follows.
+    /// Checks that a table can be read without a sure header. If it cannot, the search goes on, and the error
+    /// is reported only if no sure header follows.
     pub check_unnamed: &'a dyn Fn(&Preamble) -> Result<(), String>,
 }
 
@@ -73,7 +76,7 @@ impl Header {
         Self { line, delimiter, headings, known }
     }
 
-    /// The ways to cut a line that make it a sure header, the likeliest first.
+    /// The ways of splitting a line into fields that make it a sure header, the likeliest first.
     fn readings(line: usize, text: &str, expected: &Expected) -> Vec<Self> {
         let text = text.trim_start_matches(['#', '%']).split(" #").next().unwrap_or("");
         let labelled =
@@ -130,7 +133,8 @@ impl Preamble {
         self.delimiter.fields(without_remark(&self.first_row.1))
     }
 
-    /// NumPy writes its header as a comment, but other comments may mention columns too.
+    /// The comments that could be the header, as NumPy writes it. Other comments may mention columns too, so
+    /// one counts only if half of its words, or four, are known headings.
     fn commented_headers(&self, expected: &Expected) -> impl Iterator<Item = Header> {
         let (first, rest) = self.above.split_at(self.above.len().min(MOST_COMMENTED_HEADERS));
         let lines = first.iter().chain(rest.iter().rev().take(MOST_COMMENTED_HEADERS));
@@ -183,6 +187,10 @@ fn without_remark(line: &str) -> &str {
 }
 
 /// Reads up to and including the first row.
+///
+/// Each line is blank, a comment, a header, a title or the first row. The first row is the first line of data
+/// under a sure header, which may be in a comment. Without such a header, it is the first line that the
+/// reader accepts as a row.
 pub fn find(lines: &mut Lines<impl Read>, expected: &Expected) -> Result<Preamble, String> {
     let mut preamble = Preamble {
         above: Vec::new(),

@@ -49,7 +49,8 @@ fn line_with_another_order(preamble: &Preamble) -> Option<usize> {
     mentions.first().filter(|_| !is_usual).map(|&(_, line)| line)
 }
 
-/// Without a header, only seven columns can be read, and only if nothing above might name them.
+/// Checks that a table without a header can be read as mass, position and velocity. It must have seven
+/// columns, and no line above it may seem to name them differently.
 fn require_usual_columns(preamble: &Preamble) -> Result<(), String> {
     let (number, width) = (preamble.first_row.0, preamble.first_fields().len());
     // Prose has longer words than headings do.

@@ -11,7 +11,7 @@ use crate::{Result, Simulation};
 /// A series is thinned by half when it grows to this.
 const MOST_POINTS: usize = 1200;
 
-/// Sampling takes no more than one part in this many of the time.
+/// The time between samples is at least this many times what a sample takes.
 const SAMPLING_INTERVAL_FACTOR: u32 = 12;
 
 #[derive(Default)]
