@@ -58,9 +58,7 @@ pub fn count(value: &Bound<PyAny>, name: &str) -> PyResult<u64> {
     let whole = || value.extract::<f64>().ok().filter(|it| *it >= 0.0 && it.fract() == 0.0);
     let count = value.extract().ok().or_else(|| whole().map(|number| number as u64));
     count.ok_or_else(|| {
-        InputError::new_err(format!(
-            "`{name}` must be a whole number of 0 or more, not {value:?}"
-        ))
+        InputError::new_err(format!("`{name}` must be a whole number of 0 or more, not {value:?}"))
     })
 }
 

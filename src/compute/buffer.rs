@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 
 use super::Compute;
 use super::held::Held;
+use super::status::During;
 use crate::{Error, Result};
 
 pub(super) type Memory = opencl3::memory::Buffer<u8>;

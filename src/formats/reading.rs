@@ -41,7 +41,7 @@ pub struct Array {
 
 /// Puts the file's name before its reader's error, and before each of the notes that the reader `said`, which
 /// are added to `notes`.
-pub(super) fn naming<T>(
+pub(super) fn attribute_to_file<T>(
     path: &Path,
     read: Result<T, String>,
     said: Vec<String>,

@@ -243,7 +243,7 @@ fn a_damaged_hdf5_file_is_refused_or_gives_usable_particles() {
     snapshot(&[[1.0; 7]; 3]).write(&path).unwrap();
     let whole = std::fs::read(&path).unwrap();
     for at in (0..whole.len()).step_by(13) {
-        let mut bytes = all_parts.clone();
+        let mut bytes = whole.clone();
         bytes[at] ^= 0xc5;
         std::fs::write(&path, bytes).unwrap();
         if let Ok(read) = Snapshot::read(&path, &mut Vec::new()) {

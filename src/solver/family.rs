@@ -178,7 +178,7 @@ pub trait Appearance {
 
 /// What the command line prints and writes about a scene.
 pub trait Reporting {
-    /// The plural noun for what `Dynamics::count` counts, such as "bodies".
+    /// The plural noun for what `Dynamics::count` counts, such as "cells".
     fn counted(&self) -> &'static str {
         "particles"
     }

@@ -21,7 +21,7 @@ use super::snapshot::Snapshot;
 use crate::particles::KIND;
 use crate::{Column, Particles};
 use conversion::converted;
-use header::{Block, Header, sum};
+use header::{Block, Header, MOST_KINDS, sum};
 use part::{Part, parts};
 
 /// A process may have as few as 256 files open, so any further parts of a snapshot are closed after
