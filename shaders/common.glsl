@@ -14,7 +14,7 @@ uniform vec3 lamp;  // towards the key light, in the camera's axes
 const int NIGHT = 0, STUDIO = 1, DUSK = 2;
 
 // What a sprite's fragments get. `ball` is its distance ahead, its radius, its width as drawn in
-// pixels, and its true area over its drawn area. `view_heading` is its heading, in the camera's axes. `traits`
+// pixels, and its true area over its drawn area. `view_heading` is its direction of motion, in the camera's axes. `traits`
 // are how much of it is foam, and a random number from 0 to 1 that is its own.
 #define SPRITE Sprite { flat vec3 tint; flat vec4 ball; flat vec3 view_heading; flat vec2 traits; vec2 corner; }
 // Where a fragment is in its sprite, from -1 to 1, with y downwards.

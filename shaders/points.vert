@@ -5,7 +5,7 @@ in vec4 color;    // sRGB, then brightness
 in vec4 heading;  // from 0 to 1 along each axis or, if `has_foam`, how much is foam and how much spray
 
 uniform vec2 pixel_limits;  // the smallest and largest width drawn
-uniform float radius_scale;        // scales the radius
+uniform float radius_scale;
 uniform float sparkle;
 uniform bool has_foam;
 uniform bool is_foam;  // whether only the foam is being drawn
