@@ -20,6 +20,7 @@ ONE_THREAD = {"POCL_MAX_PTHREAD_COUNT": "1", "RAYON_NUM_THREADS": "1"}
 
 def bench(binary: Path, ranks: int, arguments: str, variables: dict[str, str]) -> Any:
     launcher = f"mpirun --oversubscribe --bind-to none -n {ranks}".split()
+    variables = variables | {"HWLOC_COMPONENTS": "-opencl"}  # As in scripts/run.
     command = [*launcher, str(binary), "bench", *arguments.split(), "--json"]
     done = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | variables)
     return json.loads(done.stdout)

@@ -14,7 +14,7 @@ const END: u64 = 1 << (3 * KEY_BITS);
 /// A cell is halved until it has no more than this part of a rank's work.
 const FINENESS: f64 = 1.0 / 512.0;
 /// A rank's memory goes as its particles, so it is given no more than this many times their mean.
-pub const MOST_PARTICLES: f64 = 4.0 / 3.0;
+pub const MOST_PARTICLES: f64 = 1.25;
 
 /// Some particles, or their part of all the ranks' particles.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -218,10 +218,10 @@ mod tests {
     #[test]
     fn work_is_as_even_as_the_bound_on_particles_allows() {
         // The work rises from 1 to 8 along the curve, and the kth eighth ends after ∛(k / 8) of the keys. So the least
-        // blend that keeps the bound is 5/8, which leaves the last rank 1.68 times the mean work. Even counts give 2.64.
+        // blend that keeps the bound is 6/8, which leaves the last rank 1.93 times the mean work. Even counts give 2.64.
         let loads = loads(|key| 1.0 + (key >> 60) as f64);
-        assert!(loads.iter().all(|own| own.count < 1.334));
-        assert!((loads[6].work / 1.68 - 1.0).abs() < 0.02, "{}", loads[6].work);
+        assert!(loads.iter().all(|own| own.count < 1.251));
+        assert!((loads[6].work / 1.93 - 1.0).abs() < 0.02, "{}", loads[6].work);
     }
 
     #[test]
@@ -230,7 +230,7 @@ mod tests {
         // work, and a blend of 7/8 gives it 16/9. The sample and the cells are each good to about 1%.
         let loads = loads(|key| f64::from(key >= END / 8));
         for Load { work, count } in loads {
-            assert!(count < 1.334 && work < 1.02 * 16.0 / 9.0, "{count} and {work}");
+            assert!(count < 1.251 && work < 1.02 * 16.0 / 9.0, "{count} and {work}");
         }
     }
 }
