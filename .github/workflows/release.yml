@@ -8,7 +8,25 @@ permissions:
   contents: read
 
 jobs:
+  # The archives and the wheels both take every file named LICENSE-*, so this one joins Motes' own licences in them.
+  notices:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --profile minimal
+      - run: cargo install --locked --features cli --version 0.9.3 cargo-about
+      - name: Gather the licences of the crates that Motes is built from
+        run: >
+          cargo about generate --locked --workspace --fail --config .github/notices/about.toml
+          --output-file LICENSE-THIRD-PARTY .github/notices/about.hbs
+      - uses: actions/upload-artifact@v4
+        with:
+          name: notices
+          path: LICENSE-THIRD-PARTY
+
   build:
+    needs: notices
     strategy:
       fail-fast: false
       matrix:
@@ -23,6 +41,9 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          name: notices
       - run: rustup toolchain install stable --profile minimal
       - run: cargo build --locked --release
       - name: Pack the program with its licences
