@@ -87,6 +87,7 @@ impl Scalar {
         match self {
             Self::Float => f32::from_le_bytes(bytes.as_chunks().0[0]).into(),
             Self::Double => f64::from_le_bytes(bytes.as_chunks().0[0]),
+            Self::Uint => u32::from_le_bytes(bytes.as_chunks().0[0]).into(),
             _ => {
                 let most_significant_first = bytes[..self.bytes()].iter().rev();
                 let bits =

@@ -199,7 +199,15 @@ impl Table {
 
     /// Every row's number, in the order of their ids.
     pub fn rows_by_id(&self) -> Vec<u32> {
-        let mut pairs: Vec<_> = self.wide_ids().into_iter().zip(0u32..).collect();
+        // Until a particle is lost, the ids are the numbers from 0, and each says where its row goes.
+        let (ids, mut rows) = (self.wide_ids(), vec![u32::MAX; self.len()]);
+        for (&id, row) in ids.iter().zip(0..) {
+            rows.get_mut(id as usize).into_iter().for_each(|place| *place = row);
+        }
+        if !rows.contains(&u32::MAX) {
+            return rows;
+        }
+        let mut pairs: Vec<_> = ids.into_iter().zip(0u32..).collect();
         pairs.par_sort_unstable();
         pairs.into_iter().map(|(_, row)| row).collect()
     }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::decomposition::{
-    Decomposition, MOST_PARTICLES, KEY_BITS, Load, Sample, density_in, grain_of, regions_of,
+    Decomposition, KEY_BITS, Load, MOST_PARTICLES, Sample, density_in, grain_of, regions_of,
 };
 use super::messages::send_to_ranks;
 use super::regions::{Region, Regions};
@@ -169,7 +169,8 @@ impl Exchange {
         let each =
             ranks::each(Load::total([own].into_iter().chain(self.fixed().map(|(_, load)| load))));
         let (all, blend) = (Load::total(each.iter().copied()), on.read(&self.blend)?[0].into());
-        let excess = |part: Load| part.weight(blend).max(part.count / MOST_PARTICLES) * each.len() as f64;
+        let excess =
+            |part: Load| part.weight(blend).max(part.count / MOST_PARTICLES) * each.len() as f64;
         Ok(each.iter().any(|load| excess(load.part_of(all)) > UNEVEN))
     }
 
