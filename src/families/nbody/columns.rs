@@ -1,7 +1,7 @@
 //! The bodies as a table: at the start, and as they are given out.
 
+use super::initial_conditions::{ELEMENTS, Reference, elements};
 use super::models::own_members;
-use super::orbit::{ELEMENTS, Reference, elements};
 use super::table::Nbody;
 use crate::particles::units::{LENGTH, NUMBER};
 use crate::particles::{Particle, RADIUS, Scalar, Table, TypedColumn};

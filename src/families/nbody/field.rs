@@ -2,11 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::bodies::FEW;
-use super::body_arrays::BodyArrays;
+use super::device::{BodyArrays, Real};
 use super::forces::{FieldPart, Forces};
+use super::initial_conditions::FEW;
 use super::models;
-use super::real::Real;
 use super::statistics::Statistics;
 use super::table::{IntegratorChoice, Nbody, Precision};
 use crate::compute::{Compute, Layout};

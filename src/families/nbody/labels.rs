@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bodies::Bodies;
+use super::initial_conditions::Bodies;
 use crate::compute::Layout;
 use crate::particles::units::{LENGTH, NUMBER};
 use crate::particles::{DARK, KIND, Record, SOFTENING, SOURCE_ID, Scalar, Table, TypedColumn};

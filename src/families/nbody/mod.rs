@@ -1,155 +1,48 @@
 //! Bodies that attract one another.
 
-mod bodies;
-mod body_arrays;
-mod choices;
+mod appearance;
 mod columns;
 mod cosmology;
-mod encounters;
+mod device;
 mod ensemble;
-mod environment;
-mod events;
-mod ewald;
-mod external_potential;
-mod extra_forces;
+mod ensemble_table;
 mod field;
-mod files;
+mod force_split;
 mod forces;
-mod given;
-mod initial;
+mod initial_conditions;
 mod integrators;
 mod labels;
-mod migration;
 mod models;
-mod orbit;
 mod painting;
-mod pairs;
-mod periodic;
-mod planetary;
-mod potential_formulas;
-mod presentation;
-mod real;
 pub mod reference;
-mod report;
-mod scale;
+mod reporting;
+mod setup;
 mod shares;
 mod softening;
 mod solver;
-mod split;
 mod statistics;
 mod system;
-mod systems;
 mod table;
-mod tree;
-mod validation;
-mod variations;
+mod units;
+
+pub use ensemble_table::Ensemble;
+pub use forces::FieldPart;
+pub use table::Nbody;
+pub use units::Units;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use forces::FieldPart;
-pub use table::{Nbody, Units};
-pub use variations::Ensemble;
-
 use crate::compute::{Layout, Tuning};
 use crate::formats::Physics;
 use crate::numeric::apportion;
-use crate::particles::{
-    DARK, KIND, PARTICLES, Particle, SOFTENING, State, Table, TypedColumn, units,
-};
-use crate::solver::{Dynamics, InputFiles, Measures, Solver, SolverContext, Time, measure};
+use crate::particles::units::MASS;
+use crate::particles::{DARK, KIND, PARTICLES, SOFTENING, State, Table, TypedColumn};
+use crate::solver::{Dynamics, InputFiles, Solver, SolverContext, Time};
 use crate::{Error, Result};
-use bodies::Bodies;
 use ensemble::EnsembleSolver;
-use models::Masses;
-use orbit::Reference;
 use solver::NbodySolver;
 use table::Precision;
-
-impl Nbody {
-    /// The energy and the kinetic energy, less that of the bodies' common motion.
-    fn internal_energies(&self, measures: &Measures) -> [f64; 2] {
-        let momentum = ["x", "y", "z"].map(|axis| measure(measures, &format!("momentum_{axis}")));
-        let bulk = report::bulk_energy(self, momentum.into());
-        ["energy", "kinetic"].map(|name| measure(measures, name) - bulk)
-    }
-
-    /// Checks the parts, and turns each orbit into a position and a velocity.
-    fn resolve_parts(&mut self) -> Result<()> {
-        self.check_parts()?;
-        let mut earlier = Particle::default();
-        for index in 0..self.bodies.len() {
-            let whole = |group: &Bodies| Particle {
-                position: group.position.into(),
-                velocity: group.velocity.into(),
-                mass: group.mass(),
-            };
-            if let Some(orbit) = self.bodies[index].orbit.take() {
-                let primary =
-                    self.bodies[..index].get(orbit.around).map(whole).ok_or_else(|| {
-                        Error::at_key(
-                            format!("nbody.bodies.{index}.orbit.around"),
-                            "a group can orbit only one that comes before it",
-                        )
-                    })?;
-                let centre = if orbit.about == Reference::Body { primary } else { earlier };
-                let (g, group) = (self.g(), &mut self.bodies[index]);
-                let (offset, motion) = orbit.state(g * (centre.mass + group.mass()));
-                let stretch = if orbit.about == Reference::Barycentre {
-                    1.0 + group.mass() / centre.mass
-                } else {
-                    1.0
-                };
-                group.position = (centre.position + stretch * offset).into();
-                group.velocity = (centre.velocity + stretch * motion).into();
-            }
-            earlier = earlier.joined(whole(&self.bodies[index]));
-        }
-        Ok(())
-    }
-
-    /// Checks the groups and the potentials, and fills in what follows from their own keys.
-    fn check_parts(&mut self) -> Result<()> {
-        let (g, system) = (self.g(), self.system());
-        for (index, external) in self.potential.iter_mut().enumerate() {
-            external.resolve(&format!("nbody.potential.{index}"), g, system)?;
-        }
-        for (index, group) in self.bodies.iter_mut().enumerate() {
-            group.resolve(&format!("nbody.bodies.{index}"))?;
-            let sun = system.and_then(|system| system.factor("Msun", units::MASS));
-            let stars = Masses::of(group)
-                .zip(sun)
-                .map(|(masses, sun)| masses.mean() * sun * group.count() as f64);
-            group.mass = group.mass.or(stars);
-        }
-        let has_sizes = self.collisions.is_none()
-            || self.ensemble.is_some()
-            || self.radii().iter().any(|&radius| radius > 0.0);
-        let faults = [
-            (
-                "collisions",
-                !has_sizes,
-                "no body has a size; give groups a `body_radius`, or files a column `radius`",
-            ),
-            (
-                "restitution",
-                self.restitution.is_some() && !self.bounces(),
-                "only collisions = \"bounce\" has this",
-            ),
-            (
-                "elements_around",
-                self.elements_around.is_some() && self.elements != Some(Reference::Body),
-                "only elements = \"body\" has this",
-            ),
-            (
-                "elements_around",
-                self.elements_around.is_some_and(|id| id >= self.initial().count()),
-                "no body has this id",
-            ),
-        ];
-        Error::at_first("nbody", &faults).and_then(|()| self.check_extra_forces())
-    }
-}
 
 impl Dynamics for Nbody {
     fn name(&self) -> &'static str {
@@ -270,7 +163,7 @@ impl Dynamics for Nbody {
         let (bodies, all) = (state.table_mut(PARTICLES)?, self.count() as f64);
         let (count, mass) = (bodies.len(), bodies.column("mass")?);
         let heavier =
-            TypedColumn::real("mass", units::MASS, count, |row| mass.get(row) * all / count as f64);
+            TypedColumn::real("mass", MASS, count, |row| mass.get(row) * all / count as f64);
         self.statistics.massive = (0..count).filter(|&row| heavier.get(row) > 0.0).count();
         self.statistics.changed_count = Some(count);
         bodies.set(heavier);

@@ -1,9 +1,8 @@
 //! Painting the bodies, and saying where the mouse finds them.
 
-use super::body_arrays::BodyArrays;
+use super::device::{BodyArrays, Real};
+use super::force_split::SIDE;
 use super::forces::{FieldPart, Shapes};
-use super::real::Real;
-use super::split::SIDE;
 use super::table::Nbody;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value};

@@ -1,11 +1,11 @@
-//! Which of the scene's bodies each rank starts with.
+//! Whether a scene can be divided among ranks, and which of its bodies each rank starts with.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::bodies::{Bodies, FEW, Model, Portion};
-use super::table::Nbody;
-use super::variations::Ensemble;
+use super::ensemble_table::Ensemble;
+use super::initial_conditions::{Bodies, FEW, Model, Portion};
+use super::table::{IntegratorChoice, Nbody, word};
 use crate::geometry::Vec3;
 use crate::numeric::is_in_sample;
 use crate::particles::{Recipient, SOFTENING};
@@ -17,6 +17,19 @@ use crate::{Particles, ranks};
 const MOST_SHARED: usize = 1 << 20;
 
 impl Nbody {
+    /// The key that needs every body on one device, if there is one.
+    pub(super) fn indivisible_key(&self) -> Option<String> {
+        let integrator = format!("the {} integrator (nbody.integrator)", word(self.integrator()));
+        let keys = [
+            (self.collisions.is_some(), "nbody.collisions"),
+            (self.escape_radius.is_some(), "nbody.escape_radius"),
+            (self.has_extra_forces(), "extra forces, such as relativity, drag or nbody.force"),
+            (self.elements.is_some(), "nbody.elements"),
+            (self.integrator() != IntegratorChoice::Leapfrog, &integrator),
+        ];
+        keys.into_iter().find(|&(has, _)| has && self.ensemble.is_none()).map(|(_, key)| key.into())
+    }
+
     /// The ids that this rank has if they are dealt out in order. An ensemble's members are kept whole.
     pub(super) fn own_ids(&self) -> Range<usize> {
         let members = self.ensemble.as_ref().map_or(self.count(), Ensemble::members);

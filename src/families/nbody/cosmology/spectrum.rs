@@ -4,9 +4,9 @@ use std::f64::consts::{E, PI};
 use std::path::Path;
 
 use super::table::Cosmology;
-use crate::formats::{self, table::EveryColumn};
+use crate::formats::table::EveryColumn;
 use crate::text::brief;
-use crate::{Error, Result};
+use crate::{Error, Result, formats};
 
 const USUAL_SIGMA_8: f64 = 0.81;
 

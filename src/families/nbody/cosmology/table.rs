@@ -7,9 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::background::Background;
-use crate::formats;
 use crate::particles::units::System;
-use crate::{Error, Result};
+use crate::{Error, Result, formats};
 
 /// Makes the box expand, in flat or curved ΛCDM. Time is then the scale factor, lengths are comoving and
 /// velocities peculiar, and lengths and masses are over h. The first four keys default to a GADGET file's.

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::families::nbody::ensemble_table::Ensemble;
 use crate::families::nbody::models;
 use crate::families::nbody::softening::Kernel;
 use crate::families::nbody::table::{IntegratorChoice, Nbody};
-use crate::families::nbody::variations::Ensemble;
 use crate::solver::Time;
 use crate::text::brief;
 use crate::{Error, Result};

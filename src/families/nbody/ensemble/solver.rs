@@ -5,13 +5,13 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::environment::{Environment, Parameters};
+use crate::families::nbody::device::BodyArrays;
+use crate::families::nbody::ensemble_table::Ensemble;
 use crate::families::nbody::integrators::StepGrid;
 use crate::families::nbody::models::members;
 use crate::families::nbody::painting::{Painting, motion};
+use crate::families::nbody::system::{Environment, Parameters};
 use crate::families::nbody::table::{IntegratorChoice, Nbody};
-use crate::families::nbody::variations::Ensemble;
 use crate::numeric::quantile;
 use crate::particles::units::{LENGTH, NUMBER};
 use crate::particles::{PARTICLES, RADIUS, Record, Scalar, Scale, State, Table, TypedColumn};

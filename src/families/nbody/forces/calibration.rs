@@ -1,9 +1,8 @@
 //! Holding the tree to its accuracy by sampling its errors: the host for `cl/nbody/forces/calibration.cl`.
 
+use super::tree::Tree;
 use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
-use crate::families::nbody::tree::Tree;
+use crate::families::nbody::device::{BodyArrays, Real};
 use crate::geometry::Float4;
 use crate::particles::units::NUMBER;
 use crate::particles::{Record, Scalar};

@@ -5,8 +5,7 @@ use super::selection::Selection;
 use crate::compute::{
     Buffer, Compute, Layout, Program, Tuning, Value, Variant, Work, kernel_structs,
 };
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
+use crate::families::nbody::device::{BodyArrays, Real};
 use crate::families::nbody::softening::Kernel;
 use crate::{Result, ranks};
 

@@ -1,10 +1,9 @@
 //! Trading the branches of their trees that ranks need of one another: the host for `cl/nbody/forces/essential.cl`.
 
 use super::force::Targets;
+use super::tree::Tree;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
-use crate::families::nbody::tree::Tree;
+use crate::families::nbody::device::{BodyArrays, Real};
 use crate::geometry::{Cuboid, Float4};
 use crate::primitives::{Exchange, KEY_BITS, Region, Regions, send_to_ranks};
 use crate::{Result, ranks};

@@ -3,9 +3,8 @@
 use super::force::{FieldPart, Force, Targets};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value, kernel_structs};
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::potential_formulas::Formula;
-use crate::families::nbody::real::Real;
+use crate::families::nbody::device::{BodyArrays, Real};
+use crate::families::nbody::initial_conditions::Formula;
 use crate::families::nbody::table::Nbody;
 use crate::particles::Scale;
 

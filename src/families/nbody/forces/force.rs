@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::compute::{Buffer, Compute, Program};
-use crate::families::nbody::body_arrays::BodyArrays;
+use crate::families::nbody::device::BodyArrays;
 use crate::geometry::Float4;
 use crate::primitives::ParticleStore;
 

@@ -5,10 +5,9 @@ use std::f64::consts::{PI, TAU};
 use super::force::{FieldPart, Force, Targets};
 use super::slabs::{Slab, Visit, planes_to_rows, rows_to_planes};
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Variant, Work};
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
+use crate::families::nbody::device::{BodyArrays, Real};
+use crate::families::nbody::force_split::{SIDE, Split};
 use crate::families::nbody::softening::Kernel;
-use crate::families::nbody::split::{SIDE, Split};
 use crate::{Result, ranks};
 
 /// The points at which the Green function is tabulated.

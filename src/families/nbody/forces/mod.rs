@@ -9,13 +9,13 @@ mod mesh;
 mod multipole;
 mod selection;
 mod slabs;
+mod tree;
 
 pub use direct::pairs_per_launch;
 pub use external::{PackedPotential, Shapes, pack_potentials};
 pub use force::{FieldPart, Targets};
 
-use super::body_arrays::BodyArrays;
-use super::real::Real;
+use super::device::{BodyArrays, Real};
 use super::table::{Method, Nbody};
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};

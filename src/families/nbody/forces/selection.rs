@@ -2,8 +2,7 @@
 
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
+use crate::families::nbody::device::{BodyArrays, Real};
 
 pub struct Selection {
     /// How many there are.

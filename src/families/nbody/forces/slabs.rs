@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::compute::kernel_structs;
-use crate::families::nbody::real::Real;
-use crate::families::nbody::split::SIDE;
+use crate::families::nbody::device::Real;
+use crate::families::nbody::force_split::SIDE;
 use crate::ranks;
 
 /// The planes below a body's own that its splines reach, and those above.

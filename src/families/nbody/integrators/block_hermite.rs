@@ -6,8 +6,7 @@ use crate::Result;
 use crate::compute::{
     Arg, Buffer, Compute, DeviceKind, Layout, Program, Value, Variant, Work, kernel_structs,
 };
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
+use crate::families::nbody::device::{BodyArrays, Real};
 use crate::families::nbody::system::System;
 use crate::families::nbody::table::Nbody;
 use crate::solver::{Clock, SolverContext, Stride};

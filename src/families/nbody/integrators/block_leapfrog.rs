@@ -2,10 +2,9 @@
 
 use super::integrator::{Integrator, StepGrid};
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
-use crate::families::nbody::body_arrays::BodyArrays;
 use crate::families::nbody::cosmology::Background;
+use crate::families::nbody::device::{BodyArrays, Real};
 use crate::families::nbody::forces::{FieldPart, Targets};
-use crate::families::nbody::real::Real;
 use crate::families::nbody::system::System;
 use crate::families::nbody::table::{Nbody, Steps};
 use crate::particles::units::NUMBER;

@@ -2,8 +2,7 @@
 
 use crate::Result;
 use crate::compute::Compute;
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
+use crate::families::nbody::device::{BodyArrays, Real};
 use crate::families::nbody::system::System;
 use crate::primitives::ParticleStore;
 use crate::solver::{Clock, Stride};

@@ -2,9 +2,8 @@
 
 use super::integrator::{INTERVALS_PER_LAUNCH, Integrator, StepGrid};
 use crate::compute::{Arg, Buffer, Compute, Value, Work};
-use crate::families::nbody::bodies::FEW;
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
+use crate::families::nbody::device::{BodyArrays, Real};
+use crate::families::nbody::initial_conditions::FEW;
 use crate::families::nbody::system::System;
 use crate::solver::{Clock, SolverContext, Stride};
 use crate::{Result, ranks};

@@ -9,8 +9,7 @@ mod wisdom_holman;
 
 pub use integrator::{Integrator, StepGrid};
 
-use super::body_arrays::BodyArrays;
-use super::real::Real;
+use super::device::{BodyArrays, Real};
 use super::table::{IntegratorChoice, Nbody, Steps};
 use crate::compute::Layout;
 use crate::solver::SolverContext;

@@ -4,8 +4,7 @@
 use super::integrator::{Integrator, StepGrid};
 use crate::Result;
 use crate::compute::{Buffer, Compute, DeviceKind, Layout, Program, Value, Work, kernel_structs};
-use crate::families::nbody::body_arrays::BodyArrays;
-use crate::families::nbody::real::Real;
+use crate::families::nbody::device::{BodyArrays, Real};
 use crate::families::nbody::system::System;
 use crate::particles::Record;
 use crate::particles::units::{LENGTH, NUMBER, SPEED};

@@ -1,7 +1,6 @@
 //! Stars' masses, and binaries.
 
-use crate::families::nbody::bodies::{Bodies, MassFunction};
-use crate::families::nbody::orbit::Orbit;
+use crate::families::nbody::initial_conditions::{Bodies, MassFunction, Orbit};
 use crate::particles::Particle;
 use crate::primitives::random::Draws;
 

@@ -1,18 +1,25 @@
 //! The sizes and speeds of a scene's bodies, and the defaults that follow from them.
 
+mod bound_systems;
+mod encounters;
+mod pairs;
+mod planetary;
+
+pub use bound_systems::{find_bound_systems, virial_dispersion};
+pub use encounters::{Encounter, Encounters};
+pub use pairs::{HardBinaries, ListedBodies};
+pub use planetary::Planetary;
+
 use serde::{Deserialize, Serialize};
 
-use super::bodies::{Bodies, FEW};
-use super::encounters::Encounters;
-use super::initial::InitialConditions;
+use super::initial_conditions::{Bodies, FEW, InitialConditions};
 use super::labels::Labels;
 use super::models::Sampled;
-use super::pairs::{ClosePair, HardBinaries};
-use super::planetary::Planetary;
-use super::systems::{BoundSystem, Excursion};
 use crate::geometry::{Vec3, median_point};
 use crate::numeric::quantile;
 use crate::text::rounded;
+use bound_systems::{BoundSystem, Excursion};
+use pairs::ClosePair;
 
 /// The crossing times that a run is taken to last, in judging how far a moving system gets.
 const USUAL_CROSSINGS: f64 = 100.0;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::models::Sampled;
+use crate::families::nbody::models::Sampled;
 use crate::geometry::{Vec3, median_point};
 use crate::numeric::quantile;
 
@@ -113,7 +113,7 @@ fn spanning_tree(bodies: &[Sampled]) -> Vec<(f64, usize, usize)> {
 }
 
 /// The smallest bound systems, by single-linkage clustering: friends of friends at every length.
-pub fn find(sample: &[Sampled], g: f64) -> Vec<BoundSystem> {
+pub fn find_bound_systems(sample: &[Sampled], g: f64) -> Vec<BoundSystem> {
     let bodies = thinned(sample);
     // A cluster's bodies, and whether a system has been found in it.
     let mut clusters: Vec<_> = (0..bodies.len()).map(|body| (vec![body], false)).collect();

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bodies::FEW;
-use super::initial::InitialConditions;
-use super::models::Sampled;
+use crate::families::nbody::initial_conditions::{FEW, InitialConditions};
+use crate::families::nbody::models::Sampled;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
 

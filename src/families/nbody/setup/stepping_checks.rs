@@ -1,56 +1,22 @@
-//! Refusing, or warning of, settings that would get the bodies wrong.
+//! Refusing, or warning of, a softening or a time step that would get the orbits wrong.
 
-use super::pairs::HardBinaries;
-use super::scale::device_scale;
-use super::table::{IntegratorChoice, Method, Nbody, Precision, Steps};
-use crate::geometry::Vec3;
+use crate::families::nbody::statistics::HardBinaries;
+use crate::families::nbody::table::{IntegratorChoice, Nbody, Steps};
 use crate::solver::{Dynamics, Time};
 use crate::text::{brief, rounded};
 use crate::{Error, Result};
 
-/// Separations as parts of the distance from the frame's origin: one that single precision cannot
-/// resolve, and one that it resolves no better than a part in a thousand.
-const UNRESOLVED: f64 = 1e-6;
-pub const BLURRED: f64 = 1e-4;
-/// The most that the farthest body's distance may be of a typical one's, in single precision.
-const WIDEST: f64 = 1e15;
-/// In single precision, a bound system this many of its radii from the origin gains about a
-/// thousandth of its energy in 100,000 sub-intervals. The gain grows as the square.
-const FARTHEST_IN_RADII: f64 = 1000.0;
-
-/// This many of its radii from the origin, a system is a few of the tree's finest cells across.
-const FARTHEST_SORTED: f64 = 3e4;
-
-const EXACTLY: &str = "set nbody.precision=double and nbody.solver=direct";
-const DOUBLE: &str = "set nbody.precision=double";
 const FOLLOW_ENCOUNTERS: &str = "set nbody.integrator=auto and leave out the time step";
 
 impl Nbody {
     /// Whether many bodies have too little softening to stand for a smooth system.
-    pub(super) fn is_collisional(&self) -> bool {
+    pub fn is_collisional(&self) -> bool {
         !self.statistics.is_granular
             && self.least_softening() < self.statistics.negligible_softening
     }
 
-    /// Whether rounding each step's positions to single precision would heat a bound system.
-    pub(super) fn single_rounds_away_structure(&self) -> bool {
-        self.statistics.excursion.is_some_and(|far| far.distance > FARTHEST_IN_RADII * far.radius)
-    }
-
-    /// Whether a bound system would fall into so few of the cells that the tree sorts by that the tree
-    /// would be slower than summing every pair.
-    pub(super) fn tree_sorts_too_coarsely(&self) -> bool {
-        self.statistics.excursion.is_some_and(|far| far.distance > FARTHEST_SORTED * far.radius)
-    }
-
-    /// Whether the softening is so large that no pair can be too close for single precision.
-    pub(super) fn softening_hides_rounding(&self) -> bool {
-        let offset = Vec3::from(self.statistics.centre) - device_scale(self).frame.origin;
-        self.least_softening() > BLURRED * (self.statistics.typical_radius + offset.amax())
-    }
-
     /// Checks the softening and the time step.
-    pub(super) fn validate_stepping(&self, time: &Time, warnings: &mut Vec<String>) -> Result<()> {
+    pub fn validate_stepping(&self, time: &Time, warnings: &mut Vec<String>) -> Result<()> {
         let (statistics, softening, dt) =
             (&self.statistics, self.least_softening(), time.fixed_dt());
         if let Some(pair) = statistics.closest_pair.filter(|pair| pair.resolution(softening) == 0.0)
@@ -161,44 +127,5 @@ impl Nbody {
             "bodies {a} and {b} are a hard binary{others}, {} apart, and {harm}. To follow it, set nbody.softening=0 and nbody.integrator=hermite",
             brief(separation)
         ))
-    }
-
-    /// Checks the precision and the solver.
-    pub(super) fn validate_arithmetic(&self, warnings: &mut Vec<String>) -> Result<()> {
-        let statistics = &self.statistics;
-        if self.precision == Precision::Double && self.solver == Method::Direct {
-            return Ok(());
-        }
-        if statistics.farthest > WIDEST * statistics.typical_radius {
-            let (far, usual) = (brief(statistics.farthest), brief(statistics.typical_radius));
-            let why = format!(
-                "a body is {far} away while most are within {usual}, which is too wide for single precision; {EXACTLY}"
-            );
-            return Err(Error::at_key("nbody.precision", why));
-        }
-        // The tree finds offsets as finely as the bodies' own precision holds them.
-        if self.precision == Precision::Double {
-            return Ok(());
-        }
-        let is_rounded = self.single_rounds_away_structure();
-        warnings.extend(statistics.excursion.filter(|_| is_rounded).map(|excursion| {
-            let (radius, distance) = (brief(excursion.radius), brief(excursion.distance));
-            format!(
-                "a bound system of radius {radius} ranges over distances of {distance}, and rounding to single precision will heat it; {DOUBLE}"
-            )
-        }));
-        let Some(pair) = statistics.closest_pair.filter(|_| !self.softening_hides_rounding())
-        else {
-            return Ok(());
-        };
-        let ([a, b], resolution) = (pair.ids, pair.resolution(self.least_softening()));
-        let close = format!(
-            "bodies {a} and {b} are too close for single precision to find their pull well; raise nbody.softening, or {DOUBLE}"
-        );
-        if resolution < UNRESOLVED {
-            return Err(Error::at_key("nbody.softening", close));
-        }
-        warnings.extend((resolution < BLURRED).then_some(close));
-        Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! The rules for a scene in a periodic box, which may expand.
 
-use super::bodies::{Bodies, Model};
-use super::cosmology::{Background, Lattice, Spectrum};
-use super::labels::Labels;
-use super::softening::Kernel;
-use super::split::{FINEST_ACCURACY, SOFTEST};
-use super::statistics::Statistics;
-use super::table::{IntegratorChoice, Nbody, Steps, Units};
+use crate::families::nbody::cosmology::{Background, Lattice, Spectrum};
+use crate::families::nbody::force_split::{FINEST_ACCURACY, SOFTEST};
+use crate::families::nbody::initial_conditions::{Bodies, Model};
+use crate::families::nbody::labels::Labels;
+use crate::families::nbody::softening::Kernel;
+use crate::families::nbody::statistics::Statistics;
+use crate::families::nbody::table::{IntegratorChoice, Nbody, Steps};
+use crate::families::nbody::units::Units;
 use crate::particles::units::SPEED;
 use crate::solver::Time;
 use crate::text::{brief, rounded};
@@ -20,7 +21,7 @@ pub const DENSITY_TOLERANCE: f64 = 0.01;
 
 impl Bodies {
     /// Whether nothing says how heavy it is. A file without masses is read with each set to 1.
-    pub(super) fn lacks_mass(&self) -> bool {
+    pub fn lacks_mass(&self) -> bool {
         let is_unweighed =
             self.listed.as_ref().map(|listed| listed.mass.iter().all(|&mass| mass == 1.0));
         self.mass.is_none() && is_unweighed.unwrap_or(self.model.is_some())
@@ -28,17 +29,17 @@ impl Bodies {
 }
 
 impl Nbody {
-    pub(super) fn background(&self) -> Option<Background> {
+    pub fn background(&self) -> Option<Background> {
         Some(self.cosmology.as_ref()?.background(self.system()?))
     }
 
     /// The mass that an expanding box must hold.
-    pub(super) fn cosmic_mass(&self) -> Option<f64> {
+    pub fn cosmic_mass(&self) -> Option<f64> {
         Some(self.background()?.density(self.g()) * self.side()?.powi(3))
     }
 
     /// The lattice that a group is, if it is one.
-    pub(super) fn lattice(&self, group: &Bodies) -> Option<Lattice<'_>> {
+    pub fn lattice(&self, group: &Bodies) -> Option<Lattice<'_>> {
         Some(Lattice {
             cosmology: self.cosmology.as_ref().filter(|_| group.model == Some(Model::Lpt))?,
             system: self.system()?,
@@ -49,14 +50,14 @@ impl Nbody {
     }
 
     /// Gives an expanding box its usual units, unless the scene has others.
-    pub(super) fn take_cosmic_units(&mut self) {
+    pub fn take_cosmic_units(&mut self) {
         if self.cosmology.is_some() && self.code_units.is_none() && self.g.is_none() {
             self.units.get_or_insert(Units::GadgetMpc);
         }
     }
 
     /// Refuses what a box cannot have, and what only a box can.
-    pub(super) fn check_box(&mut self) -> Result<()> {
+    pub fn check_box(&mut self) -> Result<()> {
         self.take_cosmic_units();
         let (is_box, expands) = (self.side().is_some(), self.cosmology.is_some());
         let has_lattice = self.bodies.iter().any(|group| group.model == Some(Model::Lpt));
@@ -135,11 +136,7 @@ impl Nbody {
     }
 
     /// Measures the bodies of an expanding box, and chooses its softening and its steps.
-    pub(super) fn choose_for_expansion(
-        &mut self,
-        time: &mut Time,
-        notes: &mut Vec<String>,
-    ) -> Result<()> {
+    pub fn choose_for_expansion(&mut self, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
         let (side, needed) = self.side().zip(self.cosmic_mass()).expect("the box has been checked");
         self.weigh(needed)?;
         if let Some(lattice) = self.lattice(&self.bodies[0]) {
@@ -194,7 +191,7 @@ impl Nbody {
     }
 
     /// Checks what can change while a box runs.
-    pub(super) fn validate_box(&self, warnings: &mut Vec<String>) -> Result<()> {
+    pub fn validate_box(&self, warnings: &mut Vec<String>) -> Result<()> {
         let Some(side) = self.side() else { return Ok(()) };
         if self.softening_range()[1] > SOFTEST * side {
             let why = format!("in this box a softening can be at most {}", brief(SOFTEST * side));

@@ -1,19 +1,20 @@
 //! Gravity on a device: the bodies, the forces on them, and an integrator.
 
+mod diagnostics;
+mod migration;
+
+pub use diagnostics::bulk_energy;
+
 use std::any::Any;
 
 use rayon::prelude::*;
 
-use super::body_arrays::BodyArrays;
-use super::environment::Parameters;
-use super::events::{self, Event};
+use super::device::{BodyArrays, Event, Real, events};
 use super::forces::FieldPart;
 use super::integrators::{self, Integrator};
 use super::painting::{Painting, motion};
-use super::real::Real;
 use super::reference;
-use super::report::{Report, in_expanding_box};
-use super::system::System;
+use super::system::{Parameters, System};
 use super::table::{Collisions, Nbody};
 use crate::compute::{Compute, Layout};
 use crate::particles::units::POTENTIAL;
@@ -24,6 +25,7 @@ use crate::solver::{
     SolverContext, Stir, Stride, has_reached, measures,
 };
 use crate::{Column, Error, Particles, Result, ranks};
+use diagnostics::{Report, in_expanding_box};
 
 /// The portable state's tables of what the forces remember, of the expansion, and of the events so far.
 const GRAVITY: &str = "gravity";

@@ -1,7 +1,14 @@
 //! What a scene's bodies are made from.
 
-use super::bodies::Bodies;
-use super::external_potential::ExternalPotential;
+mod bodies;
+mod external_potential;
+mod orbit;
+mod potential_formulas;
+
+pub use bodies::{Bodies, FEW, MassFunction, Model, Portion};
+pub use external_potential::ExternalPotential;
+pub use orbit::{ELEMENTS, Orbit, Reference, elements};
+pub use potential_formulas::Formula;
 
 /// The parts of the `[nbody]` table that decide where the bodies start, and how they move.
 #[derive(Clone, Copy)]

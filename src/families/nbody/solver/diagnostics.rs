@@ -1,11 +1,10 @@
 //! The diagnostics, from the sums in `cl/nbody/report.cl`.
 
-use super::bodies::FEW;
-use super::body_arrays::BodyArrays;
-use super::real::Real;
-use super::system::System;
-use super::table::Nbody;
 use crate::compute::{Compute, Layout, Program, Tuning, Value};
+use crate::families::nbody::device::{BodyArrays, Real};
+use crate::families::nbody::initial_conditions::FEW;
+use crate::families::nbody::system::System;
+use crate::families::nbody::table::Nbody;
 use crate::geometry::{Vec3, float4};
 use crate::primitives::Reduce;
 use crate::solver::{Measures, measure, measures};

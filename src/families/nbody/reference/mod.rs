@@ -1,16 +1,18 @@
 //! Gravity in plain double precision, pair by pair.
 
+mod ewald;
+
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::ewald::Ewald;
 use super::table::Nbody;
 use crate::geometry::Vec3;
 use crate::numeric::quantile;
 use crate::particles::{Particle, Recipient, SOFTENING};
 use crate::primitives::random::Draws;
 use crate::{Particles, ranks};
+use ewald::Ewald;
 
 /// What all the other bodies, and the fixed potentials, do to one.
 #[derive(Clone, Copy, Default)]

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::encounters::Encounter;
-use super::initial::InitialConditions;
-use super::models::members;
+use crate::families::nbody::initial_conditions::InitialConditions;
+use crate::families::nbody::models::members;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
 

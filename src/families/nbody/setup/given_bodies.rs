@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::bodies::Bodies;
-use super::models;
-use super::planetary::Planetary;
-use super::softening::OwnSoftening;
-use super::statistics::Statistics;
-use super::table::{IntegratorChoice, Nbody};
+use crate::families::nbody::initial_conditions::Bodies;
+use crate::families::nbody::models;
+use crate::families::nbody::softening::OwnSoftening;
+use crate::families::nbody::statistics::{Planetary, Statistics};
+use crate::families::nbody::table::{IntegratorChoice, Nbody};
 use crate::geometry::Vec3;
 use crate::particles::{KIND, RADIUS, SOFTENING, Scalar, Table};
 use crate::solver::Time;
@@ -48,7 +47,7 @@ impl Nbody {
     }
 
     /// A copy whose only group is these bodies, with nothing yet learnt about them.
-    pub(super) fn with_only(&self, bodies: Particles) -> Self {
+    pub fn with_only(&self, bodies: Particles) -> Self {
         // Whether any group feels a force of its own bears on what is learnt.
         let beta = self.has_group_forces().then_some(0.0);
         let softening = (self.has_own_softenings() && bodies.column(SOFTENING).is_some())
@@ -59,12 +58,7 @@ impl Nbody {
 
     /// Measures the bodies as they are at the time `now`. The choices and the look stay as they were,
     /// but Hermite takes over from Wisdom-Holman if there is no longer a central body.
-    pub(super) fn measure_afresh(
-        &mut self,
-        bodies: &Table,
-        mut time: Time,
-        now: f64,
-    ) -> Result<()> {
+    pub fn measure_afresh(&mut self, bodies: &Table, mut time: Time, now: f64) -> Result<()> {
         if self.cosmology.is_some() {
             return Err(Error::input(
                 "an expanding box's bodies and their masses are fixed, since they are its mean density",

@@ -3,15 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::table::{Nbody, UserForce};
+use crate::families::nbody::table::{MOST_PARAMETERS, Nbody, UserForce};
 use crate::formats::built_in;
 use crate::{Error, Result};
 
-/// The length of `parameters` in the kernels' `Constants`.
-pub const MOST_PARAMETERS: usize = 8;
-
 impl Nbody {
-    pub(super) fn read_user_force(&mut self, folder: &Path) -> Result<()> {
+    pub fn read_user_force(&mut self, folder: &Path) -> Result<()> {
         if let Some(UserForce { source, .. }) = &mut self.force {
             let name = source.display().to_string();
             *source = folder.join(&source);
@@ -21,11 +18,11 @@ impl Nbody {
     }
 
     /// Whether any group feels radiation or migrates.
-    pub(super) fn has_group_forces(&self) -> bool {
+    pub fn has_group_forces(&self) -> bool {
         self.bodies.iter().any(|group| group.forces().iter().any(Option::is_some))
     }
 
-    pub(super) fn has_extra_forces(&self) -> bool {
+    pub fn has_extra_forces(&self) -> bool {
         self.relativity
             || self.oblateness.is_some()
             || self.force.is_some()
@@ -33,12 +30,12 @@ impl Nbody {
     }
 
     /// Whether the energy in the diagnostics should stay as it is, but for what events take.
-    pub(super) fn conserves_energy(&self) -> bool {
+    pub fn conserves_energy(&self) -> bool {
         !self.has_extra_forces()
             && self.potential.iter().all(|it| it.pattern_speed.unwrap_or(0.0) == 0.0)
     }
 
-    pub(super) fn check_extra_forces(&self) -> Result<()> {
+    pub fn check_extra_forces(&self) -> Result<()> {
         let needs_light = "this needs the speed of light, and so physical units; set nbody.units";
         let parameters = self.force.as_ref().map_or(0, |force| force.parameters.len());
         let faults = [

@@ -1,18 +1,15 @@
-//! The fixed rules for whatever a scene leaves to Motes.
+//! The fixed rules that choose the softening, the integrator and the time step, where a scene leaves them out.
 
-use super::bodies::FEW;
-use super::encounters::{Encounter, Encounters};
-use super::initial::InitialConditions;
-use super::models::Sampled;
-use super::pairs::ListedBodies;
-use super::planetary::Planetary;
-use super::scale::device_scale;
-use super::softening::Kernel;
-use super::statistics::Statistics;
-use super::systems;
-use super::table::{IntegratorChoice, Method, Nbody, Precision, Steps, word};
-use super::validation::BLURRED;
-use crate::compute::{Tuning, Variant};
+use super::arithmetic::BLURRED;
+use crate::families::nbody::device::device_scale;
+use crate::families::nbody::initial_conditions::{FEW, InitialConditions};
+use crate::families::nbody::models::Sampled;
+use crate::families::nbody::softening::Kernel;
+use crate::families::nbody::statistics::{
+    Encounter, Encounters, ListedBodies, Planetary, Statistics, find_bound_systems,
+    virial_dispersion,
+};
+use crate::families::nbody::table::{IntegratorChoice, Method, Nbody, Precision, Steps, word};
 use crate::solver::{Reporting, Time};
 use crate::text::{brief, rounded};
 use crate::{Error, Result};
@@ -27,13 +24,13 @@ const MOST_SHORTENING: f64 = 100.0;
 
 impl Nbody {
     /// Measures the bodies, and chooses the softening, the integrator and the time step from that.
-    pub(super) fn choose_stepping(
+    pub fn choose_stepping(
         &mut self,
         sample: &[Sampled],
         time: &mut Time,
         notes: &mut Vec<String>,
     ) -> Result<()> {
-        let (systems, mut chosen) = (systems::find(sample, self.g()), Vec::new());
+        let (systems, mut chosen) = (find_bound_systems(sample, self.g()), Vec::new());
         self.statistics = Statistics::of(self.initial(), sample, &systems);
         let is_softening_chosen = self.softening.is_none();
         if is_softening_chosen {
@@ -213,8 +210,7 @@ impl Nbody {
         self.statistics.closest_pair =
             listed.closest(device_scale(self).frame.origin, softening, BLURRED);
         if !statistics.is_granular {
-            let overall =
-                systems::virial_dispersion(self.g(), statistics.mass, statistics.typical_radius);
+            let overall = virial_dispersion(self.g(), statistics.mass, statistics.typical_radius);
             let found = listed.hard_binaries(self.g(), dispersion.unwrap_or(overall));
             self.statistics.hard_binaries = found.filter(|found| {
                 is_softening_chosen || self.least_softening() <= 0.1 * found.separation
@@ -306,70 +302,5 @@ impl Nbody {
             ),
         };
         (integrator, Some(reason))
-    }
-
-    /// Chooses the precision and the solver, which also depend on the device.
-    pub(super) fn choose_arithmetic(&mut self, tuning: Tuning, warnings: &mut Vec<String>) {
-        let is_hermite = self.integrator() != IntegratorChoice::Leapfrog;
-        if self.needs_double() {
-            self.solver = if is_hermite { Method::Direct } else { self.solver };
-            self.precision = Precision::Double;
-        }
-        let is_listed = self.bodies.iter().all(|group| group.model.is_none());
-        let is_few =
-            is_hermite || is_listed && self.initial().count() <= FEW && self.solver != Method::Tree;
-        let wants_exact_forces = match self.precision {
-            Precision::Auto => is_few,
-            precision => is_hermite || precision == Precision::Double,
-        };
-        if self.precision == Precision::Auto {
-            let deserves = is_few || self.single_rounds_away_structure();
-            if deserves && !tuning.has_double {
-                warnings.push("this device has no double precision, so single is used and orbits are less exact; choose another from `motes devices`, if one has it".into());
-            }
-            self.precision =
-                if deserves && tuning.has_double { Precision::Double } else { Precision::Single };
-        }
-        if self.solver == Method::Auto {
-            let is_too_coarse =
-                self.precision == Precision::Double && self.tree_sorts_too_coarsely();
-            self.solver = if !wants_exact_forces && !is_too_coarse && self.suits_tree(tuning) {
-                Method::Tree
-            } else {
-                Method::Direct
-            };
-        }
-    }
-
-    /// Whether the tree is the faster, by where the two crossed on an H100 and on two CPU cores.
-    /// Other GPUs have a slower direct sum, and their figure is an estimate.
-    fn suits_tree(&self, tuning: Tuning) -> bool {
-        let crossover = match tuning.variant {
-            _ if self.side().is_some() => FEW,
-            Variant::Cpu => 4_000,
-            Variant::Gpu => 40_000,
-            Variant::Nvidia => 60_000,
-        };
-        self.statistics.massive > crossover
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::compute::Tuning;
-    use crate::{Overrides, Scene};
-
-    #[test]
-    fn without_double_precision_a_wish_for_it_is_a_warning_and_a_demand_is_an_error() {
-        let tuning = Tuning { has_double: false, ..Tuning::TYPICAL };
-        let fitted = Scene::load("figure-eight").unwrap().fitted(tuning).unwrap();
-        assert!(fitted.to_toml().unwrap().contains("precision = \"single\""));
-        assert!(fitted.warnings()[0].contains("no double precision"));
-        let demanding = Scene::load_with(
-            "figure-eight",
-            &Overrides::default().set("nbody.precision", "double"),
-        );
-        let error = demanding.unwrap().fitted(tuning).unwrap_err();
-        assert!(error.to_string().contains("--device"));
     }
 }

@@ -1,10 +1,9 @@
 //! Keeping each rank's bodies together in space, where ranks share a tree: the host for `cl/nbody/migration.cl`.
 
-use super::real::Real;
-use super::system::System;
-use super::table::{IntegratorChoice, Nbody, word};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Value};
+use crate::families::nbody::device::Real;
+use crate::families::nbody::system::System;
 use crate::geometry::Float4;
 use crate::primitives::{Exchange, KEY_BITS};
 
@@ -12,21 +11,6 @@ use crate::primitives::{Exchange, KEY_BITS};
 /// since the cells must follow the bodies as they gather.
 const BALANCING_PERIOD: u64 = 4;
 const DIVIDING_PERIOD: u64 = 64;
-
-impl Nbody {
-    /// The key that needs every body on one device, if there is one.
-    pub(super) fn indivisible_key(&self) -> Option<String> {
-        let integrator = format!("the {} integrator (nbody.integrator)", word(self.integrator()));
-        let keys = [
-            (self.collisions.is_some(), "nbody.collisions"),
-            (self.escape_radius.is_some(), "nbody.escape_radius"),
-            (self.has_extra_forces(), "extra forces, such as relativity, drag or nbody.force"),
-            (self.elements.is_some(), "nbody.elements"),
-            (self.integrator() != IntegratorChoice::Leapfrog, &integrator),
-        ];
-        keys.into_iter().find(|&(has, _)| has && self.ensemble.is_none()).map(|(_, key)| key.into())
-    }
-}
 
 impl<R: Real> System<R> {
     /// The exchange, and an array for the bodies' places in it.

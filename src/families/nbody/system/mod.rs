@@ -1,9 +1,11 @@
 //! The bodies, with all that acts on them.
 
-use super::body_arrays::BodyArrays;
-use super::environment::Environment;
+mod environment;
+
+pub use environment::{Environment, Parameters};
+
+use super::device::{BodyArrays, Real};
 use super::forces::{FieldPart, Forces};
-use super::real::Real;
 use super::table::Nbody;
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};

@@ -1,8 +1,8 @@
 //! Choosing the units in which the device holds the bodies.
 
-use super::split::SIDE;
-use super::statistics::Statistics;
-use super::table::Nbody;
+use crate::families::nbody::force_split::SIDE;
+use crate::families::nbody::statistics::Statistics;
+use crate::families::nbody::table::Nbody;
 use crate::geometry::{Frame, Vec3};
 use crate::particles::Scale;
 

@@ -1,11 +1,10 @@
 //! Building the tree, which `cl/nbody/tree.cl` describes. It knows nothing of what walks it.
 
-use super::body_arrays::BodyArrays;
-use super::real::Real;
 use crate::Result;
 use crate::compute::{
     Buffer, Compute, Layout, Program, Tuning, Value, Variant, Work, kernel_structs,
 };
+use crate::families::nbody::device::{BodyArrays, Real};
 use crate::geometry::{Float3, Float4};
 use crate::primitives::Sort;
 

@@ -2,10 +2,10 @@
 
 use super::real::Real;
 use super::scale::device_scale;
-use super::softening::{Kernel, SPLINE_REACH};
-use super::split::{SIDE, Split};
-use super::table::{Method, Nbody};
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
+use crate::families::nbody::force_split::{SIDE, Split};
+use crate::families::nbody::softening::{Kernel, SPLINE_REACH};
+use crate::families::nbody::table::{Method, Nbody};
 use crate::geometry::{Cuboid, Domain, Vec3};
 use crate::particles::units::{ACCELERATION, LENGTH, MASS, NUMBER, POTENTIAL};
 use crate::particles::{ID_HIGH, RADIUS, Record, SOFTENING, Scale};

@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::orbit::Orbit;
-use super::softening::OwnSoftening;
-
+use crate::families::nbody::softening::OwnSoftening;
 use crate::particles::SOFTENING;
 use crate::{Error, Particles, Result};
 
@@ -110,10 +109,10 @@ pub struct Bodies {
     #[schemars(range(min = 0, max = 100))]
     pub size: f64,
     #[serde(skip)]
-    pub(super) listed: Option<Arc<Particles>>,
+    pub listed: Option<Arc<Particles>>,
     /// In a divided run, what this rank has read of the file. `listed` may then be only a sample.
     #[serde(skip)]
-    pub(super) portion: Option<Arc<Portion>>,
+    pub portion: Option<Arc<Portion>>,
 }
 
 /// A rank's share of a file, and the totals of the whole.

@@ -1,24 +1,25 @@
-//! Reading the groups' files, and saying what a run does not take from them.
+//! Reading the groups' files, and taking from them the units, the box and the cosmology that a scene leaves out.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::bodies::Bodies;
-use super::cosmology::Spectrum;
+use super::file_notes::{fills_a_cube, passed_over};
 use super::periodic::DENSITY_TOLERANCE;
-use super::softening::OwnSoftening;
-use super::table::{CodeUnits, Nbody, Units};
-use crate::formats::{self, Keep, Request, Snapshot};
-use crate::geometry::{Cuboid, Vec3};
+use crate::families::nbody::cosmology::Spectrum;
+use crate::families::nbody::initial_conditions::Bodies;
+use crate::families::nbody::softening::OwnSoftening;
+use crate::families::nbody::table::Nbody;
+use crate::families::nbody::units::{CodeUnits, Units};
+use crate::formats::{self, Keep, Request};
 use crate::particles::units::System;
-use crate::particles::{KIND, RADIUS, SOFTENING};
+use crate::particles::{RADIUS, SOFTENING};
 use crate::solver::Dynamics;
-use crate::text::{brief, grouped};
-use crate::{Error, Particles, Result};
+use crate::text::brief;
+use crate::{Error, Result};
 
 impl Nbody {
     /// A cosmological file that the scene says nothing about may be a part cut from a box, which is then isolated.
-    pub(super) fn read_groups(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+    pub fn read_groups(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         let files = self.bodies.iter_mut().filter_map(|group| group.file.as_mut());
         files.for_each(|file| *file = folder.join(&file));
         let (written, said) = (self.clone(), notes.len());
@@ -105,7 +106,7 @@ impl Nbody {
         }
     }
 
-    pub(super) fn read_spectrum(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
+    pub fn read_spectrum(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         let Some(cosmology) = &mut self.cosmology else { return Ok(()) };
         if let Some(file) = &mut cosmology.power_spectrum {
             *file = folder.join(&file);
@@ -172,52 +173,4 @@ impl Nbody {
         self.g = own.g.filter(|_| own.system.is_none());
         own.system.map(|system| format!("{file}: the scene takes its units, which are {system}"))
     }
-}
-
-/// Notes of what a file holds that has no bearing on the run.
-fn passed_over(
-    (Snapshot { time, physics, .. }, particles): (&Snapshot, &Particles),
-    group: &Bodies,
-    is_in_box: bool,
-) -> impl Iterator<Item = String> + use<> {
-    let time = (*time != 0.0 && physics.cosmology.is_none()).then(|| {
-        format!("its time, {}, is passed over, and the run starts at time 0", brief(*time))
-    });
-    let gas = particles.column(KIND).map(|kinds| kinds.iter().filter(|&&kind| kind == 0.0).count());
-    let gas = gas.filter(|&count| count > 0).map(|count| {
-        format!(
-            "its {} gas particles (kind 0) move as collisionless bodies, with no pressure",
-            grouped(count as u64)
-        )
-    });
-    let softenings = particles.column(SOFTENING).filter(|_| group.softening.is_none()).map(|all| {
-        let [least, most] = [f64::min, f64::max].map(|pick| all.iter().copied().reduce(pick).unwrap_or(0.0));
-        let range = if least == most { brief(most) } else { format!("{} to {}", brief(least), brief(most)) };
-        format!("its softenings, {range}, go to the output, but the forces use nbody.softening unless the group has softening = \"file\"")
-    });
-    let space = match physics.cosmology {
-        _ if is_in_box => None,
-        Some(cosmology) => Some(format!(
-            "it is part of an expanding universe, at the scale factor {}. Its bodies are taken as a part of its box and not the whole, so they start with their peculiar velocities alone, as an isolated system that will collapse",
-            brief(cosmology.scale_factor)
-        )),
-        None if fills_a_cube(particles) => Some(
-            "its bodies fill a cube, as those of a periodic box do. Unless nbody.box gives its side, the cube is isolated and will collapse".into(),
-        ),
-        None => physics.box_size.map(|size| {
-            format!("its box of side {} is passed over, since only nbody.box makes gravity periodic", brief(size))
-        }),
-    };
-    [time, gas, softenings, space].into_iter().flatten()
-}
-
-/// Whether hundreds of bodies have a cube for their bounds, and reach into all its corners.
-fn fills_a_cube(bodies: &Particles) -> bool {
-    let points = bodies.position.iter().map(|&position| Vec3::from(position));
-    let (bounds, mut corners) = (Cuboid::holding(points.clone()), 0u8);
-    for offset in points.map(|point| (point - bounds.centre()).component_div(&bounds.size())) {
-        let corner = (0..3).map(|axis| u8::from(offset[axis] > 0.0) << axis).sum::<u8>();
-        corners |= u8::from(offset.amin() > 0.3) << corner;
-    }
-    bodies.len() >= 500 && corners == u8::MAX && bounds.size().min() > 0.95 * bounds.size().max()
 }

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bodies::FEW;
 use super::encounters::Encounter;
-use super::models::Sampled;
+use crate::families::nbody::initial_conditions::FEW;
+use crate::families::nbody::models::Sampled;
 use crate::particles::Particle;
 
 /// A system in which one body has most of the mass.

@@ -2,8 +2,8 @@
 
 use super::body_arrays::BodyArrays;
 use super::real::Real;
-use super::table::Nbody;
 use crate::compute::{Buffer, Compute, Layout, kernel_structs};
+use crate::families::nbody::table::Nbody;
 use crate::particles::units::{NUMBER, TIME};
 use crate::particles::{Scalar, Table, TypedColumn};
 use crate::solver::{Dynamics, Reporting, tidy};

@@ -1,13 +1,10 @@
 //! What a kernel's `System` has besides the bodies: the host for `cl/nbody/system.cl`.
 
-use super::body_arrays::BodyArrays;
-use super::events::EventLog;
-use super::extra_forces::MOST_PARAMETERS;
-use super::forces::{FieldPart, PackedPotential, Shapes, pack_potentials};
-use super::real::Real;
-use super::table::Nbody;
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
+use crate::families::nbody::device::{BodyArrays, EventLog, Real};
+use crate::families::nbody::forces::{FieldPart, PackedPotential, Shapes, pack_potentials};
+use crate::families::nbody::table::{MOST_PARAMETERS, Nbody};
 use crate::particles::Scale;
 use crate::particles::units::{LIGHT_SPEED, SPEED};
 use crate::solver::SolverContext;
