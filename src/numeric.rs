@@ -1,5 +1,9 @@
 //! Small tools for lists of numbers.
 
+use std::ops::Range;
+
+use nalgebra::SVector;
+
 /// The value below which this fraction of `values` lies, or 0 if there are none.
 pub fn quantile(values: impl IntoIterator<Item = f64>, fraction: f64) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
@@ -14,6 +18,26 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, fraction: f64) -> f64 {
 pub fn entry_at(table: &[f64], place: f64) -> f64 {
     let below = (place as usize).min(table.len() - 2);
     table[below] + (table[below + 1] - table[below]) * (place - below as f64).clamp(0.0, 1.0)
+}
+
+/// The ranges that runs of these lengths take up, one after another from 0.
+pub fn consecutive_ranges(
+    lengths: impl IntoIterator<Item = usize>,
+) -> impl Iterator<Item = Range<usize>> {
+    lengths.into_iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end))
+}
+
+/// One step of the classical Runge-Kutta method for y' = `slope(x, y)`, from `x` to `x + h`.
+pub fn runge_kutta_step<const N: usize>(
+    slope: impl Fn(f64, SVector<f64, N>) -> SVector<f64, N>,
+    x: f64,
+    y: SVector<f64, N>,
+    h: f64,
+) -> SVector<f64, N> {
+    let k1 = slope(x, y);
+    let k2 = slope(x + h / 2.0, y + k1 * (h / 2.0));
+    let k3 = slope(x + h / 2.0, y + k2 * (h / 2.0));
+    y + (k1 + 2.0 * (k2 + k3) + slope(x + h, y + k3 * h)) * (h / 6.0)
 }
 
 /// Shares out `total` in proportion to `weights`, exactly, and with at least one for each.
@@ -42,6 +66,11 @@ pub fn is_in_sample(row: usize, part: f64) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_range_starts_where_the_last_ends() {
+        assert!(consecutive_ranges([2, 0, 3]).eq([0..2, 2..2, 2..5]));
+    }
 
     #[test]
     fn shares_are_proportional_exact_and_never_empty() {

@@ -47,7 +47,7 @@ static inline void store_drop(global float4 *position, global float4 *velocity, 
 }
 
 // The lifetime, and the time to the next birth. Life 0 is the one that is under way at the start. In
-// a stream that is more likely a long one, and drawing it so makes the rate steady from the start.
+// a stream a long life is the likelier to be under way, so life 0 is drawn with that weight, and the rate starts steady.
 static inline float2 span_of(const Emitter *emitter, uint slot, uint life) {
     const float v = emitter->lifetime_variation;
     if (v == 0.0f) return (float2)(emitter->position.w, emitter->cycle);

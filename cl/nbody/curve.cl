@@ -6,7 +6,7 @@
 #define EDGE (PERIODIC ? SIDE / 2 : 32.0f)
 
 // Brings all of space into that cube. It is even out to a few typical radii and about logarithmic beyond, so that a far
-// escaper takes no resolution from the crowd. A tighter squeeze would make the outer cells, and so their groups, long and thin.
+// escaper takes no resolution from the other bodies. A tighter squeeze would make the outer cells, and so their groups, long and thin.
 static inline float3 squeezed(float3 p) {
     const float even = 4.0f, reach = at_least(at_least(fabs(p.x), fabs(p.y)), fabs(p.z));
     if (reach > even && !PERIODIC) {

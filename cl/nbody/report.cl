@@ -47,7 +47,7 @@ GROUP_KERNEL void nbody_measure(global const Real4 *position_mass, global const 
         // Each pair's energy is shared between two bodies, and that in a fixed potential belongs to one.
         const Real4 outside = external_field(potentials, x, time);
         const Real own = field[i].w - outside.w;
-        // Weighting by the depth of the potential finds the crowd's middle, and ignores escapers.
+        // Weighting by the depth of the potential finds the middle of the densest part, and ignores escapers.
         const Real weight = m * (own * own + 1e-30f);
         const Real terms[SUMS] = {inner(p, v) / 2, m * (own / 2 + outside.w), p.x, p.y, p.z, l.x, l.y, l.z,
                                   m * (own / 2 + external_virial(potentials, x, time)), m, weight * x.x, weight * x.y, weight * x.z, weight,

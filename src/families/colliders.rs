@@ -50,8 +50,8 @@ impl Barrier {
     }
 }
 
-/// A convex solid, as what lies both between three pairs of planes and within a radius. That of a
-/// mesh only holds its place in a list, and how it bounces.
+/// A convex solid, as what lies both between three pairs of planes and within a radius. A mesh's
+/// collider has no shape: it only keeps the mesh's index in the list, its restitution and its friction.
 #[derive(Clone, Debug)]
 pub struct Collider {
     pub solid: Solid,
@@ -179,10 +179,10 @@ impl Collider {
         (self.axes * normal, distance)
     }
 
-    /// The references' bounce of a particle that has just moved from `before`. The distance to a
-    /// convex solid is convex along a path, so the entry is found by search, not by formula.
-    pub fn bounce(&self, before: Vec3, get: &mut Particle) {
-        let path = get.position - before;
+    /// Bounces a particle that has just moved from `before`, for the double-precision references. The distance
+    /// to a convex solid is convex along a path, so the entry is found by search, not by formula.
+    pub fn bounce(&self, before: Vec3, particle: &mut Particle) {
+        let path = particle.position - before;
         let distance = |along: f64| self.surface(before + path * along).1;
         if distance(0.0) > path.norm() {
             return;
@@ -200,15 +200,15 @@ impl Collider {
         if gap > 0.0 || depth <= 0.0 {
             return;
         }
-        self.rebound(get, normal, depth);
+        self.rebound(particle, normal, depth);
     }
 
     /// Turns back a particle that is `depth` behind a face with this outward `normal`.
-    pub fn rebound(&self, get: &mut Particle, normal: Vec3, depth: f64) {
-        let closing = -get.velocity.dot(&normal);
+    pub fn rebound(&self, particle: &mut Particle, normal: Vec3, depth: f64) {
+        let closing = -particle.velocity.dot(&normal);
         let (impulse, sliding) =
-            ((1.0 + self.restitution) * closing.max(0.0), get.velocity + normal * closing);
-        get.position += normal * (1.0 + self.restitution) * depth;
-        get.velocity += normal * impulse - sliding.cap_magnitude(self.friction * impulse);
+            ((1.0 + self.restitution) * closing.max(0.0), particle.velocity + normal * closing);
+        particle.position += normal * (1.0 + self.restitution) * depth;
+        particle.velocity += normal * impulse - sliding.cap_magnitude(self.friction * impulse);
     }
 }

@@ -17,10 +17,10 @@ use crate::particles::Particle;
 use crate::text::grouped;
 use crate::{Error, Result};
 
-/// Every checkpoint holds the triangles.
+/// A mesh is kept this small because every checkpoint holds its triangles.
 const MOST_TRIANGLES: usize = 500_000;
 
-/// `MOST_BOUNCES` in the kernels.
+/// The most triangles that a particle bounces off in one sub-interval, as in the kernels.
 const MOST_BOUNCES: usize = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -134,19 +134,20 @@ impl Obstacles {
         crossings.min_by(|a, b| (a.0 - from).norm().total_cmp(&(b.0 - from).norm()))
     }
 
-    /// The references' bounce of a particle that has just moved from `before`.
-    pub fn bounce(&self, mut before: Vec3, get: &mut Particle) {
+    /// Bounces a particle that has just moved from `before`, for the double-precision references.
+    pub fn bounce(&self, mut before: Vec3, particle: &mut Particle) {
         let convex = self.colliders.iter().filter(|collider| !collider.is_mesh());
-        convex.for_each(|solid| solid.bounce(before, get));
+        convex.for_each(|solid| solid.bounce(before, particle));
         for _ in 0..MOST_BOUNCES {
-            let Some((at, normal, collider)) = self.first_crossing(before, get.position) else {
+            let Some((at, normal, collider)) = self.first_crossing(before, particle.position)
+            else {
                 return;
             };
-            collider.rebound(get, normal, (at - get.position).dot(&normal));
+            collider.rebound(particle, normal, (at - particle.position).dot(&normal));
             let clearance = normal * 1e-12 * (1.0 + at.norm());
-            (before, get.position) = (at + clearance, get.position + clearance);
+            (before, particle.position) = (at + clearance, particle.position + clearance);
         }
-        get.position = before;
+        particle.position = before;
     }
 }
 

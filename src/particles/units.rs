@@ -23,6 +23,8 @@ pub const SPEED: Dimension = [1, 0, -1];
 pub const ACCELERATION: Dimension = [1, 0, -2];
 pub const POTENTIAL: Dimension = [2, 0, -2];
 pub const DENSITY: Dimension = [-3, 1, 0];
+pub const ENERGY: Dimension = [2, 1, -2];
+pub const GRAVITATIONAL_CONSTANT: Dimension = [3, -1, -2];
 
 /// Spellings, and the size in SI.
 const UNITS: &[(&[&str], f64, Dimension)] = &[
@@ -146,7 +148,7 @@ impl System {
 
     /// The gravitational constant.
     pub fn g(self) -> f64 {
-        G / self.size([3, -1, -2])
+        G / self.size(GRAVITATIONAL_CONSTANT)
     }
 
     /// One `unit` in this system, if that is a known unit of this dimension.

@@ -197,7 +197,7 @@ ALWAYS_INLINE Reals inspect(const Masses *masses, const Coordinates *it, Mask *t
     Reals rate2 = 0;
     *touches = 0;
     FOR_PLANETS(k, 0) FOR_PLANETS(j, k) {
-        // A planet's meeting with itself stands for that with the primary.
+        // The pair of a planet with itself stands for the planet and the primary.
         const int other = j == k ? PLANETS : j;
         const Vectors d = j == k ? it->x[k] : minus(it->x[j], it->x[k]), w = j == k ? plus(it->u[k], 1, recoil) : minus(it->u[j], it->u[k]);
         const Reals gm = masses->gm[k] + masses->gm[other], reach = masses->radius[k] + masses->radius[other];

@@ -3,7 +3,8 @@
 #include "nbody/forces/targets.cl"
 #include "nbody/forces/tolerance.cl"
 
-// The verdicts. Each but the last is also the place of its count in one word.
+// The verdicts on a node: look at its children, add it to the group's expansion, apply its quadrupole to each target,
+// sum its bodies one by one, or pass over it. Each but the last is also the first bit of its count in a packed word.
 #define OPEN 0
 #define EXPAND 7
 #define QUADRUPOLE 14

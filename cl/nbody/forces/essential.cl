@@ -2,7 +2,7 @@
 // Supercomputing 1992).
 //
 // Each rank says where its targets are by a box for each cell of the decomposition. A node that is far enough from all
-// of a rank's boxes goes to it closed. Any other brings its children or its bodies.
+// of a rank's boxes is sent alone, and marked CLOSED. Any other is sent with its children or its bodies.
 #include "lib/regions.cl"
 #include "nbody/curve.cl"
 #include "nbody/due.cl"

@@ -85,7 +85,7 @@ ALWAYS_INLINE void judge_top(Waiting *waiting, local WalkMemory *memory, global 
         const bool is_closed = IMPORTED && children.each[lane] == CLOSED && verdicts.each[lane] == BODIES;
         const uint verdict = is_closed ? QUADRUPOLE : verdicts.each[lane], size = end.each[lane] - first.each[lane];
         const Waiting place = make_room(waiting, verdict, size, &memory->scratch);
-        // A CPU loses more by asking than by writing what the next one will replace.
+        // On a CPU a branch costs more than a write that the next node will overwrite.
         if (verdict == OPEN || WARP == 1) memory->stack[place.stack] = left.each[lane], memory->stack[place.stack + 1] = right.each[lane];
         if (verdict == EXPAND || WARP == 1) memory->expansions[place.expansions] = index.each[lane];
         if (verdict == QUADRUPOLE || WARP == 1) memory->quadrupoles[place.quadrupoles] = index.each[lane];

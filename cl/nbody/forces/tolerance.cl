@@ -1,4 +1,4 @@
-// How wrong one node may be.
+// The error that the tree's walk allows each node to make in a body's acceleration.
 #include "lib/lanes.cl"
 #include "nbody/box.cl"
 

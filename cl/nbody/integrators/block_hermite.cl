@@ -126,7 +126,8 @@ ALWAYS_INLINE int mutual_choice(const Stepper *it, uint i, ulong last, bool *is_
     return partner != NOBODY && bodies[partner].partner == (int)i && bodies[partner].tick == bodies[i].tick ? partner : NOBODY;
 }
 
-// Acts on such a choice, while the sources are still where the last block had them. Both bodies are left to the first.
+// Collides or pairs two bodies that chose each other, while the sources are still where the last block had them.
+// The one with the lower index acts for both.
 ALWAYS_INLINE void settle_body(const Stepper *it, uint i, ulong last) {
     bool is_contact;
     const int other = mutual_choice(it, i, last, &is_contact);
@@ -135,7 +136,7 @@ ALWAYS_INLINE void settle_body(const Stepper *it, uint i, ulong last) {
     else if (it->bodies[i].pairing == SINGLE) form_pair(it, i, other);
 }
 
-// The first phase, for one body that is settled.
+// The first phase, for one body, after `settle_body`.
 ALWAYS_INLINE void predict_body(const Stepper *it, uint i, ulong last, ulong now, global Block *block) {
     bool is_contact;
     const int other = mutual_choice(it, i, last, &is_contact);

@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     uint now;      // in TICKS of the longest step
-    uint deepest;  // level that any body is at
+    uint deepest;  // the deepest level that any body is at
     Real time_factor;  // a step's length over sqrt(softening / acceleration), in longest steps
     Real fading;       // what turns a velocity into a peculiar one now
     Real drifted[LEVELS], drift[LEVELS];    // the factors of a drift from the start of each level's step, to the last round and to now

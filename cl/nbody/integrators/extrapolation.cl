@@ -30,5 +30,5 @@ ALWAYS_INLINE Reals closing_rate2(Reals distance, Vectors w, Reals reach) {
 // The next step, as one of the equal ones that would fill the time that is `left`.
 ALWAYS_INLINE Reals next_step(Reals left, Reals rate2) { return left / most(ceil(left * sqrt(rate2)), 1); }
 
-// Only bodies that collide need a step that is this part of a sub-interval.
+// A step below this part of a sub-interval means that two points have met, and counts as a blow-up.
 #define SHORTEST_PART 1e-15

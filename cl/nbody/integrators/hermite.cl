@@ -32,7 +32,7 @@ static inline void tick(HERMITE_ARGUMENTS, bool is_first) {
     const Real2 now = timer->time;
     Real dt = rate2 * limits.longest * limits.longest > limits.fraction * limits.fraction
                   ? limits.fraction * inverse_root(rate2) : limits.longest;
-    // Only bodies that collide need a sub-interval this short.
+    // A sub-interval this short means that two points have met, and counts as a blow-up.
     require(dt == limits.longest || dt > (DOUBLE ? 0x1p-56f : 0x1p-32f) * (1 + now.x), fault);
     if (!is_first && time_until(limits.pause, now) <= 2e-13f * now.x) {
         timer->is_paused = true;

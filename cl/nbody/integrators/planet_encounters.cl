@@ -159,7 +159,7 @@ static inline Real inspect_group(const Planets *it, int leader, Real time) {
         const Real own = pair_rate2(system, a, b);
         rate2 = larger(own, rate2);
         if (COLLISIONS && own < 0) {
-            // The start's room keeps the time, since only the first item may change the primary.
+            // Only the first item may change the primary, so the time of contact waits in `start` for `absorb_fallen`.
             it->start[k] = time - time_since_contact(a, b, time);
             if (COLLISIONS == BOUNCE) collide(system, &a, &b, it->start[k]), PUT_ONE(u, k, b.place == it->place[k] ? b.velocity : a.velocity);
             else it->radius[k] = FALLEN;

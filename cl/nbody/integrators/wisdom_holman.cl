@@ -117,7 +117,7 @@ GROUP_OR_ITEM_KERNEL void planets_step(SYSTEM_ARGUMENTS, global Real4 *mapped_po
     Planets planets = planets_in((System)SYSTEM, centre, reals, wholes), *it = &planets;
     const Real mapped_dt = mapped_velocity[counts.primary].w, dt = steps.dt;
     gather(it, mapped_position, mapped_velocity, mapped_dt == 0);
-    // The corrector is large, so one copy of it serves to leave the old step, enter the new one, and find the truth.
+    // The corrector is large, so one copy of it serves to leave the old step, enter the new one, and find the true coordinates.
 #pragma unroll 1
     for (uint phase = 0; phase < 3; phase++) {
         if (phase == 1 && mapped_dt == 0) find_reaches(it, steps.usual_dt);

@@ -1,10 +1,13 @@
 //! What follows from a flock's parameters: its rules, and how it starts.
 
-use super::others::{Attractor, Predator, ResolvedPredator};
+use std::f64::consts::PI;
+
+use super::influences::{Attractor, Predator, ResolvedPredator};
 use super::table::{Boids, Boundary, Model};
 use crate::geometry::{Domain, Vec3};
 use crate::particles::Particle;
 use crate::primitives::random::Draws;
+use crate::solver::Dynamics;
 
 /// The strengths as accelerations. Scenes give them in units of `speed` and `radius`, so that a
 /// flock behaves alike at any scale.
@@ -50,6 +53,22 @@ impl Boids {
         2.0 * self.radius
     }
 
+    /// The mean number within `radius` of a boid, if they were spread uniformly.
+    pub(super) fn uniform_neighbours(&self) -> f64 {
+        let ball = if self.dimensions == 2 { PI } else { 4.0 * PI / 3.0 };
+        ball * self.radius.powi(self.dimensions as i32) * self.count() as f64 / self.domain.volume()
+    }
+
+    /// The id of the boid that has this many with lower ids.
+    pub(super) fn id_at_rank(&self, rank: u32) -> u32 {
+        self.removed.iter().fold(rank, |id, &gap| id + u32::from(gap <= id))
+    }
+
+    /// 1 along each axis that boids move along, and 0 along y in a 2-D flock.
+    pub(super) fn free_axes(&self) -> Vec3 {
+        Vec3::new(1.0, f64::from(self.dimensions == 3), 1.0)
+    }
+
     /// The box, with its periodic axes.
     pub(super) fn space(&self) -> Domain {
         Domain { bounds: self.domain, periodic: [self.boundary == Boundary::Periodic; 3] }
@@ -70,7 +89,7 @@ impl Boids {
             let position = self.open_place(&mut draws).unwrap_or(self.domain.low());
             Particle { position, velocity: Vec3::zeros(), mass: 1.0 }
         });
-        let plane = Vec3::new(1.0, f64::from(self.dimensions == 3), 1.0);
+        let plane = self.free_axes();
         boid.position.component_mul_assign(&plane);
         boid.velocity.component_mul_assign(&plane);
         if boid.velocity == Vec3::zeros() {
@@ -86,7 +105,7 @@ impl Boids {
             let speed = predator.speed.unwrap_or(2.0 * self.speed);
             let radius = predator.radius.unwrap_or(4.0 * self.radius);
             let mut position = predator.position.unwrap_or(self.domain.min);
-            position[1] *= f64::from(self.dimensions == 3);
+            position[1] *= self.free_axes().y;
             let patience = predator.patience.unwrap_or(10.0 * radius / speed);
             ResolvedPredator {
                 position,
@@ -98,8 +117,8 @@ impl Boids {
         })
     }
 
-    /// Stretches everything about the domain's lowest corner, as `-n` stretches the domain.
-    pub(super) fn stretch_others(&mut self, stretch: f64) {
+    /// Stretches the obstacles, attractors and predators about the domain's lowest corner, as `-n` stretches the domain.
+    pub(super) fn stretch_surroundings(&mut self, stretch: f64) {
         let corner = self.domain.min;
         let moved = |point: [f64; 3]| {
             std::array::from_fn(|axis| corner[axis] + (point[axis] - corner[axis]) * stretch)

@@ -9,7 +9,7 @@ use crate::particles::Particle;
 use crate::primitives::random;
 
 /// Closer than this to the edge of a zone or of the view, single precision may decide differently.
-const TOO_CLOSE_TO_CALL: f64 = 2e-5;
+const AMBIGUOUS_MARGIN: f64 = 2e-5;
 
 /// The sub-interval to take, and where the predators are at its start.
 pub struct SubInterval<'a> {
@@ -26,12 +26,12 @@ struct Neighbour {
     is_seen: bool,
 }
 
-/// Each boid after one sub-interval, or `None` where a neighbour is too close to call.
+/// Each boid after one sub-interval, or `None` where rounding could decide whether a neighbour counts.
 pub fn advance(boids: &Boids, flock: &Particles, now: &SubInterval) -> Vec<Option<Particle>> {
     let moved = |id: usize| {
         let (me, others) = (flock.get(id), neighbours(boids, flock, id)?);
         let [u, w, ..] = random::uniform([id as u32, now.interval, 0, 1], now.seed);
-        let jostled = |ahead: Vec3, noise: f64| match boids.dimensions {
+        let with_noise = |ahead: Vec3, noise: f64| match boids.dimensions {
             2 => {
                 let angle = ahead.z.atan2(ahead.x) + noise * (u - 0.5);
                 Vec3::new(angle.cos(), 0.0, angle.sin())
@@ -43,7 +43,7 @@ pub fn advance(boids: &Boids, flock: &Particles, now: &SubInterval) -> Vec<Optio
             Model::Reynolds => {
                 let wanted = me.velocity + (reynolds(boids, me, &others) + outside) * now.dt;
                 let [slowest, fastest] = boids.speed_limits();
-                jostled(wanted, boids.noise) * wanted.norm().clamp(slowest, fastest)
+                with_noise(wanted, boids.noise) * wanted.norm().clamp(slowest, fastest)
             }
             Model::Vicsek => {
                 let sum = others.iter().map(|other| other.velocity).sum::<Vec3>() + me.velocity;
@@ -51,13 +51,13 @@ pub fn advance(boids: &Boids, flock: &Particles, now: &SubInterval) -> Vec<Optio
                     Noise::Vectorial => (boids.noise * boids.speed, 0.0),
                     Noise::Angular => (0.0, boids.noise),
                 };
-                let mean = sum / (others.len() + 1) as f64 + jostled(Vec3::x(), TAU) * error;
-                jostled(mean.normalize() * boids.speed + outside * now.dt, turn) * boids.speed
+                let mean = sum / (others.len() + 1) as f64 + with_noise(Vec3::x(), TAU) * error;
+                with_noise(mean.normalize() * boids.speed + outside * now.dt, turn) * boids.speed
             }
             Model::Couzin => {
                 let wanted = couzin(boids, me, &others)? + outside / boids.weights().scale;
                 let most = boids.turn_rate.to_radians() * now.dt;
-                turned(me.velocity.normalize(), jostled(wanted, boids.noise), most) * boids.speed
+                turned(me.velocity.normalize(), with_noise(wanted, boids.noise), most) * boids.speed
             }
         };
         Some(fly(boids, Particle { velocity, ..me }, now.dt))
@@ -81,13 +81,13 @@ fn neighbours(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec<Neighbo
         let edges = boids.zones().into_iter().chain([boids.radius]);
         if edges
             .into_iter()
-            .any(|edge| (offset.norm() - edge).abs() < TOO_CLOSE_TO_CALL * boids.radius)
+            .any(|edge| (offset.norm() - edge).abs() < AMBIGUOUS_MARGIN * boids.radius)
         {
             return None;
         }
         if offset.norm() < boids.radius {
             let in_view = (boids.field_of_view / 2.0).to_radians() - offset.angle(&me.velocity);
-            if in_view.abs() < TOO_CLOSE_TO_CALL {
+            if in_view.abs() < AMBIGUOUS_MARGIN {
                 return None;
             }
             found.push(Neighbour { offset, velocity: other.velocity, is_seen: in_view > 0.0 });
@@ -96,7 +96,7 @@ fn neighbours(boids: &Boids, flock: &Particles, id: usize) -> Option<Vec<Neighbo
     Some(found)
 }
 
-/// An acceleration.
+/// The acceleration that Reynolds' rules give.
 fn reynolds(boids: &Boids, me: Particle, others: &[Neighbour]) -> Vec3 {
     let (weights, [personal_space, _]) = (boids.weights(), boids.zones());
     let (mut seen, mut gathering, mut scattering) = (0.0, Vec3::zeros(), Vec3::zeros());
@@ -110,7 +110,7 @@ fn reynolds(boids: &Boids, me: Particle, others: &[Neighbour]) -> Vec3 {
     (gathering / f64::max(seen, 1.0) + weights.separation * scattering).cap_magnitude(weights.limit)
 }
 
-/// A heading. Where unit vectors all but cancel, their direction is too close to call.
+/// The heading that Couzin's rules give. Where unit vectors all but cancel, rounding decides their direction, and this is `None`.
 fn couzin(boids: &Boids, me: Particle, others: &[Neighbour]) -> Option<Vec3> {
     let [repulsion, orientation] = boids.zones();
     let unit = |v: Vec3| v.try_normalize(0.0).unwrap_or_default();
@@ -140,7 +140,7 @@ fn walled(boids: &Boids) -> impl Iterator<Item = usize> {
 
 fn external_steering(boids: &Boids, position: Vec3, predators: &[Vec3]) -> Vec3 {
     let (weights, mut sum) = (boids.weights(), Vec3::zeros());
-    let plane = Vec3::new(1.0, f64::from(boids.dimensions == 3), 1.0);
+    let plane = boids.free_axes();
     let avoid = |gap: f64, margin: f64| 2.0 * weights.limit * (1.0 - gap / margin).max(0.0);
     let (p, wall) = (position - boids.domain.centre(), boids.domain.size() / 2.0);
     for axis in walled(boids).filter(|_| boids.model != Model::Vicsek) {

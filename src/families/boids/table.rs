@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::others::{Attractor, Predator};
+use super::influences::{Attractor, Predator};
 use crate::Particles;
 use crate::families::colliders::{Barrier, Collider};
 use crate::geometry::Cuboid;

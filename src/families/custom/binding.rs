@@ -4,10 +4,9 @@ use toml::Value;
 
 use super::built_ins::{BUILT_INS, BuiltIn};
 use super::element::Element;
-use super::images::{ArrayId, channel_of};
-use super::parameters::Contents;
-use super::parameters::numbers;
-use super::plan::{Plan, lengths};
+use super::images::channel_of;
+use super::parameters::{Contents, numbers};
+use super::plan::{ArrayId, lengths};
 use super::structs::StructType;
 use super::table::{Custom, Pass};
 use crate::compute::{Parameter, Sampling, UserProgram};
@@ -21,11 +20,10 @@ const SOLIDS: [(&str, &str); 3] =
     [("solid_shapes", "Collider"), ("solid_nodes", "MeshNode"), ("solid_counts", "uint2")];
 
 /// What is passed for one argument.
-pub enum Bound {
-    /// A place in `Plan::buffers`, and whether its `_next` is meant.
-    Buffer(usize, bool),
-    /// The same, as an image.
-    Image(usize, bool),
+pub enum Binding {
+    Buffer(ArrayId),
+    /// A buffer that is passed as an image.
+    Image(ArrayId),
     Sampler(Sampling),
     /// A parameter or a number, passed by value.
     Constant(Vec<u8>),
@@ -40,10 +38,10 @@ pub enum Bound {
     Solids(usize),
 }
 
-impl Bound {
+impl Binding {
     pub fn array(&self) -> Option<ArrayId> {
         match *self {
-            Self::Buffer(index, is_next) | Self::Image(index, is_next) => Some((index, is_next)),
+            Self::Buffer(array) | Self::Image(array) => Some(array),
             _ => None,
         }
     }
@@ -68,7 +66,7 @@ fn bind_value(
     name: &str,
     value: &Contents,
     program: &UserProgram,
-) -> Result<Bound, String> {
+) -> Result<Binding, String> {
     if argument.is_pointer && !argument.is_read_only {
         return Err(format!(
             "is a pointer, but `{name}` is a value and no buffer. To read it as an array, declare it `constant`"
@@ -89,19 +87,19 @@ fn bind_value(
         }
     };
     require_room(argument, name, packed.len())?;
-    Ok(if argument.is_pointer { Bound::Table(packed) } else { Bound::Constant(packed) })
+    Ok(if argument.is_pointer { Binding::Table(packed) } else { Binding::Constant(packed) })
 }
 
 impl Custom {
-    /// Each buffer's name and meaning, the `_next` of double ones included.
-    fn buffer_names(&self) -> impl Iterator<Item = (String, usize, bool)> {
-        let Plan { buffers, .. } = &self.plan;
+    /// Each array, with the name by which kernels take it.
+    fn buffer_names(&self) -> impl Iterator<Item = (String, ArrayId)> {
         self.plan
             .arrays()
-            .map(|(index, is_next)| (buffers[index].argument(is_next), index, is_next))
+            .map(|array| (self.plan.buffers[array.buffer].argument(array.is_next), array))
     }
 
-    fn on_offer(&self, name: &str) -> String {
+    /// The error for an argument that matches nothing, which lists the names that it could have.
+    fn unknown_name(&self, name: &str) -> String {
         let buffers: Vec<_> = self.buffer_names().map(|(name, ..)| name).collect();
         let buffers: Vec<_> = buffers.iter().map(String::as_str).collect();
         let parameters: Vec<_> = self.parameters.keys().map(String::as_str).collect();
@@ -121,10 +119,10 @@ impl Custom {
         &self,
         argument: &Parameter,
         name: &str,
-        (index, is_next): ArrayId,
-    ) -> Result<Bound, String> {
+        array: ArrayId,
+    ) -> Result<Binding, String> {
         let (Parameter { type_name, is_pointer, .. }, buffer) =
-            (argument, &self.plan.buffers[index]);
+            (argument, &self.plan.buffers[array.buffer]);
         let held = buffer.element.name();
         if let Some(axes) = argument.image_axes() {
             return match channel_of(buffer.element) {
@@ -135,7 +133,7 @@ impl Custom {
                 None => Err(format!(
                     "is an image, but the buffer `{name}` holds {held}. An image holds float, uchar, ushort, int or uint, alone or with 2 or 4 after them"
                 )),
-                Some(_) => Ok(Bound::Image(index, is_next)),
+                Some(_) => Ok(Binding::Image(array)),
             };
         }
         require_room(argument, name, buffer.len() * buffer.element.bytes())?;
@@ -148,7 +146,7 @@ impl Custom {
                 Err("has one element for each particle, and there are none; set custom.count"
                     .into())
             }
-            (true, _) => Ok(Bound::Buffer(index, is_next)),
+            (true, _) => Ok(Binding::Buffer(array)),
         }
     }
 
@@ -157,7 +155,7 @@ impl Custom {
         argument: &Parameter,
         name: &str,
         built_in: BuiltIn,
-    ) -> Result<Bound, String> {
+    ) -> Result<Binding, String> {
         if argument.is_pointer {
             return Err(format!("is a pointer, but `{name}` is a value and no buffer"));
         }
@@ -169,8 +167,8 @@ impl Custom {
                 Err("needs a screen: give a buffer size = \"screen\"".into())
             }
             (_, element) => built_in
-                .objection(element)
-                .map_or(Ok(Bound::BuiltIn(built_in, element)), |wanted| {
+                .required_type(element)
+                .map_or(Ok(Binding::BuiltIn(built_in, element)), |wanted| {
                     Err(format!("is a {}, but `{name}` needs {wanted}", argument.type_name))
                 }),
         }
@@ -192,12 +190,12 @@ impl Custom {
         pass: &Pass,
         group: Option<usize>,
         program: &UserProgram,
-    ) -> Result<Bound, String> {
+    ) -> Result<Binding, String> {
         let given = pass.bind.get(&argument.name);
         let name = given.and_then(Value::as_str).unwrap_or(&argument.name);
         if let Some(place) = NEIGHBOURS.iter().position(|&known| known == name) {
             let why = "needs a search: give the scene particles, and custom.neighbours = { radius = ... }";
-            return self.neighbours.map(|_| Bound::Neighbours(place)).ok_or_else(|| why.into());
+            return self.neighbours.map(|_| Binding::Neighbours(place)).ok_or_else(|| why.into());
         }
         if argument.is_local {
             let length =
@@ -207,7 +205,7 @@ impl Custom {
                     "is __local, so give its pass a `group`, or local = {{ {name} = ELEMENTS }}"
                 )
             })?;
-            return Ok(Bound::Local(length * element_of(argument)?.bytes()));
+            return Ok(Binding::Local(length * element_of(argument)?.bytes()));
         }
         if argument.type_name == "sampler_t" {
             let why =
@@ -215,11 +213,11 @@ impl Custom {
             return self
                 .samplers
                 .get(name)
-                .map(|&sampling| Bound::Sampler(sampling))
+                .map(|&sampling| Binding::Sampler(sampling))
                 .ok_or_else(why);
         }
-        if let Some((_, index, is_next)) = self.buffer_names().find(|(known, ..)| known == name) {
-            return self.bind_buffer(argument, name, (index, is_next));
+        if let Some((_, array)) = self.buffer_names().find(|(known, ..)| known == name) {
+            return self.bind_buffer(argument, name, array);
         }
         if let Some(value) =
             given.and_then(numbers).map(Contents::Numbers).or_else(|| self.value_named(name))
@@ -227,9 +225,9 @@ impl Custom {
             return bind_value(argument, name, &value, program);
         }
         if let Some(place) = SOLIDS.iter().position(|&known| known == (name, &argument.type_name)) {
-            return Ok(Bound::Solids(place));
+            return Ok(Binding::Solids(place));
         }
         let found = BUILT_INS.iter().find(|(known, _)| *known == name);
-        self.bind_built_in(argument, name, found.ok_or_else(|| self.on_offer(name))?.1)
+        self.bind_built_in(argument, name, found.ok_or_else(|| self.unknown_name(name))?.1)
     }
 }

@@ -54,8 +54,8 @@ pub const BUILT_INS: [(&str, BuiltIn); 21] = [
 ];
 
 impl BuiltIn {
-    /// What type it needs, unless `element` will do.
-    pub fn objection(self, element: Element) -> Option<&'static str> {
+    /// The type that it needs, in words, unless `element` is such a type.
+    pub fn required_type(self, element: Element) -> Option<&'static str> {
         match self {
             Self::Dt | Self::Time | Self::FieldOfView => {
                 (element.is_whole() || element.lanes > 1).then_some("a float or a double")

@@ -1,6 +1,6 @@
 //! What a custom scene can be coloured by.
 
-use super::plan::PlannedBuffer;
+use super::plan::{POSITION_BUFFER, PlannedBuffer};
 use super::table::Custom;
 
 /// What a quantity's colours come from.
@@ -30,7 +30,7 @@ impl Custom {
         }
         [ColorSource::Own, ColorSource::Speed]
             .into_iter()
-            .chain(scalars(&buffers[0]).map(ColorSource::Buffer))
+            .chain(scalars(&buffers[POSITION_BUFFER]).map(ColorSource::Buffer))
             .collect()
     }
 }

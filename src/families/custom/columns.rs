@@ -7,7 +7,7 @@ use crate::formats::headings::{
 use crate::formats::table::Pick;
 use crate::text::choices;
 
-pub struct Wanted<'a> {
+pub struct BufferColumns<'a> {
     /// The buffer's `columns`, which may be empty.
     stated: &'a [String],
     /// What its components are called otherwise.
@@ -15,7 +15,7 @@ pub struct Wanted<'a> {
     is_built_in: bool,
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> BufferColumns<'a> {
     pub fn new(buffer: &str, element: Option<Element>, stated: &'a [String]) -> Self {
         let (usual, is_built_in) = match buffer {
             "position" => (FIELDS[1..4].iter().map(|&name| name.into()).collect(), true),
@@ -86,7 +86,7 @@ fn place_of(wanted: &str, names: &[&str]) -> Option<usize> {
     best.map(|(place, _)| place)
 }
 
-impl Pick for Wanted<'_> {
+impl Pick for BufferColumns<'_> {
     fn wants(&self, heading: &str) -> bool {
         let wanted = if self.stated.is_empty() { &self.usual } else { self.stated };
         wanted.iter().any(|wanted| is_heading_for(heading, wanted))

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::columns::Wanted;
+use super::columns::BufferColumns;
 use super::contents::holds_pixels;
 use super::element::Element;
 use super::flame;
@@ -121,7 +121,7 @@ impl BufferDeclaration {
         path: &Path,
         notes: &mut Vec<String>,
     ) -> Result<Array> {
-        let wanted = Wanted::new(name, Element::parse(&self.element), &self.columns);
+        let wanted = BufferColumns::new(name, Element::parse(&self.element), &self.columns);
         formats::read_array(path, &wanted, notes)
     }
 }

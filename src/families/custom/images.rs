@@ -8,13 +8,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::element::Element;
-use super::plan::PlannedBuffer;
+use super::plan::{ArrayId, PlannedBuffer};
 use crate::Result;
 use crate::compute::{Buffer, Channel, Compute, Image};
 use crate::particles::Scalar;
-
-/// A place in `Plan::buffers`, and whether its `_next` is meant.
-pub type ArrayId = (usize, bool);
 
 /// How an image holds elements of this type, if one can.
 pub fn channel_of(element: Element) -> Option<Channel> {
@@ -46,8 +43,8 @@ impl Images {
 
     /// Notes that a buffer and its `_next` may have changed.
     pub fn outdate(&self, index: usize) {
-        let both = [false, true].into_iter().filter_map(|is_next| self.0.get(&(index, is_next)));
-        both.for_each(|(_, is_current)| is_current.set(false));
+        let both = [ArrayId::current(index), ArrayId::next(index)].map(|id| self.0.get(&id));
+        both.into_iter().flatten().for_each(|(_, is_current)| is_current.set(false));
     }
 
     pub fn outdate_all(&self) {

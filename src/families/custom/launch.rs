@@ -2,9 +2,8 @@
 
 use toml::Value;
 
-use super::binding::Bound;
-use super::images::ArrayId;
-use super::plan::{PlannedBuffer, lengths, sides};
+use super::binding::Binding;
+use super::plan::{ArrayId, PlannedBuffer, lengths, sides};
 use super::table::{Custom, Pass, When};
 use crate::compute::{Parameter, UserKernel, UserProgram};
 use crate::text::choices;
@@ -18,31 +17,31 @@ pub struct Launch {
     pub repeat: u32,
     pub size: Vec<usize>,
     pub group: Option<Vec<usize>>,
-    pub arguments: Vec<Bound>,
+    pub arguments: Vec<Binding>,
     /// What each argument was looked up as.
     pub names: Vec<String>,
 }
 
 impl Launch {
     pub fn takes(&self, array: ArrayId) -> bool {
-        self.arguments.iter().any(|bound| bound.array() == Some(array))
+        self.arguments.iter().any(|binding| binding.array() == Some(array))
     }
 
     /// One line for `motes check`.
     pub fn describe(&self, program: &UserProgram) -> String {
         let kernel = &program.kernels[self.kernel];
         let bindings = self.arguments.iter().zip(&kernel.parameters).zip(&self.names);
-        let bindings = bindings.filter_map(|((bound, argument), name)| {
+        let bindings = bindings.filter_map(|((binding, argument), name)| {
             let access = if argument.is_read_only { "reads" } else { "writes" };
-            let kind = match bound {
-                Bound::Buffer(..) => format!("{access} buffer"),
-                Bound::Image(..) => format!("{access} image"),
-                Bound::Sampler(_) => "sampler".into(),
-                Bound::Constant(_) | Bound::Table(_) => "parameter".into(),
-                Bound::BuiltIn(..) => "built in".into(),
-                Bound::Local(bytes) => format!("{bytes} bytes of local memory"),
-                Bound::Neighbours(place) => return (*place == 0).then(|| "NEIGHBOURS".into()),
-                Bound::Solids(place) => return (*place == 0).then(|| "SOLIDS".into()),
+            let kind = match binding {
+                Binding::Buffer(..) => format!("{access} buffer"),
+                Binding::Image(..) => format!("{access} image"),
+                Binding::Sampler(_) => "sampler".into(),
+                Binding::Constant(_) | Binding::Table(_) => "parameter".into(),
+                Binding::BuiltIn(..) => "built in".into(),
+                Binding::Local(bytes) => format!("{bytes} bytes of local memory"),
+                Binding::Neighbours(place) => return (*place == 0).then(|| "NEIGHBOURS".into()),
+                Binding::Solids(place) => return (*place == 0).then(|| "SOLIDS".into()),
             };
             let source = if *name == argument.name { String::new() } else { format!(" = {name}") };
             Some(format!("{}{source} ({kind})", argument.name))
@@ -60,13 +59,45 @@ impl Launch {
     }
 }
 
+/// Refuses a work-group that does not suit a launch's `size`, the kernel or the device. The group has been given the
+/// size's number of axes, and `items` is how many items it had before that.
+fn check_group(
+    kernel: &UserKernel,
+    size: &[usize],
+    group: &[usize],
+    items: usize,
+) -> Result<(), String> {
+    if group.iter().product::<usize>() != items
+        || size.iter().zip(group).any(|(size, group)| size % group != 0)
+    {
+        return Err(format!(
+            "its size {size:?} must be a whole number of its groups of {group:?}, since a launch is never padded"
+        ));
+    }
+    if let Some(required) = kernel.required_group.filter(|required| {
+        !required.starts_with(group) || required.iter().product::<usize>() != items
+    }) {
+        return Err(format!("its source requires groups of {required:?}, not {group:?}"));
+    }
+    if group.iter().zip(&kernel.longest_group).any(|(side, most)| side > most) {
+        return Err(format!("this device allows groups with sides of {:?}", kernel.longest_group));
+    }
+    if items > kernel.max_group() {
+        return Err(format!(
+            "its group has {items} items, and this device allows it {}",
+            kernel.max_group()
+        ));
+    }
+    Ok(())
+}
+
 impl Custom {
     /// A pass without a `size` takes its first buffer's. That is in doubt if it writes a buffer of
     /// another length, unless it looks like particles or cells that add to a grid or a total.
-    fn doubt_about_size(&self, kernel: &UserKernel, arguments: &[Bound]) -> Option<String> {
+    fn size_warning(&self, kernel: &UserKernel, arguments: &[Binding]) -> Option<String> {
         let mut buffers =
-            arguments.iter().zip(&kernel.parameters).filter_map(|(bound, parameter)| {
-                Some((&self.plan.buffers[bound.array()?.0], parameter.is_read_only))
+            arguments.iter().zip(&kernel.parameters).filter_map(|(binding, parameter)| {
+                Some((&self.plan.buffers[binding.array()?.buffer], parameter.is_read_only))
             });
         let (first, is_read_only) = buffers.next()?;
         let is_grid = Some(&first.size) == self.grid.as_ref();
@@ -123,8 +154,8 @@ impl Custom {
         };
         let arguments = kernel.parameters.iter().map(bind).collect::<Result<Vec<_>>>()?;
 
-        warnings.extend(self.doubt_about_size(kernel, &arguments).filter(|_| pass.size.is_none()));
-        let first_buffer = arguments.iter().find_map(Bound::array).map(|(index, _)| index);
+        warnings.extend(self.size_warning(kernel, &arguments).filter(|_| pass.size.is_none()));
+        let first_buffer = arguments.iter().find_map(Binding::array).map(|array| array.buffer);
         let named = pass.size.as_ref().and_then(|size| self.plan.find(size.as_str()?, "").ok());
         let size = match (named, &pass.size, first_buffer) {
             (Some(buffer), ..) | (None, None, Some(buffer)) => {
@@ -137,43 +168,11 @@ impl Custom {
         };
         if let Some((group, items)) = group.as_mut().zip(items) {
             group.resize(size.len(), 1);
-            if group.iter().product::<usize>() != items
-                || size.iter().zip(&*group).any(|(size, group)| size % group != 0)
-            {
-                return Err(refuse(
-                    ".group",
-                    format!(
-                        "its size {size:?} must be a whole number of its groups of {group:?}, since a launch is never padded"
-                    ),
-                ));
-            }
-            if let Some(required) = kernel.required_group.filter(|required| {
-                !required.starts_with(group) || required.iter().product::<usize>() != items
-            }) {
-                return Err(refuse(
-                    ".group",
-                    format!("its source requires groups of {required:?}, not {group:?}"),
-                ));
-            }
-            if group.iter().zip(&kernel.longest_group).any(|(side, most)| side > most) {
-                return Err(refuse(
-                    ".group",
-                    format!("this device allows groups with sides of {:?}", kernel.longest_group),
-                ));
-            }
-            if items > kernel.max_group() {
-                return Err(refuse(
-                    ".group",
-                    format!(
-                        "its group has {items} items, and this device allows it {}",
-                        kernel.max_group()
-                    ),
-                ));
-            }
+            check_group(kernel, &size, group, items).map_err(|why| refuse(".group", why))?;
         }
         let local: usize = arguments
             .iter()
-            .map(|bound| if let Bound::Local(bytes) = bound { *bytes } else { 0 })
+            .map(|binding| if let Binding::Local(bytes) = binding { *bytes } else { 0 })
             .sum();
         let most_local = kernel.spare_local;
         if local as u64 > most_local {

@@ -14,6 +14,7 @@ mod launch;
 mod parameters;
 mod plan;
 mod report;
+mod rescale;
 mod resolve;
 mod rest;
 mod sizes;
@@ -23,20 +24,19 @@ mod stream;
 mod structs;
 mod table;
 
+pub use table::Custom;
+
 use std::path::Path;
 
-use plan::{COMMON, sides};
 use serde_json::json;
-pub use table::Custom;
 
 use super::obstacles::{Obstacle, Obstacles, restore_meshes, save_meshes};
 use crate::compute::Layout;
 use crate::formats::built_in;
-use crate::geometry::Cuboid;
 use crate::solver::{Dynamics, InputFiles, Reporting, Solver, SolverContext, Time};
 use crate::{Error, Result};
-
-const DEFAULT_COUNT: usize = 100_000;
+use plan::{COMMON, sides};
+use sizes::DEFAULT_COUNT;
 
 impl Dynamics for Custom {
     fn name(&self) -> &'static str {
@@ -44,63 +44,7 @@ impl Dynamics for Custom {
     }
 
     fn rescale(&mut self, count: usize) -> Result<()> {
-        let has_particles = self.has_particles();
-        if let Some([width, height]) =
-            self.pixels().filter(|_| !has_particles && self.grid.is_none())
-        {
-            let stretch = (count as f64 / f64::from(width * height)).sqrt();
-            let stretched =
-                |side: u32| ((f64::from(side) * stretch).round() as u32).clamp(1, 16_384);
-            self.screen = Some([width, height].map(stretched));
-            return Ok(());
-        }
-        let scaled = if has_particles { "particles" } else { "grid" };
-        let is_listed = |(name, buffer): (&String, &table::BufferDeclaration)| {
-            buffer.file.as_deref().is_some_and(|file| !contents::holds_pixels(file))
-                && self.size_of(name, buffer).as_str() == Some(scaled)
-        };
-        if self.buffers.iter().any(is_listed) {
-            return Err(Error::input(format!(
-                "-n has nothing to scale: a file fixes this scene's {scaled}"
-            )));
-        }
-        let before = match &self.grid {
-            Some(grid) if !has_particles => {
-                grid.iter().fold(1, |cells: usize, &side| cells.saturating_mul(side))
-            }
-            _ => self.count.unwrap_or(DEFAULT_COUNT),
-        };
-        if let Some((key, _)) =
-            self.fixed_sizes().find(|&(_, size)| size == before && count != before)
-        {
-            let why = format!(
-                "`{key}` matches the scene's {scaled}, and -n would leave it as it is, so kernels could run past the end of a buffer; write size = \"{scaled}\""
-            );
-            return Err(Error::at_key(key, why));
-        }
-        match self.grid.as_mut().filter(|_| !has_particles) {
-            None => {
-                // As with a flock, a search's box grows to keep the density.
-                if let Some(bounds) = self.bounds.as_mut().filter(|_| self.neighbours.is_some()) {
-                    let axes = bounds.size().iter().filter(|&&side| side > 0.0).count().max(1);
-                    let growth = count as f64 / self.count.unwrap_or(DEFAULT_COUNT) as f64;
-                    *bounds = Cuboid::new(
-                        bounds.low(),
-                        bounds.low() + bounds.size() * growth.powf(1.0 / axes as f64),
-                    );
-                }
-                self.count = Some(count);
-            }
-            Some(grid) => {
-                let stretch = (count as f64
-                    / grid.iter().map(|&cells| cells as f64).product::<f64>())
-                .powf(1.0 / grid.len() as f64);
-                grid.iter_mut().for_each(|cells| {
-                    *cells = ((*cells as f64 * stretch).round() as usize).clamp(1, 65_536)
-                });
-            }
-        }
-        Ok(())
+        self.scale_to(count)
     }
 
     fn resolve(&mut self, _seed: u64, time: &mut Time, _notes: &mut Vec<String>) -> Result<()> {

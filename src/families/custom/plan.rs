@@ -14,6 +14,27 @@ use crate::{Error, Result};
 
 /// The buffers that every scene has, in the order in which `Plan::buffers` starts.
 pub const COMMON: [&str; 3] = ["position", "velocity", "color"];
+pub const POSITION_BUFFER: usize = 0;
+pub const VELOCITY_BUFFER: usize = 1;
+pub const COLOR_BUFFER: usize = 2;
+
+/// One array on the device: a buffer, or the `_next` of a double one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ArrayId {
+    /// An index into `Plan::buffers`.
+    pub buffer: usize,
+    pub is_next: bool,
+}
+
+impl ArrayId {
+    pub fn current(buffer: usize) -> Self {
+        Self { buffer, is_next: false }
+    }
+
+    pub fn next(buffer: usize) -> Self {
+        Self { buffer, is_next: true }
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -66,7 +87,7 @@ impl PlannedBuffer {
         if is_next { format!("{}_next", self.name) } else { self.name.clone() }
     }
 
-    /// The portable state's table for the same.
+    /// The portable state's table that holds this buffer or, if `is_next`, its `_next`.
     pub fn table(&self, is_next: bool) -> String {
         if self.is_per_particle && !is_next {
             PARTICLES.into()
@@ -94,10 +115,12 @@ pub fn sides(size: &[usize]) -> String {
 }
 
 impl Plan {
-    /// Each buffer's place among `buffers`, and again with `true` if it has a `_next`.
-    pub fn arrays(&self) -> impl Iterator<Item = (usize, bool)> {
+    /// Each buffer's array, followed by its `_next` if it has one.
+    pub fn arrays(&self) -> impl Iterator<Item = ArrayId> {
         self.buffers.iter().enumerate().flat_map(|(index, buffer)| {
-            [(index, false)].into_iter().chain(buffer.is_double.then_some((index, true)))
+            [ArrayId::current(index)]
+                .into_iter()
+                .chain(buffer.is_double.then_some(ArrayId::next(index)))
         })
     }
 

@@ -1,6 +1,7 @@
 //! What is read from a custom scene's buffers: the host for `cl/custom/report.cl`, and exports.
 
 use super::coloring::ColorSource;
+use super::plan::{COLOR_BUFFER, POSITION_BUFFER, VELOCITY_BUFFER};
 use super::table::{Custom, Up};
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
@@ -52,9 +53,9 @@ impl Report {
             by("custom_paint"),
             custom.particles(),
             &[
-                &buffers[0],
-                &buffers[1],
-                &buffers[2],
+                &buffers[POSITION_BUFFER],
+                &buffers[VELOCITY_BUFFER],
+                &buffers[COLOR_BUFFER],
                 &buffers[values],
                 &Value(source),
                 sizes,
@@ -146,7 +147,7 @@ impl Report {
                 program,
                 "custom_speed",
                 sum.work(),
-                &[&buffers[0], &buffers[1], &count, &sum.partials],
+                &[&buffers[POSITION_BUFFER], &buffers[VELOCITY_BUFFER], &count, &sum.partials],
             )?;
             measures.push(("mean_speed".into(), sum.read::<1>(on)?[0] / custom.particles() as f64));
         }

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use super::built_ins::{BUILT_INS, RESERVED};
 use super::contents::{NEEDS_A_GRID, fitted};
 use super::element::Element;
-use super::parameters::Parameter;
-use super::parameters::numbers;
+use super::parameters::{Parameter, numbers};
 use super::plan::{COMMON, Plan, PlannedBuffer};
 use super::table::{BufferDeclaration, Custom};
 use crate::compute::Edges;
@@ -17,28 +16,32 @@ use crate::{Error, Result};
 /// Names that output files use.
 const TAKEN: [&str; 8] = ["id", "x", "y", "z", "vx", "vy", "vz", "mass"];
 
-/// Refuses a buffer's keys that do not go together, with the one to blame.
-fn require_consistent(
-    declared: &BufferDeclaration,
-    planned: &PlannedBuffer,
-) -> Result<(), (&'static str, &'static str)> {
+/// Refuses a buffer's keys that do not go together.
+fn require_consistent(declared: &BufferDeclaration, planned: &PlannedBuffer) -> Result<()> {
     let has_value = planned.value.iter().any(|&number| number != 0.0);
-    Err(match () {
-        () if planned.is_screen && (declared.file.is_some() || has_value) => (
+    let faults = [
+        (
             "size",
+            planned.is_screen && (declared.file.is_some() || has_value),
             "a buffer that has the screen's size starts at 0, so it takes no `file` or `value`",
         ),
-        () if declared.fps.is_some() && declared.located.is_none() => {
-            ("fps", "`fps` needs a `file` that is a video or a numbered series")
-        }
-        () if declared.file.as_deref().is_some_and(is_video) && planned.size.len() != 2 => {
-            ("file", NEEDS_A_GRID)
-        }
-        () if declared.gaps && (planned.is_per_particle || planned.element.is_whole()) => {
-            ("gaps", "only a buffer of floats or doubles that is not per particle can have gaps")
-        }
-        () => return Ok(()),
-    })
+        (
+            "fps",
+            declared.fps.is_some() && declared.located.is_none(),
+            "`fps` needs a `file` that is a video or a numbered series",
+        ),
+        (
+            "file",
+            declared.file.as_deref().is_some_and(is_video) && planned.size.len() != 2,
+            NEEDS_A_GRID,
+        ),
+        (
+            "gaps",
+            declared.gaps && (planned.is_per_particle || planned.element.is_whole()),
+            "only a buffer of floats or doubles that is not per particle can have gaps",
+        ),
+    ];
+    Error::at_first(&format!("custom.buffers.{}", planned.name), &faults)
 }
 
 impl Custom {
@@ -86,8 +89,7 @@ impl Custom {
             value,
             loaded,
         };
-        require_consistent(declared, &planned)
-            .map_err(|(field, why)| Error::at_key(key(field), why))?;
+        require_consistent(declared, &planned)?;
         if let Some((file, loaded)) = declared.file.as_ref().zip(declared.loaded.as_ref()) {
             let fitted = fitted(loaded, &planned, file);
             planned.loaded =
@@ -182,24 +184,33 @@ impl Custom {
         require("sizes", &self.sizes, "sizes are one float for each particle", &|it| {
             it.is_per_particle && is(it, "float")
         })?;
-        let (key, why) = match () {
-            () if self.image.is_some() && self.volume.is_some() => {
-                ("volume", "a scene shows an image or a volume, not both")
-            }
-            () if self.volume.is_some() && self.bounds.is_some_and(|it| it.volume() == 0.0) => {
-                ("bounds", "a volume's bounds must have a size along every axis")
-            }
-            () if self.lines.is_some() && self.particles() == 0 => {
-                ("lines", "lines join particles, and there are none; set custom.count")
-            }
-            () if self.triangles.is_some() && self.particles() == 0 => {
-                ("triangles", "triangles join particles, and there are none; set custom.count")
-            }
-            () => return Ok(()),
-        };
-        Err(Error::at_key(format!("custom.{key}"), why))
+        let has_no_particles = self.particles() == 0;
+        let faults = [
+            (
+                "volume",
+                self.image.is_some() && self.volume.is_some(),
+                "a scene shows an image or a volume, not both",
+            ),
+            (
+                "bounds",
+                self.volume.is_some() && self.bounds.is_some_and(|it| it.volume() == 0.0),
+                "a volume's bounds must have a size along every axis",
+            ),
+            (
+                "lines",
+                self.lines.is_some() && has_no_particles,
+                "lines join particles, and there are none; set custom.count",
+            ),
+            (
+                "triangles",
+                self.triangles.is_some() && has_no_particles,
+                "triangles join particles, and there are none; set custom.count",
+            ),
+        ];
+        Error::at_first("custom", &faults)
     }
 
+    /// Checks the keys that name or rely on buffers, once the plan is made.
     pub(super) fn check_uses(&self) -> Result<()> {
         self.check_drawn()?;
         for (name, sampling) in &self.samplers {

@@ -1,4 +1,4 @@
-//! For how long a scene that draws on the screen has been seen in the same way.
+//! The built-in `intervals_at_rest`: for how long nothing has changed in how a scene is drawn on the screen.
 //!
 //! Kernels add up a picture over many sub-intervals, and must start again when the camera, the
 //! screen, a parameter or the source changes. When that last happened is part of the state, so that a
@@ -16,14 +16,14 @@ use crate::solver::ViewerInput;
 /// The sub-interval at which the rest began, and a checksum of what has stayed the same since.
 type Since = [u32; 2];
 
-pub struct Rest {
+pub struct RestClock {
     buffer: Buffer<Since>,
     /// The host's copy of the buffer.
     since: Cell<Since>,
     scene: crc32fast::Hasher,
 }
 
-impl Rest {
+impl RestClock {
     pub fn record() -> Record {
         let number = |record: Record, name| record.number(name, Scalar::Uint, NUMBER);
         ["interval", "checksum"].into_iter().fold(Record::default(), number)

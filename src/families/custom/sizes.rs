@@ -7,6 +7,7 @@ use super::table::{BufferDeclaration, Custom, Up};
 use crate::geometry::Cuboid;
 use crate::{Error, Result};
 
+pub const DEFAULT_COUNT: usize = 100_000;
 const DEFAULT_SCREEN: [u32; 2] = [1920, 1080];
 
 impl Custom {

@@ -5,12 +5,12 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::binding::Bound;
+use super::binding::Binding;
 use super::built_ins::BuiltIn;
 use super::contents::initial;
 use super::images::Images;
 use super::launch::Launch;
-use super::plan::COMMON;
+use super::plan::{ArrayId, COLOR_BUFFER, COMMON, POSITION_BUFFER, VELOCITY_BUFFER};
 use super::report::Report;
 use super::storage::{Storage, scale};
 use super::stream::Stream;
@@ -27,9 +27,6 @@ use crate::solver::{
 };
 use crate::{Particles, Result};
 
-/// The place of `color` in `Plan::buffers`.
-const COLOR_BUFFER: usize = 2;
-
 pub struct CustomSolver {
     custom: Custom,
     context: SolverContext,
@@ -38,7 +35,7 @@ pub struct CustomSolver {
     solids: ObstacleBuffers,
     streams: Vec<Stream>,
     images: Images,
-    /// The arguments that are the same in every launch, by the places of their pass and of themselves.
+    /// The arguments that are the same in every launch, by the index of their pass and their own index in it.
     fixed_arguments: HashMap<[usize; 2], Box<dyn Arg + Send>>,
     report: Report,
     compiled: Option<(Arc<UserProgram>, Vec<Launch>)>,
@@ -46,7 +43,7 @@ pub struct CustomSolver {
     /// The sub-interval that comes next.
     now: Tick,
     /// Whether the frame passes have run since anything changed.
-    is_framed: Cell<bool>,
+    has_run_frame_passes: Cell<bool>,
 }
 
 impl CustomSolver {
@@ -76,7 +73,7 @@ impl CustomSolver {
             report: Report::declare(custom, context, layout),
             compiled: None,
             viewer_input: ViewerInput::default(),
-            is_framed: Cell::new(false),
+            has_run_frame_passes: Cell::new(false),
             now: Tick { number: 0, time: 0.0, dt: context.time.fixed_dt() },
         }
     }
@@ -120,19 +117,25 @@ impl CustomSolver {
     }
 
     /// What is passed for an argument that is the same in every launch.
-    fn fixed_argument(&self, on: &Compute, bound: &Bound) -> Result<Option<Box<dyn Arg + Send>>> {
+    fn fixed_argument(
+        &self,
+        on: &Compute,
+        binding: &Binding,
+    ) -> Result<Option<Box<dyn Arg + Send>>> {
         let ObstacleBuffers { colliders, nodes } = &self.solids;
-        Ok(Some(match (bound, &self.grid) {
-            (Bound::Constant(bytes), _) => Box::new(Packed(bytes.clone())),
-            (Bound::Table(bytes), _) => Box::new(on.upload("parameter", bytes)?),
-            (&Bound::Sampler(sampling), _) => Box::new(on.sampler(sampling)?),
-            (&Bound::Local(bytes), _) => Box::new(Local(bytes)),
-            (Bound::Solids(0), _) => Box::new(colliders.clone()),
-            (Bound::Solids(1), _) => Box::new(nodes.clone()),
-            (Bound::Solids(_), _) => Box::new(Value([colliders.len() as u32, nodes.len() as u32])),
-            (Bound::Neighbours(0), Some(grid)) => Box::new(grid.cells),
-            (Bound::Neighbours(1), Some(grid)) => Box::new(grid.starts.clone()),
-            (Bound::Neighbours(_), Some(grid)) => Box::new(grid.order().clone()),
+        Ok(Some(match (binding, &self.grid) {
+            (Binding::Constant(bytes), _) => Box::new(Packed(bytes.clone())),
+            (Binding::Table(bytes), _) => Box::new(on.upload("parameter", bytes)?),
+            (&Binding::Sampler(sampling), _) => Box::new(on.sampler(sampling)?),
+            (&Binding::Local(bytes), _) => Box::new(Local(bytes)),
+            (Binding::Solids(0), _) => Box::new(colliders.clone()),
+            (Binding::Solids(1), _) => Box::new(nodes.clone()),
+            (Binding::Solids(_), _) => {
+                Box::new(Value([colliders.len() as u32, nodes.len() as u32]))
+            }
+            (Binding::Neighbours(0), Some(grid)) => Box::new(grid.cells),
+            (Binding::Neighbours(1), Some(grid)) => Box::new(grid.starts.clone()),
+            (Binding::Neighbours(_), Some(grid)) => Box::new(grid.order().clone()),
             _ => return Ok(None),
         }))
     }
@@ -148,26 +151,29 @@ impl CustomSolver {
         let (Self { storage, images, .. }, (program, launches)) = (self, self.compiled());
         let launch = &launches[pass];
         let kernel = &program.kernels[launch.kernel];
-        let searches = launch.arguments.iter().any(|bound| matches!(bound, Bound::Neighbours(_)));
+        let searches =
+            launch.arguments.iter().any(|binding| matches!(binding, Binding::Neighbours(_)));
         if let Some(grid) = self.grid.as_ref().filter(|_| searches) {
-            grid.build(on, &storage.buffers[0].cast(), &storage.stores[PARTICLES].population)?;
+            grid.build(
+                on,
+                &storage.buffers[POSITION_BUFFER].cast(),
+                &storage.stores[PARTICLES].population,
+            )?;
         }
-        let value = |bound: &Bound| {
+        let value = |binding: &Binding| {
             let mut bytes = Vec::new();
-            if let &Bound::BuiltIn(built_in, element) = bound {
+            if let &Binding::BuiltIn(built_in, element) = binding {
                 element.encode(self.built_in(built_in, tick, repetition), &mut bytes);
             }
             Packed(bytes)
         };
         let values: Vec<_> = launch.arguments.iter().map(value).collect();
         let arguments =
-            launch.arguments.iter().enumerate().map(|(place, bound)| -> Result<&dyn Arg> {
-                Ok(match *bound {
-                    Bound::Buffer(index, is_next) => storage.array(index, is_next),
-                    Bound::Image(index, is_next) => {
-                        images.current(on, (index, is_next), storage.array(index, is_next))?
-                    }
-                    Bound::BuiltIn(..) => &values[place],
+            launch.arguments.iter().enumerate().map(|(place, binding)| -> Result<&dyn Arg> {
+                Ok(match *binding {
+                    Binding::Buffer(array) => storage.array(array),
+                    Binding::Image(array) => images.current(on, array, storage.array(array))?,
+                    Binding::BuiltIn(..) => &values[place],
                     _ => &*self.fixed_arguments[&[pass, place]],
                 })
             });
@@ -176,17 +182,17 @@ impl CustomSolver {
 
         let written =
             launch.arguments.iter().zip(&kernel.parameters).filter(|(_, it)| !it.is_read_only);
-        for (bound, _) in written {
-            match *bound {
-                Bound::Buffer(index, _) => images.outdate(index),
-                Bound::Image(index, is_next) => {
-                    images.copy_back(on, (index, is_next), storage.array(index, is_next))?;
+        for (binding, _) in written {
+            match *binding {
+                Binding::Buffer(array) => images.outdate(array.buffer),
+                Binding::Image(array) => {
+                    images.copy_back(on, array, storage.array(array))?;
                 }
                 _ => {}
             }
         }
         for (index, next) in storage.nexts.iter().enumerate() {
-            if let Some(next) = next.as_ref().filter(|_| launch.takes((index, true))) {
+            if let Some(next) = next.as_ref().filter(|_| launch.takes(ArrayId::next(index))) {
                 storage.buffers[index].swap(next);
                 images.outdate(index);
             }
@@ -209,8 +215,12 @@ impl CustomSolver {
     }
 
     /// Runs the passes that come before anything is read.
-    fn frame(&self, on: &Compute) -> Result<()> {
-        if self.is_framed.replace(true) { Ok(()) } else { self.run(on, When::Frame, self.now) }
+    fn run_frame_passes(&self, on: &Compute) -> Result<()> {
+        if self.has_run_frame_passes.replace(true) {
+            Ok(())
+        } else {
+            self.run(on, When::Frame, self.now)
+        }
     }
 
     /// Fills the buffers whose video or series has moved on to another frame since the time `before`.
@@ -226,7 +236,7 @@ impl CustomSolver {
 
     fn set_clock(&mut self, clock: Clock) {
         (self.now.number, self.now.time) = (clock.intervals, clock.time);
-        self.is_framed.set(false);
+        self.has_run_frame_passes.set(false);
     }
 }
 
@@ -248,12 +258,12 @@ impl Solver for CustomSolver {
         self.solids.fill(on, &self.custom.solids, Frame::about(Vec3::zeros()))?;
         let (mut images, mut fixed_arguments) = (Images::default(), HashMap::new());
         for (pass, launch) in self.compiled().1.iter().enumerate() {
-            for (place, bound) in launch.arguments.iter().enumerate() {
-                if let &Bound::Image(index, is_next) = bound {
-                    images.add(on, (index, is_next), &self.custom.plan.buffers[index])?;
+            for (place, binding) in launch.arguments.iter().enumerate() {
+                if let &Binding::Image(array) = binding {
+                    images.add(on, array, &self.custom.plan.buffers[array.buffer])?;
                 }
                 fixed_arguments
-                    .extend(self.fixed_argument(on, bound)?.map(|it| ([pass, place], it)));
+                    .extend(self.fixed_argument(on, binding)?.map(|it| ([pass, place], it)));
             }
         }
         (self.images, self.fixed_arguments) = (images, fixed_arguments);
@@ -333,7 +343,7 @@ impl Solver for CustomSolver {
         }
         self.set_clock(*clock);
         // Where the frame passes are all that a scene does, they are what a step costs.
-        if self.passes(When::Substep).next().is_none() { self.frame(on) } else { Ok(()) }
+        if self.passes(When::Substep).next().is_none() { self.run_frame_passes(on) } else { Ok(()) }
     }
 
     fn only_starts_with(&self, key: &str) -> bool {
@@ -348,7 +358,7 @@ impl Solver for CustomSolver {
 
 impl Observables for CustomSolver {
     fn particles(&self, on: &Compute) -> Result<Particles> {
-        self.frame(on)?;
+        self.run_frame_passes(on)?;
         let own = self
             .custom
             .plan
@@ -359,7 +369,7 @@ impl Observables for CustomSolver {
         let mut names: Vec<_> =
             own.flat_map(|buffer| buffer.element.columns(&buffer.name)).collect();
         let sets_colors =
-            self.compiled().1.iter().any(|launch| launch.takes((COLOR_BUFFER, false)));
+            self.compiled().1.iter().any(|launch| launch.takes(ArrayId::current(COLOR_BUFFER)));
         if sets_colors || self.custom.buffers.contains_key(COMMON[COLOR_BUFFER]) {
             names.extend(COLOR.map(String::from));
         }
@@ -382,28 +392,32 @@ impl Observables for CustomSolver {
     }
 
     fn arrays(&self, on: &Compute) -> Result<Vec<(String, Array)>> {
-        self.frame(on)?;
+        self.run_frame_passes(on)?;
         super::report::arrays(on, &self.custom, &self.storage.buffers)
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
-        self.frame(on)?;
+        self.run_frame_passes(on)?;
         self.report.measures(on, &self.custom, &self.storage.buffers)
     }
 }
 
 impl Interactive for CustomSolver {
     fn paint(&self, on: &Compute, canvas: &Canvas) -> Result<()> {
-        self.frame(on)?;
+        self.run_frame_passes(on)?;
         self.report.paint(on, &self.custom, &self.storage.buffers, canvas)
     }
 
     fn motion(&self) -> Motion {
-        Motion::single(&self.storage.buffers[0].cast(), &self.storage.buffers[1].cast(), scale())
+        Motion::single(
+            &self.storage.buffers[POSITION_BUFFER].cast(),
+            &self.storage.buffers[VELOCITY_BUFFER].cast(),
+            scale(),
+        )
     }
 
     fn stir(&self, on: &Compute, stir: &Stir) -> Result<()> {
-        self.is_framed.set(false);
+        self.has_run_frame_passes.set(false);
         self.images.outdate_all();
         let own = |v| self.custom.up.own(v);
         let free = if self.custom.up == Up::Y { stir.free.xzy() } else { stir.free };
@@ -415,7 +429,7 @@ impl Interactive for CustomSolver {
 
     fn set_viewer_input(&mut self, viewer_input: ViewerInput) {
         if std::mem::replace(&mut self.viewer_input, viewer_input) != viewer_input {
-            self.is_framed.set(false);
+            self.has_run_frame_passes.set(false);
         }
     }
 }

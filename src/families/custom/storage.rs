@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::plan::PlannedBuffer;
-use super::rest::Rest;
+use super::plan::{ArrayId, PlannedBuffer};
+use super::rest::RestClock;
 use super::table::Custom;
 use crate::Result;
 use crate::compute::{Buffer, Compute, Layout, Tuning};
@@ -19,8 +19,8 @@ pub fn scale() -> Scale {
 impl Custom {
     /// Each array on the device: its name, its table in the portable state, and its elements.
     pub(crate) fn arrays(&self) -> impl Iterator<Item = (String, String, Record)> {
-        self.plan.arrays().map(|(index, is_next)| {
-            let buffer = &self.plan.buffers[index];
+        self.plan.arrays().map(|ArrayId { buffer, is_next }| {
+            let buffer = &self.plan.buffers[buffer];
             (buffer.argument(is_next), buffer.table(is_next), buffer.record())
         })
     }
@@ -30,12 +30,12 @@ impl Custom {
 pub struct Storage {
     /// By the names of their tables in the portable state.
     pub stores: BTreeMap<String, ParticleStore>,
-    /// As in `Plan::buffers`.
+    /// In the order of `Plan::buffers`.
     pub buffers: Vec<Buffer<u8>>,
     /// The `_next` of each buffer that has one.
     pub nexts: Vec<Option<Buffer<u8>>>,
-    /// In a scene that has a screen.
-    pub rest: Option<Rest>,
+    /// Only a scene that draws on the screen has one.
+    pub rest: Option<RestClock>,
 }
 
 impl Storage {
@@ -53,14 +53,13 @@ impl Storage {
         let rest = custom.pixels().map(|_| {
             let store =
                 stores.entry("rest".into()).or_insert(ParticleStore::declare(layout, tuning, 1));
-            Rest::new(custom, store.field(layout, "rest", Rest::record()))
+            RestClock::new(custom, store.field(layout, "rest", RestClock::record()))
         });
         Self { stores, buffers, nexts, rest }
     }
 
-    /// A buffer or, if `is_next`, its `_next`.
-    pub fn array(&self, index: usize, is_next: bool) -> &Buffer<u8> {
-        self.nexts[index].as_ref().filter(|_| is_next).unwrap_or(&self.buffers[index])
+    pub fn array(&self, ArrayId { buffer, is_next }: ArrayId) -> &Buffer<u8> {
+        self.nexts[buffer].as_ref().filter(|_| is_next).unwrap_or(&self.buffers[buffer])
     }
 
     pub fn read(&self, on: &Compute) -> Result<State> {

@@ -137,7 +137,7 @@ pub struct BufferDeclaration {
     pub columns: Vec<String>,
     #[serde(skip)]
     pub(super) loaded: Option<Arc<Array>>,
-    /// That of the array in its file, or of one frame.
+    /// The shape of the array in its file, or of one frame.
     #[serde(skip)]
     pub(super) file_shape: Option<Vec<usize>>,
     /// Where its file is, if that is a video or a series, which a run goes on reading.
@@ -221,7 +221,7 @@ impl Up {
         if self == Self::Y { Vec3::new(v.x, -v.z, v.y) } else { v }
     }
 
-    /// And back.
+    /// From the axes that are drawn to the kernels'.
     pub fn own(self, v: Vec3) -> Vec3 {
         if self == Self::Y { Vec3::new(v.x, v.z, -v.y) } else { v }
     }

@@ -1,4 +1,4 @@
-//! A source of particles, and the timetable of its slots.
+//! A source of particles. It has a fixed number of slots, in each of which one particle after another is born.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::families::shapes::direction;
 use crate::primitives::random;
 use crate::solver::tidy;
-use crate::text::brief;
-use crate::text::parse_color;
+use crate::text::{brief, parse_color};
 use crate::{Error, Result};
 
-/// As the arrays of `ParticleStyle` in `cl/fountain/fountain.cl`.
+/// The most colours or sizes: the length of the arrays of `ParticleStyle` in `cl/fountain/fountain.cl`.
 pub const MOST_STOPS: usize = 8;
 
 /// The most bursts of one emitter that can be in the air together.

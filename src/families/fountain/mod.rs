@@ -1,29 +1,25 @@
 //! Emitters, moving air and obstacles.
 
+mod appearance;
 mod emitter;
 pub mod reference;
 mod solver;
 mod table;
 
-use std::path::Path;
-
 pub use table::Fountain;
-use table::Turbulence;
+
+use std::path::Path;
 
 use super::colliders::Collider;
 use super::obstacles::{Obstacle, Obstacles, restore_meshes, save_meshes};
 use super::shapes::direction;
 use crate::compute::Layout;
 use crate::formats::Physics;
-use crate::geometry::{Cuboid, Vec3};
 use crate::numeric::apportion;
-use crate::numeric::quantile;
 use crate::particles::State;
 use crate::particles::units::System;
-use crate::solver::{
-    Appearance, Dynamics, InputFiles, Look, Palette, Quantity, Reporting, Solver, SolverContext,
-    Time,
-};
+use crate::solver::{Dynamics, InputFiles, Reporting, Solver, SolverContext, Time};
+use crate::text::{brief, rounded};
 use crate::{Error, Result};
 
 impl Dynamics for Fountain {
@@ -76,13 +72,13 @@ impl Dynamics for Fountain {
             self.vortex.iter().map(|vortex| vortex.radius / vortex.speed.hypot(vortex.inflow));
         let shortest = whirls.fold(self.turbulence.size / self.turbulence.speed, f64::min);
         if self.drag > 0.0 && time.fixed_dt() > shortest {
-            let better = crate::text::brief(crate::text::rounded(0.2 * shortest, 2));
+            let better = brief(rounded(0.2 * shortest, 2));
             warnings.push(format!("the air crosses a whole eddy or vortex in one sub-interval, so particles cannot follow it; try --dt {better}"));
         }
         Ok(())
     }
 
-    /// Its random numbers follow from ids of 32 bits.
+    /// A particle's random numbers are drawn from its slot's number, of which they take 32 bits.
     fn indivisible_part(&self, _time: &Time) -> Option<String> {
         (self.count() > u32::MAX as usize).then(|| "a fountain of over 2³² particles".into())
     }
@@ -120,46 +116,12 @@ impl InputFiles for Fountain {
     }
 }
 
-impl Appearance for Fountain {
-    fn look(&self) -> Look {
-        // Fly a few hundred particles on the host, to see where they go.
-        let mut sample = Self { turbulence: Turbulence::default(), ..self.clone() };
-        for emitter in &mut sample.emitter {
-            emitter.count = (600 / self.emitter.len()).max(20);
-            (emitter.prewarm, emitter.burst_interval) = (true, None);
-        }
-        let drops = reference::simulate(&sample, 0, 1.0, 0);
-        let corner = |fraction| {
-            Vec3::from_fn(|axis, _| quantile(drops.position.iter().map(|p| p[axis]), fraction))
-        };
-        let sources = self.emitter.iter().map(|e| Cuboid::around(e.position.into(), 1e-3));
-        let bounds = sources.fold(Cuboid::new(corner(0.02), corner(0.98)), Cuboid::union);
-        let fastest = quantile(drops.iter().map(|drop| drop.velocity.norm()), 0.99).max(1e-3);
-        let quantities = self.has_colors().then(Quantity::given).into_iter().chain([
-            Quantity::new("age", "lifetimes", [0.0, 1.0], Palette::Spray),
-            Quantity::new("speed", "m/s", [0.0, fastest], Palette::Ember),
-        ]);
-        let colliders = &self.obstacles.colliders;
-        Look {
-            solids: colliders.iter().filter_map(|solid| solid.shown(&bounds)).collect(),
-            floor: colliders.iter().find_map(Collider::floor),
-            ..Look::glowing(bounds, self.count(), quantities.collect())
-        }
-    }
-
-    fn interactive_count(&self, cores: usize, time: &Time) -> usize {
-        // Drawing costs most, since a machine without a GPU also draws in software.
-        let eddies = if self.has_eddies() { time.substeps as usize } else { 0 };
-        60_000 * cores / (4 + eddies)
-    }
-}
-
 impl Reporting for Fountain {
     fn facts(&self, _time: &Time) -> Vec<(&'static str, String)> {
         let rate: f64 = self.emitter.iter().map(|e| e.count as f64 / e.cycle()).sum();
         vec![
             ("emitters", self.emitter.len().to_string()),
-            ("births", format!("{} a second", crate::text::brief(rate))),
+            ("births", format!("{} a second", brief(rate))),
         ]
     }
 }

@@ -18,7 +18,7 @@ use crate::solver::{
 use crate::text::parse_color;
 use crate::{Column, Particles, Result, ranks};
 
-/// `GONE` in the kernels.
+/// The bit of a slot's `life` that is set while its particle is unborn or dead.
 const GONE: u32 = 1 << 31;
 
 kernel_structs! {

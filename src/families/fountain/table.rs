@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::emitter::Emitter;
 use crate::families::obstacles::{Obstacle, Obstacles};
 use crate::geometry::Frame;
+use crate::numeric::consecutive_ranges;
 
 /// Particles that leave emitters, fly through gravity and air, and are born again. SI units.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -68,7 +69,7 @@ impl Default for Turbulence {
 }
 
 impl Turbulence {
-    /// As `curl_noise` takes it.
+    /// The cosine and the sine of its phase at this time, as `curl_noise` takes them.
     pub(super) fn phase(&self, time: f64) -> [f64; 2] {
         let (sin, cos) = (std::f64::consts::TAU * time / self.period).sin_cos();
         [cos, sin]
@@ -118,10 +119,8 @@ impl Default for Vortex {
 impl Fountain {
     /// Each emitter, with its first slot.
     pub(super) fn slots(&self) -> impl Iterator<Item = (usize, &Emitter)> {
-        self.emitter.iter().scan(0, |next, emitter| {
-            *next += emitter.count;
-            Some((*next - emitter.count, emitter))
-        })
+        let slots = consecutive_ranges(self.emitter.iter().map(|emitter| emitter.count));
+        slots.map(|slots| slots.start).zip(&self.emitter)
     }
 
     pub(super) fn frame(&self) -> Frame {

@@ -1,18 +1,17 @@
 //! How a gravity scene is drawn.
 
-use super::ensemble_table::Ensemble;
-use super::initial_conditions::Model;
+use super::initial_conditions::{Bodies, Model};
 use super::statistics::Statistics;
 use super::table::{Method, Nbody};
 use crate::geometry::{Cuboid, Vec3};
 use crate::particles::units;
-use crate::solver::{Appearance, Dynamics, Look, Palette, Quantity, Reporting, Time};
+use crate::solver::{Appearance, Dynamics, Look, Palette, Quantity, Time};
 
 impl Appearance for Nbody {
     fn look(&self) -> Look {
         let Statistics { centre, visible_centre, visible_radius, speeds, .. } = self.statistics;
         let centre = visible_centre.unwrap_or(centre);
-        let members = self.ensemble.as_ref().map_or(1, Ensemble::members);
+        let members = self.copies();
         let shown = self
             .bodies
             .iter()
@@ -41,11 +40,13 @@ impl Appearance for Nbody {
             .filter(|&(_, radius)| radius > 10.0 * visible_radius)
             .unwrap_or((centre.into(), visible_radius));
         let bounds = Cuboid::around(middle, radius / 3f64.sqrt());
-        let places = self.bodies.iter().scan(0, |next, group| {
-            *next += group.count();
-            Some((group.model == Some(Model::Disc)).then(|| *next - group.count()..*next))
-        });
-        let discs = places.flatten().filter(|_| self.statistics.changed_count.is_none()).collect();
+        let initial = self.initial();
+        // Once a program has added or removed bodies, a group's ids are no longer one range.
+        let is_disc = |group: &Bodies| {
+            group.model == Some(Model::Disc) && self.statistics.changed_count.is_none()
+        };
+        let groups = self.bodies.iter().zip(initial.id_ranges());
+        let discs = groups.filter(|(group, _)| is_disc(group)).map(|(_, ids)| ids).collect();
         Look { points: self.count(), discs, ..Look::glowing(bounds, shown.sum(), quantities) }
     }
 

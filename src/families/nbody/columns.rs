@@ -1,4 +1,4 @@
-//! The bodies as a table: at the start, and as they are given out.
+//! The bodies as columns: the table that a solver starts from, and the particles that a run writes.
 
 use super::initial_conditions::{ELEMENTS, Reference, elements};
 use super::models::own_members;
@@ -36,10 +36,10 @@ impl Nbody {
         });
         table.set(TypedColumn::real("group", NUMBER, count, |id| group_of(id) as f64));
         if ranks::is_divided() {
-            let starts = self.bodies.iter().scan(0, |end, group| {
-                Some(std::mem::replace(end, *end + group.count()) + group.own_members().start)
-            });
-            let starts: Vec<_> = starts.collect();
+            let initial = self.initial();
+            let each = self.bodies.iter().zip(initial.id_ranges());
+            let starts: Vec<_> =
+                each.map(|(group, ids)| ids.start + group.own_members().start).collect();
             table.set_wide_ids(|row| (starts[group_of(row)] + row - firsts[group_of(row)]) as u64);
         }
         if let Some(radii) = self.collisions.map(|_| self.radii()) {
@@ -57,7 +57,7 @@ impl Nbody {
         let names: Vec<_> =
             first.iter().copied().chain(["group"]).chain(labels.map(|it| it as &str)).collect();
         let mut bodies = table.particles(&rows, &names)?;
-        // The device keeps it in the spare part of a vector of reals.
+        // The group is a whole number, though the device keeps it as the fourth number of the velocity.
         bodies.columns[first.len()].is_whole = true;
         Ok(bodies)
     }

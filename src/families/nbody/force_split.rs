@@ -9,10 +9,10 @@ pub const SIDE: f64 = 8.0;
 /// The cutoff is at least this many softening lengths.
 const CUTOFF_IN_SOFTENINGS: f64 = 4.0;
 /// The greatest softening, as a part of the side. The cutoff can always be a quarter of the side.
-pub const SOFTEST: f64 = 0.25 / CUTOFF_IN_SOFTENINGS;
+pub const MOST_SOFTENING: f64 = 0.25 / CUTOFF_IN_SOFTENINGS;
 /// A finer mesh leaves fewer pairs, but takes more memory than the bodies do.
 const MOST_CELLS_PER_BODY: f64 = 11.0;
-/// As far as `cl/lib/hartley.cl` goes.
+/// The longest transform that `cl/lib/hartley.cl` can take.
 const MOST_CELLS: u32 = 1024;
 
 /// The accuracy that the mesh keeps on a perturbed lattice, which is its hardest case, with a cutoff in cells and
@@ -28,16 +28,16 @@ const CLOUDS: [(f64, u32, u32); 6] = [
 pub const FINEST_ACCURACY: f64 = 5e-5;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Split {
-    /// Along each side of the mesh.
+pub struct ForceSplit {
+    /// The cells along each side of the mesh.
     pub cells: u32,
-    /// In cells.
+    /// The distance, in cells, beyond which the mesh gives the whole force.
     pub cutoff_cells: u32,
     /// The power of 1 - r²/cutoff² that a body's cloud goes as.
     pub cloud: u32,
 }
 
-impl Split {
+impl ForceSplit {
     /// `softening` is the greatest, as a part of the side.
     pub fn new(count: usize, accuracy: f64, softening: f64) -> Self {
         let (_, cutoff_cells, cloud) = CLOUDS
@@ -55,7 +55,7 @@ impl Split {
         }
     }
 
-    /// In the device's units, as are all the lengths below.
+    /// The cutoff in the device's units, which all the lengths below are in too.
     pub fn cutoff(self) -> f64 {
         SIDE * f64::from(self.cutoff_cells) / f64::from(self.cells)
     }

@@ -1,4 +1,4 @@
-//! What bodies bring from their files, and take to the output: their kinds, softenings and ids.
+//! The columns that pass from the bodies' files to the output: their kinds, softenings and ids.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::particles::{DARK, KIND, Record, SOFTENING, SOURCE_ID, Scalar, Table, 
 use crate::primitives::ParticleStore;
 use crate::{Particles, ranks};
 
-/// Which of them a scene has, since one of its files does.
+/// Which of those columns a scene has. It has each that any of its files has.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Labels {
     kind: bool,

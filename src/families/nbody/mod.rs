@@ -1,4 +1,8 @@
 //! Bodies that attract one another.
+//!
+//! `table` and `initial_conditions` declare a scene. `setup` reads its files and makes its choices, from the `statistics`
+//! of a sample of its `models`. A `solver` then keeps the bodies on the `device`, where `integrators` move them under the
+//! `forces` of their `system`.
 
 mod appearance;
 mod columns;
@@ -40,6 +44,7 @@ use crate::particles::units::MASS;
 use crate::particles::{DARK, KIND, PARTICLES, SOFTENING, State, Table, TypedColumn};
 use crate::solver::{Dynamics, InputFiles, Solver, SolverContext, Time};
 use crate::{Error, Result};
+use device::FIELD_COLUMNS;
 use ensemble::EnsembleSolver;
 use solver::NbodySolver;
 use table::Precision;
@@ -131,8 +136,7 @@ impl Dynamics for Nbody {
     }
 
     fn count(&self) -> usize {
-        let members = self.ensemble.as_ref().map_or(1, Ensemble::members);
-        self.statistics.changed_count.unwrap_or_else(|| members * self.initial().count())
+        self.statistics.changed_count.unwrap_or_else(|| self.copies() * self.initial().count())
     }
 
     fn is_reversible(&self) -> bool {
@@ -153,7 +157,7 @@ impl Dynamics for Nbody {
                 "an ensemble's bodies and its direction in time are fixed; start a new one to change them",
             ));
         }
-        self.measure_afresh(bodies, time, now)
+        self.remeasure(bodies, time, now)
     }
 
     fn thin(&mut self, state: &mut State, _time: Time, _now: f64) -> Result<()> {
@@ -167,7 +171,7 @@ impl Dynamics for Nbody {
         self.statistics.massive = (0..count).filter(|&row| heavier.get(row) > 0.0).count();
         self.statistics.changed_count = Some(count);
         bodies.set(heavier);
-        ["ax", "ay", "az", "potential"].into_iter().for_each(|name| bodies.remove(name));
+        FIELD_COLUMNS.into_iter().for_each(|name| bodies.remove(name));
         self.bodies
             .iter_mut()
             .for_each(|group| group.count = Some((group.count() * count).div_ceil(all as usize)));

@@ -98,7 +98,7 @@ impl Reporting for Nbody {
             return Vec::new();
         }
         let drift = change / size;
-        if drift.abs() > if self.statistics.is_granular { 1e-3 } else { 1e-2 } {
+        if drift.abs() > if self.statistics.is_few_body { 1e-3 } else { 1e-2 } {
             let (percent, blow_up_advice) = (brief(100.0 * drift), self.blow_up_advice());
             warnings.push(format!("the energy drifted by {percent}%, so the time step is too long for the closest encounters; {blow_up_advice}"));
         }

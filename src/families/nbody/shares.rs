@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::ensemble_table::Ensemble;
-use super::initial_conditions::{Bodies, FEW, Model, Portion};
+use super::initial_conditions::{Bodies, FEW, FileShare, Model};
 use super::table::{IntegratorChoice, Nbody, word};
 use crate::geometry::Vec3;
 use crate::numeric::is_in_sample;
@@ -42,7 +42,7 @@ impl Bodies {
     /// The members that this rank makes. Binaries and a lattice's planes are kept whole.
     pub(super) fn own_members(&self) -> Range<usize> {
         let together = match self.model {
-            Some(Model::Lpt) => ((self.count() as f64).cbrt().round() as usize).pow(2),
+            Some(Model::Lpt) => self.lattice_side().pow(2),
             Some(_) => 2,
             None => 1,
         };
@@ -50,9 +50,9 @@ impl Bodies {
         (start * together).min(self.count())..(end * together).min(self.count())
     }
 
-    /// Those members as its file has them, if it has one.
+    /// This rank's members as the group's file has them, if it has one.
     pub(super) fn own_listed(&self) -> Option<&Particles> {
-        self.portion.as_ref().map(|it| &it.own).or(self.listed.as_deref())
+        self.file_share.as_ref().map(|it| &it.own).or(self.listed.as_deref())
     }
 
     /// Takes this rank's share of its file. Returns a note if the scene's choices will see only a sample.
@@ -71,7 +71,8 @@ impl Bodies {
         );
         let is_whole = sample.len() == count;
         self.listed = Some(Arc::new(sample));
-        self.portion = Some(Arc::new(Portion { own, count, massive: ranks::total(massive), mass }));
+        self.file_share =
+            Some(Arc::new(FileShare { own, count, massive: ranks::total(massive), mass }));
         (!is_whole).then_some(note)
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cosmology::Cosmology;
 use super::ensemble_table::Ensemble;
-use super::force_split::Split;
+use super::force_split::ForceSplit;
 use super::initial_conditions::{Bodies, ExternalPotential, InitialConditions, Reference};
 use super::softening::Kernel;
 use super::statistics::Statistics;
@@ -238,6 +238,11 @@ pub fn word(choice: impl Serialize) -> String {
 }
 
 impl Nbody {
+    /// How many copies of its bodies run: an ensemble's members, or else one.
+    pub fn copies(&self) -> usize {
+        self.ensemble.as_ref().map_or(1, Ensemble::members)
+    }
+
     pub fn bounces(&self) -> bool {
         self.collisions == Some(Collisions::Bounce)
     }
@@ -283,7 +288,7 @@ impl Nbody {
         [f64::min, f64::max].map(|pick| all.clone().reduce(pick).unwrap_or(self.softening()))
     }
 
-    /// The one that decides how quick and how close encounters can be.
+    /// The least of them, which decides how quick and how close encounters can be.
     pub fn least_softening(&self) -> f64 {
         self.softening_range()[0]
     }
@@ -293,9 +298,10 @@ impl Nbody {
         self.box_size.filter(|&side| side > 0.0)
     }
 
-    pub fn split(&self) -> Option<Split> {
+    pub fn split(&self) -> Option<ForceSplit> {
         let count = self.statistics.changed_count.unwrap_or_else(|| self.initial().count());
-        self.side().map(|side| Split::new(count, self.accuracy, self.softening_range()[1] / side))
+        self.side()
+            .map(|side| ForceSplit::new(count, self.accuracy, self.softening_range()[1] / side))
     }
 
     /// Whether leapfrog divides each sub-interval, for the bodies' own steps or for the expansion.

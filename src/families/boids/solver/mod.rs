@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
-use crate::families::boids::others::MOST_PREDATORS;
+use crate::families::boids::influences::MOST_PREDATORS;
 use crate::families::boids::table::{Boids, Noise};
 use crate::families::colliders::PackedCollider;
 use crate::geometry::{Domain, Float3, Float4, Vec3, float3};
@@ -109,7 +109,7 @@ impl BoidsSolver {
             cuts: [4, 1, 1],
         };
         let cells = Cells::new(search, count);
-        let clusters = Clusters::new(context.tuning, cells, boids.even_neighbours());
+        let clusters = Clusters::new(context.tuning, cells, boids.uniform_neighbours());
         let program = |file| {
             clusters
                 .program(file)
@@ -202,7 +202,7 @@ impl BoidsSolver {
         })
     }
 
-    fn everyone(&self) -> Work {
+    fn each_boid(&self) -> Work {
         Work::Items(self.position.len())
     }
 
@@ -222,7 +222,7 @@ impl BoidsSolver {
         on.launch(
             &self.steer,
             "boids_gather",
-            self.everyone(),
+            self.each_boid(),
             &[grid.order(), &count, position, velocity, sorted_position, sorted_velocity],
         )?;
         self.exchange
@@ -254,7 +254,7 @@ impl BoidsSolver {
         on.launch(
             &self.steer,
             "boids_steer",
-            self.everyone(),
+            self.each_boid(),
             &[
                 &grid.cells,
                 rules,
@@ -295,7 +295,7 @@ impl BoidsSolver {
     }
 
     /// Moves the predators across a sub-interval that starts at `time`.
-    fn pursuit(&self, on: &Compute, time: f64, dt: f64) -> Result<()> {
+    fn move_predators(&self, on: &Compute, time: f64, dt: f64) -> Result<()> {
         let mut pursuit = Pursuit::zeroed();
         for (k, predator) in self.boids.predators().enumerate() {
             pursuit.speed[k] = predator.speed as f32;
@@ -309,7 +309,7 @@ impl BoidsSolver {
         on.launch(
             &self.steer,
             "boids_find_prey",
-            self.everyone(),
+            self.each_boid(),
             &[pursuit, &self.flock.population, &self.position, prey_position],
         )?;
         sum_over_ranks(on, &prey_position.cast())?;
@@ -362,7 +362,7 @@ impl Solver for BoidsSolver {
         let (boids, frame) = (&self.boids, self.scale.frame);
         let attractors = boids.attractor.iter().map(|attractor| {
             let mut position = frame.enter(attractor.position.into());
-            position.y *= f64::from(boids.dimensions == 3);
+            position.y *= boids.free_axes().y;
             let strength = (attractor.strength * boids.weights().scale) as f32;
             Attractor {
                 position: float3(position),
@@ -429,7 +429,7 @@ impl Solver for BoidsSolver {
                 )?;
             }
             if !self.boids.predator.is_empty() {
-                self.pursuit(on, tick.time, tick.dt)?;
+                self.move_predators(on, tick.time, tick.dt)?;
             }
             if tick.number.is_multiple_of(BALANCING_PERIOD) {
                 self.rebalance(on)?;

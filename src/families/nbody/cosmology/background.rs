@@ -4,6 +4,8 @@ use std::f64::consts::PI;
 
 use nalgebra::Vector4;
 
+use crate::numeric::runge_kutta_step;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Background {
     pub omega_matter: f64,
@@ -64,11 +66,7 @@ impl Background {
         let early = 1e-9f64;
         let (h, second) = ((a / early).ln() / STEPS as f64, -3.0 / 7.0 * early * early);
         let y = (0..STEPS).fold(Vector4::new(early, second, early, 2.0 * second), |y, step| {
-            let x = early.ln() + step as f64 * h;
-            let k1 = slope(x, y);
-            let k2 = slope(x + h / 2.0, y + k1 * (h / 2.0));
-            let k3 = slope(x + h / 2.0, y + k2 * (h / 2.0));
-            y + (k1 + 2.0 * (k2 + k3) + slope(x + h, y + k3 * h)) * (h / 6.0)
+            runge_kutta_step(slope, early.ln() + step as f64 * h, y, h)
         });
         Growth { factors: [y[0], y[1]], rates: [y[2], y[3]] }
     }

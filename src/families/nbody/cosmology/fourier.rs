@@ -11,7 +11,7 @@ use crate::ranks;
 /// `side`³ numbers, along x first. Two real fields can share one, as its real and imaginary parts.
 pub struct Cube {
     pub side: usize,
-    /// This rank's.
+    /// Those of this rank's planes.
     pub cells: Vec<Complex32>,
 }
 
@@ -21,10 +21,19 @@ pub fn own_cells(side: usize) -> Range<usize> {
     planes.start * side * side..planes.end * side * side
 }
 
+/// The x, y and z of the cell at this index.
+pub fn coordinates(side: usize, index: usize) -> [usize; 3] {
+    [index % side, index / side % side, index / (side * side)]
+}
+
 /// How many waves along each axis the mode at this index has.
 pub fn waves(side: usize, index: usize) -> [i32; 3] {
-    [index % side, index / side % side, index / (side * side)]
-        .map(|k| if 2 * k > side { k as i32 - side as i32 } else { k as i32 })
+    coordinates(side, index).map(|k| if 2 * k > side { k as i32 - side as i32 } else { k as i32 })
+}
+
+/// The squared length of such a wave vector.
+pub fn squared(waves: [i32; 3]) -> i32 {
+    waves.iter().map(|k| k * k).sum()
 }
 
 impl Cube {
@@ -83,7 +92,7 @@ impl Cube {
         );
         heights.sort_unstable();
         Self::of(n, |index| {
-            let [x, y, z] = [index % n, index / n % n, index / (n * n)].map(opposite);
+            let [x, y, z] = coordinates(n, index).map(opposite);
             cells[(heights.partition_point(|&lower| lower < z) * n + y) * n + x]
         })
     }

@@ -132,7 +132,7 @@ impl Cells {
 /// A body that has been sent to a slab's rank.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Visitor {
+struct SlabBody {
     position: [f64; 3],
     velocity: [f64; 3],
     mass: f64,
@@ -143,7 +143,7 @@ struct Visitor {
 }
 
 /// The bodies with mass that are in this rank's slab, or within a `link` above it.
-fn visitors(bodies: &Particles, side: f64, link: f64) -> Vec<Visitor> {
+fn slab_bodies(bodies: &Particles, side: f64, link: f64) -> Vec<SlabBody> {
     let count = ranks::count() as i64;
     let slab = |z: f64| (z / side * count as f64).floor() as i64;
     let sent = (0..bodies.len()).filter(|&row| bodies.mass[row] > 0.0).flat_map(|row| {
@@ -155,7 +155,7 @@ fn visitors(bodies: &Particles, side: f64, link: f64) -> Vec<Visitor> {
             let (is_copy, is_copied) = ((slab < own).into(), (lowest < own).into());
             (
                 slab.rem_euclid(count) as usize,
-                Visitor { position, velocity, mass, id: bodies.wide_id(row), is_copy, is_copied },
+                SlabBody { position, velocity, mass, id: bodies.wide_id(row), is_copy, is_copied },
             )
         })
     });
@@ -184,10 +184,10 @@ impl Group {
 }
 
 /// The groups that may be halos or parts of them, each with the ids of its bodies that another rank has too.
-/// `visitors` describes the `bodies`, or is empty on a rank that is alone.
+/// `slab_bodies` describes the `bodies`, or is empty on a rank that is alone.
 fn groups(
     bodies: &Particles,
-    visitors: &[Visitor],
+    slab_bodies: &[SlabBody],
     side: f64,
     link: f64,
 ) -> Vec<(Group, Vec<u64>)> {
@@ -199,10 +199,12 @@ fn groups(
         let (mut group, mut shared) =
             (Group { place: first.into(), ..Group::zeroed() }, Vec::new());
         for place in own.iter().flat_map(|&(_, cell)| cells.places(cell)) {
-            let (body, visitor) =
-                (bodies.get(cells.rows[place] as usize), visitors.get(cells.rows[place] as usize));
-            shared.extend(visitor.filter(|it| it.is_copied == 1).map(|it| it.id));
-            if visitor.is_none_or(|it| it.is_copy == 0) {
+            let (body, slab_body) = (
+                bodies.get(cells.rows[place] as usize),
+                slab_bodies.get(cells.rows[place] as usize),
+            );
+            shared.extend(slab_body.filter(|it| it.is_copied == 1).map(|it| it.id));
+            if slab_body.is_none_or(|it| it.is_copy == 0) {
                 let (place, momentum) =
                     (cells.positions[place].into(), (body.mass * body.velocity).into());
                 group.add(
@@ -243,13 +245,13 @@ pub fn halos(bodies: &Particles, side: f64, linking_length: f64) -> Vec<Column> 
     let massive = ranks::total(bodies.mass.par_iter().filter(|&&mass| mass > 0.0).count());
     let link = linking_length * side / (massive.max(1) as f64).cbrt();
     let own = if ranks::is_divided() {
-        let visitors = visitors(bodies, side, link);
+        let slab_bodies = slab_bodies(bodies, side, link);
         let (position, velocity, mass) =
-            visitors.iter().map(|it| (it.position, it.velocity, it.mass)).collect();
-        let id = (0..visitors.len() as u32).collect();
+            slab_bodies.iter().map(|it| (it.position, it.velocity, it.mass)).collect();
+        let id = (0..slab_bodies.len() as u32).collect();
         groups(
             &Particles { id, position, velocity, mass, ..Particles::default() },
-            &visitors,
+            &slab_bodies,
             side,
             link,
         )

@@ -7,7 +7,7 @@ use rustfft::FftDirection::{Forward, Inverse};
 use rustfft::num_complex::Complex32;
 
 use super::background::Growth;
-use super::fourier::{Cube, own_cells, waves};
+use super::fourier::{Cube, coordinates, own_cells, squared, waves};
 use super::spectrum::Spectrum;
 use super::table::Cosmology;
 use crate::geometry::Vec3;
@@ -20,7 +20,7 @@ pub struct Lattice<'a> {
     pub cosmology: &'a Cosmology,
     pub system: System,
     pub side: f64,
-    /// Along each side.
+    /// How many there are along each side.
     pub bodies: usize,
     pub mass: f64,
 }
@@ -60,7 +60,7 @@ impl Lattice<'_> {
         })
     }
 
-    /// Those of this rank's planes.
+    /// The bodies of this rank's planes, displaced and moving.
     pub fn bodies(&self, seed: u64) -> Vec<Particle> {
         let (n, a, background) =
             (self.bodies, self.cosmology.start(), self.cosmology.background(self.system));
@@ -73,10 +73,7 @@ impl Lattice<'_> {
         let by_second =
             Complex32::new(factors[1] as f32, rates[1] as f32) / -(today * today) as f32;
         let at_rest = |index: usize| Particle {
-            position: Vec3::from(
-                [index % n, index / n % n, index / (n * n)]
-                    .map(|k| k as f64 * self.side / n as f64),
-            ),
+            position: Vec3::from(coordinates(n, index).map(|k| k as f64 * self.side / n as f64)),
             velocity: Vec3::zeros(),
             mass: self.mass / n.pow(3) as f64,
         };
@@ -96,10 +93,6 @@ impl Lattice<'_> {
         }
         bodies
     }
-}
-
-fn squared(waves: [i32; 3]) -> i32 {
-    waves.iter().map(|k| k * k).sum()
 }
 
 /// The modes of the tidal tensor's second invariant, over the square of their waves.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustfft::FftDirection::Forward;
 use rustfft::num_complex::Complex32;
 
-use super::fourier::{Cube, waves};
+use super::fourier::{Cube, squared, waves};
 use crate::{Column, Particles, ranks};
 
 const MOST_CELLS: usize = 512;
@@ -85,7 +85,7 @@ pub fn power_spectrum(bodies: &Particles, side: f64) -> Vec<Column> {
         let mut shells = vec![[0.0; 3]; cells / 2 - 1];
         for index in z * cells * cells..(z + 1) * cells * cells {
             let own = waves(cells, index);
-            let radius = f64::from(own.iter().map(|k| k * k).sum::<i32>()).sqrt();
+            let radius = f64::from(squared(own)).sqrt();
             let Some([k, power, count]) = shells.get_mut(((radius + 0.5) as usize).wrapping_sub(1))
             else {
                 continue;

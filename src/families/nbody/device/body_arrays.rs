@@ -3,7 +3,7 @@
 use super::real::Real;
 use super::scale::device_scale;
 use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work, kernel_structs};
-use crate::families::nbody::force_split::{SIDE, Split};
+use crate::families::nbody::force_split::{ForceSplit, SIDE};
 use crate::families::nbody::softening::{Kernel, SPLINE_REACH};
 use crate::families::nbody::table::{Method, Nbody};
 use crate::geometry::{Cuboid, Domain, Vec3};
@@ -13,7 +13,11 @@ use crate::primitives::{Exchange, Halo, ParticleStore};
 use crate::solver::{Clock, Dynamics, Reporting, Time};
 use crate::{Result, ranks};
 
-/// `EDGE` in `cl/nbody/curve.cl`, where there is no box.
+/// The columns of `BodyArrays::field`, and those of them that are the acceleration.
+pub const FIELD_COLUMNS: [&str; 4] = ["ax", "ay", "az", "potential"];
+pub const ACCELERATION_COLUMNS: [&str; 3] = ["ax", "ay", "az"];
+
+/// Half the side of the cube that the Hilbert curve fills in open space: `EDGE` in `cl/nbody/curve.cl`.
 const EDGE: f64 = 32.0;
 
 kernel_structs! {
@@ -43,10 +47,11 @@ pub struct BodyArrays<R> {
     /// The level of each body's leapfrog step, and which levels are due a force.
     pub levels: Buffer<u8>,
     pub due: Buffer<Due<R>>,
-    /// How many of them come after the sources.
+    /// How many bodies come after the sources, and have no mass.
     pub tracers: usize,
     /// How many bodies all the ranks have, and how many of those have mass.
-    pub totals: [usize; 2],
+    pub total_count: usize,
+    pub total_sources: usize,
     /// Where the ranks share a tree, it keeps each one's bodies together in space.
     pub exchange: Option<Exchange>,
     /// The place of the heaviest body.
@@ -54,25 +59,25 @@ pub struct BodyArrays<R> {
     /// The time that the positions are at, in the device's units. It grows even where the scene's runs
     /// backwards, since the unit is then negative.
     pub time: f64,
-    /// At time 0.
+    /// The device's units and origin at time 0.
     pub scale: Scale,
     /// G and the softening, in the device's units.
     pub g: f64,
     pub softening: f64,
     has_own_softenings: bool,
     pub kernel: Kernel,
-    pub split: Option<Split>,
+    pub split: Option<ForceSplit>,
 }
 
 impl<R: Real> BodyArrays<R> {
     pub fn declare(nbody: &Nbody, time: &Time, tuning: Tuning, layout: &mut Layout) -> Self {
         let (count, scale) = (nbody.own_ids().len(), device_scale(nbody));
-        let totals = [nbody.count(), nbody.statistics.massive];
-        let tracers = if ranks::is_divided() { 0 } else { count.saturating_sub(totals[1]) };
+        let (total_count, total_sources) = (nbody.count(), nbody.statistics.massive);
+        let tracers = if ranks::is_divided() { 0 } else { count.saturating_sub(total_sources) };
         let scale = Scale { time: time.signed(scale.time), ..scale };
         let (mut store, record, real) =
             (ParticleStore::declare(layout, tuning, count), Record::default, R::SCALAR);
-        // Otherwise a body's place is its id, since only tracers are ever moved out of order.
+        // While no body is moved, added or removed, its index is its id, and ids need no array.
         let may_move = tracers > 0 && nbody.ensemble.is_none() || ranks::is_divided();
         let ids = match may_move || nbody.statistics.changed_count.is_some() || nbody.has_events() {
             true => store.field(layout, "id", record().id()),
@@ -81,7 +86,7 @@ impl<R: Real> BodyArrays<R> {
         if ranks::is_divided() {
             store.field::<u32>(layout, ID_HIGH, record().id_high());
         }
-        let field = record().vector(["ax", "ay", "az"], real, ACCELERATION).number(
+        let field = record().vector(ACCELERATION_COLUMNS, real, ACCELERATION).number(
             "potential",
             real,
             POTENTIAL,
@@ -130,7 +135,8 @@ impl<R: Real> BodyArrays<R> {
             field,
             store,
             tracers,
-            totals,
+            total_count,
+            total_sources,
             scale,
             g: nbody.g() * scale.mass / (scale.frame.length * scale.speed().powi(2)),
             softening: nbody.softening() / scale.frame.length,
@@ -164,7 +170,7 @@ impl<R: Real> BodyArrays<R> {
     }
 
     /// Gives each body its group's softening or the scene's, unless it takes its own from a file.
-    pub fn soften(&self, on: &Compute, nbody: &Nbody) -> Result<()> {
+    pub fn set_softenings(&self, on: &Compute, nbody: &Nbody) -> Result<()> {
         if !self.has_own_softenings() {
             return Ok(());
         }
@@ -180,12 +186,12 @@ impl<R: Real> BodyArrays<R> {
         self.has_own_softenings
     }
 
-    /// `HAS_RESIDUALS` in `cl/nbody/tree.cl`.
+    /// Whether the tree keeps a second vector for each position: `HAS_RESIDUALS` in `cl/nbody/tree.cl`.
     pub fn has_residuals(&self) -> bool {
         R::IS_DOUBLE || self.has_own_softenings
     }
 
-    /// `soft2` in `cl/nbody/forces/newton.cl`, for a kernel that works in `P`.
+    /// The squared softening as `cl/nbody/forces/newton.cl` takes it, for a kernel that works in `P`.
     pub fn soft2<P: Real>(&self) -> P {
         let reach = if self.kernel == Kernel::Spline { SPLINE_REACH } else { 1.0 };
         P::of((reach * self.softening.max(P::LEAST_SOFTENING)).powi(2))
@@ -193,7 +199,7 @@ impl<R: Real> BodyArrays<R> {
 
     /// A file of `cl/nbody`, in this precision and for this law of gravity.
     pub fn program(&self, file: &'static str) -> Program {
-        let split = self.split.unwrap_or(Split { cells: 0, cutoff_cells: 1, cloud: 0 });
+        let split = self.split.unwrap_or(ForceSplit { cells: 0, cutoff_cells: 1, cloud: 0 });
         Program::new(file)
             .with("DOUBLE", R::IS_DOUBLE)
             .with("SPLINE", self.kernel == Kernel::Spline)

@@ -4,7 +4,7 @@ use super::body_arrays::BodyArrays;
 use super::real::Real;
 use crate::compute::{Buffer, Compute, Layout, kernel_structs};
 use crate::families::nbody::table::Nbody;
-use crate::particles::units::{NUMBER, TIME};
+use crate::particles::units::{ENERGY, NUMBER, TIME};
 use crate::particles::{Scalar, Table, TypedColumn};
 use crate::solver::{Dynamics, Reporting, tidy};
 use crate::{Column, Error, Result};
@@ -96,7 +96,7 @@ impl<R: Real> EventLog<R> {
                 id,
                 other_id,
                 kind: kind as usize - 1,
-                energy: energy.into() * bodies.scale.unit([2, 1, -2]),
+                energy: energy.into() * bodies.scale.unit(ENERGY),
             },
         );
         let mut events: Vec<_> = events.collect();
@@ -131,7 +131,7 @@ pub fn to_table(events: &[Event]) -> Table {
         column("event", NUMBER, Scalar::Uchar, |it| it.kind as f64),
         column("first_id", NUMBER, Scalar::Uint, |it| it.id.into()),
         column("other_id", NUMBER, Scalar::Uint, |it| it.other_id.into()),
-        column("energy", [2, 1, -2], Scalar::Double, |it| it.energy),
+        column("energy", ENERGY, Scalar::Double, |it| it.energy),
     ];
     Table { next_id: events.len() as u32, columns }
 }

@@ -5,7 +5,7 @@ pub mod events;
 mod real;
 mod scale;
 
-pub use body_arrays::BodyArrays;
+pub use body_arrays::{ACCELERATION_COLUMNS, BodyArrays, FIELD_COLUMNS};
 pub use events::{Event, EventLog};
 pub use real::Real;
 pub use scale::device_scale;

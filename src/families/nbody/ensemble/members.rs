@@ -118,16 +118,15 @@ impl Nbody {
             return Err(Error::at_key("nbody.bodies", "an ensemble needs a body with mass"));
         }
         let planetary = each.iter().map(|it| it.planetary).collect::<Option<Vec<_>>>();
-        let suits_map = planetary.iter().flatten().all(|it| it.suits_the_map())
+        let suits_wisdom_holman = planetary.iter().flatten().all(|it| it.suits_wisdom_holman())
             && self.potential.is_empty()
             && self.softening() == 0.0;
         self.statistics = each[0];
         self.statistics.planetary = planetary
             .and_then(|all| all.into_iter().min_by(|a, b| a.briefest.total_cmp(&b.briefest)));
-        let map = self
-            .statistics
-            .planetary
-            .filter(|_| asked.map_or(suits_map, |it| it == IntegratorChoice::WisdomHolman));
+        let map = self.statistics.planetary.filter(|_| {
+            asked.map_or(suits_wisdom_holman, |it| it == IntegratorChoice::WisdomHolman)
+        });
         self.integrator =
             Some(map.map_or(IntegratorChoice::Hermite, |_| IntegratorChoice::WisdomHolman));
         if time.dt.is_none() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
-use crate::families::nbody::device::BodyArrays;
+use crate::families::nbody::device::{BodyArrays, FIELD_COLUMNS};
 use crate::families::nbody::ensemble_table::Ensemble;
 use crate::families::nbody::integrators::StepGrid;
 use crate::families::nbody::models::members;
@@ -27,10 +27,12 @@ use crate::{Column, Particles, Result, ranks};
 const MEMBERS: &str = "members";
 /// In the order of the kernels' `outcome`.
 const OUTCOMES: [&str; 4] = ["survived", "collision", "escape", "diverged"];
-/// The most steps of one body that a launch gives a compute unit, for the watchdog's sake.
+const SURVIVED: f64 = 0.0;
+const DIVERGED: f64 = 3.0;
+/// The most steps of one body that a launch gives a compute unit, since a desktop's driver kills long kernels.
 const STEPS_PER_LAUNCH: usize = 1 << 21;
-/// A member whose energy is farther out than this, relatively, is in doubt.
-const DOUBTFUL: f64 = 1e-2;
+/// A run warns of members whose relative error in the energy is above this.
+const MOST_ENERGY_ERROR: f64 = 1e-2;
 
 kernel_structs! {
     struct Member<R> in "nbody/ensemble/member_state.cl" {
@@ -44,6 +46,14 @@ kernel_structs! {
 }
 
 impl Member<f64> {
+    fn is_running(&self) -> bool {
+        self.outcome == SURVIVED
+    }
+
+    fn has_diverged(&self) -> bool {
+        self.outcome == DIVERGED
+    }
+
     fn energy_error(&self) -> f64 {
         let error = (self.energy - self.first_energy) / self.first_energy.abs();
         if error.is_finite() { error } else { 0.0 }
@@ -170,13 +180,13 @@ impl Solver for EnsembleSolver {
     }
 
     fn prepare(&mut self, on: &Compute) -> Result<()> {
-        let is_of_the_start = |key: &str| {
+        let affects_only_the_start = |key: &str| {
             key == "seed"
                 || key.starts_with("nbody.bodies.")
                     && !key.ends_with("_time")
                     && !key.ends_with("beta")
         };
-        let differ = !self.ensemble.vary.iter().all(|it| is_of_the_start(&it.key));
+        let differ = !self.ensemble.vary.iter().all(|it| affects_only_the_start(&it.key));
         let (count, scale) = (self.members.len(), self.bodies.scale);
         let each = self
             .with_members(if differ { count } else { 1 }, |own, _| Parameters::of(&own, &scale))?;
@@ -204,7 +214,7 @@ impl Solver for EnsembleSolver {
 
     fn state(&self, on: &Compute) -> Result<State> {
         let mut bodies = self.bodies.store.read(on, &self.scale())?;
-        ["ax", "ay", "az", "potential"].into_iter().for_each(|name| bodies.remove(name));
+        FIELD_COLUMNS.into_iter().for_each(|name| bodies.remove(name));
         Ok(State::of([(PARTICLES, bodies), (MEMBERS, self.store.read(on, &self.scale())?)]))
     }
 
@@ -267,7 +277,7 @@ impl Observables for EnsembleSolver {
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
         let members = self.all_members(on)?;
-        let running = members.iter().filter(|it| { it.outcome } == 0.0).count();
+        let running = members.iter().filter(|it| it.is_running()).count();
         let error = quantile(members.iter().map(|it| it.energy_error().abs()), 0.5);
         let megno = self
             .ensemble
@@ -293,7 +303,7 @@ impl Observables for EnsembleSolver {
         let results = [
             Column::new(
                 "time",
-                each(&|it| if { it.outcome } == 0.0 { now } else { tidy(it.time * unit) }),
+                each(&|it| if it.is_running() { now } else { tidy(it.time * unit) }),
             ),
             Column::of_words("outcome", each(&|it| it.outcome), &OUTCOMES),
             Column::new("energy_error", each(&Member::energy_error)),
@@ -305,7 +315,7 @@ impl Observables for EnsembleSolver {
     }
 
     fn work(&self, on: &Compute) -> Result<f64> {
-        Ok(on.read(&self.members)?.iter().filter(|it| { it.outcome } == 0.0).count() as f64)
+        Ok(on.read(&self.members)?.iter().filter(|it| it.is_running()).count() as f64)
     }
 
     fn warnings(&self, on: &Compute) -> Result<Vec<String>> {
@@ -313,10 +323,10 @@ impl Observables for EnsembleSolver {
         let count = |is: fn(&&Member<f64>) -> bool| {
             Some(members.iter().filter(is).count() as u64).filter(|&it| it > 0).map(grouped)
         };
-        let doubtful = count(|it| it.energy_error().abs() > DOUBTFUL).filter(|_| self.nbody.conserves_energy()).map(|count| {
+        let doubtful = count(|it| it.energy_error().abs() > MOST_ENERGY_ERROR).filter(|_| self.nbody.conserves_energy()).map(|count| {
             format!("the energy of {count} members is out by over 1%, as `energy_error` shows; shorten --dt, or set nbody.integrator=hermite")
         });
-        let diverged = count(|it| { it.outcome } == 3.0).map(|count| {
+        let diverged = count(|it| it.has_diverged()).map(|count| {
             format!("{count} members diverged, since two of their points met; give the bodies radii and set nbody.collisions")
         });
         Ok(doubtful.into_iter().chain(diverged).collect())
@@ -332,7 +342,7 @@ impl Interactive for EnsembleSolver {
         motion(&self.bodies, self.scale())
     }
 
-    /// The mouse would make nonsense of the members' results.
+    /// The mouse does nothing, since a push would change the members' results.
     fn stir(&self, _on: &Compute, _stir: &Stir) -> Result<()> {
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::particles::{Record, Scalar};
 use crate::primitives::{ParticleStore, random, sum_over_ranks};
 use crate::{Result, ranks};
 
-/// As in the kernels.
+/// The bodies whose errors are measured at each walk: `SAMPLES` in the kernels.
 const SAMPLES: usize = 32;
 /// The median error that is aimed at, as a part of `accuracy`.
 const GOAL: f64 = 0.68;
@@ -35,7 +35,7 @@ fn own_samples<R: Real>(bodies: &BodyArrays<R>, draw: u32) -> [u32; 2] {
     let (before, start) =
         (ranks::before(bodies.len()), random::uniform([draw, 0, 0, 0], bodies.time.to_bits())[0]);
     [before, before + bodies.len()].map(|place| {
-        (SAMPLES as f64 * place as f64 / bodies.totals[0] as f64 - start).ceil() as u32
+        (SAMPLES as f64 * place as f64 / bodies.total_count as f64 - start).ceil() as u32
     })
 }
 

@@ -41,7 +41,7 @@ struct Slicing {
 impl Slicing {
     fn new<R: Real>(tuning: Tuning, bodies: &BodyArrays<R>) -> Self {
         let (count, sources) =
-            (bodies.len().max(1), bodies.totals[1].div_ceil(ranks::count()).max(1));
+            (bodies.len().max(1), bodies.total_sources.div_ceil(ranks::count()).max(1));
         let (per_item, groups_wanted) = match tuning.variant {
             Variant::Cpu => (16, 1),
             // So many that the last few, which leave units idle, are a small part of the whole.
@@ -96,7 +96,7 @@ pub struct Direct<R> {
     selection: Selection,
     places: Buffer<u32>,
     /// The sources of another rank, and their softenings.
-    visitors: (Buffer<[R; 4]>, Buffer<R>),
+    remote_sources: (Buffer<[R; 4]>, Buffer<R>),
 }
 
 impl<R: Real> Direct<R> {
@@ -116,7 +116,10 @@ impl<R: Real> Direct<R> {
             .map_or(0, |pair_schedule| 2 * pair_schedule.slots)
             .max(slicing.slices);
         Self {
-            visitors: (layout.scratch("visitors", 0), layout.scratch("visitors' softenings", 0)),
+            remote_sources: (
+                layout.scratch("visitors", 0),
+                layout.scratch("visitors' softenings", 0),
+            ),
             pair_schedule,
             pulls: layout.scratch("pulls", rows * count),
             selection: Selection::declare(layout, tuning, count),
@@ -131,7 +134,7 @@ impl<R: Real> Direct<R> {
         (bodies, program): (&BodyArrays<R>, &Program),
         (sources, softenings): (&Buffer<[R; 4]>, &Buffer<R>),
         count: usize,
-        are_visitors: bool,
+        are_remote: bool,
     ) -> Result<()> {
         let Slicing { blocks, slices, span, .. } = Slicing::new(on.tuning, bodies);
         (0..count).step_by(span * slices).filter(|_| bodies.len() > 0).try_for_each(|first| {
@@ -141,7 +144,7 @@ impl<R: Real> Direct<R> {
                 first: first as u32,
                 end: count.min(first + span * slices) as u32,
                 span: span as u32,
-                apart: u32::from(are_visitors) << 31,
+                apart: u32::from(are_remote) << 31,
             });
             on.launch(
                 program,
@@ -171,15 +174,16 @@ impl<R: Real> Direct<R> {
     ) -> Result<()> {
         let mut block = on.read_start(&bodies.position_mass, bodies.sources())?;
         let mut softenings = on.read_start(&bodies.softenings, bodies.sources())?;
-        let (own, visitors) =
-            ((&bodies.position_mass, &bodies.softenings), (&self.visitors.0, &self.visitors.1));
+        let (own, remote) = (
+            (&bodies.position_mass, &bodies.softenings),
+            (&self.remote_sources.0, &self.remote_sources.1),
+        );
         on.overlapping(|| self.sum(on, (bodies, program), own, bodies.sources().max(1), false))?;
         (1..ranks::count()).try_for_each(|_| {
             (block, softenings) = (ranks::pass_on(&block), ranks::pass_on(&softenings));
-            on.replace(visitors.0, &block)?;
-            on.replace(visitors.1, &softenings)?;
-            on.overlapping(|| self.sum(on, (bodies, program), visitors, block.len(), true))
-                .map(drop)
+            on.replace(remote.0, &block)?;
+            on.replace(remote.1, &softenings)?;
+            on.overlapping(|| self.sum(on, (bodies, program), remote, block.len(), true)).map(drop)
         })
     }
 }

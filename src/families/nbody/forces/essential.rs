@@ -1,14 +1,15 @@
-//! Trading the branches of their trees that ranks need of one another: the host for `cl/nbody/forces/essential.cl`.
+//! Exchanging the branches of their trees that ranks need of one another: the host for `cl/nbody/forces/essential.cl`.
 
 use super::force::Targets;
 use super::tree::Tree;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
 use crate::families::nbody::device::{BodyArrays, Real};
 use crate::geometry::{Cuboid, Float4};
+use crate::numeric::consecutive_ranges;
 use crate::primitives::{Exchange, KEY_BITS, Region, Regions, send_to_ranks};
 use crate::{Result, ranks};
 
-/// As in the kernels.
+/// How many numbers bound a cell's targets: `EXTREMES` in the kernels.
 const EXTREMES: usize = 8;
 /// No tree is deeper than this. So many depths are submitted between looks at whether the last has been reached.
 const DEEPEST: usize = 96;
@@ -37,7 +38,7 @@ kernel_structs! {
     }
 }
 
-/// What a walk is for, and what it has learnt of its errors.
+/// The arguments of one walk of the tree.
 #[derive(Clone, Copy)]
 pub struct Walk<'a, R> {
     pub bodies: &'a BodyArrays<R>,
@@ -66,9 +67,9 @@ impl<R: Real> Walk<'_, R> {
     }
 }
 
-/// All of its arrays are empty on a rank that is alone.
-pub struct Branches {
-    /// The branches for the other ranks and then, after `trade`, theirs for this one.
+/// The locally essential trees: the branches that this rank sends and receives. Its arrays are empty on a rank that is alone.
+pub struct EssentialTrees {
+    /// The branches for the other ranks and then, after `exchange`, theirs for this one.
     pub vectors: Buffer<Float4>,
     pub residuals: Buffer<Float4>,
     /// The first node from each rank that has sent any.
@@ -96,7 +97,7 @@ fn region_of(extremes: [u32; EXTREMES], is_strict: bool) -> Option<Region> {
     (extremes[0] > 0).then(|| Region::new(bounds, ranks::rank(), [strictness, softness]))
 }
 
-impl Branches {
+impl EssentialTrees {
     pub fn declare(layout: &mut Layout, count: usize) -> Self {
         let count = count * usize::from(ranks::is_divided());
         Self {
@@ -116,7 +117,7 @@ impl Branches {
 
     /// Sends each rank what it needs of the tree, and receives the same.
     /// `local` submits the walk of this rank's own tree, which runs while the branches travel.
-    pub fn trade<R: Real>(
+    pub fn exchange<R: Real>(
         &self,
         on: &Compute,
         walk: Walk<R>,
@@ -135,11 +136,8 @@ impl Branches {
         if walk.bodies.has_residuals() {
             send_to_ranks(transfers, &self.residuals, &lengths)?;
         }
-        let starts = received
-            .iter()
-            .scan(0, |end, &length| Some((std::mem::replace(end, *end + length), length)));
-        let roots =
-            starts.filter(|&(_, length)| length > 0).map(|(start, _)| (start / NODE) as u32);
+        let messages = consecutive_ranges(received).filter(|message| !message.is_empty());
+        let roots = messages.map(|message| (message.start / NODE) as u32);
         transfers.replace(&self.roots, &roots.collect::<Vec<_>>())
     }
 

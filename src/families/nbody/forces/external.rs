@@ -7,6 +7,7 @@ use crate::families::nbody::device::{BodyArrays, Real};
 use crate::families::nbody::initial_conditions::Formula;
 use crate::families::nbody::table::Nbody;
 use crate::particles::Scale;
+use crate::particles::units::GRAVITATIONAL_CONSTANT;
 
 kernel_structs! {
     pub struct PackedPotential<R> as ExternalPotential in "nbody/forces/external.cl" {
@@ -45,7 +46,7 @@ impl Shapes {
 }
 
 pub fn pack_potentials<R: Real>(nbody: &Nbody, scale: &Scale) -> Vec<PackedPotential<R>> {
-    let (g, length) = (nbody.g() / scale.unit([3, -1, -2]), scale.frame.length);
+    let (g, length) = (nbody.g() / scale.unit(GRAVITATIONAL_CONSTANT), scale.frame.length);
     let each = nbody.potential.iter().flat_map(|potential| {
         let centre: [f64; 4] = scale.frame.enter(potential.position.into()).push(0.0).into();
         potential.components().into_iter().map(move |it| PackedPotential {

@@ -45,7 +45,7 @@ pub trait Force<R>: Send {
     }
 
     /// What it carries from one evaluation to the next, if anything. All zeros is a valid start.
-    fn memory(&self) -> Option<&ParticleStore> {
+    fn carried_state(&self) -> Option<&ParticleStore> {
         None
     }
 

@@ -3,21 +3,21 @@
 use std::f64::consts::{PI, TAU};
 
 use super::force::{FieldPart, Force, Targets};
-use super::slabs::{Slab, Visit, planes_to_rows, rows_to_planes};
+use super::slabs::{Slab, SlabRouting, planes_to_rows, rows_to_planes};
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Variant, Work};
 use crate::families::nbody::device::{BodyArrays, Real};
-use crate::families::nbody::force_split::{SIDE, Split};
+use crate::families::nbody::force_split::{ForceSplit, SIDE};
 use crate::families::nbody::softening::Kernel;
 use crate::{Result, ranks};
 
 /// The points at which the Green function is tabulated.
 const GREEN_POINTS: usize = 8192;
-/// `WIDE` in the kernels.
+/// The cells that a body's spline touches along each axis: `WIDE` in the kernels.
 const STENCIL: usize = 6;
 
 pub struct Mesh {
-    split: Split,
-    /// Plummer's. The spline's ends within the cutoff, and so is no part of the long range.
+    split: ForceSplit,
+    /// The Plummer softening. It is 0 with the spline, which ends within the cutoff and so leaves the long range alone.
     softening: f64,
     mass: f64,
     cells: Buffer<f32>,
@@ -27,8 +27,8 @@ pub struct Mesh {
     turns: Buffer<[f32; 2]>,
     places: Buffer<[u32; 2]>,
     slab: Slab,
-    /// In a divided run, the bodies that are in this rank's slab. Their fields then take their places.
-    visitors: Buffer<u8>,
+    /// In a divided run, the bodies that are in this rank's slab. Their fields then overwrite them.
+    slab_bodies: Buffer<u8>,
 }
 
 impl Mesh {
@@ -36,7 +36,7 @@ impl Mesh {
     pub fn declare<R: Real>(
         layout: &mut Layout,
         bodies: &BodyArrays<R>,
-        split: Split,
+        split: ForceSplit,
         mass: f64,
     ) -> Self {
         let (side, slab) = (split.cells as usize, Slab::of(ranks::rank(), split.cells as usize));
@@ -45,7 +45,7 @@ impl Mesh {
             softening: if bodies.kernel == Kernel::Plummer { bodies.softening } else { 0.0 },
             mass,
             slab,
-            visitors: layout.scratch(
+            slab_bodies: layout.scratch(
                 "mesh.visitors",
                 usize::from(ranks::is_divided()) * bodies.len() * size_of::<[R; 4]>(),
             ),
@@ -131,12 +131,12 @@ impl Mesh {
         if !ranks::is_divided() {
             return self.solve_slab(on, bodies, &bodies.position_mass, &bodies.long_range);
         }
-        let (visit, arrived) =
-            Visit::begin(on.read(&bodies.position_mass)?, self.split.cells as usize);
-        let visitors = &self.visitors.cast();
-        on.replace(visitors, &arrived)?;
-        self.solve_slab(on, bodies, visitors, visitors)?;
-        on.write(&bodies.long_range, &visit.end(&on.read(visitors)?))
+        let (routing, arrived) =
+            SlabRouting::send(on.read(&bodies.position_mass)?, self.split.cells as usize);
+        let slab_bodies = &self.slab_bodies.cast();
+        on.replace(slab_bodies, &arrived)?;
+        self.solve_slab(on, bodies, slab_bodies, slab_bodies)?;
+        on.write(&bodies.long_range, &routing.send_back(&on.read(slab_bodies)?))
     }
 
     /// Finds the `fields` of the bodies that are in this rank's slab.

@@ -86,8 +86,8 @@ impl<R: Real> Forces<R> {
     }
 
     /// What gravity carries from one evaluation to the next.
-    pub fn memory(&self) -> Option<&ParticleStore> {
-        self.each[0].memory()
+    pub fn carried_state(&self) -> Option<&ParticleStore> {
+        self.each[0].carried_state()
     }
 
     /// A count of gravity's work since this was last asked.
@@ -131,7 +131,7 @@ impl<R: Real> Forces<R> {
         self.apply(on, bodies, FieldPart::Acceleration)
     }
 
-    /// Finds one part of the bodies' own gravity for once. The tree's estimate is calibrated already.
+    /// Finds one part of the bodies' own gravity where no sub-interval follows. In open space the tree's first estimate is accurate enough.
     pub fn apply_once(&self, on: &Compute, bodies: &BodyArrays<R>, part: FieldPart) -> Result<()> {
         match (self.is_direct, bodies.split) {
             (true, _) => self.apply(on, bodies, part),

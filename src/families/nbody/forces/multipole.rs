@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::calibration::Calibration;
-use super::essential::{Branches, Walk, WalkParameters};
+use super::essential::{EssentialTrees, Walk, WalkParameters};
 use super::force::{FieldPart, Force, Targets};
 use super::mesh::Mesh;
 use super::selection::Selection;
@@ -14,10 +14,10 @@ use crate::geometry::Float4;
 use crate::primitives::ParticleStore;
 use crate::{Result, ranks};
 
-/// The most targets that one launch gives a compute unit, for the watchdog's sake.
+/// The most targets that one launch gives a compute unit, since a desktop's driver kills long kernels.
 const TARGETS_PER_UNIT: usize = 1 << 15;
 
-/// Of the local expansions.
+/// The order of the local expansions.
 const ORDER: u32 = 5;
 /// At the start, the most walks that calibrating takes, and the draws of samples that each is checked by.
 const FIRST_WALKS: usize = 5;
@@ -30,7 +30,7 @@ pub struct Multipole<R> {
     tree: Tree<R>,
     calibration: Calibration,
     selection: Selection,
-    branches: Branches,
+    branches: EssentialTrees,
     /// In a divided run, the walks' batches: those that the device has counted, and those read from it.
     batches: Buffer<u32>,
     work: Cell<f64>,
@@ -47,7 +47,7 @@ impl<R: Real> Multipole<R> {
         let count = bodies.len();
         Self {
             selection: Selection::declare(layout, tuning, count),
-            branches: Branches::declare(layout, count),
+            branches: EssentialTrees::declare(layout, count),
             batches: layout.scratch("batches", 1),
             work: Cell::default(),
             accuracy,
@@ -117,7 +117,7 @@ impl<R: Real> Multipole<R> {
             calibration: &self.calibration.tightening,
         };
         let Some(exchange) = &bodies.exchange else { return self.launch(on, walk, false) };
-        self.branches.trade(on, walk, exchange, || self.launch(on, walk, false))?;
+        self.branches.exchange(on, walk, exchange, || self.launch(on, walk, false))?;
         let root = self.branches.roots.len() as u32;
         if root > 0 {
             self.launch(
@@ -133,14 +133,14 @@ impl<R: Real> Multipole<R> {
     /// Submits the walk of this rank's own tree, or of the branches that it has imported.
     fn launch(&self, on: &Compute, walk: Walk<R>, is_imported: bool) -> Result<()> {
         let (Walk { bodies, tree, targets, parameters, calibration }, tuning) = (walk, on.tuning);
-        let Branches { vectors, residuals, roots, allowances, .. } = &self.branches;
+        let EssentialTrees { vectors, residuals, roots, allowances, .. } = &self.branches;
         let (nodes, [node_residuals, sources, source_residuals]) = match is_imported {
             true => (vectors.cast(), [residuals, vectors, residuals]),
             false => (tree.nodes.clone(), [&tree.node_residuals, &tree.sorted, &tree.residuals]),
         };
         // Targets that are scattered, or that feel only what is near, have less in common.
         let is_compact = targets == Targets::All && bodies.split.is_none();
-        let per_item = (self.targets_per_item(tuning, bodies.totals[0] / ranks::count())
+        let per_item = (self.targets_per_item(tuning, bodies.total_count / ranks::count())
             / if is_compact { 1 } else { 2 })
         .max(2);
         let program = &targets
@@ -185,7 +185,7 @@ impl<R: Real> Multipole<R> {
 }
 
 impl<R: Real> Force<R> for Multipole<R> {
-    fn memory(&self) -> Option<&ParticleStore> {
+    fn carried_state(&self) -> Option<&ParticleStore> {
         Some(&self.calibration.store)
     }
 

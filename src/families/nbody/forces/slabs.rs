@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::compute::kernel_structs;
 use crate::families::nbody::device::Real;
 use crate::families::nbody::force_split::SIDE;
+use crate::numeric::consecutive_ranges;
 use crate::ranks;
 
 /// The planes below a body's own that its splines reach, and those above.
@@ -51,37 +52,36 @@ fn all_slabs(side: usize) -> impl Iterator<Item = Slab> {
     (0..ranks::count()).map(move |rank| Slab::of(rank, side))
 }
 
-/// Bodies that have been sent to the ranks whose slabs they are in.
-pub struct Visit {
+/// Where bodies went when they were sent to the ranks whose slabs they are in.
+pub struct SlabRouting {
     /// The rank that each of this one's went to.
-    hosts: Vec<u32>,
+    destinations: Vec<u32>,
     /// How many came here from each rank.
-    visitors: Vec<usize>,
+    arrivals: Vec<usize>,
 }
 
-impl Visit {
-    /// Returns the bodies of this rank's slab too.
-    pub fn begin<R: Real>(mut bodies: Vec<[R; 4]>, side: usize) -> (Self, Vec<[R; 4]>) {
+impl SlabRouting {
+    /// Sends each body to its slab's rank, and returns those that are in this rank's slab too.
+    pub fn send<R: Real>(mut bodies: Vec<[R; 4]>, side: usize) -> (Self, Vec<[R; 4]>) {
         // After a blow-up, a body must still be within the slab that it is sent to.
         let is_lost = |body: &&mut [R; 4]| !(0.0..=SIDE).contains(&body[2].into().abs());
         bodies.iter_mut().filter(is_lost).for_each(|body| body[2] = R::of(0.0));
         let plane = |body: &[R; 4]| {
             ((body[2].into() * side as f64 / SIDE).floor() as isize).rem_euclid(side as isize)
         };
-        let hosts = Vec::from_iter(
+        let destinations = Vec::from_iter(
             bodies.iter().map(|body| ranks::holder_of(plane(body) as usize, side) as u32),
         );
-        let (arrived, visitors) = ranks::route(hosts.iter().map(|&rank| rank as usize).zip(bodies));
-        (Self { hosts, visitors }, arrived)
+        let (arrived, arrivals) =
+            ranks::route(destinations.iter().map(|&rank| rank as usize).zip(bodies));
+        (Self { destinations, arrivals }, arrived)
     }
 
     /// Sends back the `fields` of the slab's bodies, and returns those of this rank's own.
-    pub fn end<R: Real>(self, fields: &[[R; 4]]) -> Vec<[R; 4]> {
-        let (returned, lengths) = ranks::all_to_all(fields, &self.visitors);
-        let mut next = Vec::from_iter(
-            lengths.iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length))),
-        );
-        let own = self.hosts.iter().map(|&rank| {
+    pub fn send_back<R: Real>(self, fields: &[[R; 4]]) -> Vec<[R; 4]> {
+        let (returned, lengths) = ranks::all_to_all(fields, &self.arrivals);
+        let mut next: Vec<_> = consecutive_ranges(lengths).map(|run| run.start).collect();
+        let own = self.destinations.iter().map(|&rank| {
             next[rank as usize] += 1;
             returned[next[rank as usize] - 1]
         });

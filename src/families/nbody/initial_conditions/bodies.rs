@@ -112,12 +112,12 @@ pub struct Bodies {
     pub listed: Option<Arc<Particles>>,
     /// In a divided run, what this rank has read of the file. `listed` may then be only a sample.
     #[serde(skip)]
-    pub portion: Option<Arc<Portion>>,
+    pub file_share: Option<Arc<FileShare>>,
 }
 
 /// A rank's share of a file, and the totals of the whole.
 #[derive(Debug)]
-pub struct Portion {
+pub struct FileShare {
     pub own: Particles,
     pub count: usize,
     pub massive: usize,
@@ -189,13 +189,13 @@ impl Default for Bodies {
             velocity: [0.0; 3],
             size: 1.0,
             listed: None,
-            portion: None,
+            file_share: None,
         }
     }
 }
 
 impl Bodies {
-    /// Refuses keys that this kind of group has no use for.
+    /// Refuses keys that this kind of group has no use for, and fills in its `count`.
     pub fn resolve(&mut self, key: &str) -> Result<()> {
         let (is_model, is_disc) = (self.model.is_some(), self.model == Some(Model::Disc));
         let is_sphere = matches!(self.model, Some(Model::Plummer | Model::Hernquist));
@@ -309,7 +309,7 @@ impl Bodies {
         Error::at_first(key, &misplaced)?;
         self.orbit.map(|orbit| orbit.check(&format!("{key}.orbit"))).transpose()?;
         if self.model == Some(Model::Lpt) {
-            self.count = Some(((self.count() as f64).cbrt().round() as usize).max(2).pow(3));
+            self.count = Some(self.lattice_side().max(2).pow(3));
         }
         if is_model || rows.is_some() {
             self.count = Some(self.count());
@@ -325,12 +325,17 @@ impl Bodies {
     pub fn count(&self) -> usize {
         let otherwise = if self.model.is_some() { 10_000 } else { 1 };
         let listed = self.listed.as_ref().map(|listed| listed.len());
-        self.portion.as_ref().map(|it| it.count).or(listed).or(self.count).unwrap_or(otherwise)
+        self.file_share.as_ref().map(|it| it.count).or(listed).or(self.count).unwrap_or(otherwise)
+    }
+
+    /// The bodies along each side of the cubic lattice that is nearest its count.
+    pub fn lattice_side(&self) -> usize {
+        (self.count() as f64).cbrt().round() as usize
     }
 
     /// The mass of the bodies in its file.
     pub fn listed_mass(&self) -> Option<f64> {
-        self.portion
+        self.file_share
             .as_ref()
             .map(|it| it.mass)
             .or_else(|| Some(self.listed.as_ref()?.mass.iter().sum()))
@@ -349,7 +354,7 @@ impl Bodies {
             .listed
             .as_ref()
             .map(|listed| listed.mass.iter().filter(|&&mass| mass > 0.0).count());
-        let listed = self.portion.as_ref().map(|it| it.massive).or(listed);
+        let listed = self.file_share.as_ref().map(|it| it.massive).or(listed);
         if self.mass() > 0.0 { listed.filter(|&some| some > 0).unwrap_or(self.count()) } else { 0 }
     }
 
@@ -371,7 +376,7 @@ impl Bodies {
     }
 
     /// Its β, and the times of its migration and of its two dampings.
-    pub fn forces(&self) -> [Option<f64>; 4] {
+    pub fn extra_forces(&self) -> [Option<f64>; 4] {
         [
             self.beta,
             self.migration_time,

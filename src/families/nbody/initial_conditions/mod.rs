@@ -1,14 +1,18 @@
-//! What a scene's bodies are made from.
+//! The groups of bodies and the external potentials, as a scene declares them.
 
 mod bodies;
 mod external_potential;
 mod orbit;
 mod potential_formulas;
 
-pub use bodies::{Bodies, FEW, MassFunction, Model, Portion};
+pub use bodies::{Bodies, FEW, FileShare, MassFunction, Model};
 pub use external_potential::ExternalPotential;
 pub use orbit::{ELEMENTS, Orbit, Reference, elements};
 pub use potential_formulas::Formula;
+
+use std::ops::Range;
+
+use crate::numeric::consecutive_ranges;
 
 /// The parts of the `[nbody]` table that decide where the bodies start, and how they move.
 #[derive(Clone, Copy)]
@@ -21,10 +25,15 @@ pub struct InitialConditions<'a> {
 }
 
 impl InitialConditions<'_> {
+    /// The ids of each group's bodies.
+    pub fn id_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        consecutive_ranges(self.bodies.iter().map(Bodies::count))
+    }
+
     /// The id of the first of the heaviest bodies, where a model's are taken to be alike.
     pub fn heaviest(&self) -> usize {
-        let (mut first, mut heaviest) = (0, (0.0, 0));
-        for group in self.bodies {
+        let mut heaviest = (0.0, 0);
+        for (group, ids) in self.bodies.iter().zip(self.id_ranges()) {
             let listed = group.listed.as_ref().map_or(&[][..], |listed| &listed.mass);
             let (total, most) =
                 (listed.iter().sum::<f64>(), listed.iter().copied().fold(0.0, f64::max));
@@ -32,10 +41,9 @@ impl InitialConditions<'_> {
             if group.mass() * share > heaviest.0 {
                 heaviest = (
                     group.mass() * share,
-                    first + listed.iter().position(|&mass| mass == most).unwrap_or(0),
+                    ids.start + listed.iter().position(|&mass| mass == most).unwrap_or(0),
                 );
             }
-            first += group.count();
         }
         heaviest.1
     }

@@ -54,7 +54,7 @@ pub struct BlockHermite<R> {
     blocks: Buffer<Block>,
     /// The total at the start of a sub-interval, in an isolated system whose bodies collide.
     momentum: Option<Buffer<[R; 4]>>,
-    /// How many blocks the last sub-interval was given. It decides only when the host looks.
+    /// How many blocks the last sub-interval was given. It decides how soon the host asks whether the next has ended, and no result.
     last_blocks: usize,
 }
 
@@ -66,7 +66,7 @@ impl<R: Real> BlockHermite<R> {
         layout: &mut Layout,
     ) -> Self {
         // A cluster's orbits are chaotic, so its steps need only keep its statistics right.
-        let looseness = if nbody.statistics.is_granular { 3.0 } else { 25.0 };
+        let looseness = if nbody.statistics.is_few_body { 3.0 } else { 25.0 };
         let is_isolated = nbody.potential.is_empty() && !nbody.has_extra_forces();
         Self {
             momentum: (is_isolated && nbody.collisions.is_some())

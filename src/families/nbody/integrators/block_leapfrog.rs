@@ -14,7 +14,7 @@ use crate::solver::{Clock, SolverContext, Stride};
 use crate::text::brief;
 use crate::{Error, Result, ranks};
 
-/// As in the kernels.
+/// How many lengths of step there are, and the shortest steps in the longest, as in the kernels.
 const LEVELS: usize = 24;
 const TICKS: u32 = 1 << (LEVELS - 1);
 /// The most rounds that are submitted between readings of the schedule, and between sorts of the bodies.

@@ -34,7 +34,7 @@ kernel_structs! {
 }
 
 /// A time in the device's units as the sum of two numbers, which doubles its digits.
-fn split<R: Real>(time: f64) -> [R; 2] {
+fn high_and_low<R: Real>(time: f64) -> [R; 2] {
     let time = time.min(1e30);
     [R::of(time), R::of(time - R::of(time).into())]
 }
@@ -85,7 +85,7 @@ impl<R: Real> Hermite<R> {
         own: &[usize],
     ) -> Result<()> {
         let BodyArrays { position_mass, velocity, field, .. } = bodies;
-        let [pause, end] = self.limits.map(|time| split(bodies.duration(time)));
+        let [pause, end] = self.limits.map(|time| high_and_low(bodies.duration(time)));
         let (longest, fraction) =
             (R::of(bodies.duration(self.longest_dt)), R::of(self.tolerance.powf(0.25)));
         let (limits, count) = (Value(StepLimits { pause, end, longest, fraction }), bodies.count());
@@ -129,7 +129,7 @@ impl<R: Real> Hermite<R> {
 
 impl<R: Real> Integrator<R> for Hermite<R> {
     fn set_clock(&mut self, on: &Compute, system: &System<R>, clock: Clock) -> Result<()> {
-        let time = split(system.bodies.duration(clock.time));
+        let time = high_and_low(system.bodies.duration(clock.time));
         self.epoch = system.bodies.time_at(&clock, 0.0);
         on.write(&self.timer, &[Timer { time, intervals: clock.intervals, ..Timer::zeroed() }])
     }

@@ -7,7 +7,7 @@ use crate::families::nbody::system::System;
 use crate::primitives::ParticleStore;
 use crate::solver::{Clock, Stride};
 
-/// The most sub-intervals that a few bodies take in one launch, for the watchdog's sake.
+/// The most sub-intervals that a few bodies take in one launch, since a desktop's driver kills long kernels.
 pub const INTERVALS_PER_LAUNCH: usize = 1000;
 
 /// Some equal sub-intervals, in the device's units. The one with the number `n` begins at
@@ -29,7 +29,7 @@ impl StepGrid {
         stride: Stride,
     ) -> Self {
         let ((start, first), equal) =
-            (clock.counted(), clock.take_for(bodies.totals[0], dt, stride));
+            (clock.counted(), clock.take_for(bodies.total_count, dt, stride));
         let (start, first) =
             if equal.dt == dt { (start, first as f64) } else { (start + first as f64 * dt, 0.0) };
         Self {

@@ -10,7 +10,7 @@ use crate::particles::Record;
 use crate::particles::units::{LENGTH, NUMBER, SPEED};
 use crate::solver::{Clock, SolverContext, Stride};
 
-/// The most pairs that one launch gives a compute unit, for the watchdog's sake.
+/// The most pairs that one launch gives a compute unit, since a desktop's driver kills long kernels.
 const PAIRS_PER_LAUNCH: usize = 1 << 23;
 /// The most waypoints that the planets leave for the tracers in one launch.
 const MOST_WAYPOINTS: usize = 1 << 14;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::disc::Disc;
 use super::king::King;
 use super::sphere::{Profile, Sphere};
-use super::stars::{self, Masses};
+use super::stars::{self, StellarMasses};
 use crate::families::nbody::initial_conditions::{
     Bodies, ExternalPotential, InitialConditions, Model, Orbit,
 };
@@ -150,7 +150,7 @@ pub fn generate(
         states.map(|(position, velocity)| Particle { position, velocity, mass }).collect();
     // Masses and binaries have draws of their own, after those of all the bodies.
     let later = |k: usize| Draws::new(seed, index, k + MAX_PARTICLES.max(count));
-    if let Some(masses) = Masses::of(group) {
+    if let Some(masses) = StellarMasses::of(group) {
         let each: Vec<_> = own.clone().map(|k| masses.quantile(later(k).uniform())).collect();
         let unit = group.mass() / subset.total([each.iter().sum()])[0];
         members.iter_mut().zip(each).for_each(|(member, own)| member.mass = own * unit);

@@ -1,6 +1,8 @@
 //! King's lowered isothermal sphere (AJ 71, 1966).
 
-use crate::numeric::entry_at;
+use nalgebra::Vector2;
+
+use crate::numeric::{entry_at, runge_kutta_step};
 
 /// The radius at which the table starts, in core radii, and its step in the logarithm of radius.
 const INNERMOST: f64 = 1e-3;
@@ -25,23 +27,17 @@ impl King {
     pub fn new(depth: f64) -> Self {
         let central = density_at(depth);
         // The state is the depth and its slope against ln r.
-        let rates = |log_r: f64, state: nalgebra::Vector2<f64>| {
-            nalgebra::Vector2::new(
+        let rates = |log_r: f64, state: Vector2<f64>| {
+            Vector2::new(
                 state.y,
                 -state.y - 9.0 * (2.0 * log_r).exp() * density_at(state.x) / central,
             )
         };
-        let mut state =
-            nalgebra::Vector2::new(depth - 1.5 * INNERMOST.powi(2), -3.0 * INNERMOST.powi(2));
+        let mut state = Vector2::new(depth - 1.5 * INNERMOST.powi(2), -3.0 * INNERMOST.powi(2));
         let mut densities = vec![1.0];
         while state.x > 0.0 {
-            let (at, half) =
-                (INNERMOST.ln() + (densities.len() - 1) as f64 * LOG_STEP, LOG_STEP / 2.0);
-            let first = rates(at, state);
-            let second = rates(at + half, state + half * first);
-            let third = rates(at + half, state + half * second);
-            state += LOG_STEP / 6.0
-                * (first + 2.0 * (second + third) + rates(at + LOG_STEP, state + LOG_STEP * third));
+            let log_r = INNERMOST.ln() + (densities.len() - 1) as f64 * LOG_STEP;
+            state = runge_kutta_step(rates, log_r, state, LOG_STEP);
             densities.push(density_at(state.x) / central);
         }
         Self(densities)

@@ -1,4 +1,4 @@
-//! Making the members of a group.
+//! Making the members of a group, from its file or its model.
 
 mod disc;
 mod generate;
@@ -6,7 +6,7 @@ mod king;
 mod sphere;
 mod stars;
 
-pub use stars::Masses;
+pub use stars::StellarMasses;
 
 use nalgebra::Rotation3;
 use rayon::prelude::*;

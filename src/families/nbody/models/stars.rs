@@ -20,9 +20,9 @@ impl PowerLaw {
 }
 
 /// A mass function, in solar masses.
-pub struct Masses(Vec<PowerLaw>);
+pub struct StellarMasses(Vec<PowerLaw>);
 
-impl Masses {
+impl StellarMasses {
     pub fn of(group: &Bodies) -> Option<Self> {
         // Each stretch's upper end, its slope, and the scale that joins it to the last.
         let stretches: &[_] = match group.mass_function? {

@@ -5,24 +5,23 @@ use crate::families::nbody::device::device_scale;
 use crate::families::nbody::initial_conditions::FEW;
 use crate::families::nbody::table::{IntegratorChoice, Method, Nbody, Precision};
 use crate::geometry::Vec3;
-use crate::solver::{Dynamics, Reporting};
 use crate::text::brief;
 use crate::{Error, Result};
 
 /// Separations as parts of the distance from the frame's origin: one that single precision cannot
 /// resolve, and one that it resolves no better than a part in a thousand.
 const UNRESOLVED: f64 = 1e-6;
-pub const BLURRED: f64 = 1e-4;
+pub const POORLY_RESOLVED: f64 = 1e-4;
 /// The most that the farthest body's distance may be of a typical one's, in single precision.
-const WIDEST: f64 = 1e15;
+const WIDEST_RANGE: f64 = 1e15;
 /// In single precision, a bound system this many of its radii from the origin gains about a
 /// thousandth of its energy in 100,000 sub-intervals. The gain grows as the square.
 const FARTHEST_IN_RADII: f64 = 1000.0;
 /// This many of its radii from the origin, a system is a few of the tree's finest cells across.
 const FARTHEST_SORTED: f64 = 3e4;
 
-const EXACTLY: &str = "set nbody.precision=double and nbody.solver=direct";
-const DOUBLE: &str = "set nbody.precision=double";
+const USE_DOUBLE_AND_DIRECT: &str = "set nbody.precision=double and nbody.solver=direct";
+const USE_DOUBLE: &str = "set nbody.precision=double";
 
 impl Nbody {
     /// Chooses the precision and the solver, which also depend on the device.
@@ -40,12 +39,15 @@ impl Nbody {
             precision => is_hermite || precision == Precision::Double,
         };
         if self.precision == Precision::Auto {
-            let deserves = is_few || self.single_rounds_away_structure();
-            if deserves && !tuning.has_double {
+            let wants_double = is_few || self.single_precision_heats_a_system();
+            if wants_double && !tuning.has_double {
                 warnings.push("this device has no double precision, so single is used and orbits are less exact; choose another from `motes devices`, if one has it".into());
             }
-            self.precision =
-                if deserves && tuning.has_double { Precision::Double } else { Precision::Single };
+            self.precision = if wants_double && tuning.has_double {
+                Precision::Double
+            } else {
+                Precision::Single
+            };
         }
         if self.solver == Method::Auto {
             let is_too_coarse =
@@ -76,10 +78,10 @@ impl Nbody {
         if self.precision == Precision::Double && self.solver == Method::Direct {
             return Ok(());
         }
-        if statistics.farthest > WIDEST * statistics.typical_radius {
+        if statistics.farthest > WIDEST_RANGE * statistics.typical_radius {
             let (far, usual) = (brief(statistics.farthest), brief(statistics.typical_radius));
             let why = format!(
-                "a body is {far} away while most are within {usual}, which is too wide for single precision; {EXACTLY}"
+                "a body is {far} away while most are within {usual}, which is too wide for single precision; {USE_DOUBLE_AND_DIRECT}"
             );
             return Err(Error::at_key("nbody.precision", why));
         }
@@ -87,11 +89,11 @@ impl Nbody {
         if self.precision == Precision::Double {
             return Ok(());
         }
-        let is_rounded = self.single_rounds_away_structure();
+        let is_rounded = self.single_precision_heats_a_system();
         warnings.extend(statistics.excursion.filter(|_| is_rounded).map(|excursion| {
             let (radius, distance) = (brief(excursion.radius), brief(excursion.distance));
             format!(
-                "a bound system of radius {radius} ranges over distances of {distance}, and rounding to single precision will heat it; {DOUBLE}"
+                "a bound system of radius {radius} ranges over distances of {distance}, and rounding to single precision will heat it; {USE_DOUBLE}"
             )
         }));
         let Some(pair) = statistics.closest_pair.filter(|_| !self.softening_hides_rounding())
@@ -100,17 +102,17 @@ impl Nbody {
         };
         let ([a, b], resolution) = (pair.ids, pair.resolution(self.least_softening()));
         let close = format!(
-            "bodies {a} and {b} are too close for single precision to find their pull well; raise nbody.softening, or {DOUBLE}"
+            "bodies {a} and {b} are too close for single precision to find their pull well; raise nbody.softening, or {USE_DOUBLE}"
         );
         if resolution < UNRESOLVED {
             return Err(Error::at_key("nbody.softening", close));
         }
-        warnings.extend((resolution < BLURRED).then_some(close));
+        warnings.extend((resolution < POORLY_RESOLVED).then_some(close));
         Ok(())
     }
 
     /// Whether rounding each step's positions to single precision would heat a bound system.
-    fn single_rounds_away_structure(&self) -> bool {
+    fn single_precision_heats_a_system(&self) -> bool {
         self.statistics.excursion.is_some_and(|far| far.distance > FARTHEST_IN_RADII * far.radius)
     }
 
@@ -123,7 +125,7 @@ impl Nbody {
     /// Whether the softening is so large that no pair can be too close for single precision.
     pub fn softening_hides_rounding(&self) -> bool {
         let offset = Vec3::from(self.statistics.centre) - device_scale(self).frame.origin;
-        self.least_softening() > BLURRED * (self.statistics.typical_radius + offset.amax())
+        self.least_softening() > POORLY_RESOLVED * (self.statistics.typical_radius + offset.amax())
     }
 }
 

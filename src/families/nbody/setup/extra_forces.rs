@@ -19,7 +19,7 @@ impl Nbody {
 
     /// Whether any group feels radiation or migrates.
     pub fn has_group_forces(&self) -> bool {
-        self.bodies.iter().any(|group| group.forces().iter().any(Option::is_some))
+        self.bodies.iter().any(|group| group.extra_forces().iter().any(Option::is_some))
     }
 
     pub fn has_extra_forces(&self) -> bool {
@@ -27,6 +27,11 @@ impl Nbody {
             || self.oblateness.is_some()
             || self.force.is_some()
             || self.has_group_forces()
+    }
+
+    /// Whether there are extra forces, collisions or escapes, which only some integrators can take.
+    pub fn has_more_than_gravity(&self) -> bool {
+        self.has_extra_forces() || self.collisions.is_some() || self.escape_radius.is_some()
     }
 
     /// Whether the energy in the diagnostics should stay as it is, but for what events take.

@@ -5,11 +5,10 @@ use crate::families::nbody::initial_conditions::Bodies;
 use crate::formats::Snapshot;
 use crate::geometry::{Cuboid, Vec3};
 use crate::particles::{KIND, SOFTENING};
-use crate::solver::Dynamics;
 use crate::text::{brief, grouped};
 
 /// Notes of what a file holds that has no bearing on the run.
-pub fn passed_over(
+pub fn unused_contents(
     (Snapshot { time, physics, .. }, particles): (&Snapshot, &Particles),
     group: &Bodies,
     is_in_box: bool,

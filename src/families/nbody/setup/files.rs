@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::file_notes::{fills_a_cube, passed_over};
+use super::file_notes::{fills_a_cube, unused_contents};
 use super::periodic::DENSITY_TOLERANCE;
 use crate::families::nbody::cosmology::Spectrum;
 use crate::families::nbody::initial_conditions::Bodies;
@@ -18,7 +18,8 @@ use crate::text::brief;
 use crate::{Error, Result};
 
 impl Nbody {
-    /// A cosmological file that the scene says nothing about may be a part cut from a box, which is then isolated.
+    /// Reads the groups' files. A cosmological file may hold only a part cut from its box. If it seems to, and the
+    /// scene names no box, it is read again as an isolated system.
     pub fn read_groups(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         let files = self.bodies.iter_mut().filter_map(|group| group.file.as_mut());
         files.for_each(|file| *file = folder.join(&file));
@@ -75,7 +76,7 @@ impl Nbody {
                 group.softening.get_or_insert(OwnSoftening::File);
             }
             notes.extend(
-                passed_over((&snapshot, particles), group, physics.box_size.is_some())
+                unused_contents((&snapshot, particles), group, physics.box_size.is_some())
                     .map(|note| format!("{}: {note}", file.display())),
             );
             if keep == Keep::Sizes

@@ -48,7 +48,7 @@ impl Nbody {
 
     /// A copy whose only group is these bodies, with nothing yet learnt about them.
     pub fn with_only(&self, bodies: Particles) -> Self {
-        // Whether any group feels a force of its own bears on what is learnt.
+        // The statistics depend on whether there are extra forces, so the copy must still have one.
         let beta = self.has_group_forces().then_some(0.0);
         let softening = (self.has_own_softenings() && bodies.column(SOFTENING).is_some())
             .then_some(OwnSoftening::File);
@@ -58,7 +58,7 @@ impl Nbody {
 
     /// Measures the bodies as they are at the time `now`. The choices and the look stay as they were,
     /// but Hermite takes over from Wisdom-Holman if there is no longer a central body.
-    pub fn measure_afresh(&mut self, bodies: &Table, mut time: Time, now: f64) -> Result<()> {
+    pub fn remeasure(&mut self, bodies: &Table, mut time: Time, now: f64) -> Result<()> {
         if self.cosmology.is_some() {
             return Err(Error::input(
                 "an expanding box's bodies and their masses are fixed, since they are its mean density",

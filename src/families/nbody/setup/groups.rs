@@ -1,9 +1,9 @@
 //! Checking the groups of bodies and the external potentials, and placing groups on their orbits.
 
 use crate::families::nbody::initial_conditions::{Bodies, Reference};
-use crate::families::nbody::models::Masses;
+use crate::families::nbody::models::StellarMasses;
+use crate::families::nbody::table::Nbody;
 use crate::particles::{Particle, units};
-use crate::solver::Dynamics;
 use crate::{Error, Result};
 
 impl Nbody {
@@ -50,7 +50,7 @@ impl Nbody {
         for (index, group) in self.bodies.iter_mut().enumerate() {
             group.resolve(&format!("nbody.bodies.{index}"))?;
             let sun = system.and_then(|system| system.factor("Msun", units::MASS));
-            let stars = Masses::of(group)
+            let stars = StellarMasses::of(group)
                 .zip(sun)
                 .map(|(masses, sun)| masses.mean() * sun * group.count() as f64);
             group.mass = group.mass.or(stars);

@@ -1,7 +1,7 @@
 //! The rules for a scene in a periodic box, which may expand.
 
 use crate::families::nbody::cosmology::{Background, Lattice, Spectrum};
-use crate::families::nbody::force_split::{FINEST_ACCURACY, SOFTEST};
+use crate::families::nbody::force_split::{FINEST_ACCURACY, MOST_SOFTENING};
 use crate::families::nbody::initial_conditions::{Bodies, Model};
 use crate::families::nbody::labels::Labels;
 use crate::families::nbody::softening::Kernel;
@@ -44,7 +44,7 @@ impl Nbody {
             cosmology: self.cosmology.as_ref().filter(|_| group.model == Some(Model::Lpt))?,
             system: self.system()?,
             side: self.side()?,
-            bodies: (group.count() as f64).cbrt().round() as usize,
+            bodies: group.lattice_side(),
             mass: group.mass(),
         })
     }
@@ -96,11 +96,7 @@ impl Nbody {
             ),
             (
                 "box",
-                is_box
-                    && (self.collisions.is_some()
-                        || self.escape_radius.is_some()
-                        || self.has_extra_forces()
-                        || self.ensemble.is_some()),
+                is_box && (self.has_more_than_gravity() || self.ensemble.is_some()),
                 "a box cannot have collisions, escapes, extra forces or an ensemble",
             ),
             (
@@ -114,7 +110,7 @@ impl Nbody {
     }
 
     /// Shares among the groups that have no mass what an expanding box lacks, and refuses any other total.
-    fn weigh(&mut self, needed: f64) -> Result<()> {
+    fn share_out_cosmic_mass(&mut self, needed: f64) -> Result<()> {
         let (mut lacking, weighed): (Vec<_>, Vec<_>) =
             self.bodies.iter_mut().partition(|group| group.lacks_mass());
         let held: f64 = weighed.iter().map(|group| group.mass()).sum();
@@ -138,7 +134,7 @@ impl Nbody {
     /// Measures the bodies of an expanding box, and chooses its softening and its steps.
     pub fn choose_for_expansion(&mut self, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
         let (side, needed) = self.side().zip(self.cosmic_mass()).expect("the box has been checked");
-        self.weigh(needed)?;
+        self.share_out_cosmic_mass(needed)?;
         if let Some(lattice) = self.lattice(&self.bodies[0]) {
             let cosmology = lattice.cosmology;
             let has_few_baryons = cosmology.power_spectrum.is_some()
@@ -193,8 +189,9 @@ impl Nbody {
     /// Checks what can change while a box runs.
     pub fn validate_box(&self, warnings: &mut Vec<String>) -> Result<()> {
         let Some(side) = self.side() else { return Ok(()) };
-        if self.softening_range()[1] > SOFTEST * side {
-            let why = format!("in this box a softening can be at most {}", brief(SOFTEST * side));
+        if self.softening_range()[1] > MOST_SOFTENING * side {
+            let why =
+                format!("in this box a softening can be at most {}", brief(MOST_SOFTENING * side));
             return Err(Error::at_key("nbody.softening", why));
         }
         if self.accuracy < FINEST_ACCURACY {

@@ -1,6 +1,6 @@
 //! The fixed rules that choose the softening, the integrator and the time step, where a scene leaves them out.
 
-use super::arithmetic::BLURRED;
+use super::arithmetic::POORLY_RESOLVED;
 use crate::families::nbody::device::device_scale;
 use crate::families::nbody::initial_conditions::{FEW, InitialConditions};
 use crate::families::nbody::models::Sampled;
@@ -16,8 +16,8 @@ use crate::{Error, Result};
 
 /// The most bodies with mass for which individual steps, and the Wisdom-Holman map, are chosen unasked.
 const MOST_FOR_BLOCK_STEPS: usize = 1 << 16;
-const MOST_FOR_THE_MAP: usize = 1 << 12;
-/// The most pairs for which a shared Hermite step is.
+const MOST_FOR_WISDOM_HOLMAN: usize = 1 << 12;
+/// The most pairs of bodies for which a shared Hermite step is chosen unasked.
 const MOST_PAIRS_FOR_HERMITE: usize = 1 << 16;
 /// The most times that a default step is shortened for the sake of pericentres.
 const MOST_SHORTENING: f64 = 100.0;
@@ -55,7 +55,7 @@ impl Nbody {
             ));
         }
         self.statistics.encounters =
-            Encounters::foresee(self.initial(), sample, self.statistics.is_granular);
+            Encounters::predict(self.initial(), sample, self.statistics.is_few_body);
         self.statistics.excursion =
             self.statistics.excursion(self.initial(), &systems).filter(|_| self.side().is_none());
         let has_other_forces = self.has_extra_forces() || !self.potential.is_empty();
@@ -119,13 +119,12 @@ impl Nbody {
 
     /// Settles `steps`, and refuses what the integrator cannot do.
     fn choose_steps(&mut self) -> Result<()> {
-        let (is_hermite, is_map) = (
+        let (is_hermite, is_wisdom_holman) = (
             self.integrator() == IntegratorChoice::Hermite,
             self.integrator() == IntegratorChoice::WisdomHolman,
         );
         let is_leapfrog = self.integrator() == IntegratorChoice::Leapfrog;
-        let has_more_than_gravity =
-            self.has_extra_forces() || self.collisions.is_some() || self.escape_radius.is_some();
+        let has_more_than_gravity = self.has_more_than_gravity();
         let needs_individual = is_hermite && has_more_than_gravity;
         if is_leapfrog && self.steps == Some(Steps::Auto) {
             let suits = self.initial().count() > FEW
@@ -146,12 +145,12 @@ impl Nbody {
             ),
             (
                 "solver",
-                is_map && self.solver == Method::Tree,
+                is_wisdom_holman && self.solver == Method::Tree,
                 "the Wisdom-Holman integrator needs the direct solver",
             ),
             (
                 "steps",
-                is_map && self.steps == Some(Steps::Individual),
+                is_wisdom_holman && self.steps == Some(Steps::Individual),
                 "only Hermite and leapfrog have individual steps",
             ),
             (
@@ -161,7 +160,7 @@ impl Nbody {
             ),
             (
                 "softening_kernel",
-                is_map
+                is_wisdom_holman
                     && self.softening_range()[1] > 0.0
                     && (self.has_own_softenings() || self.kernel() == Kernel::Spline),
                 "Wisdom-Holman has only one Plummer softening for all bodies; use hermite",
@@ -173,7 +172,7 @@ impl Nbody {
             ),
             (
                 "integrator",
-                is_map && self.statistics.planetary.is_none(),
+                is_wisdom_holman && self.statistics.planetary.is_none(),
                 "Wisdom-Holman needs one body with most of the mass, and others round it; use hermite",
             ),
             (
@@ -192,7 +191,7 @@ impl Nbody {
             (IntegratorChoice::Hermite, _) if self.has_shared_hermite_step() => {
                 statistics.dt() * 10.0
             }
-            (IntegratorChoice::Hermite, _) if statistics.is_granular => {
+            (IntegratorChoice::Hermite, _) if statistics.is_few_body => {
                 rounded(statistics.quickest, 2)
             }
             (IntegratorChoice::Hermite, _) => statistics.dt() * 4.0,
@@ -208,8 +207,8 @@ impl Nbody {
         // The softening can be lowered later, in the viewer or on resuming.
         let softening = if self.softening_hides_rounding() { 0.0 } else { self.least_softening() };
         self.statistics.closest_pair =
-            listed.closest(device_scale(self).frame.origin, softening, BLURRED);
-        if !statistics.is_granular {
+            listed.closest(device_scale(self).frame.origin, softening, POORLY_RESOLVED);
+        if !statistics.is_few_body {
             let overall = virial_dispersion(self.g(), statistics.mass, statistics.typical_radius);
             let found = listed.hard_binaries(self.g(), dispersion.unwrap_or(overall));
             self.statistics.hard_binaries = found.filter(|found| {
@@ -223,26 +222,26 @@ impl Nbody {
         let (usual, statistics) = (self.statistics.dt(), &self.statistics);
         let duration =
             statistics.encounters.brief.map(|passage| passage.duration(self.least_softening()));
-        let needed = duration.map(|duration| duration * statistics.step_part());
+        let needed = duration.map(|duration| duration * statistics.step_fraction());
         let needed = needed.filter(|&needed| usual > 3.0 * needed);
         needed.map_or(usual, |needed| rounded(needed.max(usual / MOST_SHORTENING), 2))
     }
 
-    /// The integrator, and why if it is chosen. A scene that gives its sub-interval and no integrator
-    /// means a fixed step, and is only warned.
+    /// The integrator, and the reason if Motes chose it. A scene that gives its sub-interval and no integrator
+    /// gets leapfrog, with a warning if that cannot follow its orbits.
     fn suitable_integrator(&self, is_dt_given: bool) -> (IntegratorChoice, Option<&'static str>) {
         let statistics = &self.statistics;
         let is_missed = |passage: Encounter| {
             statistics.dt()
-                > 3.0 * statistics.step_part() * passage.duration(self.least_softening())
+                > 3.0 * statistics.step_fraction() * passage.duration(self.least_softening())
         };
         let Encounters { briefest, crossing, .. } = statistics.encounters;
         let has_encounters =
-            statistics.is_granular && briefest.into_iter().chain(crossing).any(is_missed);
+            statistics.is_few_body && briefest.into_iter().chain(crossing).any(is_missed);
         let wants_accuracy = match self.integrator {
             _ if self.side().is_some() => return (IntegratorChoice::Leapfrog, None),
             None | Some(IntegratorChoice::Auto) if self.steps == Some(Steps::Individual) => {
-                let is_smooth = !statistics.is_granular
+                let is_smooth = !statistics.is_few_body
                     && !self.is_collisional()
                     && !self.has_extra_forces()
                     && !self.has_events();
@@ -256,13 +255,13 @@ impl Nbody {
                     }
                 };
             }
-            Some(IntegratorChoice::Auto) if statistics.is_granular => true,
+            Some(IntegratorChoice::Auto) if statistics.is_few_body => true,
             Some(IntegratorChoice::Auto) | None => {
-                let is_delicate = self.has_extra_forces() || self.collisions.is_some();
+                let needs_close_orbits = self.has_extra_forces() || self.collisions.is_some();
                 !is_dt_given
                     && (has_encounters
                         || self.is_collisional()
-                        || statistics.is_granular && is_delicate)
+                        || statistics.is_few_body && needs_close_orbits)
             }
             Some(given) => return (given, None),
         };
@@ -270,8 +269,8 @@ impl Nbody {
             && self.solver != Method::Tree
             && self.precision != Precision::Single
             && self.steps.is_none();
-        let suits_map =
-            statistics.planetary.is_some_and(|it| it.suits_the_map()) && self.potential.is_empty();
+        let suits_wisdom_holman = statistics.planetary.is_some_and(|it| it.suits_wisdom_holman())
+            && self.potential.is_empty();
         let (integrator, reason) = match () {
             () if !wants_accuracy && is_dt_given => {
                 (IntegratorChoice::Leapfrog, "the scene gives a fixed time step")
@@ -279,10 +278,10 @@ impl Nbody {
             () if !wants_accuracy => {
                 (IntegratorChoice::Leapfrog, "a fixed step can follow these orbits")
             }
-            () if suits_map
+            () if suits_wisdom_holman
                 && is_free
                 && !is_dt_given
-                && statistics.massive <= MOST_FOR_THE_MAP =>
+                && statistics.massive <= MOST_FOR_WISDOM_HOLMAN =>
             {
                 (
                     IntegratorChoice::WisdomHolman,
@@ -292,7 +291,7 @@ impl Nbody {
             () if !self.can_afford_hermite() => {
                 (IntegratorChoice::Leapfrog, "Hermite would be too slow for so many bodies")
             }
-            () if statistics.is_granular => (
+            () if statistics.is_few_body => (
                 IntegratorChoice::Hermite,
                 "a few bodies hold the mass, and their steps must adapt",
             ),

@@ -11,7 +11,7 @@ const FOLLOW_ENCOUNTERS: &str = "set nbody.integrator=auto and leave out the tim
 impl Nbody {
     /// Whether many bodies have too little softening to stand for a smooth system.
     pub fn is_collisional(&self) -> bool {
-        !self.statistics.is_granular
+        !self.statistics.is_few_body
             && self.least_softening() < self.statistics.negligible_softening
     }
 
@@ -39,9 +39,9 @@ impl Nbody {
             warnings.push("the model's binaries need nbody.softening=0 and nbody.integrator=hermite, and will come apart without them".into());
         }
         warnings
-            .extend(statistics.hard_binaries.and_then(|found| self.harm_to_binaries(found, dt)));
+            .extend(statistics.hard_binaries.and_then(|found| self.hard_binary_warning(found, dt)));
         if self.integrator() != IntegratorChoice::Leapfrog {
-            warnings.extend(self.harm_to_the_map(dt));
+            warnings.extend(self.wisdom_holman_warning(dt));
             return Ok(());
         }
         if self.steps == Some(Steps::Individual) {
@@ -61,12 +61,12 @@ impl Nbody {
                 brief(dt)
             )
         };
-        let (passages, part) = (statistics.encounters, statistics.step_part());
+        let (passages, part) = (statistics.encounters, statistics.step_fraction());
         // Heavy bodies whose orbits cross keep to no ellipse, and the energy's drift shows their errors.
         let pericentre = passages
             .briefest
             .filter(|_| passages.crossing.is_none() || passages.crossing_is_unmeasured);
-        let longest = if statistics.is_granular { 0.3 } else { 1.0 };
+        let longest = if statistics.is_few_body { 0.3 } else { 1.0 };
         let crossing = passages.crossing.filter(|_| passages.crossing_is_unmeasured);
         warnings.extend(if let Some(passage) = pericentre.filter(|passage| dt > longest * passage.duration(softening)) {
             let what = format!("an orbit that comes within {} of its centre", brief(passage.distance));
@@ -88,7 +88,7 @@ impl Nbody {
     }
 
     /// Why the Wisdom-Holman map may get these orbits wrong, if it is the integrator and it may.
-    fn harm_to_the_map(&self, dt: f64) -> Option<String> {
+    fn wisdom_holman_warning(&self, dt: f64) -> Option<String> {
         let planetary = self
             .statistics
             .planetary
@@ -108,7 +108,7 @@ impl Nbody {
             })
         }
     }
-    fn harm_to_binaries(&self, found: HardBinaries, dt: f64) -> Option<String> {
+    fn hard_binary_warning(&self, found: HardBinaries, dt: f64) -> Option<String> {
         let HardBinaries { count, ids: [a, b], separation, pericentre } = found;
         let harm = if self.least_softening() > 0.1 * separation {
             format!(

@@ -46,13 +46,13 @@ pub fn in_expanding_box(all: &mut Measures, a: f64, integral: f64) {
     ]));
 }
 
-pub struct Report {
+pub struct Diagnostics {
     sums: Reduce,
     enclosed: Reduce,
     program: Program,
 }
 
-impl Report {
+impl Diagnostics {
     pub fn declare<R: Real>(layout: &mut Layout, tuning: Tuning, system: &System<R>) -> Self {
         let System { bodies, forces, .. } = system;
         Self {

@@ -9,7 +9,7 @@ use std::any::Any;
 
 use rayon::prelude::*;
 
-use super::device::{BodyArrays, Event, Real, events};
+use super::device::{ACCELERATION_COLUMNS, BodyArrays, Event, FIELD_COLUMNS, Real, events};
 use super::forces::FieldPart;
 use super::integrators::{self, Integrator};
 use super::painting::{Painting, motion};
@@ -25,9 +25,9 @@ use crate::solver::{
     SolverContext, Stir, Stride, has_reached, measures,
 };
 use crate::{Column, Error, Particles, Result, ranks};
-use diagnostics::{Report, in_expanding_box};
+use diagnostics::{Diagnostics, in_expanding_box};
 
-/// The portable state's tables of what the forces remember, of the expansion, and of the events so far.
+/// The portable state's tables of the tree's calibration, of the expansion, and of the events so far.
 const GRAVITY: &str = "gravity";
 const EXPANSION: &str = "expansion";
 const EVENTS: &str = "events";
@@ -38,12 +38,12 @@ pub struct NbodySolver<R> {
     system: System<R>,
     integrator: Box<dyn Integrator<R>>,
     painting: Painting,
-    report: Report,
+    diagnostics: Diagnostics,
     clock: Clock,
     events: Vec<Event>,
     /// When the last stride began, if its events have yet to be read.
     unread_since: Option<f64>,
-    /// What this rank did in the last sub-interval.
+    /// This rank's work in the last sub-interval, by which the ranks are balanced.
     work: f64,
 }
 
@@ -57,7 +57,7 @@ impl<R: Real> NbodySolver<R> {
             context: context.clone(),
             integrator,
             painting: Painting::declare(nbody, &system.bodies, layout),
-            report: Report::declare(layout, context.tuning, &system),
+            diagnostics: Diagnostics::declare(layout, context.tuning, &system),
             system,
             clock: Clock::default(),
             events: Vec::new(),
@@ -66,7 +66,7 @@ impl<R: Real> NbodySolver<R> {
         }
     }
 
-    /// The time since the device's origin was where its scale says.
+    /// The time since the start, which is negative in a run that goes backwards.
     fn passed(&self) -> f64 {
         self.context.time.signed(self.clock.time)
     }
@@ -82,7 +82,7 @@ impl<R: Real> NbodySolver<R> {
     }
 
     /// Refuses bodies that the kernels would misread, and puts those with mass before the tracers.
-    fn arranged(&mut self, table: Table) -> Result<Table> {
+    fn sources_first(&mut self, table: Table) -> Result<Table> {
         let (mass, group) = (table.column("mass")?, table.column("group")?);
         let (rows, groups) = (|| (0..table.len()).into_par_iter(), self.nbody.bodies.len() as f64);
         let least = if self.nbody.has_events() { -1.0 } else { 0.0 };
@@ -113,7 +113,7 @@ impl<R: Real> NbodySolver<R> {
     /// The stores that it has besides the bodies', with the names of their tables.
     fn other_stores(&self) -> impl Iterator<Item = (&'static str, &ParticleStore)> {
         let stores = [
-            (GRAVITY, self.system.forces.memory()),
+            (GRAVITY, self.system.forces.carried_state()),
             (EXPANSION, self.integrator.expansion_record()),
         ];
         stores.into_iter().filter_map(|(name, store)| Some((name, store?)))
@@ -223,18 +223,18 @@ impl<R: Real> Solver for NbodySolver<R> {
             bodies.remove("potential");
         }
         if !self.integrator.keeps_field() {
-            ["ax", "ay", "az"].into_iter().for_each(|name| bodies.remove(name));
+            ACCELERATION_COLUMNS.into_iter().for_each(|name| bodies.remove(name));
         }
-        let memory =
+        let others =
             self.other_stores().map(|(name, store)| Ok((name, store.read(on, &self.scale())?)));
-        let memory = memory.collect::<Result<Vec<_>>>()?;
+        let others = others.collect::<Result<Vec<_>>>()?;
         let events = self.nbody.has_events().then(|| (EVENTS, events::to_table(&self.events)));
-        Ok(State::of([(PARTICLES, bodies)].into_iter().chain(memory).chain(events)))
+        Ok(State::of([(PARTICLES, bodies)].into_iter().chain(others).chain(events)))
     }
 
     fn load(&mut self, on: &Compute, mut state: State, clock: Clock) -> Result<()> {
         let mut table =
-            self.arranged(std::mem::take(state.table_mut(PARTICLES)?).with_wide_ids())?;
+            self.sources_first(std::mem::take(state.table_mut(PARTICLES)?).with_wide_ids())?;
         let lacks_potential = table.find("ax").is_some() && table.find("potential").is_none();
         if lacks_potential {
             table.set(TypedColumn::real("potential", POTENTIAL, table.len(), |_| 0.0));
@@ -245,7 +245,7 @@ impl<R: Real> Solver for NbodySolver<R> {
         self.set_time(clock);
         let System { bodies, forces, .. } = &self.system;
         bodies.store.write_share(on, &table, &self.scale())?;
-        bodies.soften(on, &self.nbody)?;
+        bodies.set_softenings(on, &self.nbody)?;
         self.system.distribute(on)?;
         self.other_stores().try_for_each(|(name, store)| match state.table(name) {
             Ok(table) => store.write(on, table, &self.scale()),
@@ -266,7 +266,7 @@ impl<R: Real> Solver for NbodySolver<R> {
             self.events = std::mem::take(&mut former.events);
             self.system.bodies.primary = former.system.bodies.primary;
         }
-        self.system.bodies.soften(on, &self.nbody)
+        self.system.bodies.set_softenings(on, &self.nbody)
     }
 
     fn refresh_rates(&mut self, on: &Compute) -> Result<()> {
@@ -312,8 +312,7 @@ impl<R: Real> Observables for NbodySolver<R> {
             self.system.accelerate(on, 0.0)?;
         }
         self.system.forces.find_potentials(on, &self.system.bodies)?;
-        let mut bodies =
-            self.nbody.particles_in(&self.read(on)?, &["ax", "ay", "az", "potential"])?;
+        let mut bodies = self.nbody.particles_in(&self.read(on)?, &FIELD_COLUMNS)?;
         let elements = self.nbody.elements_of(&bodies);
         bodies.columns.extend(elements);
         Ok(bodies)
@@ -321,7 +320,7 @@ impl<R: Real> Observables for NbodySolver<R> {
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
         self.system.forces.find_potentials(on, &self.system.bodies)?;
-        let mut all = self.report.measures(on, &self.nbody, &self.system, self.passed())?;
+        let mut all = self.diagnostics.measures(on, &self.nbody, &self.system, self.passed())?;
         if let Some(record) = self.integrator.expansion_record() {
             let integral = record.read(on, &self.scale())?.column("integral")?.get(0);
             in_expanding_box(&mut all, self.clock.date(&self.context.time), integral);
@@ -346,7 +345,7 @@ impl<R: Real> Observables for NbodySolver<R> {
     fn interactions(&self) -> Option<f64> {
         let System { bodies, forces, .. } = &self.system;
         (forces.is_direct && self.integrator.keeps_field() && !self.nbody.has_block_leapfrog())
-            .then(|| bodies.totals[0] as f64 * bodies.totals[1] as f64)
+            .then_some(bodies.total_count as f64 * bodies.total_sources as f64)
     }
 
     fn force_errors(&self, on: &Compute) -> Result<Option<Vec<f64>>> {

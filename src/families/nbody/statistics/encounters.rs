@@ -1,4 +1,4 @@
-//! Foreseeing close passages, which a fixed sub-interval must be short enough to follow.
+//! Predicting close passages, which a fixed sub-interval must be short enough to follow.
 
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,7 @@ impl Encounter {
 pub struct Encounters {
     /// The briefest passage through a pericentre.
     pub briefest: Option<Encounter>,
-    /// The one that all but a hundredth of the others outlast.
+    /// The passage at the first percentile of their durations.
     pub brief: Option<Encounter>,
     /// The briefest that could come of two orbits that cross.
     pub crossing: Option<Encounter>,
@@ -176,12 +176,12 @@ impl Orbit {
 
 impl Encounters {
     /// Where the mass is not in a few bodies, only passages through the fixed potentials count.
-    pub fn foresee(initial: InitialConditions, sample: &[Sampled], is_granular: bool) -> Self {
+    pub fn predict(initial: InitialConditions, sample: &[Sampled], is_few_body: bool) -> Self {
         let InitialConditions { g, softening, .. } = initial;
         let total: f64 = sample.iter().map(|each| each.body.mass).sum();
         let mut bodies: Vec<_> = sample.iter().map(|each| each.body).collect();
         bodies.sort_by(|a, b| b.mass.total_cmp(&a.mass));
-        let perturbs = |body: &&Particle| is_granular && body.mass > LIGHTEST_PERTURBER * total;
+        let perturbs = |body: &&Particle| is_few_body && body.mass > LIGHTEST_PERTURBER * total;
         let perturbers = &bodies[..bodies.iter().take(FEW).take_while(perturbs).count()];
         let orbits: Vec<_> = (bodies.iter().enumerate())
             .map(|(rank, &body)| {
@@ -213,7 +213,7 @@ impl Encounters {
         passages.sort_by(by_duration);
         found.brief = passages.get(passages.len() / 100).copied();
         // A sample of a smooth system always has a few orbits through its middle.
-        found.briefest = if is_granular { passages.first().copied() } else { found.brief };
+        found.briefest = if is_few_body { passages.first().copied() } else { found.brief };
         found
     }
 }

@@ -24,6 +24,8 @@ use pairs::ClosePair;
 /// The crossing times that a run is taken to last, in judging how far a moving system gets.
 const USUAL_CROSSINGS: f64 = 100.0;
 
+/// Checkpoints hold these fields, and those of their types, by name.
+///
 /// Only the last three fields depend on what is drawn, and only drawing may use them.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,7 +36,8 @@ pub struct Statistics {
     /// How many bodies have mass.
     pub massive: usize,
     /// Whether nearly all the mass is in a few bodies, as in a planetary system.
-    pub is_granular: bool,
+    #[serde(rename = "is_granular")]
+    pub is_few_body: bool,
     /// About the time in which the quickest orbit turns by a radian.
     pub quickest: f64,
     /// No body starts much farther from the centre than this.
@@ -50,7 +53,7 @@ pub struct Statistics {
     pub smooth_softening: f64,
     /// A softening below this changes none but the rarest encounters.
     pub negligible_softening: f64,
-    /// Of the bound systems, where they are only a part of the scene.
+    /// The binding energy of the bound systems, where they are only a part of the scene.
     pub binding_energy: Option<f64>,
     pub excursion: Option<Excursion>,
     pub encounters: Encounters,
@@ -89,7 +92,7 @@ fn first_positive(candidates: &[f64]) -> f64 {
 }
 
 /// Whether nearly all the mass of these bodies is in a few of them.
-fn is_granular(bodies: &[Sampled]) -> bool {
+fn is_few_body(bodies: &[Sampled]) -> bool {
     let masses = bodies.iter().map(|each| each.body.mass);
     let massive = bodies.iter().filter(|each| each.body.mass > 0.0).map(|each| each.stands_for);
     let each = bodies.iter().map(|each| (each.body.mass / each.stands_for, each.body.mass));
@@ -138,7 +141,7 @@ impl Weighted<'_> {
         weighted_quantile(entries, fraction)
     }
 
-    /// The mean position of all but the escapers, which would drag it out of the crowd; and the
+    /// The mean position of all but the escapers, which would drag it away from the rest; and the
     /// distance beyond which a body counts as one.
     fn centre(&self) -> (Vec3, f64) {
         let positions = self.sample.iter().map(|each| each.body.position);
@@ -174,7 +177,7 @@ impl Weighted<'_> {
 }
 
 impl Statistics {
-    /// Leaves out what depends on the softening.
+    /// Measures a sample of the bodies. What depends on the softening is left for `choose_stepping` to fill in.
     pub fn of(initial: InitialConditions, sample: &[Sampled], systems: &[BoundSystem]) -> Self {
         let g = initial.g;
         let mass: f64 = sample.iter().map(|each| each.body.mass).sum();
@@ -209,7 +212,7 @@ impl Statistics {
 
         // A system that the others' spacing would blur away has its own.
         let clusters: Vec<_> =
-            systems.iter().filter(|system| !is_granular(&system.members)).collect();
+            systems.iter().filter(|system| !is_few_body(&system.members)).collect();
         let overall = first_positive(&[usual_spacing(sample), 0.1 * typical_radius]);
         let blurred = clusters.iter().filter(|cluster| overall > cluster.radius);
         let spacings = blurred.map(|cluster| usual_spacing(&cluster.members));
@@ -234,12 +237,12 @@ impl Statistics {
                 .map(move |&p| (Vec3::from(p) + offset).norm())
         });
         let massive = initial.bodies.iter().map(Bodies::massive).sum();
-        let is_granular = massive <= FEW || is_granular(sample) && clusters.is_empty();
+        let is_few_body = massive <= FEW || is_few_body(sample) && clusters.is_empty();
         Self {
             centre: centre.into(),
             mass,
             massive,
-            is_granular,
+            is_few_body,
             labels: Labels::of(initial.bodies),
             listed_softenings: initial.listed_softenings(),
             primary: initial.heaviest(),
@@ -252,7 +255,7 @@ impl Statistics {
             fast,
             frame_velocity: frame_velocity.into(),
             smooth_softening: rounded(0.4 * spacing, 2),
-            negligible_softening: if is_granular {
+            negligible_softening: if is_few_body {
                 0.015 * closest_to_heavy(sample)
             } else {
                 0.01 * spacing
@@ -266,17 +269,17 @@ impl Statistics {
     }
 
     pub fn softening(&self) -> f64 {
-        if self.is_granular { 0.0 } else { self.smooth_softening }
+        if self.is_few_body { 0.0 } else { self.smooth_softening }
     }
 
     /// The part of an orbit's time scale that a leapfrog sub-interval should be.
-    pub fn step_part(&self) -> f64 {
-        if self.is_granular { 0.02 } else { 0.15 }
+    pub fn step_fraction(&self) -> f64 {
+        if self.is_few_body { 0.02 } else { 0.15 }
     }
 
     /// The sub-interval that suits the bodies where they start.
     pub fn dt(&self) -> f64 {
-        rounded(self.quickest * self.step_part(), 2)
+        rounded(self.quickest * self.step_fraction(), 2)
     }
 
     /// The bound system that gets the most of its own radii from the origin.
@@ -308,7 +311,7 @@ impl Statistics {
         sample: &[Sampled],
         systems: &[BoundSystem],
     ) -> f64 {
-        let (count, g, is_few) = (initial.count(), initial.g, self.is_granular);
+        let (count, g, is_few) = (initial.count(), initial.g, self.is_few_body);
         let softening = match initial.softening {
             softening if softening > self.negligible_softening => softening,
             _ => self.softening(),

@@ -13,7 +13,7 @@ use crate::particles::Particle;
 /// about 1 / N of their extent across, which is also their spacing along the line.
 const LOOK_AHEAD: usize = 32;
 
-/// The pair that is hardest to tell apart.
+/// The pair whose separation is the smallest part of its distance from the origin, and so the most rounded.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ClosePair {
     pub ids: [usize; 2],
@@ -32,7 +32,7 @@ pub struct HardBinaries {
     pub pericentre: Encounter,
 }
 
-/// The bodies of files and the single ones, with their ids, in order along a line.
+/// The bodies that no model draws, with their ids, in order along a line.
 pub struct ListedBodies(Vec<(Particle, usize)>);
 
 impl ClosePair {
@@ -44,12 +44,11 @@ impl ClosePair {
 
 impl ListedBodies {
     pub fn of(initial: InitialConditions) -> Self {
-        let (mut bodies, mut first) = (Vec::new(), 0);
-        for (index, group) in initial.bodies.iter().enumerate() {
-            if group.model.is_none() {
-                bodies.extend(members(initial, index, 0, usize::MAX).into_iter().zip(first..));
+        let mut bodies = Vec::new();
+        for (index, ids) in initial.id_ranges().enumerate() {
+            if initial.bodies[index].model.is_none() {
+                bodies.extend(members(initial, index, 0, usize::MAX).into_iter().zip(ids.start..));
             }
-            first += group.count();
         }
         // The line is slanted, so that a lattice's bodies do not all tie.
         let along = |body: &Particle| body.position.dot(&Vec3::new(1.0, 0.618_034, 0.414_214));

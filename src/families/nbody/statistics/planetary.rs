@@ -12,7 +12,7 @@ use crate::particles::Particle;
 pub struct Planetary {
     /// The part of the mass that the primary has.
     pub dominance: f64,
-    /// The briefest pericentre passage that the map must follow.
+    /// The briefest pericentre passage that the Wisdom-Holman map must follow.
     pub briefest: f64,
     /// The least time in which any orbit turns by a radian where it starts.
     quickest: f64,
@@ -57,7 +57,7 @@ impl Planetary {
     }
 
     /// Whether the Wisdom-Holman map is better for it than a step that adapts.
-    pub fn suits_the_map(&self) -> bool {
+    pub fn suits_wisdom_holman(&self) -> bool {
         self.dominance > 0.95 && !self.has_moons && self.briefest > 0.05 * self.quickest
     }
 

@@ -1,4 +1,4 @@
-//! What a kernel's `System` has besides the bodies: the host for `cl/nbody/system.cl`.
+//! The constants, potentials and log of events that kernels get with the bodies: the host for `cl/nbody/system.cl`.
 
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work, kernel_structs};
@@ -6,7 +6,7 @@ use crate::families::nbody::device::{BodyArrays, EventLog, Real};
 use crate::families::nbody::forces::{FieldPart, PackedPotential, Shapes, pack_potentials};
 use crate::families::nbody::table::{MOST_PARAMETERS, Nbody};
 use crate::particles::Scale;
-use crate::particles::units::{LIGHT_SPEED, SPEED};
+use crate::particles::units::{GRAVITATIONAL_CONSTANT, LIGHT_SPEED, SPEED};
 use crate::solver::SolverContext;
 
 kernel_structs! {
@@ -53,7 +53,7 @@ impl<R: Real> Parameters<R> {
             length: R::of(length),
             time: R::of(scale.time),
             mass: R::of(scale.mass),
-            g: R::of(nbody.g() / scale.unit([3, -1, -2])),
+            g: R::of(nbody.g() / scale.unit(GRAVITATIONAL_CONSTANT)),
             soft2: R::of((nbody.softening() / length).max(R::LEAST_SOFTENING).powi(2)),
             inverse_c: R::of(scale.speed() / light),
             oblateness: R::of(
@@ -65,7 +65,7 @@ impl<R: Real> Parameters<R> {
             parameters: std::array::from_fn(|k| R::of(given.get(k).copied().unwrap_or(0.0))),
         };
         let group_forces = nbody.bodies.iter().map(|group| {
-            let [beta, times @ ..] = group.forces();
+            let [beta, times @ ..] = group.extra_forces();
             let [migration, damping, tilt] =
                 times.map(|time| time.map_or(0.0, |time| scale.time / time));
             [beta.unwrap_or(0.0), migration, damping, tilt].map(R::of)

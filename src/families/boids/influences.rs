@@ -1,4 +1,4 @@
-//! What shares the air with a flock.
+//! The attractors and the predators that act on a flock.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::primitives::random;
 use crate::solver::tidy;
 
-/// As the arrays of `Pursuit` in `cl/boids/steer.cl`.
+/// The length of the arrays of `Pursuit` in `cl/boids/steer.cl`.
 pub const MOST_PREDATORS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
