@@ -299,6 +299,46 @@ def test_an_ensemble_finds_the_chaos_that_rebound_finds():
     assert np.sum(rows["megno"][~is_regular] < 2.1) <= 1
 
 
+def two_members(key, values):
+    """Two copies of a planet's year. The scene leaves out `key`, in which they differ."""
+    vary = [{"key": key, "from": values[0], "to": values[1], "count": 2}]
+    keys = scene(
+        [{"mass": 1}, planet(1e-6, 1, 0.3, inclination=20)], 0.01, "auto", units="au-yr-msun"
+    )
+    return keys, keys | {"ensemble": {"vary": vary}}
+
+
+@pytest.mark.parametrize(
+    ("key", "values"),
+    [
+        ("nbody.bodies.1.beta", [0, 0.1]),
+        ("nbody.bodies.1.migration_time", [100, 5]),
+        ("nbody.bodies.1.eccentricity_damping_time", [100, 1]),
+        ("nbody.bodies.1.inclination_damping_time", [100, 1]),
+        ("nbody.softening", [0, 0.2]),
+    ],
+)
+def test_a_key_that_only_the_ensemble_gives_acts_as_in_a_single_run(key, values):
+    single, ensemble = two_members(key, values)
+    together = motes.Simulation(ensemble)
+    together.run_until(0.8)
+    found = together.particles().position.reshape(2, 2, 3)
+    assert np.abs(found[0] - found[1]).max() > 0.02
+    for member, value in zip(found, values, strict=True):
+        alone = motes.Simulation(single, set={key: value, "nbody.integrator": "hermite"})
+        alone.run_until(0.8)
+        assert member == pytest.approx(alone.particles().position, abs=2e-3)
+
+
+def test_an_ensemble_varies_the_escape_radius_and_refuses_keys_that_it_cannot_follow():
+    simulation = motes.Simulation(two_members("nbody.escape_radius", [1, 5])[1])
+    simulation.run_until(1)
+    assert list(simulation.ensemble()["outcome"]) == ["escape", "survived"]
+    for key, why in [("nbody.bodies.1.softening", "one Plummer"), ("nbody.box", "in a box")]:
+        with pytest.raises(motes.InputError, match=why):
+            motes.Simulation(two_members(key, [0, 0.5])[1])
+
+
 def test_members_stop_by_themselves_and_resume_exactly():
     def falling():
         bodies = [{"mass": 1, "body_radius": 0.1}, {"mass": 1e-9, "position": [1, 0, 0]}]

@@ -9,7 +9,7 @@ use crate::families::nbody::models;
 use crate::families::nbody::softening::Kernel;
 use crate::families::nbody::table::{IntegratorChoice, Nbody};
 use crate::solver::Time;
-use crate::text::brief;
+use crate::text::{brief, rounded};
 use crate::{Error, Result};
 
 /// The most bodies in a member, whose whole state a work-item keeps to itself.
@@ -68,15 +68,8 @@ impl Nbody {
         each.into_iter().collect()
     }
 
-    /// Chooses what suits a sample of the members. The groups' orbits stay as they are, for keys to vary.
-    pub fn resolve_ensemble(
-        &mut self,
-        ensemble: &Ensemble,
-        seed: u64,
-        time: &mut Time,
-        notes: &mut Vec<String>,
-    ) -> Result<()> {
-        ensemble.check()?;
+    /// Refuses what an ensemble's kernels cannot do.
+    fn check_member(&self) -> Result<()> {
         let faults = [
             (
                 "bodies",
@@ -95,8 +88,36 @@ impl Nbody {
                 "an ensemble has only one Plummer softening for all bodies",
             ),
             ("elements", self.elements.is_some(), "an ensemble's output has no elements"),
+            ("box", self.side().is_some(), "an ensemble cannot be in a box"),
         ];
-        Error::at_first("nbody", &faults)?;
+        Error::at_first("nbody", &faults)
+    }
+
+    /// The kernels leave out escapes and the groups' forces unless this table has their keys. So it takes from a
+    /// `member` any of those keys that only `[[ensemble.vary]]` gives.
+    fn take_varied_keys(&mut self, member: &Self) {
+        self.escape_radius = self.escape_radius.or(member.escape_radius);
+        for (group, its) in self.bodies.iter_mut().zip(&member.bodies) {
+            group.beta = group.beta.or(its.beta);
+            group.migration_time = group.migration_time.or(its.migration_time);
+            group.eccentricity_damping_time =
+                group.eccentricity_damping_time.or(its.eccentricity_damping_time);
+            group.inclination_damping_time =
+                group.inclination_damping_time.or(its.inclination_damping_time);
+        }
+    }
+
+    /// Chooses what suits a sample of the members. The groups' orbits stay as they are, for keys to vary.
+    pub fn resolve_ensemble(
+        &mut self,
+        ensemble: &Ensemble,
+        seed: u64,
+        time: &mut Time,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        ensemble.check()?;
+        self.check_member()?;
+
         self.softening.get_or_insert(0.0);
         let (asked, last) =
             (self.integrator.filter(|&it| it != IntegratorChoice::Auto), ensemble.members() - 1);
@@ -106,22 +127,24 @@ impl Nbody {
             _ => ((k as f64 * 0.618_034).fract() * last as f64) as usize,
         });
         let each = self.with_members((ensemble, seed), sample, |mut own, seed| {
+            own.check_member()?;
             (own.integrator, own.steps) = (Some(asked.unwrap_or(IntegratorChoice::Hermite)), None);
             own.choose_stepping(
                 &models::sample(own.initial(), seed),
                 &mut Time::default(),
                 &mut Vec::new(),
             )?;
-            Ok(own.statistics)
+            Ok(own)
         })?;
-        if each[0].massive == 0 {
+        self.take_varied_keys(&each[0]);
+        if each[0].statistics.massive == 0 {
             return Err(Error::at_key("nbody.bodies", "an ensemble needs a body with mass"));
         }
-        let planetary = each.iter().map(|it| it.planetary).collect::<Option<Vec<_>>>();
+        let planetary = each.iter().map(|it| it.statistics.planetary).collect::<Option<Vec<_>>>();
         let suits_wisdom_holman = planetary.iter().flatten().all(|it| it.suits_wisdom_holman())
             && self.potential.is_empty()
-            && self.softening() == 0.0;
-        self.statistics = each[0];
+            && each.iter().all(|it| it.softening() == 0.0);
+        self.statistics = each[0].statistics;
         self.statistics.planetary = planetary
             .and_then(|all| all.into_iter().min_by(|a, b| a.briefest.total_cmp(&b.briefest)));
         let map = self.statistics.planetary.filter(|_| {
@@ -130,10 +153,7 @@ impl Nbody {
         self.integrator =
             Some(map.map_or(IntegratorChoice::Hermite, |_| IntegratorChoice::WisdomHolman));
         if time.dt.is_none() {
-            time.dt = Some(crate::text::rounded(
-                map.map_or(self.statistics.quickest, |it| 2.0 * it.dt()),
-                2,
-            ));
+            time.dt = Some(rounded(map.map_or(self.statistics.quickest, |it| 2.0 * it.dt()), 2));
             let method = if map.is_some() {
                 "the wisdom-holman integrator with the time step"
             } else {
