@@ -299,6 +299,13 @@ def test_an_ensemble_finds_the_chaos_that_rebound_finds():
     assert np.sum(rows["megno"][~is_regular] < 2.1) <= 1
 
 
+def test_a_belt_that_has_only_a_files_bodies_to_orbit_is_warned_of():
+    np.savetxt("sun.csv", [[1, 0, 0, 0]], delimiter=",", header="mass,x,y,z", comments="")
+    bodies = [{"file": "sun.csv"}, {"model": "belt", "count": 3}]
+    with pytest.warns(motes.MotesWarning, match="nbody.bodies.1 has nothing to orbit"):
+        motes.Simulation(scene(bodies, 0.01, "hermite"))
+
+
 def two_members(key, values):
     """Two copies of a planet's year. The scene leaves out `key`, in which they differ."""
     vary = [{"key": key, "from": values[0], "to": values[1], "count": 2}]

@@ -120,6 +120,7 @@ impl Dynamics for Nbody {
     }
 
     fn validate(&self, time: &Time, warnings: &mut Vec<String>) -> Result<()> {
+        self.validate_groups(warnings);
         self.validate_box(warnings).and_then(|()| self.validate_stepping(time, warnings))
     }
 

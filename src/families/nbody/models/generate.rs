@@ -82,6 +82,13 @@ fn companions(initial: InitialConditions<'_>, index: usize) -> Vec<Part<'_>> {
     groups.chain(external_potential.map(Part::ExternalPotential)).collect()
 }
 
+/// Whether a group is rings or a belt whose system has no mass for it to orbit.
+pub fn has_nothing_to_orbit(initial: InitialConditions, index: usize) -> bool {
+    let group = &initial.bodies[index];
+    matches!(group.model, Some(Model::Rings | Model::Belt))
+        && companions(initial, index).iter().all(|part| part.mass_within(group.radius()) == 0.0)
+}
+
 /// Draws a position and a velocity.
 type Draw<'a> = Box<dyn Fn(&mut Draws) -> (Vec3, Vec3) + Sync + 'a>;
 

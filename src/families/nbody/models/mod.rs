@@ -6,6 +6,7 @@ mod king;
 mod sphere;
 mod stars;
 
+pub use generate::has_nothing_to_orbit;
 pub use stars::StellarMasses;
 
 use nalgebra::Rotation3;

@@ -1,7 +1,7 @@
 //! Checking the groups of bodies and the external potentials, and placing groups on their orbits.
 
 use crate::families::nbody::initial_conditions::{Bodies, Reference};
-use crate::families::nbody::models::StellarMasses;
+use crate::families::nbody::models::{StellarMasses, has_nothing_to_orbit};
 use crate::families::nbody::table::Nbody;
 use crate::particles::{Particle, units};
 use crate::{Error, Result};
@@ -39,6 +39,15 @@ impl Nbody {
             earlier = earlier.joined(whole(&self.bodies[index]));
         }
         Ok(())
+    }
+
+    /// Warns of rings and belts that would start at rest.
+    pub fn validate_groups(&self, warnings: &mut Vec<String>) {
+        let at_rest =
+            (0..self.bodies.len()).filter(|&index| has_nothing_to_orbit(self.initial(), index));
+        warnings.extend(at_rest.map(|index| {
+format!("nbody.bodies.{index} has nothing to orbit, so its bodies start at rest. A file's bodies do not count; make the central body a group of its own, with the same `position` and `velocity`")
+}));
     }
 
     /// Checks the groups and the potentials, and fills in what follows from their own keys.
