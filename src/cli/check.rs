@@ -29,7 +29,7 @@ pub fn run(Args { flags }: Args) -> Result<()> {
     let mut facts = vec![
         ("scene", scene.name().into()),
         ("family", family.name().into()),
-        (family.counted(), grouped(scene.count() as u64)),
+        (family.count_noun(), grouped(scene.count() as u64)),
         ("substeps", time.substeps.to_string()),
     ];
     facts.extend(time.dt.map(|dt| ("time step", exact(dt))));

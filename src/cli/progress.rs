@@ -83,7 +83,10 @@ impl Run {
         let time = simulation.scene().time();
         let mut carry_on = |clock: Clock| {
             let rate = brief(rate(*first, *start, clock) / 1e6);
-            bar.set_message(format!("t = {}  {rate} M updates/s", brief(clock.date(&time))));
+            bar.set_message(format!(
+                "t = {}  {rate} M updates/s",
+                brief(clock.simulated_time(&time))
+            ));
             bar.set_position((WHOLE * goal.progress(*first, clock)) as u64);
             !is_interrupted()
         };
@@ -123,7 +126,7 @@ impl Run {
             return Ok(());
         }
         let rest = match goal.end.is_finite() {
-            true => format!("--until {}", exact(clock.date_at(goal.end, &scene.time()))),
+            true => format!("--until {}", exact(clock.simulated_time_at(goal.end, &scene.time()))),
             false => format!(
                 "--steps {}",
                 (goal.intervals - clock.intervals).div_ceil(scene.time().substeps.into())

@@ -38,7 +38,7 @@ pub fn print_summary(
     let facts = [
         ("scene", scene.name().into()),
         ("device", simulation.device().label() + &ranks),
-        (scene.family().counted(), grouped(scene.count() as u64)),
+        (scene.family().count_noun(), grouped(scene.count() as u64)),
         ("steps", grouped(simulation.steps())),
         ("time", exact(simulation.time())),
         ("seconds", brief(seconds)),

@@ -95,7 +95,7 @@ impl Periods {
             self.at.iter().map(|span| span.elapsed(scene, clock)).collect::<Result<_>>()?;
         times.sort_by(f64::total_cmp);
         times.dedup_by(|later, earlier| has_reached(*earlier, *later));
-        let shown = |elapsed: f64| exact(tidy(clock.date_at(elapsed, &scene.time())));
+        let shown = |elapsed: f64| exact(tidy(clock.simulated_time_at(elapsed, &scene.time())));
         let refuse = |time: f64, why| Err(Error::input(format!("--at {}: {why}", shown(time))));
         match (times.first(), times.last()) {
             (Some(&first), _) if !has_reached(first, clock.time) => {
@@ -159,7 +159,7 @@ impl Length {
         };
         let end = until.elapsed(scene, clock)?;
         if !has_reached(end, clock.time) {
-            let now = exact(clock.date(&scene.time()));
+            let now = exact(clock.simulated_time(&scene.time()));
             return Err(Error::input(format!(
                 "the run is already at time {now}; --until counts from its start"
             )));

@@ -75,17 +75,20 @@ impl VideoFacts {
     }
 }
 
-struct Decoder {
-    process: Child,
-    /// The index of the frame that it gives next.
-    next: usize,
+/// A running ffmpeg, which is ended when this is dropped.
+pub struct Ffmpeg(pub Child);
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
 }
 
-impl Drop for Decoder {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
+struct Decoder {
+    process: Ffmpeg,
+    /// The index of the frame that it gives next.
+    next: usize,
 }
 
 /// A video's frames at a chosen size. They are cheapest when asked for in order.
@@ -110,7 +113,7 @@ impl VideoReader {
         let mut command = reading("ffmpeg", &self.path);
         command.args(options.split(' ')).stdout(Stdio::piped()).stderr(Stdio::null());
         let process = command.spawn().map_err(|cause| no_ffmpeg(&self.path, cause))?;
-        Ok(Decoder { process, next: index })
+        Ok(Decoder { process: Ffmpeg(process), next: index })
     }
 
     /// RGBA bytes, whose bottom row comes first.
@@ -118,7 +121,7 @@ impl VideoReader {
         let decoder = self.decoder.take().filter(|decoder| decoder.next <= index);
         let mut decoder = decoder.map_or_else(|| self.start_at(index), Ok)?;
         let mut pixels = vec![0; 4 * self.size[0] * self.size[1]];
-        let pipe = decoder.process.stdout.as_mut().expect("its output is piped");
+        let pipe = decoder.process.0.stdout.as_mut().expect("its output is piped");
         for frame in decoder.next..=index {
             pipe.read_exact(&mut pixels).map_err(|_| {
                 let why = format!("ffmpeg cannot decode frame {frame} of its {}", self.frames);

@@ -58,13 +58,15 @@ impl RunRecord {
         (every, mut at): (Option<f64>, Vec<f64>),
     ) {
         let time = clock.time;
-        let gauges_have_their_own = scene.family().gauging().flatten().is_some();
+        let gauges_have_their_own = scene.family().gauge_period().flatten().is_some();
         for log in self.logs.iter_mut().filter(|log| !log.is_of_gauges() || !gauges_have_their_own)
         {
             log.period = log_every.unwrap_or(log.period);
         }
-        let has_one_now =
-            self.snapshots.last().is_some_and(|&(_, last)| last == clock.date(&scene.time()));
+        let has_one_now = self
+            .snapshots
+            .last()
+            .is_some_and(|&(_, last)| last == clock.simulated_time(&scene.time()));
         if let Some(every) = every {
             self.schedule.change_period(every, time, self.snapshots.len(), has_one_now);
         } else if !at.is_empty() {

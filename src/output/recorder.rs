@@ -73,7 +73,7 @@ impl Recorder {
         let gauges = simulation
             .scene()
             .family()
-            .gauging()
+            .gauge_period()
             .map(|every| (Kind::Gauges, every.unwrap_or(schedule.log_every)));
         let logs = [(Kind::Diagnostics, schedule.log_every)].into_iter().chain(gauges);
         let logs = logs

@@ -103,7 +103,7 @@ impl Schedule {
             analyses: scene.family().analyses(),
             snapshots: self.snapshots_by(end),
             parts: self.parts(scene),
-            has_gauges: scene.family().gauging().is_some(),
+            has_gauges: scene.family().gauge_period().is_some(),
             has_events: scene.family().has_events(),
             is_ensemble: scene.document().ensemble.is_some(),
             has_solids: scene.document().sph.is_some(),

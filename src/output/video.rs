@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::thread::JoinHandle;
 
 use tempfile::TempPath;
@@ -11,7 +11,7 @@ use super::writer::Writer;
 use crate::formats::picture::{self, Pixels};
 use crate::formats::series::numbering;
 use crate::formats::unfinished_beside;
-use crate::formats::video::ffmpeg_tool;
+use crate::formats::video::{Ffmpeg, ffmpeg_tool};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,18 +65,11 @@ fn mp4_codec(listing: &str, pixels_per_second: f64) -> String {
 }
 
 struct Encoder {
-    process: Child,
+    process: Ffmpeg,
     /// The thread that collects ffmpeg's error messages. A temporary file would not do, since the error may
     /// be that the disk is full.
     errors: Option<JoinHandle<String>>,
     unfinished: Option<TempPath>,
-}
-
-impl Drop for Encoder {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
 }
 
 impl Encoder {
@@ -109,13 +102,13 @@ impl Encoder {
                 String::from_utf8_lossy(&said).into_owned()
             })
         });
-        Ok(Self { process, errors, unfinished: Some(unfinished) })
+        Ok(Self { process: Ffmpeg(process), errors, unfinished: Some(unfinished) })
     }
 
     /// The video takes the place of `path` only if it is whole.
     fn finish(&mut self, path: &Path) -> io::Result<()> {
-        drop(self.process.stdin.take());
-        let (status, unfinished) = (self.process.wait()?, self.unfinished.take());
+        drop(self.process.0.stdin.take());
+        let (status, unfinished) = (self.process.0.wait()?, self.unfinished.take());
         let said = self.errors.take().and_then(|errors| errors.join().ok()).unwrap_or_default();
         // Other errors, such as a library's complaints on loading, leave the file whole.
         let is_cut = ["Error writing", "Error closing", "No space left"]
@@ -180,7 +173,7 @@ impl Video {
             return self.writer.submit(move || picture::write(&path, size, &pixels));
         };
         let sent =
-            encoder.process.stdin.iter_mut().try_for_each(|pipe| pipe.write_all(pixels.bytes()));
+            encoder.process.0.stdin.iter_mut().try_for_each(|pipe| pipe.write_all(pixels.bytes()));
         // A broken pipe means that ffmpeg has stopped, and it can say why.
         sent.or_else(|cause| encoder.finish(&path).and(Err(cause)))
             .map_err(|cause| Error::writing(&path, cause))

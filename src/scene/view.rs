@@ -197,7 +197,7 @@ impl View {
         if self.range.is_some_and(|[low, high]| low == high) {
             return Err(Error::at_key("view.range", "the two ends of the range must differ"));
         }
-        if let Some(why) = self.palette.as_ref().and_then(Gradient::objection) {
+        if let Some(why) = self.palette.as_ref().and_then(Gradient::fault) {
             return Err(Error::at_key("view.palette", why));
         }
         let suggested = &look.quantities[quantity];

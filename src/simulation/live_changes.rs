@@ -9,7 +9,7 @@ impl Simulation {
     pub fn change(&mut self, changes: &Overrides) -> Result<()> {
         let refuse = |why: String| Err(Error::input(why + "; start a new run with `motes run`"));
         self.scene.require_live(changes)?;
-        if let Some(key) = changes.keys().find(|key| self.solver().only_starts_with(key)) {
+        if let Some(key) = changes.keys().find(|key| self.solver().needs_restart_to_change(key)) {
             return refuse(format!(
                 "in this scene `{key}` decides how the run starts, so it cannot change now"
             ));

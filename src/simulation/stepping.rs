@@ -149,13 +149,16 @@ impl Simulation {
     ) -> Result<()> {
         let (first, time) = (self.clock, self.scene.time());
         self.advance(goal, &mut |now| {
-            carry_on(Progress { time: now.date(&time), fraction: goal.progress(first, now) })
+            carry_on(Progress {
+                time: now.simulated_time(&time),
+                fraction: goal.progress(first, now),
+            })
         })
     }
 
     /// The simulated time.
     pub fn time(&self) -> f64 {
-        self.clock.date(&self.scene.time())
+        self.clock.simulated_time(&self.scene.time())
     }
 
     /// The number of steps taken. One that was cut short counts.

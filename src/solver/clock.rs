@@ -70,7 +70,7 @@ pub fn tidy(time: f64) -> f64 {
 pub struct Clock {
     /// The sub-intervals taken so far.
     pub intervals: u64,
-    /// The time that has elapsed since the `epoch`. It is never negative, even if time runs backwards. `date`
+    /// The time that has elapsed since the `epoch`. It is never negative, even if time runs backwards. `simulated_time`
     /// gives the simulated time that users see.
     pub time: f64,
     /// The simulated time at the start, or at which a program last reversed its direction.
@@ -126,12 +126,12 @@ impl Clock {
     }
 
     /// The simulated time.
-    pub fn date(&self, time: &Time) -> f64 {
-        self.date_at(self.time, time)
+    pub fn simulated_time(&self, time: &Time) -> f64 {
+        self.simulated_time_at(self.time, time)
     }
 
     /// The simulated time once this much has `elapsed` since the epoch.
-    pub fn date_at(&self, elapsed: f64, time: &Time) -> f64 {
+    pub fn simulated_time_at(&self, elapsed: f64, time: &Time) -> f64 {
         let passed = time.signed(elapsed);
         if self.epoch == 0.0 { passed } else { tidy(self.epoch + passed) }
     }
@@ -140,15 +140,15 @@ impl Clock {
     pub fn reversed(&self, time: &Time) -> Self {
         Self {
             time: 0.0,
-            epoch: self.date(time),
+            epoch: self.simulated_time(time),
             is_stopped: false,
             origin: (self.intervals, 0.0),
             ..*self
         }
     }
 
-    /// When whole sub-intervals began to be counted, and how many there have been since.
-    pub fn counted(&self) -> (f64, u64) {
+    /// The time since which every sub-interval has had the same length, and how many there have been since.
+    pub fn regular_intervals(&self) -> (f64, u64) {
         (self.origin.1, self.intervals - self.origin.0)
     }
 

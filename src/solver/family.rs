@@ -171,7 +171,7 @@ pub trait Appearance {
     }
 
     /// The table's JSON Schema for the panel, where the scene itself declares its parameters.
-    fn declared(&self) -> Option<serde_json::Value> {
+    fn panel_schema(&self) -> Option<serde_json::Value> {
         None
     }
 }
@@ -179,7 +179,7 @@ pub trait Appearance {
 /// What the command line prints and writes about a scene.
 pub trait Reporting {
     /// The plural noun for what `Dynamics::count` counts, such as "cells".
-    fn counted(&self) -> &'static str {
+    fn count_noun(&self) -> &'static str {
         "particles"
     }
 
@@ -192,7 +192,7 @@ pub trait Reporting {
     }
 
     /// `None` if the scene has no gauges. Otherwise, the time between their readings, if the scene sets one.
-    fn gauging(&self) -> Option<Option<f64>> {
+    fn gauge_period(&self) -> Option<Option<f64>> {
         None
     }
 

@@ -111,7 +111,7 @@ impl JsonSchema for Gradient {
 
 impl Gradient {
     /// What is wrong with a list of colours, if anything is.
-    pub fn objection(&self) -> Option<String> {
+    pub fn fault(&self) -> Option<String> {
         let Self::Colors(colors) = self else { return None };
         match colors.iter().find(|color| parse_color(color).is_none()) {
             Some(wrong) => Some(format!("\"{wrong}\" is not a colour such as \"#ff8800\"")),

@@ -108,7 +108,7 @@ pub trait Solver: Observables + Interactive + Any + Send {
 
     /// Whether a key that is declared live is in fact read only at the start, so that changing it needs a
     /// restart.
-    fn only_starts_with(&self, _key: &str) -> bool {
+    fn needs_restart_to_change(&self, _key: &str) -> bool {
         false
     }
 }

@@ -99,8 +99,8 @@ struct Viewer<'a> {
     outcome: Result<()>,
 }
 
-fn counted(scene: &Scene) -> String {
-    format!("{} {}", grouped(scene.count() as u64), scene.family().counted())
+fn count_with_noun(scene: &Scene) -> String {
+    format!("{} {}", grouped(scene.count() as u64), scene.family().count_noun())
 }
 
 /// Shows `scene`, which is what `origin` loads, until the window is closed.
@@ -147,7 +147,7 @@ pub fn run(
     let Viewer { player, summary, outcome, .. } = viewer;
     outcome.map(|()| ViewerSummary {
         scene: player.scene.name().into(),
-        count: counted(&player.scene),
+        count: count_with_noun(&player.scene),
         time: player.view.as_ref().map_or(0.0, SimulationView::time),
         ..summary
     })
@@ -359,7 +359,7 @@ impl Viewer<'_> {
         let title = format!(
             "Motes - {} - {} - {:.0} fps - {} - t = {}{}",
             scene.name(),
-            counted(scene),
+            count_with_noun(scene),
             if paused || self.costs.frame == 0.0 { 0.0 } else { 1.0 / self.costs.frame },
             self.passes.devices.mode(),
             brief(view.as_ref().map_or(0.0, SimulationView::time)),

@@ -210,7 +210,7 @@ impl Player {
         self.has_fixed_substeps |= changes.keys().any(|key| key == "time.substeps");
         let is_view = changes.changes_only_the_view();
         if let Some(view) = self.view.as_mut().filter(|_| is_live && !self.has_blown_up)
-            && !changes.keys().any(|key| view.simulation.solver().only_starts_with(key))
+            && !changes.keys().any(|key| view.simulation.solver().needs_restart_to_change(key))
             && let Ok(scene) = self.scene.with_live_changes(changes)
             && (is_view || view.simulation.continue_under(&scene)?)
         {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::input::Request;
-use super::{Origin, Viewer, counted};
+use super::{Origin, Viewer, count_with_noun};
 use crate::Result;
 use crate::formats::{picture, write_atomically};
 use crate::render::Output;
@@ -72,7 +72,7 @@ impl Viewer<'_> {
                 player.notes.push(format!(
                     "saved {} with {}",
                     path.display(),
-                    counted(&player.scene)
+                    count_with_noun(&player.scene)
                 ));
                 Ok(())
             }

@@ -139,7 +139,7 @@ impl Reporting for Boids {
         ]
     }
 
-    fn gauging(&self) -> Option<Option<f64>> {
+    fn gauge_period(&self) -> Option<Option<f64>> {
         (!self.predator.is_empty()).then_some(None)
     }
 }

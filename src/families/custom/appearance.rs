@@ -129,7 +129,7 @@ impl Appearance for Custom {
             || !self.is_count_given && self.fixed_sizes().next().is_none()
     }
 
-    fn declared(&self) -> Option<serde_json::Value> {
+    fn panel_schema(&self) -> Option<serde_json::Value> {
         let parameters: serde_json::Map<_, _> =
             self.plan.parameters.iter().map(|p| (p.name.clone(), p.schema.clone())).collect();
         Some(

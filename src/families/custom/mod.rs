@@ -117,7 +117,7 @@ impl InputFiles for Custom {
 }
 
 impl Reporting for Custom {
-    fn counted(&self) -> &'static str {
+    fn count_noun(&self) -> &'static str {
         match (self.particles(), &self.grid) {
             (0, Some(_)) => "cells",
             (0, None) => "pixels",

@@ -346,7 +346,7 @@ impl Solver for CustomSolver {
         if self.passes(When::Substep).next().is_none() { self.run_frame_passes(on) } else { Ok(()) }
     }
 
-    fn only_starts_with(&self, key: &str) -> bool {
+    fn needs_restart_to_change(&self, key: &str) -> bool {
         let takes = |when, name: &str| {
             self.passes(when).any(|(_, launch)| launch.names.iter().any(|taken| taken == name))
         };

@@ -276,7 +276,7 @@ impl Reporting for Sph {
         facts
     }
 
-    fn gauging(&self) -> Option<Option<f64>> {
+    fn gauge_period(&self) -> Option<Option<f64>> {
         (!self.gauge.is_empty()).then_some(self.gauge_interval)
     }
 

@@ -79,12 +79,16 @@ impl Controls {
         }
         let (family, document) = (player.scene.family(), json!(player.scene.document()));
         let mut schema =
-            family.declared().unwrap_or_else(|| SCHEMA["properties"][family.name()].clone());
+            family.panel_schema().unwrap_or_else(|| SCHEMA["properties"][family.name()].clone());
         let own =
             schema.pointer_mut("/properties/parameters/properties").and_then(Value::as_object_mut);
         for (name, key) in own.into_iter().flatten() {
             let path = format!("{}.parameters.{name}", family.name());
-            if player.view.iter().any(|view| view.simulation.solver().only_starts_with(&path)) {
+            if player
+                .view
+                .iter()
+                .any(|view| view.simulation.solver().needs_restart_to_change(&path))
+            {
                 needs_restart(key);
             }
         }

@@ -228,7 +228,7 @@ impl Content {
             let field = ui.add(egui::TextEdit::singleline(&mut self.count).desired_width(110.0));
             let field = field.on_hover_text(format!(
                 "The number of {}, such as 100k. Press Enter.",
-                scene.family().counted()
+                scene.family().count_noun()
             ));
             match parse_count(&self.count.replace(',', "")).map(usize::try_from) {
                 Ok(Ok(count)) if field.lost_focus() && count != scene.count() => {

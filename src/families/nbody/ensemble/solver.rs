@@ -259,7 +259,7 @@ impl Solver for EnsembleSolver {
         true
     }
 
-    fn only_starts_with(&self, key: &str) -> bool {
+    fn needs_restart_to_change(&self, key: &str) -> bool {
         self.ensemble.vary.iter().any(|it| it.key == key)
     }
 }
@@ -299,7 +299,7 @@ impl Observables for EnsembleSolver {
                     .collect(),
             )
         });
-        let (now, unit) = (self.clock.date(&context.time), self.bodies.scale.time);
+        let (now, unit) = (self.clock.simulated_time(&context.time), self.bodies.scale.time);
         let results = [
             Column::new(
                 "time",

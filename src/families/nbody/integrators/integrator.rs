@@ -29,7 +29,7 @@ impl StepGrid {
         stride: Stride,
     ) -> Self {
         let ((start, first), equal) =
-            (clock.counted(), clock.take_for(bodies.total_count, dt, stride));
+            (clock.regular_intervals(), clock.take_for(bodies.total_count, dt, stride));
         let (start, first) =
             if equal.dt == dt { (start, first as f64) } else { (start + first as f64 * dt, 0.0) };
         Self {

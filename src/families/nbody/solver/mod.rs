@@ -323,7 +323,7 @@ impl<R: Real> Observables for NbodySolver<R> {
         let mut all = self.diagnostics.measures(on, &self.nbody, &self.system, self.passed())?;
         if let Some(record) = self.integrator.expansion_record() {
             let integral = record.read(on, &self.scale())?.column("integral")?.get(0);
-            in_expanding_box(&mut all, self.clock.date(&self.context.time), integral);
+            in_expanding_box(&mut all, self.clock.simulated_time(&self.context.time), integral);
         }
         if self.nbody.has_events() {
             let left = self.system.bodies.len()

@@ -284,7 +284,7 @@ impl Solver for SphSolver {
     }
 
     /// Gravity decides the paddle's stroke, and so how long the walls are.
-    fn only_starts_with(&self, key: &str) -> bool {
+    fn needs_restart_to_change(&self, key: &str) -> bool {
         self.sph.paddle.is_some() && key.starts_with("sph.gravity")
     }
 }
