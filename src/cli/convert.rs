@@ -36,7 +36,7 @@ pub fn run(Args { input, output, units, columns, force }: Args) -> Result<()> {
         )));
     }
     let physics = units.map_or(Physics::default(), Units::physics);
-    let request = Request { physics, needs_mass: false, columns: &columns, keep: Keep::Everything };
+    let request = Request { physics, columns: &columns, keep: Keep::Everything, ..Request::default() };
     let mut notes = Vec::new();
     let snapshot = formats::read(&input, request, &mut notes)?;
     notes.into_iter().chain(format.losses(&snapshot)).for_each(note);

@@ -18,11 +18,13 @@ pub const STATE_THE_COLUMNS: &str = "name them like mass,x,y,z,vx,vy,vz in a hea
 pub struct Columns {
     pub places: [Option<usize>; 7],
     pub factors: [f64; 7],
+    /// Each particle's mass if no column holds it.
+    pub default_mass: f64,
 }
 
 impl Columns {
     pub fn in_order() -> Self {
-        Self { places: std::array::from_fn(Some), factors: [1.0; 7] }
+        Self { places: std::array::from_fn(Some), factors: [1.0; 7], default_mass: 1.0 }
     }
 
     /// The headings of seven columns without names, whose order has to be assumed.
@@ -74,7 +76,7 @@ impl Columns {
             found[field].map_or(String::new(), |column| name_and_unit(&headings[column]).1)
         };
         let factors = conversions(&std::array::from_fn(unit), request, notes)?;
-        if !has[0] && request.keep == Keep::Everything {
+        if !has[0] && request.keep == Keep::Everything && !request.infers_mass {
             notes.push("there is no column for mass, so 1 is used".into());
         }
         let missing: Vec<_> =
@@ -86,7 +88,7 @@ impl Columns {
         if !left.is_empty() {
             notes.push(format!("passed over {}", listed(&left)));
         }
-        Ok(Self { places: found, factors })
+        Ok(Self { places: found, factors, default_mass: if request.infers_mass { 0.0 } else { 1.0 } })
     }
 
     /// Adds the particle whose column `c` has the value `value(c)`. A failure names its column.
@@ -95,7 +97,7 @@ impl Columns {
         particles: &mut Particles,
         mut value: impl FnMut(usize) -> Result<f64, String>,
     ) -> Result<(), (usize, String)> {
-        let mut row = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+        let mut row = [self.default_mass, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
         for (field, column) in self.places.iter().enumerate().filter_map(|(f, c)| Some((f, (*c)?)))
         {
             row[field] = match value(column).map(|number| number * self.factors[field]) {

@@ -24,6 +24,8 @@ pub struct Request<'a> {
     pub physics: Physics,
     /// If not, particles without a mass get 1.
     pub needs_mass: bool,
+    /// Whether the scene works out masses that the file lacks. They are then 0 in place of 1, with no note.
+    pub infers_mass: bool,
     /// What the scene says that the file's columns are, if it does.
     pub columns: &'a [String],
     pub keep: Keep,

@@ -23,6 +23,7 @@ const REQUEST: Request = Request {
     },
     keep: Keep::Nothing,
     needs_mass: true,
+    infers_mass: false,
     columns: &[],
 };
 

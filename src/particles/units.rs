@@ -23,6 +23,7 @@ pub const SPEED: Dimension = [1, 0, -1];
 pub const ACCELERATION: Dimension = [1, 0, -2];
 pub const POTENTIAL: Dimension = [2, 0, -2];
 pub const DENSITY: Dimension = [-3, 1, 0];
+pub const PRESSURE: Dimension = [-1, 1, -2];
 pub const ENERGY: Dimension = [2, 1, -2];
 pub const GRAVITATIONAL_CONSTANT: Dimension = [3, -1, -2];
 
@@ -46,6 +47,8 @@ const UNITS: &[(&[&str], f64, Dimension)] = &[
     (&["Mearth", "M_earth", "earthMass"], 3.986_004e14 / G, MASS),
     (&["kms", "kmps"], 1e3, SPEED),
     (&["mps"], 1.0, SPEED),
+    (&["Pa"], 1.0, PRESSURE),
+    (&["kPa"], 1e3, PRESSURE),
     (&["s", "sec"], 1.0, TIME),
     (&["ms"], 1e-3, TIME),
     (&["min"], 60.0, TIME),

@@ -11,6 +11,7 @@ mod lattice;
 mod motion;
 mod openings;
 mod paddle;
+mod particle_file;
 mod parts;
 mod plan;
 mod rays;
@@ -125,7 +126,7 @@ impl Dynamics for Sph {
         let mut warnings = Vec::new();
         self.fit_obstacles(notes)?;
         self.describe_obstacles(notes, &mut warnings);
-        self.count_particles()?;
+        self.count_particles(notes)?;
         self.check_clearances(notes, &mut warnings);
         self.shape_warnings = warnings;
         self.sound_speed = Some(self.sound_speed());

@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::motion::Motion;
+use super::particle_file;
 use super::rigid::RigidKeys;
 use crate::families::shapes::ShapeKeys;
-use crate::formats::{self, Keep, Request, built_in};
+use crate::formats::{self, built_in};
 use crate::geometry::{BoxIndex, Cuboid, Mesh, OpenShells, Shape, Solid, Vec3, terrain};
-use crate::particles::units::System;
 use crate::{Error, Particles, Result};
 
 /// A shape or a mesh.
@@ -141,9 +141,7 @@ impl Fluid {
     pub fn read_files(&mut self, folder: &Path, notes: &mut Vec<String>) -> Result<()> {
         if let Some(path) = &mut self.file {
             *path = folder.join(&path);
-            let physics = formats::Physics { system: Some(System::SI), ..Default::default() };
-            let request = Request { physics, keep: Keep::Everything, ..Request::default() };
-            self.listed = Some(Arc::new(formats::read(path, request, notes)?.particles));
+            self.listed = Some(Arc::new(particle_file::read(path, notes)?));
         }
         self.shape.read_file(folder, OpenShells::Refused, notes)
     }

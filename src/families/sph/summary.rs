@@ -62,7 +62,7 @@ impl Sph {
             )),
         }
     }
-    pub(super) fn count_particles(&mut self) -> Result<()> {
+    pub(super) fn count_particles(&mut self, notes: &mut Vec<String>) -> Result<()> {
         let fillings = filling::fillings(self, self.spacing());
         let shaped: usize = fillings.iter().map(|filling| filling.lattice.count()).sum();
         let (listed, mass) = filling::listed(self)
@@ -74,6 +74,9 @@ impl Sph {
         let cell = self.spacing().powi(self.dimensions as i32);
         let own = Some(mass / self.density / listed as f64)
             .filter(|own| (0.5..2.0).contains(&(own / cell)));
+        if mass > 0.0 && own.is_none() {
+            notes.push("passed over the masses in the liquid's file, since they do not suit sph.spacing and sph.density".into());
+        }
         let volume = fillings.iter().map(|filling| filling.lattice.volume()).sum::<f64>()
             + listed as f64 * own.unwrap_or(cell);
         self.summary.at_start = shaped + listed;

@@ -63,7 +63,7 @@ impl Nbody {
             let Some(file) = &group.file else { continue };
             let (needs_mass, columns) =
                 (group.mass.is_none() && physics.cosmology.is_none(), &group.columns);
-            let request = Request { physics, needs_mass, columns, keep };
+            let request = Request { physics, needs_mass, infers_mass: false, columns, keep };
             let mut snapshot = formats::read_share(file, request, notes)?;
             let (file, own) = (&file.clone(), std::mem::take(&mut snapshot.particles));
             notes.extend(group.list(own).map(|note| format!("{}: {note}", file.display())));
