@@ -122,7 +122,12 @@ impl Compute {
         let program = self.compile(&source, " -cl-kernel-arg-info")?.map_err(|log| {
             crate::Error::input(format!("{main} did not build for {}:\n{log}", self.device.name))
         })?;
-        let names = program.get_kernel_names().during("listing a program's kernels")?;
+        let action = "listing a program's kernels";
+        // For a program without kernels, PoCL gives uninitialised memory as their names.
+        let names = match program.get_num_kernels().during(action)? {
+            0 => String::new(),
+            _ => program.get_kernel_names().during(action)?,
+        };
         let names = names.split(';').filter(|name| !name.is_empty());
         let mut kernels =
             names.map(|name| self.describe(&program, name)).collect::<Result<Vec<_>>>()?;

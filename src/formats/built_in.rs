@@ -46,7 +46,11 @@ pub fn read(path: &Path, limit: u64) -> Result<Cow<'static, [u8]>> {
     Ok(content.into())
 }
 
-/// The same as text, from UTF-8 or from UTF-16 with a byte-order mark.
+/// The same as text, from UTF-8 or from UTF-16 with a byte-order mark. A line that ends in CR alone gets LF
+/// in its place.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read(path, limit)?).0.into_owned())
+    let content = read(path, limit)?;
+    let text = encoding_rs::UTF_8.decode(&content).0;
+    let pieces: Vec<_> = text.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect();
+    Ok(pieces.join("\r\n"))
 }

@@ -141,6 +141,18 @@ fn a_compile_error_names_its_file_and_line_and_a_nan_is_a_blow_up() {
     sandbox.ok("resume out --steps 1");
 }
 
+#[test]
+fn a_file_without_a_kernel_is_told_what_to_write() {
+    with("", "// nothing").motes("check k.cl").failed(2, &["k.cl has no kernel", "kernel void"]);
+}
+
+#[test]
+fn includes_are_found_in_a_file_whose_lines_end_in_carriage_returns() {
+    let sandbox = with("count = 1", "// Old Mac OS\r#include \"part.h\"\r");
+    sandbox.write("part.h", "// One\r\n// Two\r#include \"absent.h\"\r");
+    sandbox.motes("check s.toml").failed(2, &["part.h:3", "cannot find absent.h"]);
+}
+
 const IDLE: &str = "kernel void k(global float *a) {}";
 
 #[test]

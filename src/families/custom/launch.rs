@@ -206,7 +206,9 @@ impl Custom {
     ) -> Result<Vec<Launch>> {
         let names: Vec<_> = program.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
         if names.is_empty() {
-            return Err(Error::at_key("custom.source", format!("{} has no kernel", self.main())));
+            let example = "kernel void move(global float4 *position, float dt) { position[get_global_id(0)].x += dt; }";
+            let why = format!("{} has no kernel. Write one such as\n  {example}", self.main());
+            return Err(Error::at_key("custom.source", why));
         }
         let implied: Vec<_> =
             names.iter().map(|&name| Pass { kernel: name.into(), ..Pass::default() }).collect();
