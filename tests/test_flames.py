@@ -98,6 +98,15 @@ def test_a_sound_genome_draws_no_warning(folder):
     assert "warning" not in motes("render", "a.flam3", "-o", "a.png").stderr
 
 
+def test_a_scene_takes_from_its_genome_the_keys_that_it_leaves_out(folder):
+    Path("own").mkdir()
+    Path("own/a.flam3").write_text(flame(GASKET))
+    Path("own/a.toml").write_text('[custom]\nsource = "a.flam3"\nparameters.gamma = 2.5')
+    ours = final("own/a.toml", "--steps", 1)["picture"].copy()
+    changed = final("own/a.flam3", "--steps", 1, "--set", "custom.parameters.gamma=2.5")
+    assert ours[..., :3].any() and np.array_equal(ours, changed["picture"])
+
+
 def test_a_flame_resumes_exactly_without_its_genome(folder):
     Path("a.flam3").write_text(flame(GASKET))
     whole = final("a.flam3", "--steps", 4)

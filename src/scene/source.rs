@@ -34,6 +34,17 @@ pub struct Source {
     pub shown_as: Option<String>,
 }
 
+/// Adds the keys of `defaults` that `given` lacks, in tables at any depth.
+fn fill_in(given: &mut Value, defaults: Value) {
+    let (Value::Table(given), Value::Table(defaults)) = (given, defaults) else { return };
+    for (key, default) in defaults {
+        match given.get_mut(&key) {
+            Some(own) => fill_in(own, default),
+            None => drop(given.insert(key, default)),
+        }
+    }
+}
+
 impl Source {
     pub fn from_text(name: &str, text: &str) -> Self {
         Self {
@@ -112,7 +123,23 @@ impl Source {
         Ok(())
     }
 
+    /// The scene that a flame genome makes, if `scene` has one as its source and lists no passes. A scene that
+    /// Motes has saved lists them, and so opens without its genome.
+    fn flame_defaults(&self, scene: &Value) -> Result<Option<Value>> {
+        let custom = scene.get("custom").filter(|custom| custom.get("pass").is_none());
+        let source = custom.and_then(|custom| custom.get("source")?.as_str());
+        let genome = source.map(|it| self.folder.join(it)).filter(|path| flam3::is_genome(path));
+        let parsed = |path: PathBuf| {
+            let table = flame::scene(&path)?.parse::<toml::Table>();
+            table.map(Value::Table).map_err(|error| Error::reading(&path, error.message()))
+        };
+        genome.map(parsed).transpose()
+    }
+
     fn check(&self, mut scene: Value) -> Result<Document> {
+        if let Some(defaults) = self.flame_defaults(&scene)? {
+            fill_in(&mut scene, defaults);
+        }
         for (key, value) in &self.overridden {
             overrides::apply(&mut scene, key, value)?;
         }
