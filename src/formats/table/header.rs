@@ -186,6 +186,12 @@ fn without_remark(line: &str) -> &str {
     line.trim_start_matches(' ').split(" #").next().unwrap_or(line)
 }
 
+/// The delimiter that a line such as `sep=;` declares, as Excel reads it at the top of a file.
+fn declared_delimiter(line: &str) -> Option<Delimiter> {
+    let byte = line.trim_start_matches('"').strip_prefix("sep=")?.bytes().next()?;
+    Some(Delimiter::Byte(byte)).filter(|delimiter| Delimiter::ALL.contains(delimiter))
+}
+
 /// Reads up to and including the first row.
 ///
 /// Each line is blank, a comment, a header, a title or the first row. The first row is the first line of data
@@ -201,12 +207,18 @@ pub fn find(lines: &mut Lines<impl Read>, expected: &Expected) -> Result<Preambl
     };
     // The readings of the last plain line that is a sure header.
     let mut named = Vec::<Header>::new();
-    let (mut doubt, mut titles) = (None, 0);
+    let (mut doubt, mut titles, mut declared) = (None, 0, None);
     while let Some((number, line)) = lines.next(Some(preamble.delimiter).filter(|_| titles > 0))? {
         if line.contains('\0') {
             return Err(
                 "this is not a text table. Export it as CSV, or give it its usual extension".into(),
             );
+        }
+        if number == 1
+            && let Some(delimiter) = declared_delimiter(&line)
+        {
+            declared = Some(delimiter);
+            continue;
         }
         if is_blank(&line) {
             preamble.gap = preamble.gap.or(preamble
@@ -230,7 +242,7 @@ pub fn find(lines: &mut Lines<impl Read>, expected: &Expected) -> Result<Preambl
                 .is_some_and(|last| !last.is_comment && !last.text.contains([',', ' ']));
         let own = Some(delimiter_of(row)).filter(|&by| by != Delimiter::Byte(b',') || !is_lone);
         (preamble.delimiter, preamble.first_row) =
-            (own.unwrap_or(Delimiter::Byte(b';')), (number, line.to_string()));
+            (declared.or(own).unwrap_or(Delimiter::Byte(b';')), (number, line.to_string()));
         let (fields, own) = (preamble.delimiter.fields(row), preamble.delimiter);
         let readings = if is_mostly_numbers(&fields) {
             Vec::new()

@@ -67,25 +67,35 @@ pub fn read_matrix(
         check_unnamed: &require_no_stray,
     };
     let table = Table::open(source, &expected, notes)?;
-    let named = table.preamble.header.as_ref().map(|header| header.headings.clone());
-    let numbered = || {
-        (1..=table.preamble.first_fields().len()).map(|column| format!("column {column}")).collect()
+    let (header, width) = (table.preamble.header.clone(), table.preamble.first_fields().len());
+    // A line that does not fit the rows, and has no heading that is looked for, may be a title.
+    let misfit = header.as_ref().filter(|header| {
+        header.headings.len() != width && !header.headings.iter().any(|name| choice.wants(name))
+    });
+    let title = misfit.filter(|header| header.headings.len() == 1);
+    notes.extend(title.map(|title| format!("passed over line {}, as a title", title.line)));
+    let named = header.as_ref().filter(|_| title.is_none()).map(|header| header.headings.clone());
+    let with_advice = |why: String| match misfit.filter(|_| title.is_none()) {
+        Some(header) => format!("{why}. If line {} is a title, start it with #", header.line),
+        None => why,
     };
+    let numbered = || (1..=width).map(|column| format!("column {column}")).collect();
     // Pandas and R give the rows' own names a first column with no heading.
     let first = usize::from(
         named.as_ref().is_some_and(|names| names.first().is_some_and(String::is_empty)),
     );
     let headings = named.clone().unwrap_or_else(numbered);
     let picked =
-        choice.pick(named.as_ref().map(|names| &names[first..]), headings.len() - first, notes)?;
+        choice.pick(named.as_ref().map(|names| &names[first..]), headings.len() - first, notes).map_err(with_advice)?;
     let mut values = Vec::new();
-    table.read_rows(&headings, notes, |mut row| {
+    let read = table.read_rows(&headings, notes, |mut row| {
         for column in picked.iter().map(|column| column.map(|column| first + column)) {
             values.push(column.map_or(Ok(0.0), |column| {
                 row.value(column).map_err(|why| row.locate(column, why))
             })?);
         }
         Ok(())
-    })?;
+    });
+    read.map_err(with_advice)?;
     Ok(Array { shape: vec![values.len() / picked.len().max(1), picked.len()], values })
 }

@@ -309,11 +309,24 @@ fn a_matrix_reads_alike_from_pandas_r_and_spreadsheets() {
         ",0,1,2\n0,1.5,2,3\n1,4,5,6\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,2,3\n\"2\",4,5,6\n",
         "\"x\" \"y\" \"z\"\n\"1\" 1.5 2 3\n\"2\" 4 5 6\n",
+        "sep=,\n1.5,2,3\n4,5,6\n",
+        "sep=;\n1,5\n2\n3\n4\n5\n6\n",
         "My first run\n\na;b;c\nm;m;m\n1,5;2;3\n;;\n4;5;6\n",
         "# A title\n\nq\n[m]\n1.5\n2\n3\n4\n5\n6\n\n\n",
     ] {
         assert_eq!(matrix(text), Ok((vec![1.5, 2.0, 3.0, 4.0, 5.0, 6.0], Vec::new())), "{text}");
     }
+}
+
+#[test]
+fn a_title_above_a_matrix_is_passed_over_or_named_as_the_cause() {
+    for title in ["Heights", "Heights,,", "Heights of the bed"] {
+        let (values, notes) = matrix(&format!("{title}\n1,2,3\n4,5,6\n")).unwrap();
+        assert_eq!(values, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+        assert_eq!(notes, ["passed over line 1, as a title"]);
+    }
+    let why = matrix("Heights, in metres\n1,2,3\n4,5,6\n").unwrap_err();
+    assert!(why.contains("If line 1 is a title"), "{why}");
 }
 
 #[test]
