@@ -24,6 +24,14 @@ impl SummaryFlag {
     }
 }
 
+/// How many particles there are at the end. For a fountain that is its slots, alive or not.
+fn final_count(simulation: &Simulation, measures: &Measures) -> u64 {
+    let scene = simulation.scene();
+    let wanted = scene.family().count_measure();
+    let measured = measures.iter().find(|(name, _)| Some(name.as_str()) == wanted);
+    measured.map_or(scene.count() as u64, |&(_, count)| count as u64)
+}
+
 pub fn print_summary(
     simulation: &Simulation,
     [seconds, rate]: [f64; 2],
@@ -38,7 +46,7 @@ pub fn print_summary(
     let facts = [
         ("scene", scene.name().into()),
         ("device", simulation.device().label() + &ranks),
-        (scene.family().count_noun(), grouped(scene.count() as u64)),
+        (scene.family().count_noun(), grouped(final_count(simulation, measures))),
         ("steps", grouped(simulation.steps())),
         ("time", exact(simulation.time())),
         ("seconds", brief(seconds)),
@@ -60,7 +68,7 @@ pub fn print_json_summary(
     let mut object = serde_json::json!({
         "scene": simulation.scene().name(),
         "device": simulation.device().name,
-        "particles": simulation.scene().count(),
+        "particles": final_count(simulation, measures),
         "steps": simulation.steps(),
         "time": simulation.time(),
         "seconds": seconds,

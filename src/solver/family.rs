@@ -183,6 +183,11 @@ pub trait Reporting {
         "particles"
     }
 
+    /// The measure that says how many of those there are now, if the run itself adds or removes some.
+    fn count_measure(&self) -> Option<&'static str> {
+        None
+    }
+
     /// What the table resolved to, as labelled lines for `motes check`.
     fn facts(&self, time: &Time) -> Vec<(&'static str, String)>;
 

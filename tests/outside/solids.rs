@@ -212,6 +212,9 @@ fn a_jet_pours_its_discharge_times_its_factor_until_there_is_no_room() {
     assert_near(water.mass.iter().sum(), 1000.0 * measure(&jet, "inflow"), 1e-9);
     assert!(water.id.iter().copied().eq(0..water.len() as u32));
     sandbox.motes("run jet.toml --until 1 --set sph.capacity=30").failed(2, &["sph.capacity"]);
+    let summary = sandbox.ok("run jet.toml --until 0.4 --json -o out").out;
+    let summary: serde_json::Value = serde_json::from_str(&summary).unwrap();
+    assert_eq!(summary["particles"], sandbox.table("out/final.csv").column("x").len());
 }
 
 #[test]

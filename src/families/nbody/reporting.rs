@@ -66,6 +66,10 @@ impl Reporting for Nbody {
         (self.collisions.is_some() || self.escape_radius.is_some()) && self.ensemble.is_none()
     }
 
+    fn count_measure(&self) -> Option<&'static str> {
+        Some("bodies")
+    }
+
     fn review(&self, first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
         if self.ensemble.is_some() || !self.conserves_energy() {
             return Vec::new();

@@ -277,6 +277,10 @@ impl Reporting for Sph {
         facts
     }
 
+    fn count_measure(&self) -> Option<&'static str> {
+        Some("count")
+    }
+
     fn gauge_period(&self) -> Option<Option<f64>> {
         (!self.gauge.is_empty()).then_some(self.gauge_interval)
     }
