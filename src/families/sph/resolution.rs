@@ -149,13 +149,15 @@ impl Sph {
         Ok(())
     }
 
-    /// Says what is made of obstacles that are open, hollow or across a periodic face.
+    /// Says what is made of obstacles that are open, hollow or across a periodic face, and which start
+    /// under load.
     pub(super) fn describe_obstacles(&self, notes: &mut Vec<String>, warnings: &mut Vec<String>) {
         for (index, (solid, obstacle)) in self.plan.solids.iter().zip(&self.obstacle).enumerate() {
             let key = format!("sph.obstacle.{index}");
             if obstacle.shape.is_open() && !obstacle.sheet {
                 warnings.push(format!("{key} is not closed, so it is taken as a sheet with water on both sides; fill its holes, or set sheet = true"));
             }
+            notes.extend(obstacle.rigid.preload_notes(&key));
             if self.space().image_shifts(&solid.bounds).len() > 1 {
                 notes.push(format!(
                     "{key} crosses a periodic face, and carries on from the opposite one"

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::families::shapes::direction;
 use crate::geometry::Vec3;
+use crate::text::brief;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -108,8 +109,13 @@ pub struct Line {
 }
 
 impl Line {
+    /// The distance between its ends at the start.
+    fn span(&self) -> f64 {
+        (Vec3::from(self.to) - Vec3::from(self.from)).norm()
+    }
+
     pub fn rest_length(&self) -> f64 {
-        self.length.unwrap_or((Vec3::from(self.to) - Vec3::from(self.from)).norm())
+        self.length.unwrap_or(self.span())
     }
 }
 
@@ -150,6 +156,25 @@ impl RigidKeys {
 
     pub fn lines(&self) -> impl Iterator<Item = &Line> {
         self.spring.iter().chain(&self.mooring)
+    }
+
+    /// A note for each spring or mooring line that starts under load, beyond the rounding of its length.
+    pub fn preload_notes(&self, key: &str) -> Vec<String> {
+        let mut notes = Vec::new();
+        for (kind, lines, pushes) in [("spring", &self.spring, true), ("mooring", &self.mooring, false)] {
+            for (index, line) in lines.iter().enumerate() {
+                let stretch = line.span() - line.rest_length();
+                let loaded_by = if pushes { stretch.abs() } else { stretch };
+                if loaded_by > 1e-3 * line.span() {
+                    let state = if stretch > 0.0 { "stretched" } else { "compressed" };
+                    let [by, force, span] = [loaded_by, loaded_by * line.stiffness, line.span()].map(brief);
+                    notes.push(format!(
+                        "{key}.{kind}.{index} starts {state} by {by} m, so it jolts the body with {force} N. Its ends are {span} m apart"
+                    ));
+                }
+            }
+        }
+        notes
     }
 
     /// Puts its points in the plane y = 0.
