@@ -36,7 +36,8 @@ pub fn run(Args { input, output, units, columns, force }: Args) -> Result<()> {
         )));
     }
     let physics = units.map_or(Physics::default(), Units::physics);
-    let request = Request { physics, columns: &columns, keep: Keep::Everything, ..Request::default() };
+    let request =
+        Request { physics, columns: &columns, keep: Keep::Everything, ..Request::default() };
     let mut notes = Vec::new();
     let snapshot = formats::read(&input, request, &mut notes)?;
     notes.into_iter().chain(format.losses(&snapshot)).for_each(note);

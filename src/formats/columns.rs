@@ -88,7 +88,11 @@ impl Columns {
         if !left.is_empty() {
             notes.push(format!("passed over {}", listed(&left)));
         }
-        Ok(Self { places: found, factors, default_mass: if request.infers_mass { 0.0 } else { 1.0 } })
+        Ok(Self {
+            places: found,
+            factors,
+            default_mass: if request.infers_mass { 0.0 } else { 1.0 },
+        })
     }
 
     /// Adds the particle whose column `c` has the value `value(c)`. A failure names its column.

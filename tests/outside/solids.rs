@@ -51,7 +51,11 @@ fn a_hinged_bar_and_a_sprung_block_swing_at_their_natural_periods() {
 #[test]
 fn a_line_that_starts_under_load_is_noted() {
     for (kind, length, expected) in [
-        ("mooring", 0.5, Some("mooring.0 starts stretched by 0.5 m, so it jolts the body with 50 N")),
+        (
+            "mooring",
+            0.5,
+            Some("mooring.0 starts stretched by 0.5 m, so it jolts the body with 50 N"),
+        ),
         ("mooring", 1.0, None),
         ("mooring", 1.5, None),
         ("spring", 1.5, Some("spring.0 starts compressed by 0.5 m")),
@@ -59,7 +63,7 @@ fn a_line_that_starts_under_load_is_noted() {
         let line = format!("from = [0, 0, 1], to = [1, 0, 1], length = {length}, stiffness = 100");
         let text = in_air(&format!("{BLOCK}\nmass = 40\n{kind} = [{{ {line} }}]"), "");
         let scene = motes::Scene::from_toml(&text).unwrap();
-        let notes = scene.notes().join("\n");
+        let notes = Vec::from_iter(scene.notes()).join("\n");
         assert!(expected.map_or(!notes.contains("jolts"), |it| notes.contains(it)), "{notes}");
     }
 }

@@ -75,6 +75,9 @@ mod tests {
     #[test]
     fn columns_that_are_not_used_are_named() {
         let (_, notes) = read_row("Pressure,Density,salinity", "250,1000.5,35").unwrap();
-        assert!(notes.len() == 1 && notes[0].ends_with("passed over Pressure, salinity"), "{notes:?}");
+        assert!(
+            notes.len() == 1 && notes[0].ends_with("passed over Pressure, salinity"),
+            "{notes:?}"
+        );
     }
 }

@@ -161,13 +161,16 @@ impl RigidKeys {
     /// A note for each spring or mooring line that starts under load, beyond the rounding of its length.
     pub fn preload_notes(&self, key: &str) -> Vec<String> {
         let mut notes = Vec::new();
-        for (kind, lines, pushes) in [("spring", &self.spring, true), ("mooring", &self.mooring, false)] {
+        for (kind, lines, pushes) in
+            [("spring", &self.spring, true), ("mooring", &self.mooring, false)]
+        {
             for (index, line) in lines.iter().enumerate() {
                 let stretch = line.span() - line.rest_length();
                 let loaded_by = if pushes { stretch.abs() } else { stretch };
                 if loaded_by > 1e-3 * line.span() {
                     let state = if stretch > 0.0 { "stretched" } else { "compressed" };
-                    let [by, force, span] = [loaded_by, loaded_by * line.stiffness, line.span()].map(brief);
+                    let [by, force, span] =
+                        [loaded_by, loaded_by * line.stiffness, line.span()].map(brief);
                     notes.push(format!(
                         "{key}.{kind}.{index} starts {state} by {by} m, so it jolts the body with {force} N. Its ends are {span} m apart"
                     ));

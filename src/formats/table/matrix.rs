@@ -85,8 +85,9 @@ pub fn read_matrix(
         named.as_ref().is_some_and(|names| names.first().is_some_and(String::is_empty)),
     );
     let headings = named.clone().unwrap_or_else(numbered);
-    let picked =
-        choice.pick(named.as_ref().map(|names| &names[first..]), headings.len() - first, notes).map_err(with_advice)?;
+    let picked = choice
+        .pick(named.as_ref().map(|names| &names[first..]), headings.len() - first, notes)
+        .map_err(with_advice)?;
     let mut values = Vec::new();
     let read = table.read_rows(&headings, notes, |mut row| {
         for column in picked.iter().map(|column| column.map(|column| first + column)) {
