@@ -8,14 +8,20 @@ import motes
 import numpy as np
 import pytest
 import support
-from scipy import integrate, sparse, spatial, special
+from scipy import integrate, sparse, spatial
+from validation.cosmology import (
+    CRITICAL_DENSITY,
+    displacement_modes,
+    force_errors,
+    growth,
+    linear_growth,
+    zeldovich,
+)
+from validation.ewald import ewald, nearest, spline_pull
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 UNIVERSE = {"omega_matter": 0.31, "hubble": 0.68, "start_redshift": 49}
-# In Mpc/h, 1e10 Msun/h and km/s.
-G = 6.6743e-8 * 1.989e43 / 3.085678e24 / 1e10
-CRITICAL = 3 * 100**2 / (8 * np.pi * G)
 
 
 def box(side, bodies, cosmology=None, seed=0, **keys):
@@ -25,63 +31,12 @@ def box(side, bodies, cosmology=None, seed=0, **keys):
     )
 
 
-def hubble(a, matter, vacuum):
-    return np.sqrt(matter / a**3 + (1 - matter - vacuum) / a**2 + vacuum)
-
-
-def growth(a, matter=0.31, vacuum=0.69):
-    """Heath's integral."""
-    area, _ = integrate.quad(lambda x: (x * hubble(x, matter, vacuum)) ** -3, 0, a)
-    return hubble(a, matter, vacuum) * area
-
-
-def lattice(side, n):
-    """Along x first, as Motes makes one."""
-    return np.indices([n] * 3).reshape(3, -1).T[:, ::-1] * side / n
-
-
-def nearest(offset, side):
-    return offset - side * np.round(offset / side)
-
-
-def displacement_modes(bodies, side, n):
-    moved = nearest(bodies.position - lattice(side, n), side)
-    return np.fft.fftn(moved.reshape(n, n, n, 3), axes=(0, 1, 2)) / n**3
-
-
-def spline_pull(r, softening):
-    """The mass within r of Monaghan and Lattanzio's kernel, over r cubed."""
-    u = np.linspace(0, 1, 20_001)
-    density = np.where(u < 0.5, 1 - 6 * u**2 + 6 * u**3, 2 * (1 - u) ** 3)
-    within = integrate.cumulative_simpson(32 * u**2 * density, x=u, initial=0)
-    return np.interp(r / (2.8 * softening), u, within) / r**3
-
-
-def ewald(position, mass, side, targets, pull):
-    alpha, waves = 8.5 / side, np.arange(-11, 12)
-    x, y, z = (np.exp(-2j * np.pi * np.outer(each, waves) / side) for each in position.T)
-    k = np.array(np.meshgrid(waves, waves, waves, indexing="ij")) * 2 * np.pi / side
-    k2 = np.where(k.any(0), (k**2).sum(0), np.inf)
-    modes = np.array([(y * (mass * row)[:, None]).T @ z for row in x.T])
-    modes *= 4 * np.pi / side**3 * np.exp(-k2 / (4 * alpha**2)) / k2
-    for i in targets:
-        here = modes * np.einsum("a,b,c->abc", x[i], y[i], z[i]).conj()
-        d = np.delete(nearest(position - position[i], side), i, axis=0)
-        r = np.linalg.norm(d, axis=1)
-        smooth = special.gammainc(1.5, (alpha * r) ** 2) / r**3
-        yield (np.delete(mass, i) * (pull(r) - smooth)) @ d - (k * here.imag).sum((1, 2, 3))
-
-
 def accelerations_of(bodies):
     return np.column_stack([bodies[name] for name in ("ax", "ay", "az")])
 
 
 def assert_matches_ewald(bodies, side, softening, accuracy):
-    targets = np.arange(0, len(bodies.mass), 13)
-    pulls = ewald(bodies.position, bodies.mass, side, targets, lambda r: spline_pull(r, softening))
-    exact = G * np.array(list(pulls))
-    errors = np.linalg.norm(accelerations_of(bodies)[targets] - exact, axis=1)
-    errors /= np.median(np.linalg.norm(exact, axis=1))
+    errors = force_errors(bodies, side, softening, every=13)
     assert np.median(errors) < accuracy and np.quantile(errors, 0.99) < 10 * accuracy
 
 
@@ -147,22 +102,7 @@ def test_the_power_spectrum_is_that_of_the_exact_modes(evolved):
 
 @pytest.mark.parametrize(("matter", "vacuum"), [(0.31, 0.69), (0.3, 0), (1.2, 0.3)])
 def test_the_largest_modes_grow_as_linear_theory_says(matter, vacuum):
-    cosmology = {"omega_matter": matter, "omega_lambda": vacuum, "fixed_amplitudes": True}
-    simulation = box(2000, 32, cosmology)
-    start = displacement_modes(simulation.particles(), 2000, 32)
-    simulation.run_until(1)
-    end = displacement_modes(simulation.particles(), 2000, 32)
-    for axis, mode in enumerate([(0, 0, 1), (0, 1, 0), (1, 0, 0)]):
-        grown = (end[mode][axis] / start[mode][axis]).real
-        expected = growth(1, matter, vacuum) / growth(0.02, matter, vacuum)
-        assert grown == pytest.approx(expected, rel=5e-3)
-
-
-def pancake(a, side=100, n=32):
-    """Positions and peculiar velocities in a universe of matter alone. Shells cross at a = 1."""
-    q = lattice(side, n) + side / n / 2
-    moved = -np.sin(2 * np.pi * q * [1, 0, 0] / side) * side / (2 * np.pi)
-    return q + a * moved, 100 * a**0.5 * moved
+    assert linear_growth(matter, vacuum).figures["growth"] < 5e-3
 
 
 def write_snapshot(path, position, velocity, mass, **groups):
@@ -176,7 +116,7 @@ def write_snapshot(path, position, velocity, mass, **groups):
 
 @pytest.mark.parametrize("dialect", ["gadget-2 in kpc", "swift"])
 def test_a_pancake_from_a_file_follows_zeldovich(dialect):
-    (position, velocity), mass = pancake(0.02), CRITICAL * (100 / 32) ** 3
+    (position, velocity), mass = zeldovich(0.02), CRITICAL_DENSITY * (100 / 32) ** 3
     if dialect == "swift":
         units = {"Unit length in cgs (U_L)": 3.085678e24, "Unit mass in cgs (U_M)": 1.989e43}
         write_snapshot(
@@ -195,8 +135,8 @@ def test_a_pancake_from_a_file_follows_zeldovich(dialect):
         found, speeds = bodies["Coordinates"][:] * 100 / header["BoxSize"], bodies["Velocities"][:]
     assert header["BoxSize"] == pytest.approx(100 / 0.7 if dialect == "swift" else 1e5)
     assert (header["Time"], header["Redshift"], header["Omega0"]) == (0.25, 3, 1)
-    position, velocity = pancake(0.25)
-    assert abs(found - position).max() < 0.01 * abs(position - pancake(0)[0]).max()
+    position, velocity = zeldovich(0.25)
+    assert abs(found - position).max() < 0.01 * abs(position - zeldovich(0)[0]).max()
     assert abs(speeds * 0.25**0.5 - velocity).max() < 0.03 * abs(velocity).max()
 
 

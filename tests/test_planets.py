@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import rebound
 import reboundx
+from validation.orbits import perihelion
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -137,14 +138,7 @@ def test_extra_forces_match_reboundx(integrator, force, folder):
 
 
 def test_mercurys_perihelion_gains_43_seconds_a_century():
-    bodies = [{"mass": 1}, planet(1.66e-7, 0.387099, 0.205631, periapsis=30)]
-    keys = {"units": "au-yr-msun", "relativity": True, "elements": "body"}
-    simulation = motes.Simulation(scene(bodies, 0.002, **keys))
-    # After whole orbits, the osculating elements have the same periodic part.
-    time = 4150 * 2 * np.pi * np.sqrt(0.387099**3 / (G * (1 + 1.66e-7)))
-    simulation.run_until(time)
-    gain = (simulation.particles()["periapsis"][1] - 30) * 3600 * 100 / time
-    assert gain == pytest.approx(42.98, abs=0.01)
+    assert perihelion().figures["advance"] == pytest.approx(42.98, abs=0.01)
 
 
 def crowded(integrator, dt, collisions):

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from .common import Figures, G, Keys, box, rising_zeros, start
+from ..results import Plot, Result, reference, simulated
+from ..series import Keys, rising_zeros
+from .scenes import G, box, start
 
 TENSION = 0.072
 
 
-def drop(dimensions: int = 2, across: int = 20) -> Figures:
+def drop(dimensions: int = 2, across: int = 20) -> Result:
     """Rayleigh's period and Laplace's pressure, for a drop with this many spacings in its radius."""
     tank = {"min": [-0.002] * 3, "max": [0.002] * 3}
     keys: Keys = {
@@ -33,13 +35,19 @@ def drop(dimensions: int = 2, across: int = 20) -> Figures:
         shapes.append(water.particles().position.var(0) @ strain)
         pressures.append(water.gauges()["P"])
     period = rising_zeros(times, np.array(shapes))[1] / 2
-    return {
+    figures = {
         "period": period * frequency / (2 * np.pi) - 1,
         "pressure": np.mean(pressures[-120:]) / laplace - 1,
     }
+    curves = [
+        simulated(1000 * times, np.array(shapes) / max(shapes)),
+        reference(1000 * times, np.sin(frequency * times), "Rayleigh's period"),
+    ]
+    title = f"An oscillating drop in {dimensions}-D"
+    return Result(figures, [Plot(title, "time (ms)", "elongation / its greatest", curves)])
 
 
-def sessile(angle: float = 60, across: int = 16) -> Figures:
+def sessile(angle: float = 60, across: int = 16) -> Result:
     """The error in degrees of the contact angle, from the height of the centroid of a circular cap."""
     keys: Keys = {
         "gravity": [0, 0, 0],
@@ -55,11 +63,19 @@ def sessile(angle: float = 60, across: int = 16) -> Figures:
     last, angles = water.particles(), np.radians(np.arange(5, 180))
     areas = angles - np.sin(angles) * np.cos(angles)
     heights = (2 * np.sin(angles) ** 3 / (3 * areas) - np.cos(angles)) / np.sqrt(areas)
-    found = last.position[:, 2].mean() / np.sqrt(last.mass.sum() / 1000)
-    return {"angle": float(np.degrees(np.interp(found, heights, angles))) - angle}
+    area, wanted = last.mass.sum() / 1000, np.radians(angle)
+    found = np.interp(last["z"].mean() / np.sqrt(area), heights, angles)
+    radius = 1000 * np.sqrt(area / np.interp(wanted, angles, areas))
+    arc = np.linspace(-wanted, wanted)
+    curves = [
+        simulated(1000 * (last["x"] - last["x"].mean()), 1000 * last["z"], points=True),
+        reference(radius * np.sin(arc), radius * (np.cos(arc) - np.cos(wanted)), "A circular cap"),
+    ]
+    plot = Plot(f"A drop on a wall at {angle:g}°", "x (mm)", "z (mm)", curves, to_scale=True)
+    return Result({"angle": np.degrees(found) - angle}, [plot])
 
 
-def honey(viscosity: float = 0.1, deep: int = 20) -> Figures:
+def honey(viscosity: float = 0.1, deep: int = 20) -> Result:
     """Nusselt's film on a slope of 30°, and how many times longer the step is than an explicit one."""
     keys: Keys = {
         "periodic": [True, False, False],
@@ -78,7 +94,13 @@ def honey(viscosity: float = 0.1, deep: int = 20) -> Figures:
     film.run_until(4 * 0.02**2 / viscosity + 0.05)
     mean = G / 2 * 0.02**2 / (3 * viscosity)
     film.step()
-    return {
-        "speed": film.particles().velocity[:, 0].mean() / mean - 1,
+    last, part = film.particles(), np.linspace(0, 1)
+    figures = {
+        "speed": last["vx"].mean() / mean - 1,
         "step": film.diagnostics()["dt"] / (0.04 * (2 * spacing) ** 2 / viscosity),
     }
+    curves = [
+        simulated(1000 * last["z"], 1000 * last["vx"], points=True),
+        reference(20 * part, 1500 * mean * part * (2 - part), "Nusselt"),
+    ]
+    return Result(figures, [Plot("A film of honey", "height (mm)", "speed (mm/s)", curves)])

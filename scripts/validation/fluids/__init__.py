@@ -1,0 +1,1 @@
+"""The cases for SPH."""
