@@ -27,7 +27,8 @@ def draw_panel(axes: Axes, plot: Plot) -> None:
         colour, is_crowded = next(greys if curve.is_reference else colours), len(curve.x) > CROWDED
         (line,) = axes.plot(curve.x, curve.y, color=colour, label=curve.label)
         if curve.as_points:
-            line.set(linestyle="none", marker="o", markersize=1.5 if is_crowded else 4, zorder=3)
+            line.set(linestyle="none", marker="o", markersize=1.5 if is_crowded else 4)
+            line.set(zorder=3 if curve.is_reference or is_crowded else 4)
             line.set(fillstyle="none" if curve.is_reference and not is_crowded else "full")
         elif curve.is_reference:
             line.set(linewidth=0.8, zorder=2.5)

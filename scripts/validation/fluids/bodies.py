@@ -94,7 +94,8 @@ def hadzic(data: Path, spacing: float = 0.002) -> Result:
         flume = start(
             spacing,
             box(-0.3, 0, 8.5, 0.7),
-            # These are as in DualSPHysics's example.
+            # These two are as in DualSPHysics's example.
+            smoothing=1.7,
             artificial_viscosity=0.01,
             walls="no-slip",
             fluid=[{"box": box(0, 0, 8.2, 0.4)}],
