@@ -20,6 +20,7 @@ CASES = [
     (bodies.draught, {"density": 50, "spacing": 0.02, "until": 5}, {"draught": 0.25}),
     (waves.regular, {"length": 4.5, "until": 12}, {"height": 0.05, "reflected": 0.05}),
     (drops.drop, {"across": 14}, {"period": 0.05, "pressure": 0.05}),
+    (drops.sessile, {"angle": 60}, {"angle": 5}),
     (drops.sessile, {"angle": 120, "across": 10}, {"angle": 10}),
     (drops.honey, {"deep": 10}, {"speed": 0.05}),
 ]

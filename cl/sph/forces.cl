@@ -18,11 +18,17 @@ typedef struct {
     Lanes3 wall_flow;     // their velocity times that fraction
 } Sums;
 
+// Surface tension cancels the pressure that would keep the particles near a surface evenly spread, so a wetting rim would
+// fray and then burst. This pushes apart those that come within 0.9 spacings (after Monaghan, J. Comput. Phys. 159, 2000).
+ALWAYS_INLINE Lanes artificial_pressure(const Water *water, Lanes r2) {
+    return 4.0f * water->surface_tension / water->h * lanes_above_zero(1.0f - r2 * (1.0f / (0.81f * water->spacing * water->spacing)));
+}
+
 ALWAYS_INLINE void add_fluid_pair(Sums *sums, const Water *water, Members me, Neighbour other) {
     const Lanes slope = wendland_slope(other.t), weight = slope * other.volume;
     const Lanes3 relative = lanes_towards(me.vector, other.velocity);
     const Lanes parting = lanes_dot(relative, other.offset);
-    add_pair_force(&sums->force, water, other, weight, other.pressure, relative);
+    add_pair_force(&sums->force, water, other, weight, TENSION ? other.pressure + artificial_pressure(water, other.r2) : (Lanes)(other.pressure), relative);
     lanes_accumulate(&sums->deepening, weight, other.offset);
     sums->inflow -= weight * parting;
     sums->diffusion += slope * (me.scalar - other.volume);

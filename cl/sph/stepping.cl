@@ -55,7 +55,7 @@ kernel void sph_drift(const Grid grid, const Water water, global const Timer *ti
     const float4 midway = velocity_strain[i] + 0.5f * timer->dt * (rates[i] - (float4)(0.0f, 0.0f, 0.0f, 2.0f * timer->mean_strain_rate));
     float3 p = grid_offset(&grid, (float3)(0.0f), dithered_sum(position_id[i].xyz, timer->dt * midway.xyz, timer, DRIFT));
     const float3 beyond = fmax(water.tank_low - p, p - water.tank_high);
-    if (at_least(at_least(beyond.x, beyond.y), beyond.z) > water.loss_margin)
+    if (at_least(at_least(beyond.x, beyond.y), beyond.z) > water.spacing)
         p = place_of_the_lost(is_in_outlet(&water, p) ? DRAINED : p.z > water.spill_height ? SPILLED : LEAKED);
     velocity_strain[i] = midway;
     position_id[i] = with_id(p, id_in(position_id[i]));

@@ -8,7 +8,7 @@ static inline bool is_rigidly_moved(uint kind) { return kind != FIXED && kind !=
 static inline float part_in_tank(const Water *water, float3 p, uint tag) {
     const float3 room = fmin(p - water->tank_low, water->tank_high - p), walled = water->bounded > 0.0f ? room : (float3)(INFINITY);
     const float least = at_most(at_most(tag == PADDLE_TAG ? INFINITY : walled.x, water->dimensions == 3.0f ? walled.y : INFINITY), walled.z);
-    return clamp(0.5f + 1.5f * least / water->loss_margin, 0.0f, 1.0f);
+    return clamp(0.5f + 1.5f * least / water->spacing, 0.0f, 1.0f);
 }
 
 kernel void sph_place_walls(const Grid grid, const Water water, global const BodyPlan *plans, global const Body *bodies,

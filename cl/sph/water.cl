@@ -14,7 +14,7 @@ typedef struct {
     float3 level_low, level_high;    // the z of the surface that each of those holds
     float3 lid_velocity;
     float sound_speed;
-    float loss_margin;   // how far beyond a face a particle is lost
+    float spacing;       // a particle is lost once it is this far beyond a face
     float spill_height;  // above this, leaving the tank is a spill and not a leak
     float h;
     float reach2, inverse_reach;        // the kernel reaches 2 h

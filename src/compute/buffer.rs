@@ -77,7 +77,7 @@ impl<T: Pod> Buffer<T> {
         self.reallocate_if(on, |allocated, needed| allocated > needed + needed / 8)
     }
 
-    /// Allocates more memory if the buffer has outgrown what it has, with a sixteenth to spare so that this
+    /// Allocates more memory if the buffer has outgrown what it has, with 1/64 to spare so that this
     /// seldom happens.
     pub(super) fn make_room(&self, on: &Compute) -> Result<()> {
         self.reallocate_if(on, |allocated, needed| allocated < needed)
@@ -88,7 +88,7 @@ impl<T: Pod> Buffer<T> {
         let Some(old) = allocation.as_mut().filter(|it| is_unfit(it.bytes, needed)) else {
             return Ok(());
         };
-        let (mut new, kept) = (on.zeros(needed + needed / 16)?, old.bytes.min(needed));
+        let (mut new, kept) = (on.zeros(needed + needed / 64)?, old.bytes.min(needed));
         if kept > 0 {
             // SAFETY: both are at least this large, and OpenCL keeps them until the copy ends.
             unsafe {

@@ -98,14 +98,16 @@ fn region_of(extremes: [u32; EXTREMES], is_strict: bool) -> Option<Region> {
 }
 
 impl EssentialTrees {
-    pub fn declare(layout: &mut Layout, count: usize) -> Self {
-        let count = count * usize::from(ranks::is_divided());
+    pub fn declare<R: Real>(layout: &mut Layout, bodies: &BodyArrays<R>) -> Self {
+        let count = bodies.len() * usize::from(ranks::is_divided());
+        // No bodies migrate during a walk, so the exchange can spare this.
+        let spare = bodies.exchange.as_ref().map(|exchange| exchange.keep.cast());
         Self {
             // What a rank with as many neighbours as there can be is likely to need.
             vectors: layout.scratch("branches.vectors", count / 2),
             residuals: layout.scratch("branches.residuals", 0),
             roots: layout.scratch("branches.roots", 0),
-            allowances: layout.scratch("branches.allowances", count),
+            allowances: spare.unwrap_or_else(|| layout.scratch("branches.allowances", 0)),
             extremes: layout.scratch("branches.extremes", 0),
             regions: layout.scratch("branches.regions", 0),
             region_starts: layout.scratch("branches.region_starts", 0),

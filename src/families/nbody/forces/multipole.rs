@@ -47,7 +47,7 @@ impl<R: Real> Multipole<R> {
         let count = bodies.len();
         Self {
             selection: Selection::declare(layout, tuning, count),
-            branches: EssentialTrees::declare(layout, count),
+            branches: EssentialTrees::declare(layout, bodies),
             batches: layout.scratch("batches", 1),
             work: Cell::default(),
             accuracy,
