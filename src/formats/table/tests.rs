@@ -325,7 +325,7 @@ fn a_title_above_a_matrix_is_passed_over_or_named_as_the_cause() {
         assert_eq!(values, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
         assert_eq!(notes, ["passed over line 1, as a title"]);
     }
-    let why = matrix("Heights, in metres\n1,2,3\n4,5,6\n").unwrap_err();
+    let why = matrix("Heights, metres\n1,2,3\n4,5,6\n").unwrap_err();
     assert!(why.contains("If line 1 is a title"), "{why}");
 }
 
