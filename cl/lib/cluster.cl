@@ -133,7 +133,8 @@ ALWAYS_INLINE ClusterSearch cluster_search(Cluster cluster, global const float4 
     return search;
 }
 
-// A part is at most four radii across, which is what the host allows for in NARROW.
+// Chooses the next members to search for together. Such a part is at most four radii across, which the host assumes
+// when it sets NARROW.
 ALWAYS_INLINE void begin_part(ClusterSearch *search, Cluster cluster, global const float4 *places, const Grid *grid) {
     const uint first = search->end++;
     const float radius = grid->origin.w;
@@ -190,7 +191,7 @@ ALWAYS_INLINE void fill_tile(ClusterSearch *search, Cluster cluster, const Grid 
         const float3 gap = greater3(magnitude3(image - search->middle) - search->extent, (float3)(0.0f));
         const bool is_near = (number == wanted) & (dot3(gap, gap) < grid->origin.w * grid->origin.w);
         const uint2 rank = warp_rank(is_near, &memory->scratch);
-        // A CPU loses more by asking than by writing what the next one will replace.
+        // On a CPU a branch costs more than a write that the next candidate will overwrite.
         if (is_near || WARP == 1) {
             memory->position[filled + rank.x] = NARROW ? position : (float4)(image, position.w);
             memory->value[filled + rank.x] = value;
@@ -207,7 +208,7 @@ ALWAYS_INLINE void fill_tile(ClusterSearch *search, Cluster cluster, const Grid 
     warp_barrier();
 }
 
-// The kth that this item meets in the tile's top batch.
+// The kth candidate that this item takes from the tile's last batch.
 ALWAYS_INLINE Candidate candidate_in_tile(const ClusterSearch *search, Cluster cluster, const Grid *grid, uint k) {
     const uint place = search->padded - BATCH + warp_item() / CLUSTER + k * SHARERS;
     const Lanes served = NARROW && place >= search->filled ? (Lanes)(0.0f) : search->served;

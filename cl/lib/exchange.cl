@@ -21,7 +21,8 @@ static inline ulong key_in(const Space *space, float3 p, uint grain) { return hi
 // A particle that is nowhere, or not finite, stays with its rank.
 static inline bool is_somewhere(float3 p) { return fabs(p.x) + fabs(p.y) + fabs(p.z) < 0x1p59f; }
 
-// The first region from `k` on that has no parts, is in `reach` of a box round p, and belongs to neither of two ranks. If there is none, it gives `count`.
+// The index of the first leaf region, from `k` on, that is within `reach` of a box round p and belongs to neither of
+// the ranks in `passed_over`. If there is none, it gives `count`.
 static inline uint next_near(const Space *space, global const Region *regions, uint count, uint k, float3 p, float3 extent,
                              float reach, uint2 passed_over) {
     while (k < count) {
@@ -92,7 +93,8 @@ kernel void exchange_route(const Space space, global const ulong *splitters, glo
         last = regions[k].rank, send(i, space.ranks + last, space.ranks, counts, room, list);
 }
 
-// Counts in the particles that have been put after those that were kept. The first of them have `arrived` to stay.
+// Updates the counts after `all` the received particles have been appended. The first of them, as many as `arrived`,
+// now belong to this rank, and the rest are its halo.
 kernel void exchange_admit(uint arrived, uint all, global Population *own, global Population *present) {
     if (get_global_id(0) > 0) return;
     present->live = own->live + all;

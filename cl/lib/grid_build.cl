@@ -70,7 +70,8 @@ kernel void grid_rank(global const uint *keys, global const uint *unranked, uint
     order[place] = i;
 }
 
-// The two ends of a radix sort, which is slower but costs the same however the particles are spread.
+// The kernels that run before and after a radix sort, which is slower but costs the same however the particles are
+// spread.
 
 kernel void grid_keys(const Grid grid, global const float4 *position, global const Population *population,
                       uint capacity, global uint *keys) {

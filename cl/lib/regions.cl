@@ -6,7 +6,7 @@ typedef struct {
     float3 middle, half_size;
     uint end;   // the place in the list after the last box within this one
     uint rank;  // that all of it belongs to, or SEVERAL_RANKS
-    float strictness, softness;  // for gravity: the greatest of its bodies'
+    float strictness, softness;  // for opening gravity's tree: the greatest of each among the region's bodies
 } Region;
 
 // The squared distance to a region from a box, which has an `extent` on each side of p. A `period` is 0 along an axis that does not repeat.

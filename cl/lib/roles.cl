@@ -1,4 +1,4 @@
-// What each particle is to a rank, in a run that the host says is DIVIDED among several.
+// Each particle's role on a rank. The host sets DIVIDED if the run has several ranks.
 #ifndef DIVIDED
 #define DIVIDED 0
 #endif
@@ -11,7 +11,8 @@
 // A kernel that takes these is launched for the boundary, and then for the interior while the boundary is being sent.
 #define PASS_ARGUMENTS global const uchar *roles, uint pass
 
-// Whether some particles that are taken together belong to this pass. They do if it is the first that any of them needs.
+// Whether a cluster of particles is handled in this pass. It is in the boundary's pass if any member is on the
+// boundary, in the interior's if any other member is the rank's own, and otherwise in neither.
 static inline bool are_in_pass(PASS_ARGUMENTS, uint first, uint count) {
     if (!DIVIDED) return true;
     uint role = ROLE_HALO;

@@ -8,10 +8,10 @@
     const Water water, global Timer *timer, global const BodyPlan *plans, global const Track *tracks, global const Segment *segments, \
         global Body *bodies
 
-// The channel that an absorbing paddle yields in is the one that it moves in.
+// Selects the channel of a track in which an absorbing paddle moves: x for a piston, and pitch for a flap.
 static inline float8 paddle_channel(global const BodyPlan *plan) { return (float8)(plan->freedom.x, 0.0f, 0.0f, 0.0f, plan->axes[1].y, 0.0f, 0.0f, 0.0f); }
 
-// Rolls, then pitches, then yaws, about the fixed axes.
+// Sets a body's pose and its derivatives from a track. The body rolls, then pitches, then yaws, about the fixed axes.
 static inline void follow(global Body *body, float3 rest, Channels now) {
     const float3 x = (float3)(1.0f, 0.0f, 0.0f), y = x.yxy, z = x.yyx;
     const float4 none = (float4)(0.0f, 0.0f, 0.0f, 1.0f), orientation = turned(turned(turned(none, now.value.s3 * x), now.value.s4 * y), now.value.s5 * z);
@@ -23,7 +23,7 @@ static inline void follow(global Body *body, float3 rest, Channels now) {
                       cross(yawing, pitching) + cross(yawing + pitching, rolling);
 }
 
-// The forces that appear in the frame of a tank that moves so.
+// Stores in the timer the inertial forces that act in the moving tank's frame.
 static inline void enter_frame(global Timer *timer, const Water *water, global const Body *tank, float3 pivot) {
     const float4 q = tank->orientation;
     const float3 spin = unrotated(q, tank->spin), spin_rate = unrotated(q, tank->spin_rate);
@@ -90,8 +90,9 @@ static inline float3 response_to(global const BodyPlan *plan, float4 orientation
     return times(axes, times(adjugate, times(axes, angular_impulse))) / (unit * dot3(rows[0], adjugate[0]));
 }
 
-// The load was found with the last acceleration, and some of it is in proportion to that. This part is moved to the
-// side of the mass, or a light body would answer it ever more wildly (Soding, Ship Technol. Res. 48, 2001).
+// Completes a free body's sub-interval. Part of the water's load is proportional to the body's last acceleration, as an
+// added mass. That part is moved to the mass's side of the equation, or a light body would oscillate ever more strongly
+// (Soding, Ship Technol. Res. 48, 2001).
 static inline void kick_free(global Body *body, global const BodyPlan *plan, const Water *water, global const Timer *timer, Load load) {
     const float4 q = body->orientation;
     const float half_dt = 0.5f * timer->dt;
@@ -107,8 +108,8 @@ static inline void kick_free(global Body *body, global const BodyPlan *plan, con
     body->spin += half_dt * body->spin_rate + response_to(plan, q, excess * load.torque.w, load.angular_impulse);
 }
 
-// The paddle yields to any load but the `expected` one as the water would if the flume went on behind it (Salter,
-// Absorbing Wave-Makers and Wide Tanks, 1981; Spinneken and Swan, Ocean Eng. 36, 2009).
+// Force-feedback absorption. The paddle gives way to any load beyond the `expected` one, as water would if the flume
+// continued behind it (Salter, Absorbing Wave-Makers and Wide Tanks, 1981; Spinneken and Swan, Ocean Eng. 36, 2009).
 static inline void kick_paddle(global Body *body, global const BodyPlan *plan, global const Timer *timer, Load load, float expected) {
     const float4 along = plan->freedom.x * load.force + plan->axes[1].y * load.torque.yyyw;
     float4 yielding = body->yielding;

@@ -1,4 +1,5 @@
-// The tank, the paddle, each obstacle and each inlet, by their tags. Masses are in those of a fluid particle.
+// The bodies: the tank, the paddle, each obstacle and each inlet, indexed by their tags. Masses are in units of a fluid
+// particle's.
 
 // The values of `kind`.
 #define FIXED 0

@@ -1,8 +1,9 @@
-// What the water needs besides its exchange, where it is divided among ranks.
+// The kernels that SPH needs, besides those of `lib/exchange.cl`, when a run is divided among ranks.
 #include "lib/roles.cl"
 #include "sph/water.cl"
 
-// Marks each RUN of the sorted particles on the boundary that no wall will have in its kernel, however they `approach` each other.
+// Marks each RUN of sorted boundary particles that will stay out of reach of every wall, even if the two come closer by
+// `approach`. Other ranks need such particles only within the halo's short reach.
 kernel void sph_mark_open_water(const Grid grid, global const uint *wall_starts, float approach, global const Population *present,
                                 global const float4 *sorted, global const uchar *roles, uint runs, global uchar *is_open) {
     const uint run = get_global_id(0), first = run * RUN;
@@ -32,7 +33,7 @@ kernel void sph_hide_halo(global const uchar *roles, global const Population *pr
     if (i < present->live && roles[i] == ROLE_HALO) velocity_volume[i] = stopped[i] = 0.0f;
 }
 
-// Counts the rank's own particles that are lost by their fates, and clears their flags.
+// Counts this rank's lost particles by the reason for their loss, and clears their `keep` flags.
 kernel void sph_drop_lost(global const Population *present, global const float4 *position_id, global uint *keep, global uint *losses) {
     const uint i = get_global_id(0);
     if (i >= present->live || !keep[i] || !is_lost(position_id[i].xyz)) return;

@@ -70,7 +70,8 @@ static inline float3 shift_of(const Water *water, float3 crowding, float straini
     return -inside * at_most(water->shifting * straining * dt, 0.3f) * water->h * water->h * crowding;
 }
 
-// A wall that closes in across air compresses nothing. This falls from 1 to 0 as the kernel is emptier on the wall's side.
+// A wall that approaches across a gap of air must not compress the liquid. This factor on that compression falls from 1
+// to 0 as the kernel becomes emptier on the wall's side.
 static inline float touching(const Water *water, float3 crowding, float3 inwards) {
     const float emptiness = -gradient_scale(water) * water->h * dot3(crowding, inwards) * quick_rsqrt(dot3(inwards, inwards) + FLT_MIN);
     return at_most(at_least((0.12f - emptiness) / 0.1f, 0.0f), 1.0f);
@@ -91,8 +92,8 @@ static inline float3 wall_drag(const Water *water, float3 relative, float3 to_wa
     return along * at_most(2.0f * water->wall_friction * sqrt(size2 * dot3(along, along)) * dt, 1.0f);
 }
 
-// A thin sheet has no pressure to hold it off a wall. Walls fill half the kernel at their face, so a
-// particle that comes that near loses its motion into them. This gives the velocity that it loses.
+// A thin sheet of liquid has no pressure to hold it off a wall. So a particle that reaches a wall's face, where walls
+// fill half its kernel, loses its velocity into the wall. This returns the velocity that it loses.
 ALWAYS_INLINE float3 stop_at_walls(float3 *velocity, float3 *acceleration, float wall_fraction, float3 inwards,
                                    float wall_approach, float dt, bool only_rates) {
     const float contact = at_most(10.0f * (wall_fraction - 0.4f), 1.0f);
@@ -133,7 +134,8 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
         const float wall_fraction = lane_of(sums.wall_fraction, k) * water.peak, wall_approach = lane_of(sums.wall_approach, k);
         const bool was_lost = is_lost(position), is_leaving = OUTLETS && dot3(outlet, outlet) > 0.0f;
 
-        // An outlet's buffer takes the difference of two pressures in place of their sum, and so feels no end to the liquid.
+        // In an outlet's buffer the force uses the difference of two pressures in place of their sum, so the missing
+        // liquid beyond the buffer does not act as a free surface.
         float own_pressure = is_leaving ? -pressure_in(position_pressure[i]) : pressure_in(position_pressure[i]);
         if (TENSION && !is_leaving) own_pressure -= 2.0f * capillary_pressure[i];
         float3 acceleration = free_fall(&water, timer, position, predicted) - wave_damping(&water, position, predicted) +
@@ -166,7 +168,7 @@ CLUSTER_KERNEL void sph_forces(PAIR_ARGUMENTS, global const float4 *restrict mid
 
         // Even the corner of a tank fills only 7/8 of the kernel, so this particle is inside a solid.
         const bool has_leaked = !was_lost && wall_fraction > 0.97f;
-        // A liquid that outruns its sound, or is squeezed by half, is no longer being simulated.
+        // A speed above twice that of sound, or a density that is off by half, means that the simulation has blown up.
         require(was_lost || (dot3(velocity, velocity) < 4.0f * c * c && strain * strain < 0.25f), fault);
         position_id[i] = with_id(has_leaked ? place_of_the_lost(LEAKED) : shifted, id[i]);
         velocity_strain[i] = was_lost || has_leaked ? (float4)(0.0f) : (float4)(velocity, strain);

@@ -1,9 +1,10 @@
-// The reaction on each wall particle to all that it does to the fluid, for each unit of a fluid particle's mass.
+// The force of the fluid on each wall particle, divided by a fluid particle's mass.
 #include "sph/pairs.cl"
 
-// `force_inertia` ends with the mass by which the force resists the wall's own acceleration at once. `impulse` is the
-// momentum of the particles that it has stopped: `stopped` is what each lost, over the part of its kernel that walls fill.
-// The place of each element of `stopped` is that of `position_pressure`. Unless `for_all`, only walls that the water moves get a load.
+// `force_inertia` gets the force, and then the added mass: how strongly that force opposes the wall's own acceleration.
+// `impulse` gets the momentum of the particles that the wall has stopped. `stopped` is the velocity that each of those
+// lost, divided by the fraction of its kernel that walls fill, in the same order as `position_pressure`. Unless
+// `for_all`, only the walls that the water moves get a load.
 CLUSTER_KERNEL void sph_loads(PAIR_ARGUMENTS, global const float4 *restrict stopped, global const float4 *restrict wall_acceleration,
                               uint wall_count, uint for_all, global float4 *restrict force_inertia, global float4 *restrict impulse) {
     DECLARE_CLUSTER(candidates, wall_count);

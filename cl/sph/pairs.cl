@@ -1,11 +1,11 @@
-// What passes between a particle and one neighbour. Candidates that are out of reach get no weight.
+// The interaction of a particle with one neighbour. Candidates that are out of reach get no weight.
 #include "lib/cluster.cl"
 #include "sph/water.cl"
 
 // A candidate from arrays of position and pressure, and of velocity and volume.
 typedef struct {
     Lanes3 offset;  // from the points that are being summed for
-    Lanes r2;       // plus a trifle, so that it can be divided by
+    Lanes r2;       // the squared distance, plus a tiny amount so that it is never 0
     Lanes t;        // falls from 1 at no distance to 0 at the kernel's reach
     float3 velocity;
     float pressure, volume;

@@ -1,4 +1,4 @@
-// What is read from the water: points and sums.
+// Painting the water's particles, and summing its diagnostics.
 #include "lib/canvas.cl"
 #include "lib/reduce.cl"
 #include "sph/water.cl"
@@ -8,7 +8,7 @@ kernel void sph_hide_all(CANVAS_ARGUMENTS) {
     if (get_global_id(0) < painting.count) hide(CANVAS, get_global_id(0));
 }
 
-// Ids fit the points unless inlets keep making new ones.
+// `ids_fit` says whether every id is below the number of points, which is so unless inlets keep making new ones.
 kernel void sph_paint(CANVAS_ARGUMENTS, const Water water, global const Population *population,
                       global const float4 *position_id, global const float4 *velocity_strain, uint ids_fit) {
     const uint i = get_global_id(0);

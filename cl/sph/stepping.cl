@@ -1,5 +1,5 @@
-// Moving the water on: velocity Verlet, with the forces found once a sub-interval from predicted
-// velocities and densities.
+// Time stepping by velocity Verlet. The forces are found once in each sub-interval, from predicted velocities and
+// densities.
 //
 // The state is `position_id`, `velocity_strain`, and `rates`, which is the time derivative of the last.
 #include "lib/reduce.cl"
@@ -78,7 +78,7 @@ kernel void sph_gather(global const uint *order, const Water water, global const
     id[i] = id_in(position_id[from]);
 }
 
-// Flags the particles to keep, and counts the others by their fates.
+// Flags the particles to keep, and counts the lost ones by the reason for their loss.
 kernel void sph_flag_lost(global const Population *population, global const float4 *position_id, global uint *keep,
                           global uint *losses) {
     const uint i = get_global_id(0);

@@ -47,7 +47,7 @@ CLUSTER_KERNEL void sph_capillary(PAIR_ARGUMENTS, global const float4 *restrict 
         const float h = water.h, turning = clamp(lane_of(covariance, k) / at_least(lane_of(variance, k), 0.05f * h * h), -1.0f / h, 1.0f / h);
         // The normals that count most are a little deeper than the particles that the force acts on.
         const float curvature = (water.dimensions - 1.0f) * turning / (1.0f + 0.15f * h * turning);
-        // Deep in the liquid, they are only the particles' disorder.
+        // Deep in the liquid the normals come only from the particles' disorder, so the pressure fades to 0 there.
         capillary_pressure[i] = water.surface_tension * curvature * at_most(lane_of(total, k) / 0.02f, 1.0f);
     }
 }

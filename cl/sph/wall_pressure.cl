@@ -1,7 +1,8 @@
 // The walls' side of the boundary condition. The host's flags are as in `forces.cl`.
 #include "sph/pairs.cl"
 
-// A wall particle takes the pressure of the fluid near it, and the ghost velocity that makes their mean its own.
+// Each wall particle takes the pressure of the fluid near it. At a no-slip wall it also takes a ghost velocity, chosen
+// so that the mean of that and the fluid's velocity is the wall's own.
 CLUSTER_KERNEL void sph_walls(const Grid grid, global const uint *restrict starts, const Water water,
                               global const Timer *restrict timer, global const float4 *restrict position_pressure,
                               global const float4 *restrict velocity_volume, global const float4 *restrict wall_position_volume,

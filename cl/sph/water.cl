@@ -44,7 +44,8 @@ typedef struct {
     float mean_strain_rate;  // in a sealed tank, and otherwise 0
 } Timer;
 
-// Multipliers that turn the clock into two evenly spread series: the fractions of the golden ratio and of the root of 2.
+// Multipliers that turn the clock into two low-discrepancy series, one for the drift and one for shifting. They are the
+// fractional parts of the golden ratio and of the square root of 2.
 #define DRIFT 0x9e3779b9u
 #define SHIFT 0x6a09e667u
 
@@ -88,13 +89,15 @@ static inline float4 with_id(float3 position, uint id) { return (float4)(positio
 #define PADDLE_TAG 1
 typedef struct {
     uint tag;
-    // A wall under an obstacle bears some of the water's push on it. This `share` counts for the `sharer`'s gauges.
+    // A wall particle under an obstacle takes some of the water's force on that obstacle. The gauges of the obstacle
+    // whose tag is `sharer` count this `share` of the particle's load.
     uint sharer;
     float share;
     float speed;  // of an inlet's particle
 } WallLabel;
 
-// Until the host has it removed, a lost particle waits where the grid ignores it, with its fate for a y.
+// A lost particle stays in the store until the host has it removed. Its x is GRID_NOWHERE, so that no search finds it,
+// and its y holds one of these fates, which say how it was lost.
 #define SPILLED 0
 #define LEAKED 1
 #define DRAINED 2
