@@ -144,7 +144,7 @@ pub fn grid(bench: &TestBench) -> Result<String> {
             float4(place(domain.low() + at, k), 0.0)
         });
         let points: Vec<_> = points.collect();
-        for declare in [Grid::declare, Grid::declare_for_crowds] {
+        for declare in [Grid::declare, Grid::declare_with_radix_sort] {
             require(grid_is_exact(bench, declare, search, &points)?, || {
                 format!("wrong neighbours for {count} in {name}")
             })?;

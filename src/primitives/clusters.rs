@@ -4,7 +4,7 @@ use super::grid::Cells;
 use crate::compute::{Program, Tuning, Variant, Work};
 use crate::ranks;
 
-/// With fewer neighbours than this, a GPU's items do better to search alone.
+/// With fewer neighbours than this, a GPU is faster if each work-item searches for its own particle.
 const FEW_NEIGHBOURS: f64 = 20.0;
 const MANY_NEIGHBOURS: f64 = 200.0;
 
@@ -12,7 +12,7 @@ const MANY_NEIGHBOURS: f64 = 200.0;
 #[derive(Clone, Copy)]
 pub struct Clusters {
     size: usize,
-    /// How many particles an item meets in one batch.
+    /// How many candidate neighbours a work-item handles in one batch.
     each: u32,
     cells: Cells,
     tuning: Tuning,
@@ -38,7 +38,8 @@ impl Clusters {
     }
 
     pub fn program(&self, file: &'static str) -> Program {
-        // A part of a cluster reaches two radii from its middle, and its neighbours one more.
+        // The particles that are searched for together lie within two radii of their middle, and their neighbours
+        // within three. So along a period of under six radii, two images of one particle can both be in reach.
         let period = self.cells.shortest_period_in_radii();
         Program::new(file)
             .with("CLUSTER", self.size as u32)

@@ -3,22 +3,22 @@
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work};
 
-/// As in `cl/lib/grid_build.cl`.
+/// Particles that are in no cell are filed in extra cells of this many, as in `cl/lib/grid_build.cl`.
 const EXTRA_CELL: usize = 16;
 
-/// Its cost grows as the square of a cell's particles, as that of a search among them does.
+/// Sorts particles by cell. Its cost grows as the square of the number in a cell, as does that of searching them.
 pub struct CountingSort {
     /// For each place in the sorted order, the particle that belongs there.
     pub order: Buffer<u32>,
     pub starts: Buffer<u32>,
     keys: Buffer<u32>,
     unranked: Buffer<u32>,
-    /// Each cell's particles. They are 0 between sorts.
+    /// The number of particles in each cell. These are 0 between sorts.
     counts: Buffer<u32>,
     totals: Buffer<u32>,
 }
 
-/// The length of the table of cells, over eight.
+/// The length of the table of cells in groups of eight, which is how the kernels read it.
 fn eights_for(cells: usize, particles: usize) -> usize {
     (cells + particles.div_ceil(EXTRA_CELL) + 1).div_ceil(8)
 }

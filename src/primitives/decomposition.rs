@@ -1,4 +1,5 @@
-//! Cutting the Hilbert curve into a stretch for each rank, so that all have as much work, and none far more particles.
+//! Cutting the Hilbert curve into one stretch for each rank, so that the work is even and no rank has too many
+//! particles.
 
 use std::ops::Range;
 
@@ -12,25 +13,25 @@ use crate::geometry::{Cuboid, Vec3};
 pub const KEY_BITS: u32 = 21;
 const END: u64 = 1 << (3 * KEY_BITS);
 /// A cell is halved until it has no more than this part of a rank's work.
-const FINENESS: f64 = 1.0 / 512.0;
-/// A rank's memory goes as its particles, so it is given no more than this many times their mean.
-pub const MOST_PARTICLES: f64 = 1.25;
+const MOST_WORK_IN_A_CELL: f64 = 1.0 / 512.0;
+/// A rank's memory grows with its particles, so it is given at most this many times the mean number.
+pub const MOST_COUNT_OVER_MEAN: f64 = 1.25;
 
-/// Some particles, or their part of all the ranks' particles.
+/// The work that some particles take, and their number. Both may instead be fractions of the whole run's.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Load {
+pub struct Workload {
     pub work: f64,
     pub count: f64,
 }
 
-impl Load {
+impl Workload {
     pub fn part_of(self, all: Self) -> Self {
         let count = self.count / all.count.max(1.0);
         Self { work: if all.work > 0.0 { self.work / all.work } else { count }, count }
     }
 
-    /// What the ranks are to have equal parts of: the work at a `blend` of 0, and the count at 1.
+    /// The quantity that is balanced among the ranks: the work at a `blend` of 0, and the count at 1.
     pub fn weight(self, blend: f64) -> f64 {
         (1.0 - blend) * self.work + blend * self.count
     }
@@ -40,12 +41,12 @@ impl Load {
     }
 }
 
-/// A particle that stands for some of a rank's.
+/// A sampled particle's key, with the workload of all the particles that it represents.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Sample {
     pub key: u64,
-    pub load: Load,
+    pub load: Workload,
 }
 
 pub struct Decomposition {
@@ -53,7 +54,7 @@ pub struct Decomposition {
     pub cells: Vec<u64>,
     /// The key at which each rank's cells start.
     pub splitters: Vec<u64>,
-    /// That of `Load::weight`, which is the least that leaves no rank too full.
+    /// The `blend` for `Workload::weight`. It is the least that gives no rank too many particles.
     pub blend: f64,
 }
 
@@ -63,14 +64,15 @@ impl Decomposition {
         let all = load_of(&samples);
         samples.iter_mut().for_each(|sample| sample.load = sample.load.part_of(all));
         let mut each =
-            (0..8).map(|eighths| Self::blending(&samples, ranks, f64::from(eighths) / 8.0));
-        let fitting = each.find(|it| it.fullest(&samples) * ranks as f64 <= MOST_PARTICLES);
-        fitting.unwrap_or_else(|| Self::blending(&samples, ranks, 1.0))
+            (0..8).map(|eighths| Self::with_blend(&samples, ranks, f64::from(eighths) / 8.0));
+        let fitting =
+            each.find(|it| it.largest_count(&samples) * ranks as f64 <= MOST_COUNT_OVER_MEAN);
+        fitting.unwrap_or_else(|| Self::with_blend(&samples, ranks, 1.0))
     }
 
-    fn blending(samples: &[Sample], ranks: usize, blend: f64) -> Self {
+    fn with_blend(samples: &[Sample], ranks: usize, blend: f64) -> Self {
         let (each, mut cells) = (1.0 / ranks as f64, Vec::new());
-        cut(0..END, samples, (blend, FINENESS * each), &mut cells);
+        cut(0..END, samples, (blend, MOST_WORK_IN_A_CELL * each), &mut cells);
         let (mut splitters, mut done) = (vec![0], 0.0);
         for &(start, weight) in &cells {
             while splitters.len() < ranks && done + weight / 2.0 > each * splitters.len() as f64 {
@@ -83,15 +85,15 @@ impl Decomposition {
     }
 
     /// The greatest count of any rank.
-    fn fullest(&self, samples: &[Sample]) -> f64 {
+    fn largest_count(&self, samples: &[Sample]) -> f64 {
         let first_at = |&key: &u64| samples.partition_point(|sample| sample.key < key);
         let firsts = Vec::from_iter(self.splitters.iter().chain([&END]).map(first_at));
         firsts.windows(2).map(|ends| load_of(&samples[ends[0]..ends[1]]).count).fold(0.0, f64::max)
     }
 }
 
-fn load_of(samples: &[Sample]) -> Load {
-    Load::total(samples.iter().map(|sample| sample.load))
+fn load_of(samples: &[Sample]) -> Workload {
+    Workload::total(samples.iter().map(|sample| sample.load))
 }
 
 /// Lists the start and the weight of the cells within some `keys`, which hold these samples.
@@ -195,17 +197,17 @@ mod tests {
     }
 
     /// Each of seven ranks' loads over their mean, where a particle's work depends on its key.
-    fn loads(work_at: impl Fn(u64) -> f64) -> [Load; 7] {
-        let sample = |key| Sample { key, load: Load { work: work_at(key), count: 1.0 } };
+    fn loads(work_at: impl Fn(u64) -> f64) -> [Workload; 7] {
+        let sample = |key| Sample { key, load: Workload { work: work_at(key), count: 1.0 } };
         let samples = Vec::from_iter((0..50_000).map(key).map(sample));
         let Decomposition { splitters, .. } = Decomposition::of(samples.clone(), 7);
         std::array::from_fn(|rank| {
             let own = samples
                 .iter()
                 .filter(|it| splitters.partition_point(|&start| start <= it.key) == rank + 1);
-            let Load { work, count } =
-                Load::total(own.map(|it| it.load)).part_of(load_of(&samples));
-            Load { work: 7.0 * work, count: 7.0 * count }
+            let Workload { work, count } =
+                Workload::total(own.map(|it| it.load)).part_of(load_of(&samples));
+            Workload { work: 7.0 * work, count: 7.0 * count }
         })
     }
 
@@ -229,7 +231,7 @@ mod tests {
         // Half of the keys are in the first eighth of the curve. Even counts would give a rank twice the mean
         // work, and a blend of 7/8 gives it 16/9. The sample and the cells are each good to about 1%.
         let loads = loads(|key| f64::from(key >= END / 8));
-        for Load { work, count } in loads {
+        for Workload { work, count } in loads {
             assert!(count < 1.251 && work < 1.02 * 16.0 / 9.0, "{count} and {work}");
         }
     }

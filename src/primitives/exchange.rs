@@ -5,7 +5,8 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::decomposition::{
-    Decomposition, KEY_BITS, Load, MOST_PARTICLES, Sample, density_in, grain_of, regions_of,
+    Decomposition, KEY_BITS, MOST_COUNT_OVER_MEAN, Sample, Workload, density_in, grain_of,
+    regions_of,
 };
 use super::messages::send_to_ranks;
 use super::regions::{Region, Regions};
@@ -15,14 +16,15 @@ use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work,
 use crate::geometry::{Cuboid, Domain, Float3, Float4, Vec3, float3};
 use crate::{Result, ranks};
 
-/// The particles that each rank samples for a decomposition, and that all of them do at most.
+/// The most particles that one rank samples for a decomposition, and the most that all the ranks do together.
 const SAMPLES: usize = 1 << 15;
 const ALL_SAMPLES: usize = 1 << 21;
-/// The ranks are given other stretches once one has this many times the mean weight, or the most particles that it should.
-const UNEVEN: f64 = 1.04;
+/// Space is divided again once a rank's weight is this many times the mean, or its particles this many times their
+/// limit.
+const MOST_IMBALANCE: f64 = 1.04;
 /// Particles that have just been loaded may all have to move. They go in this many rounds, so that messages stay small.
 const ROUNDS: usize = 16;
-/// The sorted particles that are given one role. It is a whole number of clusters.
+/// The number of consecutive sorted particles that are classified together. It is a whole number of clusters.
 pub const RUN: usize = 16;
 
 kernel_structs! {
@@ -40,21 +42,21 @@ kernel_structs! {
     }
 }
 
-/// The two passes of a kernel that takes `PASS_ARGUMENTS`.
+/// Which particles a kernel that takes `PASS_ARGUMENTS` is launched for, as in `cl/lib/roles.cl`.
 #[derive(Clone, Copy)]
 pub enum Role {
     Interior = 1,
     Boundary = 2,
 }
 
-/// What a family needs of its neighbours.
+/// Which of the other ranks' particles a family needs copies of.
 #[derive(Clone, Copy)]
 pub struct Halo {
     /// Where most of the particles are, in the device's coordinates.
     pub domain: Domain,
     /// A rank gets copies of the particles within this distance of its region. It is 0 for none.
     pub reach: f64,
-    /// The same for the particles that the family has marked in `has_short_reach`.
+    /// The same for the particles that the family has marked in `short_reach_flags`.
     pub short_reach: f64,
     /// The farthest that a particle moves between `classify` and `run`.
     pub travel: f64,
@@ -69,24 +71,23 @@ impl Halo {
     }
 }
 
-/// Things that are never exchanged but give a rank work, such as walls.
-pub struct Fixtures {
+/// Particles that are never exchanged but add to a rank's work, such as those of walls.
+pub struct FixedParticles {
     pub places: Buffer<Float4>,
-    /// The part of a particle's work that each takes.
+    /// The work that each takes, as a fraction of an ordinary particle's.
     pub work: f64,
-    /// Every rank has those from this one on, so they have no bearing on the regions.
-    pub first_shared: usize,
+    /// Those from this index on are on every rank, so they do not affect the decomposition.
+    pub first_replicated: usize,
 }
 
 /// After an exchange, a store's living particles are the rank's own, and its halo follows them.
 pub struct Exchange {
     pub halo: Halo,
-    pub fixtures: Option<Fixtures>,
-    /// Counts the halo too.
+    pub fixed_particles: Option<FixedParticles>,
+    /// The number of particles in the store, including the halo.
     pub present: Buffer<Population>,
     pub roles: Buffer<u8>,
-    /// For each `RUN` of the sorted particles. A family may set these after `classify`.
-    pub has_short_reach: Buffer<u8>,
+    has_short_reach: Buffer<u8>,
     /// Which particles stay. While an exchange is under way, a family may clear the flags of any that it drops.
     pub keep: Buffer<u32>,
     /// The key at which each of the decomposition's cells starts.
@@ -94,7 +95,8 @@ pub struct Exchange {
     splitters: Buffer<u64>,
     /// The decomposition's `blend`.
     blend: Buffer<f32>,
-    /// How coarse a key can be and still tell those cells apart, and the same for the ranks.
+    /// The side, in the curve's cells, of the largest cubes that no boundary between those cells cuts. Keys need be no
+    /// finer than that. `splitters_grain` is the same for the boundaries between ranks.
     pub cells_grain: Cell<u32>,
     splitters_grain: Cell<u32>,
     regions: Buffer<Region>,
@@ -106,11 +108,11 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    /// For a store of about `count` particles. There is none on a rank that is alone.
+    /// An exchange for a store of about `count` particles, or None if the run has one rank.
     pub fn declare(layout: &mut Layout, tuning: Tuning, halo: Halo, count: usize) -> Option<Self> {
         ranks::is_divided().then(|| Self {
             halo,
-            fixtures: None,
+            fixed_particles: None,
             cells_grain: Cell::new(1),
             splitters_grain: Cell::new(1),
             present: layout.state("exchange.present", 1),
@@ -165,20 +167,22 @@ impl Exchange {
 
     /// Whether the ranks' loads are uneven enough to be worth dividing again, given the `work` that this one's particles took.
     pub fn is_uneven(&self, on: &Compute, store: &ParticleStore, work: f64) -> Result<bool> {
-        let own = Load { work, count: store.live(on)? as f64 };
-        let each =
-            ranks::each(Load::total([own].into_iter().chain(self.fixed().map(|(_, load)| load))));
-        let (all, blend) = (Load::total(each.iter().copied()), on.read(&self.blend)?[0].into());
-        let excess =
-            |part: Load| part.weight(blend).max(part.count / MOST_PARTICLES) * each.len() as f64;
-        Ok(each.iter().any(|load| excess(load.part_of(all)) > UNEVEN))
+        let own = Workload { work, count: store.live(on)? as f64 };
+        let each = ranks::each(Workload::total(
+            [own].into_iter().chain(self.fixed().map(|(_, load)| load)),
+        ));
+        let (all, blend) = (Workload::total(each.iter().copied()), on.read(&self.blend)?[0].into());
+        let excess = |part: Workload| {
+            part.weight(blend).max(part.count / MOST_COUNT_OVER_MEAN) * each.len() as f64
+        };
+        Ok(each.iter().any(|load| excess(load.part_of(all)) > MOST_IMBALANCE))
     }
 
-    /// The places of the fixtures, and their load.
-    fn fixed(&self) -> Option<(&Buffer<Float4>, Load)> {
-        let Fixtures { places, work, first_shared } = self.fixtures.as_ref()?;
-        let count = places.len().min(*first_shared) as f64;
-        Some((places, Load { work: work * count, count }))
+    /// The positions of the fixed particles, and their workload.
+    fn fixed(&self) -> Option<(&Buffer<Float4>, Workload)> {
+        let FixedParticles { places, work, first_replicated } = self.fixed_particles.as_ref()?;
+        let count = places.len().min(*first_replicated) as f64;
+        Some((places, Workload { work: work * count, count }))
     }
 
     /// Cuts the curve afresh, given the `work` that this rank's particles took. The next exchange moves them.
@@ -189,7 +193,8 @@ impl Exchange {
         places: &Buffer<Float4>,
         work: f64,
     ) -> Result<()> {
-        let mut samples = self.sample(on, places, Load { work, count: store.live(on)? as f64 })?;
+        let mut samples =
+            self.sample(on, places, Workload { work, count: store.live(on)? as f64 })?;
         if let Some((places, load)) = self.fixed() {
             samples.extend(self.sample(on, places, load)?);
         }
@@ -201,8 +206,8 @@ impl Exchange {
         self.resume(on).map(drop)
     }
 
-    /// Some of the `places` that have this load, which stand for them all.
-    fn sample(&self, on: &Compute, places: &Buffer<Float4>, all: Load) -> Result<Vec<Sample>> {
+    /// Samples the particles at `places`, and shares their total workload evenly among the samples.
+    fn sample(&self, on: &Compute, places: &Buffer<Float4>, all: Workload) -> Result<Vec<Sample>> {
         let own = all.count as usize;
         let count = own.min(SAMPLES).min(ALL_SAMPLES / ranks::count());
         self.list.resize(count);
@@ -214,7 +219,7 @@ impl Exchange {
             &self.list.keys,
         ];
         on.launch(&self.program, "exchange_sample", Work::Items(count), &arguments)?;
-        let load = Load { work: all.work / count as f64, count: all.count / count as f64 };
+        let load = Workload { work: all.work / count as f64, count: all.count / count as f64 };
         Ok(on.read(&self.list.keys)?.into_iter().map(|key| Sample { key, load }).collect())
     }
 
@@ -249,6 +254,7 @@ impl Exchange {
         self.transfer(on, store, (places, [self.halo.reach; 2]), spare, || Ok(())).map(drop)
     }
 
+    /// Marks the `offered` particles as the only ones that the next transfer may send.
     fn offer(&self, on: &Compute, store: &ParticleStore, offered: Range<usize>) -> Result<()> {
         let [capacity, first, end] =
             &[store.capacity(), offered.start, offered.end].map(|it| Value(it as u32));
@@ -289,6 +295,13 @@ impl Exchange {
         )
     }
 
+    /// A flag for each `RUN` of the sorted particles, resized to fit the store. After `classify`, a family may set
+    /// the flags of the runs that other ranks need only within the halo's `short_reach`.
+    pub fn short_reach_flags(&self, store: &ParticleStore) -> &Buffer<u8> {
+        self.has_short_reach.resize(store.capacity().div_ceil(RUN));
+        &self.has_short_reach
+    }
+
     /// Sends off the boundary particles, which are at `places`, and replaces the halo. `interior` submits the work
     /// that is to be done while they travel. `spare` is scratch that it may overwrite once that is done.
     pub fn run(
@@ -303,7 +316,7 @@ impl Exchange {
         self.transfer(on, store, (places, reaches), spare, interior).map(drop)
     }
 
-    /// Returns how many particles have left.
+    /// Sends the migrants and the halo copies, and stores those that arrive. Returns how many particles have left.
     fn transfer(
         &self,
         on: &Compute,
@@ -343,7 +356,7 @@ impl Exchange {
         let (Self { splitters, regions, roles, keep, counts, list, .. }, capacity) =
             (self, store.capacity());
         keep.resize(capacity);
-        self.has_short_reach.resize(capacity.div_ceil(RUN));
+        let has_short_reach = self.short_reach_flags(store);
         let mut room = list.keys.len() + list.keys.len() / 8 + 1024;
         loop {
             list.resize(room);
@@ -361,7 +374,7 @@ impl Exchange {
                     region_count,
                     places,
                     roles,
-                    &self.has_short_reach,
+                    has_short_reach,
                     capacity,
                     &store.population,
                     keep,

@@ -17,8 +17,8 @@ pub struct Search {
     /// Where most particles are. Those outside it are still found.
     pub domain: Domain,
     pub radius: f64,
-    /// Cells across one radius. More along x trim each row closer to its chord. Two along y and z
-    /// pay where particles have a hundred neighbours.
+    /// The number of cells across one radius, along each axis. More along x fit each row's search more closely to the
+    /// sphere. Two along y and z are faster once particles have about a hundred neighbours.
     pub cuts: [u32; 3],
 }
 
@@ -42,7 +42,7 @@ impl Cells {
 
     /// The same for particles that are within a `window` on the domain, which then needs a smaller table.
     pub fn covering(search: Search, window: Cuboid, particles: usize) -> Self {
-        // A hair wider, so that rounding never drops a pair that the caller's own test accepts.
+        // Slightly wider, so that rounding never drops a pair that the caller's own test accepts.
         let radius = search.radius * 1.0001;
         let (bounds, period) = (search.domain.bounds, search.domain.periods());
         let window = window.intersection(&bounds).unwrap_or(bounds);
@@ -104,14 +104,16 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// A grid for particles that all search it, so that a crowded cell costs more to search than to sort.
+    /// A grid that uses a counting sort. That is slow in a crowded cell, but no slower than searching the cell, so it
+    /// suits particles that all search the grid.
     pub fn declare(layout: &mut Layout, tuning: Tuning, cells: Cells, particles: usize) -> Self {
         let sort = CountingSort::declare(layout, tuning, cells.count() as usize, particles);
         Self::with(cells, sort.starts.clone(), Sorter::Counting(sort))
     }
 
-    /// A grid for users' kernels, which may park any number of idle particles at one point.
-    pub fn declare_for_crowds(
+    /// A grid whose sort costs the same however crowded a cell is. Users' kernels need this, since they may leave any
+    /// number of idle particles at one point.
+    pub fn declare_with_radix_sort(
         layout: &mut Layout,
         tuning: Tuning,
         cells: Cells,

@@ -15,7 +15,7 @@ mod store;
 
 pub use clusters::Clusters;
 pub use decomposition::KEY_BITS;
-pub use exchange::{Exchange, Fixtures, Halo, RUN, Role};
+pub use exchange::{Exchange, FixedParticles, Halo, RUN, Role};
 pub use grid::{Cells, Grid, Search};
 pub use messages::{send_to_ranks, sum_over_ranks};
 pub use reduce::Reduce;

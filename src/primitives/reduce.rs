@@ -55,7 +55,7 @@ impl Reduce {
 
     /// Folds what the caller's kernel left on every rank, and brings the totals of all `N` columns to the host.
     pub fn read<const N: usize>(&self, on: &Compute) -> Result<[f64; N]> {
-        let each = ranks::side_by_side(&self.read_own::<N>(on)?);
+        let each = ranks::all_gather_equal(&self.read_own::<N>(on)?);
         let each = each.as_chunks::<N>().0;
         let fold = |column: usize, a: f64, b: f64| match column < self.sums {
             true => a + b,
@@ -67,8 +67,8 @@ impl Reduce {
         }))
     }
 
-    /// Leaves the totals of every rank for a kernel, as if they were the partials of one chunk.
-    pub fn share<const N: usize>(&self, on: &Compute) -> Result<&Buffer<[f32; 2]>> {
+    /// Combines the totals of all the ranks, and writes them back to the device in the form of one chunk's partials.
+    pub fn all_reduce<const N: usize>(&self, on: &Compute) -> Result<&Buffer<[f32; 2]>> {
         let split = |total: f64| {
             let rest = total - f64::from(total as f32);
             [total as f32, if rest.is_finite() { rest as f32 } else { 0.0 }]

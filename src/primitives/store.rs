@@ -21,18 +21,22 @@ struct Field {
 }
 
 impl Field {
-    /// The kernels that move its elements, and the bytes in each word that they move.
-    fn mover(&self) -> (Program, usize) {
-        mover_of(if self.record.bytes().is_multiple_of(4) { 4 } else { 1 })
+    /// The program that copies its elements, and the size in bytes of the words that it copies.
+    fn copy_program(&self) -> (Program, usize) {
+        copy_program_for(if self.record.bytes().is_multiple_of(4) { 4 } else { 1 })
     }
 
-    /// The same from one array to another, in which elements are aligned as vectors need.
-    fn aligned_mover(&self) -> (Program, usize) {
-        if self.record.bytes().is_multiple_of(16) { mover_of(16) } else { self.mover() }
+    /// The same for copies between whole arrays, whose elements are aligned well enough for 16-byte words.
+    fn aligned_copy_program(&self) -> (Program, usize) {
+        if self.record.bytes().is_multiple_of(16) {
+            copy_program_for(16)
+        } else {
+            self.copy_program()
+        }
     }
 }
 
-fn mover_of(word: usize) -> (Program, usize) {
+fn copy_program_for(word: usize) -> (Program, usize) {
     (Program::new("lib/store.cl").with("WORD_BYTES", word as u32), word)
 }
 
@@ -43,7 +47,7 @@ fn mover_of(word: usize) -> (Program, usize) {
 pub struct ParticleStore {
     /// On the device, so that kernels can remove and add particles without waiting for the host.
     pub population: Buffer<Population>,
-    /// The capacity that it is declared with. Once it has fields, their lengths give that.
+    /// The capacity until the store has a field. After that, the first field's length gives it.
     declared: usize,
     fields: Vec<Field>,
     /// For compaction: where the survivors of each chunk start, and then their number.
@@ -124,7 +128,7 @@ impl ParticleStore {
     ) -> Result<()> {
         let (count, mut offset) = (message.len() / self.packed_words(), 0);
         for field @ Field { array, record, .. } in &self.fields {
-            let (program, word) = &field.mover();
+            let (program, word) = &field.copy_program();
             let [words, first_word, stride] = &[record.bytes(), offset, 4 * self.packed_words()]
                 .map(|bytes| Value((bytes / word) as u32));
             let arguments: [&dyn Arg; 7] =
@@ -177,7 +181,7 @@ impl ParticleStore {
         }
     }
 
-    /// The same, for a store that takes as many rows as its rank has been given.
+    /// Like `write`, but in a divided run the store is first resized to the table's rows.
     pub fn write_share(&self, on: &Compute, table: &Table, scale: &Scale) -> Result<()> {
         if ranks::is_divided() {
             self.resize(table.len());
@@ -190,7 +194,8 @@ impl ParticleStore {
         Error::input(format!("the state has {rows} rows where the scene has {capacity}"))
     }
 
-    /// The same, for a solver whose kernels heed the number of living particles.
+    /// Like `write`, but the table may have fewer rows than the capacity. The solver's kernels must then skip the
+    /// places beyond the living particles.
     pub fn write_up_to_capacity(&self, on: &Compute, table: &Table, scale: &Scale) -> Result<()> {
         let rows = table.len();
         if rows > self.capacity() {
@@ -219,14 +224,14 @@ impl ParticleStore {
     pub fn compact(&self, on: &Compute, keep: &Buffer<u32>, spare: &Buffer<u8>) -> Result<()> {
         assert!(self.has_ids() && keep.len() >= self.capacity());
         let Self { population, chunk_starts, .. } = self;
-        let (counting, _) = &self.fields[0].aligned_mover();
+        let (counting, _) = &self.fields[0].aligned_copy_program();
         let (each_chunk, chunks) =
             (Work::Groups(chunk_starts.len() - 1), &Value(chunk_starts.len() as u32 - 1));
         on.launch(counting, "store_rank", each_chunk, &[population, keep, chunk_starts])?;
         on.launch(counting, "store_scan", Work::Groups(1), &[chunk_starts, chunks])?;
         for field @ Field { array, record, .. } in &self.fields {
             assert!(spare.len() >= array.len());
-            let (program, word) = &field.aligned_mover();
+            let (program, word) = &field.aligned_copy_program();
             let words = &Value((record.bytes() / word) as u32);
             on.launch(
                 program,
@@ -250,7 +255,7 @@ impl ParticleStore {
         assert!(self.has_ids() && self.records().eq(newborn.records()));
         let (population, capacity) = (&self.population, &Value(self.capacity() as u32));
         for (field, source) in self.fields.iter().zip(&newborn.fields) {
-            let ((program, word), Field { array, record, .. }) = (&field.mover(), field);
+            let ((program, word), Field { array, record, .. }) = (&field.copy_program(), field);
             let id_offset = record.id_offset().unwrap_or(record.bytes());
             let [words, id_word] =
                 &[record.bytes(), id_offset].map(|bytes| Value((bytes / word) as u32));
@@ -261,7 +266,7 @@ impl ParticleStore {
                 &[population, capacity, &newborn.population, &source.array, words, id_word, array],
             )?;
         }
-        let (counting, _) = &self.fields[0].mover();
+        let (counting, _) = &self.fields[0].copy_program();
         on.launch(
             counting,
             "store_grow",

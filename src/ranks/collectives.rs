@@ -4,11 +4,11 @@ use std::ops::AddAssign;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut, zeroed_vec};
 
-use super::world::{count, is_divided, rank, together};
+use super::world::{collective, count, is_divided, rank};
 
-/// Each rank's `own`, which have one length, one after another.
-pub fn side_by_side<T: Pod>(own: &[T]) -> Vec<T> {
-    let gathered = together(size_of_val(own) * (count() - 1), |communicator| {
+/// Every rank's `own`, in the order of the ranks. All must give the same number of items.
+pub fn all_gather_equal<T: Pod>(own: &[T]) -> Vec<T> {
+    let gathered = collective(size_of_val(own) * (count() - 1), |communicator| {
         let mut all = zeroed_vec(own.len() * count());
         if !own.is_empty() {
             communicator.all_gather(cast_slice(own), cast_slice_mut(&mut all));
@@ -20,10 +20,10 @@ pub fn side_by_side<T: Pod>(own: &[T]) -> Vec<T> {
 
 /// Every rank's value.
 pub fn each<T: Pod>(own: T) -> Vec<T> {
-    side_by_side(&[own])
+    all_gather_equal(&[own])
 }
 
-/// Whether it is so on any rank.
+/// Whether `own` is true on any rank.
 pub fn any(own: bool) -> bool {
     each(u8::from(own)).contains(&1)
 }
@@ -45,7 +45,7 @@ pub fn before(own: usize) -> usize {
 
 /// Replaces each number by its sum over the ranks.
 pub fn sum_in_place<T: Pod + AddAssign>(values: &mut [T]) {
-    let (all, length) = (side_by_side(values), values.len());
+    let (all, length) = (all_gather_equal(values), values.len());
     for (index, &value) in all.iter().enumerate() {
         if index < length { values[index] = value } else { values[index % length] += value }
     }
@@ -57,19 +57,20 @@ pub fn sum<const N: usize>(mut own: [f64; N]) -> [f64; N] {
     own
 }
 
-/// The lengths of the lists that the ranks have for this one, given those of the lists that it has for each
-/// of them. There may be several such rounds of lists, one after another.
+/// Tells each rank the length of the list that this one has for it, and returns the lengths that they have for this
+/// one. `lengths` may hold several rounds, each with one length for every rank.
 pub fn lengths_to_receive(lengths: &[usize]) -> Vec<usize> {
     let sent = Vec::from_iter(lengths.iter().map(|&length| length as u64));
     let mut received = sent.clone();
-    together(0, |communicator| {
+    collective(0, |communicator| {
         let rounds = sent.chunks(count()).zip(received.chunks_mut(count()));
         rounds.for_each(|(sent, received)| communicator.all_to_all(sent, received));
     });
     received.into_iter().map(|length| length as usize).collect()
 }
 
-/// Sends those `lists`, and fills `room` with the ones that come here, which have these `lengths`.
+/// Sends one of the `lists` to each rank in turn, and fills `room` with those that arrive. `lengths` is what
+/// `lengths_to_receive` returned.
 pub fn deliver<T: Pod>(lists: &[&[T]], mut room: &mut [T], lengths: &[usize]) {
     let to_others = lists.iter().enumerate().filter(|(index, _)| index % count() != rank());
     let bytes = to_others.map(|(_, &list)| size_of_val(list)).sum();
@@ -78,7 +79,9 @@ pub fn deliver<T: Pod>(lists: &[&[T]], mut room: &mut [T], lengths: &[usize]) {
     }
     let rooms = lengths.iter().filter_map(|&length| room.split_off_mut(..length));
     let (sent, rooms) = (lists.iter().map(|list| cast_slice(list)), rooms.map(cast_slice_mut));
-    together(bytes, |communicator| communicator.send_and_receive(sent.collect(), rooms.collect()));
+    collective(bytes, |communicator| {
+        communicator.send_and_receive(sent.collect(), rooms.collect())
+    });
 }
 
 /// Cuts `items` into lists of these `lengths`.
@@ -105,7 +108,7 @@ pub fn all_gather<T: Pod>(own: &[T]) -> (Vec<T>, Vec<usize>) {
     send_lists(vec![own; count()])
 }
 
-/// The same items, on the first rank alone. The others get none.
+/// Every rank's items, on the first rank alone. The others get none.
 pub fn gather<T: Pod>(own: &[T]) -> Vec<T> {
     send_lists((0..count()).map(|rank| if rank == 0 { own } else { &[] }).collect()).0
 }
@@ -119,12 +122,12 @@ pub fn route<T: Pod>(items: impl IntoIterator<Item = (usize, T)>) -> (Vec<T>, Ve
 }
 
 /// Sends some items to the next rank round a ring, and returns those of the rank before.
-pub fn pass_on<T: Pod>(own: &[T]) -> Vec<T> {
+pub fn ring_shift<T: Pod>(own: &[T]) -> Vec<T> {
     let next = (rank() + 1) % count();
     send_lists((0..count()).map(|rank| if rank == next { own } else { &[] }).collect()).0
 }
 
 /// Waits until every rank has come this far.
 pub fn barrier() {
-    together(0, |_| ());
+    collective(0, |_| ());
 }

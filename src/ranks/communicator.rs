@@ -11,11 +11,12 @@ use mpi::traits::{Communicator as _, CommunicatorCollectives, Destination, Sourc
 
 /// MPI counts a message's bytes in 31 bits.
 const LONGEST_MESSAGE: usize = 1 << 30;
-/// A rank that has waited this long sleeps between its looks, so that a device on the same cores can use them.
-const EAGER: Duration = Duration::from_micros(200);
+/// A rank that has waited this long starts to sleep between polls, so that a CPU device can use its core.
+const BUSY_WAIT: Duration = Duration::from_micros(200);
 
 thread_local! {
-    /// Dropping it ends MPI, which waits for every rank. A rank that panics must not, so it is never dropped unasked.
+    /// Dropping the universe ends MPI, which waits for every rank. A rank that panics must not wait, so only `finalize`
+    /// drops it.
     static UNIVERSE: std::mem::ManuallyDrop<RefCell<Option<Universe>>> =
         const { std::mem::ManuallyDrop::new(RefCell::new(None)) };
 }
@@ -47,7 +48,7 @@ impl Communicator {
         self.place_on_node
     }
 
-    /// The least of the ranks' numbers. MPI's own wait would keep a core busy.
+    /// The least of the ranks' numbers. It polls, since MPI's own wait would keep a core busy.
     pub fn least(&self, own: u64) -> u64 {
         let (mut least, start) = (0u64, Instant::now());
         mpi::request::scope(|scope| {
@@ -59,15 +60,15 @@ impl Communicator {
             );
             while let Err(again) = pending.test() {
                 pending = again;
-                if start.elapsed() > EAGER {
-                    std::thread::sleep(EAGER / 8);
+                if start.elapsed() > BUSY_WAIT {
+                    std::thread::sleep(BUSY_WAIT / 8);
                 }
             }
         });
         least
     }
 
-    /// Every rank gives as many bytes.
+    /// Gathers every rank's bytes. All must give the same number.
     pub fn all_gather(&self, own: &[u8], all: &mut [u8]) {
         SimpleCommunicator::world().all_gather_into(own, all);
     }
@@ -77,7 +78,8 @@ impl Communicator {
         SimpleCommunicator::world().all_to_all_into(sent, received);
     }
 
-    /// Some bytes for each rank, and room for exactly those that each is sending. Then perhaps more such rounds.
+    /// Sends a slice to each rank, and receives one from each into a slice of exactly its size. The lists may hold
+    /// several such rounds.
     pub fn send_and_receive(&self, sent: Vec<&[u8]>, received: Vec<&mut [u8]>) {
         let world = SimpleCommunicator::world();
         mpi::request::scope(|scope| {

@@ -7,7 +7,7 @@ const VARIABLES: [[&str; 2]; 3] = [
     ["SLURM_STEP_NUM_TASKS", "SLURM_PROCID"],
 ];
 
-/// A launcher's start of several processes.
+/// This process's place among several that a launcher started together.
 #[derive(Clone, Copy)]
 pub struct Launch {
     pub ranks: usize,

@@ -16,8 +16,8 @@ mod shares;
 mod world;
 
 pub use collectives::{
-    all_gather, all_to_all, any, barrier, before, deliver, each, gather, lengths_to_receive,
-    lists_in, max, pass_on, route, side_by_side, sum, sum_in_place, total,
+    all_gather, all_gather_equal, all_to_all, any, barrier, before, deliver, each, gather,
+    lengths_to_receive, lists_in, max, ring_shift, route, sum, sum_in_place, total,
 };
 pub use launcher::Launch;
 #[cfg(not(feature = "mpi"))]

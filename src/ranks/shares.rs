@@ -12,12 +12,12 @@ fn run_holding(item: usize, ranks: usize, items: usize) -> usize {
     ((item + 1) * ranks - 1) / items
 }
 
-/// This rank's run of so many items.
+/// This rank's range of a list of this many items.
 pub fn share(items: usize) -> Range<usize> {
     share_for(rank(), items)
 }
 
-/// Any rank's.
+/// The same range for any rank.
 pub fn share_for(rank: usize, items: usize) -> Range<usize> {
     run_of(rank, count(), items)
 }

@@ -65,9 +65,9 @@ pub fn leave(status: u8, explain: impl FnOnce()) -> u8 {
     if first == HEALTHY { 0 } else { first as u8 }
 }
 
-/// Does something with all the other ranks, to which it sends this many bytes. It gives None if there are no
-/// others, and ends the process if one of them has failed.
-pub(super) fn together<T>(bytes: usize, operation: impl FnOnce(&Communicator) -> T) -> Option<T> {
+/// Runs a collective operation that sends this many bytes to other ranks. It returns None if there are no others, and
+/// ends the process if one of them has failed.
+pub(super) fn collective<T>(bytes: usize, operation: impl FnOnce(&Communicator) -> T) -> Option<T> {
     let (World { communicator, traffic, .. }, start) = (WORLD.get()?, Instant::now());
     let health = communicator.least(HEALTHY);
     if health != HEALTHY {

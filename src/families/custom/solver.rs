@@ -54,7 +54,7 @@ impl CustomSolver {
                 radius: neighbours.radius,
                 cuts: [4, 1, 1],
             };
-            Grid::declare_for_crowds(
+            Grid::declare_with_radix_sort(
                 layout,
                 context.tuning,
                 Cells::new(search, custom.particles()),

@@ -1,20 +1,13 @@
 //! How a tank is drawn.
 
 use super::Sph;
-use crate::geometry::{Cuboid, Mesh, Shape, Solid, Triangle, Vec3};
+use crate::geometry::{Cuboid, Vec3};
 use crate::solver::{Appearance, Backdrop, Dynamics, Look, Palette, Quantity, Style, Time};
 
 impl Sph {
     /// The top of the range of speeds that are drawn.
-    pub(super) fn fast_speed(&self) -> f64 {
+    pub(super) fn top_drawn_speed(&self) -> f64 {
         self.expected_speed().max(0.01 * self.sound_speed())
-    }
-
-    /// The paddle's plate, where it is at rest.
-    pub(super) fn paddle_plate(&self) -> Option<Cuboid> {
-        let mut plate = self.paddle.map(|_| self.tank)?;
-        (plate.min[0], plate.max[0]) = (plate.min[0] - 0.08 * self.tank.size().z, plate.min[0]);
-        Some(plate)
     }
 
     /// All that is drawn, wherever the paddle and the shaking take it.
@@ -24,44 +17,11 @@ impl Sph {
             self.tank_motion().map_or(Vec3::zeros(), |motion| motion.track().extremes()[0].xyz());
         swept.into_iter().fold(self.occupied(), Cuboid::union).grown(shaken)
     }
-
-    /// Each obstacle that is fixed, and its images across periodic faces.
-    pub(super) fn fixed_solids(&self) -> Vec<Solid> {
-        let fixed = self
-            .solids
-            .iter()
-            .zip(&self.obstacle)
-            .filter(|(_, it)| !it.moves())
-            .map(|(solid, _)| solid);
-        let images = fixed.clone().flat_map(|solid| solid.periodic_images(&self.space(), 0.0));
-        fixed.cloned().chain(images).collect()
-    }
-
-    /// The paddle and each obstacle that moves, where they start, with their tags.
-    pub(super) fn movable_solids(&self) -> Vec<(u32, Solid)> {
-        let paddle = self
-            .paddle_plate()
-            .map(|plate| (Self::PADDLE_TAG, Solid::in_place(Shape::Cuboid(plate))));
-        let moving = (0..self.obstacle.len()).filter(|&index| self.obstacle[index].moves());
-        paddle
-            .into_iter()
-            .chain(moving.map(|index| (Self::obstacle_tag(index), self.solids[index].clone())))
-            .collect()
-    }
-
-    /// The tank's walls and the fixed obstacles, with these others.
-    pub(super) fn surfaces_with(&self, others: impl IntoIterator<Item = Solid>) -> Vec<Triangle> {
-        let mut triangles = Mesh::cuboid(&self.tank).triangles;
-        triangles.truncate(triangles.len() - if self.lid { 0 } else { 8 });
-        let solids = self.fixed_solids().into_iter().chain(others);
-        triangles.extend(solids.flat_map(|solid| solid.surface().triangles));
-        triangles
-    }
 }
 
 impl Appearance for Sph {
     fn look(&self) -> Look {
-        let speed = self.fast_speed();
+        let speed = self.top_drawn_speed();
         let pressure = self.density * speed * speed / 2.0;
         let densities = [self.density, self.density_at(pressure)];
         let quantities = vec![

@@ -1,101 +1,37 @@
 //! Water in a tank, by weakly compressible smoothed particle hydrodynamics.
+//!
+//! `table` and `keys` declare a scene, and `derived` computes what follows from its keys. `setup` checks the scene
+//! and turns its shapes into particles, with the geometry in `sampling`. The `solver` then moves them on a device.
 
 mod appearance;
-mod cut_cells;
 mod derived;
-mod filling;
-mod fitting;
-mod gauges;
-mod inflow;
-mod lattice;
-mod motion;
-mod openings;
-mod paddle;
-mod particle_file;
-mod parts;
-mod plan;
-mod rays;
+mod keys;
 pub mod reference;
-mod resolution;
+mod reporting;
 mod resolved;
-mod rigid;
+mod sampling;
 mod saved_shapes;
+mod setup;
 mod solver;
-mod summary;
-mod surface;
 mod table;
-mod thin;
 mod track;
-mod validation;
-mod walls;
-
-use std::path::Path;
+mod wavemaker;
 
 pub use table::{Sph, Walls};
 
+use std::path::Path;
+
+use crate::Result;
 use crate::compute::Layout;
 use crate::formats::Physics;
-use crate::geometry::{Domain, Triangle};
+use crate::geometry::Domain;
 use crate::particles::units::System;
 use crate::particles::{PARTICLES, State, Table};
-use crate::solver::{
-    Dynamics, InputFiles, Measures, MeshKind, Reporting, Solver, SolverContext, Time, measure,
-};
-use crate::text::{brief, grouped};
-use crate::{Error, Result};
-use paddle::PaddleKind;
-use parts::Geometry;
-use resolved::Plan;
+use crate::solver::{Dynamics, InputFiles, Solver, SolverContext, Time};
+use crate::text::brief;
 use saved_shapes::SavedShapes;
 
 const DEFAULT_COUNT: usize = 20_000;
-
-impl Sph {
-    fn shapes(&self) -> impl Iterator<Item = &Geometry> {
-        self.fluid
-            .iter()
-            .map(|fluid| &fluid.shape)
-            .chain(self.obstacle.iter().map(|solid| &solid.shape))
-    }
-
-    /// Lays the scene in its plane, if it is 2-D.
-    fn flatten(&mut self) -> Result<()> {
-        self.tank.require_volume(self.dimensions, "sph.tank")?;
-        self.tank = self.tank.seen_in(self.dimensions);
-        if self.dimensions == 2 && self.gravity[1] != 0.0 && self.gravity[2] == 0.0 {
-            return Err(Error::at_key(
-                "sph.gravity",
-                "a 2-D scene lives in x and z, and z is up; move gravity from y to z",
-            ));
-        }
-        if self.dimensions == 2 {
-            (self.gravity[1], self.periodic[1]) = (0.0, false);
-            self.fluid.iter_mut().for_each(|fluid| fluid.velocity[1] = 0.0);
-            self.inlet.iter_mut().for_each(|inlet| inlet.velocity[1] = 0.0);
-            self.obstacle.iter_mut().for_each(|obstacle| obstacle.rigid.flatten());
-            self.lid_velocity[1] = 0.0;
-            self.shake.iter_mut().for_each(|shake| shake.amplitude[1] = 0.0);
-        }
-        Ok(())
-    }
-
-    /// Checks and places the shapes.
-    fn prepare_shapes(&mut self) -> Result<()> {
-        self.flatten()?;
-        self.check_parts()?;
-        self.plan = Plan::of(self)?;
-        let bounds = |regions: &[parts::Region]| {
-            regions.iter().flat_map(|region| self.within_tank(&region.bounds)).collect()
-        };
-        (self.summary.fluids, self.summary.solids) =
-            (bounds(&self.plan.fluids), bounds(&self.plan.solids));
-        let obstacles = self.obstacle.iter().zip(&self.plan.solids);
-        self.solids = obstacles
-            .map(|(obstacle, region)| plan::drawn(self, &obstacle.shape, region))
-            .collect::<Result<_>>()?;
-        Ok(())
-    }
-}
 
 impl Dynamics for Sph {
     fn name(&self) -> &'static str {
@@ -108,7 +44,7 @@ impl Dynamics for Sph {
 
     fn rescale(&mut self, count: usize) -> Result<()> {
         self.prepare_shapes()?;
-        self.spacing = Some(filling::spacing_for(self, count)?);
+        self.spacing = Some(setup::spacing_for(self, count)?);
         Ok(())
     }
 
@@ -140,7 +76,7 @@ impl Dynamics for Sph {
 
     fn validate(&self, time: &Time, warnings: &mut Vec<String>) -> Result<()> {
         self.validate_paddle()?;
-        warnings.extend(self.shape_warnings.iter().cloned().chain(self.sheltered_by_damping()));
+        warnings.extend(self.shape_warnings.iter().cloned().chain(self.damping_warning()));
         warnings.extend(self.friction_warning());
         self.validate_speeds(time, warnings)
     }
@@ -153,14 +89,14 @@ impl Dynamics for Sph {
         if column == "density" { self.density } else { 0.0 }
     }
 
-    /// Without inlets every id keeps a place, since points are painted by id.
+    /// Points are painted by id, so a scene without inlets needs room for every id that has been given out.
     fn adopt(&mut self, fluid: &Table, _time: Time, _now: f64) -> Result<()> {
         let places = if self.inlet.is_empty() { fluid.next_id as usize } else { fluid.len() };
         self.summary.fluid = self.summary.fluid.max(places);
         Ok(())
     }
 
-    /// The sample stands for the same water at a wider spacing.
+    /// Widens the spacing, so that a sample of the particles fills the same volume as all of them.
     fn thin(&mut self, state: &mut State, _time: Time, _now: f64) -> Result<()> {
         let (fluid, walls) = (state.table(PARTICLES)?.len(), state.table(solver::WALLS)?.len());
         let sparseness = self.summary.walls as f64 / walls.max(1) as f64;
@@ -177,7 +113,7 @@ impl Dynamics for Sph {
         is_thick.then(|| format!("a liquid so thick that sph.viscosity takes several stages in a sub-interval (a --dt under {longest} takes one)"))
     }
 
-    /// The scene's own, or else the stable one for still water.
+    /// `time.dt` if the scene fixes it, and otherwise the longest sub-interval that is stable in still water.
     fn longest_dt(&self, time: &Time) -> f64 {
         time.dt.unwrap_or_else(|| self.stable_dt())
     }
@@ -217,107 +153,5 @@ impl InputFiles for Sph {
 
     fn restore_input_summary(&mut self, summary: serde_json::Value) -> serde_json::Result<()> {
         serde_json::from_value::<SavedShapes>(summary)?.restore(self)
-    }
-}
-
-impl Reporting for Sph {
-    fn facts(&self, time: &Time) -> Vec<(&'static str, String)> {
-        let mut facts = vec![
-            ("wall particles", grouped(self.summary.walls as u64)),
-            ("spacing", format!("{} m", brief(self.spacing()))),
-            ("smoothing length", format!("{} m", brief(self.h()))),
-            ("sound speed", format!("{} m/s", brief(self.sound_speed()))),
-        ];
-        facts.extend((!self.inlet.is_empty()).then(|| {
-            ("at the start", format!("{} particles", grouped(self.summary.at_start as u64)))
-        }));
-        facts.extend(self.wavemaker().map(|it| {
-            let stroke = match it.paddle.kind {
-                PaddleKind::Piston => format!("{} m", brief(it.stroke())),
-                PaddleKind::Flap => format!("{}°", brief(it.stroke().to_degrees())),
-            };
-            ("paddle", format!("a stroke of {stroke}, in {} m of water", brief(it.depth)))
-        }));
-        facts.extend((0..self.obstacle.len()).filter_map(|index| {
-            let (body, unit) =
-                (self.rigid_body(index)?, if self.dimensions == 2 { "kg/m" } else { "kg" });
-            let centre =
-                body.centre.data.0[0].map(|at| brief((at * 1e6).round() / 1e6 + 0.0)).join(", ");
-            Some((
-                "free body",
-                format!("sph.obstacle.{index}, of {} {unit} about ({centre})", brief(body.mass)),
-            ))
-        }));
-        let stages = self.viscous_stages(self.longest_dt(time));
-        facts.extend(
-            (stages > 1)
-                .then(|| ("viscosity", format!("takes {stages} stages in each sub-interval"))),
-        );
-        let regions = self.plan.fluids.iter().chain(&self.plan.solids);
-        let meshes = self
-            .shapes()
-            .zip(regions)
-            .filter_map(|(shape, region)| Some((shape.mesh.as_ref()?, region.mesh.as_ref()?)));
-        facts.extend(meshes.map(|(path, mesh)| {
-            (
-                "mesh",
-                format!(
-                    "{} spans {}",
-                    path.file_name().unwrap_or_default().display(),
-                    plan::describe(&mesh.bounds())
-                ),
-            )
-        }));
-        if time.dt.is_none() {
-            facts.insert(
-                0,
-                ("time step", format!("adapts, up to {} s", brief(self.longest_dt(time)))),
-            );
-        }
-        facts
-    }
-
-    fn count_measure(&self) -> Option<&'static str> {
-        Some("count")
-    }
-
-    fn gauge_period(&self) -> Option<Option<f64>> {
-        (!self.gauge.is_empty()).then_some(self.gauge_interval)
-    }
-
-    fn solids(&self) -> Vec<Triangle> {
-        let obstacles =
-            self.movable_solids().into_iter().filter(|(tag, _)| *tag != Self::PADDLE_TAG);
-        self.surfaces_with(obstacles.map(|(_, solid)| solid))
-    }
-
-    fn meshes(&self) -> Vec<MeshKind> {
-        let solids = self.obstacle.iter().any(|it| it.moves())
-            || self.export_surface && self.paddle.is_some();
-        let kinds = [(MeshKind::Solids, solids), (MeshKind::Surface, self.export_surface)];
-        kinds.into_iter().filter_map(|(kind, is_written)| is_written.then_some(kind)).collect()
-    }
-
-    fn review(&self, _first: &Measures, last: &Measures, warnings: &mut Vec<String>) -> Measures {
-        let leaked = measure(last, "leaked");
-        if leaked > 0.0 {
-            warnings
-                .push(format!("{leaked} particles passed through a wall; raise sph.sound_speed"));
-        }
-        let count = if self.inlet.is_empty() {
-            self.count() as f64
-        } else {
-            measure(last, "count").max(1.0)
-        };
-        let speed = (2.0 * measure(last, "kinetic") / (self.mass() * count)).sqrt();
-        if speed > 0.2 * self.sound_speed() {
-            let speed = brief(speed);
-            warnings.push(format!("the water has reached {speed} m/s, which is too fast for it to stay incompressible; set sph.sound_speed to ten times that"));
-        }
-        Vec::new()
-    }
-
-    fn blow_up_advice(&self) -> &'static str {
-        "leave time.dt unset so that it adapts, or raise sph.sound_speed"
     }
 }

@@ -2,10 +2,11 @@
 
 use nalgebra::{Rotation3, Vector4};
 
-use super::cut_cells::WallParticle;
+use super::sampling::WallParticle;
+use super::setup::{filling, walls};
 use super::table::Method;
 use super::track::Track;
-use super::{Sph, Walls, filling, walls};
+use super::{Sph, Walls};
 use crate::Particles;
 use crate::geometry::Vec3;
 use crate::particles::Particle;
@@ -52,7 +53,7 @@ pub fn simulate(sph: &Sph, placed: &Particles, dt: f64, intervals: u32) -> Parti
     let wrapped = |position: Vec3| {
         sph.tank.centre() + sph.space().nearest_image(position - sph.tank.centre())
     };
-    let (mut rate, moving) = (Vec::new(), Moving::of(sph));
+    let (mut rate, moving) = (Vec::new(), PrescribedMotions::of(sph));
     for interval in 0..=intervals {
         fluid = if interval > 0 { kicked(&fluid, &rate) } else { fluid };
         let drift = rate.iter().map(|rate| rate.w).sum::<f64>() / fluid.len() as f64 * dt;
@@ -107,15 +108,15 @@ fn wendland(sph: &Sph, r: f64) -> (f64, f64) {
     (peak * rest.powi(4) * (2.0 * r / h + 1.0), -5.0 * peak * rest.powi(3) / (h * h))
 }
 
-/// The part of gravity that walls bear.
+/// The part of gravity that walls support, which is all but that along periodic axes.
 fn borne(sph: &Sph, gravity: Vec3) -> Vec3 {
     Vec3::from_fn(|axis, _| if sph.periodic[axis] { 0.0 } else { gravity[axis] })
 }
 
-/// For each tag, any track and its pivot.
-struct Moving(Vec<Option<(Track, Vec3)>>);
+/// For each tag, the track of a body that has one, and the point that it turns about.
+struct PrescribedMotions(Vec<Option<(Track, Vec3)>>);
 
-impl Moving {
+impl PrescribedMotions {
     fn of(sph: &Sph) -> Self {
         let tank = sph
             .tank_motion()
@@ -173,7 +174,7 @@ fn extrapolate(
     sph: &Sph,
     fluid: &[FluidParticle],
     wall: &WallParticle,
-    moving: &Moving,
+    moving: &PrescribedMotions,
     time: f64,
 ) -> (FluidParticle, Option<Vec3>) {
     let [position, velocity, acceleration] = match wall.tag {
@@ -214,7 +215,7 @@ fn rates(
     sph: &Sph,
     fluid: &[FluidParticle],
     walls: &[WallParticle],
-    moving: &Moving,
+    moving: &PrescribedMotions,
     time: f64,
 ) -> Vec<(Vector4<f64>, Surroundings)> {
     let walls = walls.iter().map(|wall| extrapolate(sph, fluid, wall, moving, time));

@@ -4,27 +4,25 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::cut_cells::{Parts, WallParticle};
-use super::parts::Region;
-use super::rigid::Moments;
+use super::sampling::{Moments, Region, SolidParts, WallParticle};
 use crate::geometry::Cuboid;
 
-/// Each fluid and each obstacle, in the scene's order. Their bounds are cut to the tank, except where
-/// they carry on across a periodic face or can move.
+/// The region of each fluid and each obstacle, in the scene's order. Their bounds are cut to the tank, except where
+/// they continue across a periodic face or can move.
 #[derive(Clone, Default)]
-pub struct Plan {
+pub struct PlacedShapes {
     pub fluids: Vec<Region>,
     pub solids: Vec<Region>,
-    /// The obstacles' parts in the tank, and their wall particles, once those have been fitted to them.
-    pub parts: Option<Arc<Parts>>,
+    /// The obstacles' parts in the tank. `fit_obstacles` finds them, and their wall particles, which are `fitted`.
+    pub parts: Option<Arc<SolidParts>>,
     pub fitted: Arc<Vec<WallParticle>>,
-    /// The z of the surface, if the water is to be eased into place round the solids before the start.
-    pub relaxes_under: Option<f64>,
+    /// The z of the liquid's surface, if the liquid is to be relaxed before the start.
+    pub relaxation_level: Option<f64>,
 }
 
-impl std::fmt::Debug for Plan {
+impl std::fmt::Debug for PlacedShapes {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.debug_struct("Plan").finish_non_exhaustive()
+        out.debug_struct("PlacedShapes").finish_non_exhaustive()
     }
 }
 
@@ -37,17 +35,18 @@ pub struct GeometrySummary {
     pub at_start: usize,
     /// Whether the liquid has no free surface.
     pub is_full: bool,
-    /// The scene's, for irregular waves.
+    /// The scene's seed, which gives irregular waves their phases.
     pub seed: u64,
-    /// Of each obstacle. One that is fixed has only a centre.
+    /// Each obstacle's volume, centroid and inertia. A fixed obstacle has only its centre.
     pub moments: Vec<Moments>,
+    /// The number of wall particles.
     pub walls: usize,
-    /// Of one fluid particle at rest.
+    /// The volume of one fluid particle at rest.
     pub volume: f64,
     /// The bounds of each fluid and each obstacle.
     pub fluids: Vec<Cuboid>,
     pub solids: Vec<Cuboid>,
-    /// Of the water at the paddle.
+    /// The depth of the water at the paddle.
     pub paddle_depth: f64,
     /// For each gauge, the ranges of z above it that are inside obstacles.
     pub solid_spans: Vec<Vec<[f64; 2]>>,

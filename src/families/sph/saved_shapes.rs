@@ -5,14 +5,15 @@ use std::sync::Arc;
 use serde::de::Error;
 use serde::{Deserialize, Serialize};
 
-use super::motion::Series;
+use super::Sph;
+use super::keys::Series;
 use super::resolved::GeometrySummary;
-use super::{Sph, plan};
+use super::setup::placing;
 use crate::formats::mesh::{pack, unpack};
 use crate::geometry::{Mesh, Shape, Solid};
 
-/// A finer obstacle is kept as its bounding box. Unless a body can hit it, only pictures need it: its wall
-/// particles are in the state.
+/// An obstacle with more triangles than this is saved as its bounding box, unless a free body could hit it. The surface
+/// is otherwise needed only for drawing, since the state holds its wall particles.
 const MOST_TRIANGLES: usize = 100_000;
 
 #[derive(Serialize, Deserialize)]
@@ -52,8 +53,8 @@ impl SavedShapes {
         series_of(sph).zip(self.series).for_each(|(series, rows)| *series = Arc::new(rows));
         let solids =
             sph.obstacle.iter().zip(&self.surfaces).map(|(obstacle, text)| match text.is_empty() {
-                true => plan::place(sph, &obstacle.shape, obstacle.moves(), "")
-                    .and_then(|region| plan::drawn(sph, &obstacle.shape, &region))
+                true => placing::place(sph, &obstacle.shape, obstacle.moves(), "")
+                    .and_then(|region| placing::drawn(sph, &obstacle.shape, &region))
                     .map_err(Error::custom),
                 false => unpack(text).map(|mesh| Solid::in_place(Shape::Mesh(Arc::new(mesh)))),
             });

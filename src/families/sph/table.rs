@@ -3,12 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::gauges::Gauge;
-use super::motion::{Motion, Shake};
-use super::openings::{Inlet, Outlet};
-use super::paddle::Paddle;
-use super::parts::{Fluid, Obstacle};
-use super::resolved::{GeometrySummary, Plan};
+use super::keys::{Fluid, Gauge, Inlet, Motion, Obstacle, Outlet, Paddle, Shake};
+use super::resolved::{GeometrySummary, PlacedShapes};
 use crate::geometry::{Cuboid, Solid};
 
 /// A liquid in a tank. SI units; the defaults are water under Earth's gravity.
@@ -103,7 +99,7 @@ pub struct Sph {
     pub gauge: Vec<Gauge>,
     /// Empty in a scene that comes from a checkpoint, which has its summary already.
     #[serde(skip)]
-    pub(super) plan: Plan,
+    pub(super) placed: PlacedShapes,
     #[serde(skip)]
     pub(super) summary: GeometrySummary,
     /// Each obstacle, as it is drawn.
@@ -156,7 +152,7 @@ impl Default for Sph {
             shake: None,
             paddle: None,
             gauge: Vec::new(),
-            plan: Plan::default(),
+            placed: PlacedShapes::default(),
             walls: Walls::FreeSlip,
             gravity: [0.0, 0.0, -9.81],
             density: 1000.0,

@@ -180,7 +180,7 @@ impl<R: Real> Direct<R> {
         );
         on.overlapping(|| self.sum(on, (bodies, program), own, bodies.sources().max(1), false))?;
         (1..ranks::count()).try_for_each(|_| {
-            (block, softenings) = (ranks::pass_on(&block), ranks::pass_on(&softenings));
+            (block, softenings) = (ranks::ring_shift(&block), ranks::ring_shift(&softenings));
             on.replace(remote.0, &block)?;
             on.replace(remote.1, &softenings)?;
             on.overlapping(|| self.sum(on, (bodies, program), remote, block.len(), true)).map(drop)

@@ -33,7 +33,8 @@ pub fn orientation_of(body: &Body) -> UnitQuaternion<f64> {
     UnitQuaternion::from_quaternion(Quaternion::from({ body.orientation }.map(f64::from)))
 }
 
-/// How much of a kick to do, as in the kernels.
+/// Which halves of `sph_kick_bodies` to run. A divided run sums each rank's loads, adds them across the ranks, and then
+/// kicks.
 #[derive(Clone, Copy)]
 pub enum Stage {
     Wholly,
@@ -49,7 +50,7 @@ pub struct Bodies {
     tracks: Buffer<DeviceTrack>,
     segments: Buffer<Segment>,
     lines: Buffer<DeviceLine>,
-    /// The loads that one rank's water puts on each.
+    /// The load that this rank's water puts on each body.
     pub totals: Buffer<[f32; 16]>,
     frame: Frame,
     program: Program,
@@ -87,7 +88,7 @@ impl Bodies {
     }
 
     /// Whether any wall particle moves.
-    pub fn move_walls(&self) -> bool {
+    pub fn any_moves(&self) -> bool {
         self.host.has(&[PRESCRIBED, ABSORBING, FREE, INLET])
     }
 
@@ -97,8 +98,8 @@ impl Bodies {
             || self.host.plans.get(tag as usize).is_some_and(|plan| plan.kind == FIXED)
     }
 
-    /// Whether the water moves any.
-    pub fn are_driven(&self) -> bool {
+    /// Whether any body responds to the water's force: a free body or an absorbing paddle.
+    pub fn any_is_driven_by_water(&self) -> bool {
         self.host.has(&[ABSORBING, FREE])
     }
 
@@ -176,7 +177,7 @@ impl Bodies {
         )
     }
 
-    /// What takes each body from where the scene puts it to where these `states` have it.
+    /// The rigid motion that takes each body from its starting pose to its pose in `states`.
     pub fn displacements(&self, states: &[Body]) -> Vec<Isometry3<f64>> {
         let displacement = |(plan, body): (&BodyPlan, &Body)| {
             if [FIXED, INLET].contains(&{ plan.kind }) {

@@ -1,14 +1,13 @@
-//! What the device is told of the tank, the paddle, each obstacle and each inlet.
+//! The constants that the device needs to move the tank, the paddle, each obstacle and each inlet.
 
 use bytemuck::Zeroable;
 use nalgebra::Matrix3;
 
 use super::structs::{BodyPlan, DeviceLine, DeviceTrack, Segment, TICKS_IN_LONGEST};
 use crate::families::sph::Sph;
-use crate::families::sph::motion::Motion;
-use crate::families::sph::paddle::{PaddleKind, Response, Wavemaker};
-use crate::families::sph::rigid::{Line, RigidBody, RigidKeys};
+use crate::families::sph::keys::{Line, Motion, PaddleKind, RigidBody, RigidKeys};
 use crate::families::sph::track::Track;
+use crate::families::sph::wavemaker::{Response, Wavemaker};
 use crate::geometry::{Float3, Frame, Vec3, float3};
 
 /// The kinds of body, as in `cl/sph/body_state.cl`.
@@ -18,17 +17,18 @@ pub const ABSORBING: u32 = 2;
 pub const FREE: u32 = 3;
 pub const INLET: u32 = 4;
 
-/// An absorbing paddle's own inertia resists it this part as much as the water does. A lighter one would
-/// absorb a wider band, but drift more.
+/// An absorbing paddle's inertial reactance, as a fraction of the water's damping. A lighter paddle would absorb a
+/// wider band of frequencies, but drift more.
 const PADDLE_REACTANCE: f64 = 0.25;
-/// Its mean load follows the load over this many periods.
-const PADDLE_MEMORY: f64 = 5.0;
+/// An absorbing paddle ignores the running mean of its load, which is taken over this many wave periods.
+const MEAN_LOAD_PERIODS: f64 = 5.0;
 
 fn rows(matrix: Matrix3<f64>) -> [Float3; 3] {
     [0, 1, 2].map(|row| float3(matrix.row(row).transpose()))
 }
 
-/// The arrays, which have an element for each tag, but for `segments` and `lines`.
+/// The arrays that are copied to the device. `plans` and `tracks` have an element for each tag, and those index into
+/// `lines` and `segments`.
 #[derive(Default)]
 pub struct BodyPlans {
     pub plans: Vec<BodyPlan>,
@@ -40,7 +40,7 @@ pub struct BodyPlans {
 struct Planner<'a> {
     sph: &'a Sph,
     frame: Frame,
-    /// In seconds.
+    /// The length of one tick of the device's clock, in seconds.
     tick: f64,
     made: BodyPlans,
 }
@@ -93,8 +93,8 @@ impl Planner<'_> {
                 // The spring cancels all inertia at the waves' frequency.
                 stiffness: (unit * (mass + added_mass) * frequency * frequency) as f32,
                 damping: (unit * damping) as f32,
-                travel: sph.paddle_yield() as f32,
-                forgetting: (frequency / std::f64::consts::TAU / PADDLE_MEMORY) as f32,
+                travel: sph.absorption_travel() as f32,
+                forgetting: (frequency / std::f64::consts::TAU / MEAN_LOAD_PERIODS) as f32,
                 ..plan
             };
         }

@@ -1,7 +1,7 @@
 //! Contacts of free bodies with the tank and with other solids, by Rapier.
 //!
-//! The device moves the bodies. The host looks at them only as often as they could have come to touch, and
-//! corrects a sub-interval in which they do. It keeps nothing from one to the next, so a run resumes exactly.
+//! The device moves the bodies. The host reads their poses only when two could have come into contact, and corrects any
+//! sub-interval in which they do. No contact is remembered from one sub-interval to the next, so a run resumes exactly.
 
 use nalgebra::{Isometry3, UnitQuaternion};
 use rapier3d_f64::math::{Matrix, Pose, Rotation};
@@ -16,8 +16,7 @@ use super::structs::Body;
 use crate::Result;
 use crate::compute::Compute;
 use crate::families::sph::Sph;
-use crate::families::sph::openings::Face;
-use crate::families::sph::rigid::RigidBody;
+use crate::families::sph::keys::{Face, RigidBody};
 use crate::geometry::{
     Frame, Mesh, Shape, Solid, Vec3, float3, from_parry, to_parry, triangle_mesh, xyz,
 };
@@ -81,9 +80,9 @@ pub struct Contacts {
     colliders: Vec<Collider>,
     frame: Frame,
     /// How far two solids can close in one sub-interval, at the speed of sound.
-    stride: f64,
+    most_approach: f64,
     /// The sub-intervals that are sure to pass without a contact.
-    safe: u32,
+    safe_intervals: u32,
 }
 
 impl Contacts {
@@ -124,23 +123,29 @@ impl Contacts {
             })
         });
         let colliders = faces.chain(paddle).chain(obstacles).collect();
-        Some(Self { colliders, frame, stride: sph.sound_speed() * longest_dt, safe: 0 })
+        Some(Self {
+            colliders,
+            frame,
+            most_approach: sph.sound_speed() * longest_dt,
+            safe_intervals: 0,
+        })
     }
 
-    /// Makes it look at the next sub-interval, since the bodies may have been moved.
-    pub fn forget(&mut self) {
-        self.safe = 0;
+    /// Forces a check in the next sub-interval, since the bodies may have been moved.
+    pub fn check_next_interval(&mut self) {
+        self.safe_intervals = 0;
     }
 
-    /// Comes between choosing a sub-interval and drifting through it. `dt` reads its length.
+    /// Corrects the bodies' states for any contacts. Call it after choosing a sub-interval and before the drift. `dt`
+    /// reads the sub-interval's length.
     pub fn resolve(
         &mut self,
         on: &Compute,
         bodies: &Bodies,
         dt: impl FnOnce() -> Result<f64>,
     ) -> Result<()> {
-        if self.safe > 0 {
-            self.safe -= 1;
+        if self.safe_intervals > 0 {
+            self.safe_intervals -= 1;
             return Ok(());
         }
         let mut states = on.read(&bodies.states)?;
@@ -149,14 +154,15 @@ impl Contacts {
         moves[Sph::TANK_TAG as usize] = Isometry3::identity();
         let (least, near) = self.gaps(&moves);
         let has_changed = !near.is_empty() && self.collide(&near, &moves, &mut states, dt()?);
-        self.safe = (least / self.stride - 2.0) as u32;
+        self.safe_intervals = (least / self.most_approach - 2.0) as u32;
         match has_changed {
             true => on.write(&bodies.states, &states),
             false => Ok(()),
         }
     }
 
-    /// The least gap beside any free body, and the colliders that are within a stride of one.
+    /// The smallest gap between a free body and any other solid, and the colliders that could touch in this
+    /// sub-interval.
     fn gaps(&self, moves: &[Isometry3<f64>]) -> (f64, Vec<&Collider>) {
         let poses: Vec<_> =
             self.colliders.iter().map(|it| to_pose(&(moves[it.tag] * it.at_rest))).collect();
@@ -174,11 +180,11 @@ impl Contacts {
                 let apart = (boxes[a].mins - boxes[b].maxs)
                     .max(boxes[b].mins - boxes[a].maxs)
                     .max_element();
-                if apart < least.max(self.stride) {
+                if apart < least.max(self.most_approach) {
                     let gap = distance(&poses[a], &*body.shape, &poses[b], &*other.shape)
                         .map_or(0.0, |it| it.distance);
                     least = least.min(gap);
-                    [a, b].into_iter().for_each(|k| is_near[k] |= gap < self.stride);
+                    [a, b].into_iter().for_each(|k| is_near[k] |= gap < self.most_approach);
                 }
             }
         }
@@ -273,7 +279,7 @@ impl Contacts {
         settings.contact_softness.natural_frequency = 0.25 / dt;
         settings.static_contact_softness = settings.contact_softness;
         (settings.normalized_allowed_linear_error, settings.normalized_prediction_distance) =
-            (0.01 * self.stride, self.stride);
+            (0.01 * self.most_approach, self.most_approach);
         let handles: Vec<_> = near
             .iter()
             .map(|it| self.insert(&mut world, it, &moves[it.tag], &states[it.tag], dt))

@@ -1,13 +1,14 @@
 //! Dividing the water and its walls among ranks: the host for `cl/sph/division.cl`.
 //!
-//! The water moves by the exchange. The walls that are fixed are sent to the ranks that they are near whenever the
-//! regions change, and every rank has all those that move.
+//! The `Exchange` moves the water between ranks. Whenever the regions change, each fixed wall particle is sent to the
+//! ranks that it is near. Every rank has all the wall particles that move.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 
-use super::arrays::{FluidArrays, WallArrays};
 use super::bodies::Bodies;
+use super::fluid_arrays::FluidArrays;
 use super::structs::WallLabel;
+use super::wall_arrays::WallArrays;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Tuning, Value, Work};
 use crate::families::sph::Sph;
 use crate::geometry::{Domain, Float4, xyz};
@@ -15,7 +16,7 @@ use crate::particles::{Scale, Table};
 use crate::primitives::{Exchange, Halo, RUN};
 use crate::{Result, ranks};
 
-/// As a part of h, the most that a particle is shifted in a sub-interval.
+/// The farthest that a particle is shifted in a sub-interval, in units of h.
 const MOST_SHIFT: f64 = 0.5;
 /// A wall particle counts as this part of a fluid particle in a rank's work.
 pub const WALL_WORK: f64 = 0.25;
@@ -29,19 +30,20 @@ struct Wall {
 
 pub struct Division {
     pub exchange: Exchange,
-    /// This rank's run of the fixed walls, wherever they are.
+    /// This rank's share of the fixed wall particles, which is by index and not by place.
     fixed: Buffer<Wall>,
     /// How far from its region a rank needs the walls.
     wall_reach: f64,
     /// The most by which a particle and a wall close in on each other from one sort to the next.
     approach: f64,
-    /// The buffers that had been declared before this, which are those of the water and the walls.
-    pub arrays: Layout,
+    /// Every buffer that was declared before the division, which must include those of the water and the walls. They
+    /// are trimmed when this rank's share changes.
+    pub earlier_buffers: Layout,
     program: Program,
 }
 
 impl Division {
-    /// None on a rank that is alone. `drift` is the farthest that a particle can go in a sub-interval.
+    /// None if the run has one rank. `drift` is the farthest that a particle can go in a sub-interval.
     pub fn declare(
         sph: &Sph,
         domain: Domain,
@@ -57,7 +59,7 @@ impl Division {
         // An inlet's particle that goes back to its far end is a spacing from where another was.
         let approach = travel + 2.0 * drift + sph.spacing();
         Some(Self {
-            arrays: layout.clone(),
+            earlier_buffers: layout.clone(),
             exchange: Exchange::declare(layout, tuning, halo, sph.summary.fluid / ranks::count())?,
             fixed: layout.state("fixed_walls", ranks::share(sph.summary.walls).len()),
             wall_reach: (kernels * kernel).max(kernel + approach) + drift,
@@ -78,19 +80,30 @@ impl Division {
             .partition(|it| bodies.is_fixed(it.label.tag)))
     }
 
-    /// Deals out the walls that have just been loaded, of which each rank's store has a run.
-    pub fn take_walls(&self, on: &Compute, walls: &WallArrays, bodies: &Bodies) -> Result<()> {
+    /// Sends wall particles that have just been loaded to the ranks that need them. Each rank's store starts with a
+    /// share of them by index.
+    pub fn distribute_loaded_walls(
+        &self,
+        on: &Compute,
+        walls: &WallArrays,
+        bodies: &Bodies,
+    ) -> Result<()> {
         let (fixed, moving) = Self::walls_in(on, walls, bodies)?;
         on.replace(&self.fixed, &fixed)?;
-        self.deal(on, walls, ranks::all_gather(&moving).0)
+        self.send_walls(on, walls, ranks::all_gather(&moving).0)
     }
 
-    /// Deals them out again, after the regions have changed.
-    pub fn deal_walls(&self, on: &Compute, walls: &WallArrays, bodies: &Bodies) -> Result<()> {
-        self.deal(on, walls, Self::walls_in(on, walls, bodies)?.1)
+    /// Sends the fixed wall particles out again, after the regions have changed.
+    pub fn redistribute_walls(
+        &self,
+        on: &Compute,
+        walls: &WallArrays,
+        bodies: &Bodies,
+    ) -> Result<()> {
+        self.send_walls(on, walls, Self::walls_in(on, walls, bodies)?.1)
     }
 
-    fn deal(&self, on: &Compute, walls: &WallArrays, moving: Vec<Wall>) -> Result<()> {
+    fn send_walls(&self, on: &Compute, walls: &WallArrays, moving: Vec<Wall>) -> Result<()> {
         let (regions, domain) = (self.exchange.regions(on)?, &self.exchange.halo.domain);
         let copies = on.read(&self.fixed)?.into_iter().flat_map(|wall| {
             regions
@@ -137,13 +150,13 @@ impl Division {
         on.launch(&self.program, kernel, fluid.each_particle(), arguments)
     }
 
-    /// Gives the water that has just been sorted its roles.
+    /// Classifies the sorted particles as halo, boundary or interior, and marks those that are far enough from any wall
+    /// to need only the short reach.
     pub fn classify(&self, on: &Compute, fluid: &FluidArrays, walls: &WallArrays) -> Result<()> {
         let (Self { exchange, program, .. }, FluidArrays { store, present, sorted, .. }) =
             (self, fluid);
         exchange.classify(on, store, sorted.grid.order(), &sorted.position_pressure)?;
-        let (grid, marks) = (&walls.sorted.grid, &exchange.has_short_reach);
-        marks.resize(store.capacity().div_ceil(RUN));
+        let (grid, marks) = (&walls.sorted.grid, exchange.short_reach_flags(store));
         let (runs, approach) = (&Value(marks.len() as u32), &Value(self.approach as f32));
         on.launch(
             program,
@@ -162,7 +175,7 @@ impl Division {
         )
     }
 
-    /// Puts the part of the store that `sph_forces` leaves alone in the grid's order.
+    /// Puts the upper halves of the ids in the grid's order. `sph_forces` does that for the rest of the store.
     pub fn reorder_ids(&self, on: &Compute, fluid: &FluidArrays) -> Result<()> {
         let (FluidArrays { sorted, present, id_high, .. }, spare) = (fluid, &self.exchange.keep);
         spare.resize(id_high.len());
@@ -171,7 +184,7 @@ impl Division {
         Ok(())
     }
 
-    /// Takes the halo out of the sorted copies, and out of `stopped`, which is in their order.
+    /// Zeroes the halo in the sorted copies and in `stopped`, so that it adds nothing to the loads on the walls.
     pub fn hide_halo(
         &self,
         on: &Compute,

@@ -5,13 +5,14 @@ use std::ops::Range;
 use bytemuck::{Zeroable, pod_collect_to_vec};
 use nalgebra::Isometry3;
 
-use super::arrays::{FluidArrays, WallArrays, stepping_program};
 use super::division::Division;
-use super::neighbourhood::Neighbourhood;
+use super::fluid_arrays::{FluidArrays, stepping_program};
 use super::structs::Reading;
+use super::system::System;
+use super::wall_arrays::WallArrays;
 use crate::compute::{Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::Sph;
-use crate::families::sph::gauges::Instrument;
+use crate::families::sph::keys::Instrument;
 use crate::geometry::{Float4, Frame, Vec3, float3, float4, xyz};
 use crate::primitives::Reduce;
 use crate::solver::{Dynamics, Measures, SolverContext};
@@ -22,12 +23,13 @@ const BURIED: f32 = 0.9;
 /// The wetness on the bed at a shoreline. A film one particle thick has about 0.6.
 const SHORELINE: f64 = 0.25;
 
-/// Next to a wall, the water's share is of the space that the wall leaves.
+/// The fraction of a point's kernel that water fills, out of the space that walls leave open.
 fn wetness(&Reading { water_fraction: water, wall_fraction: wall, .. }: &Reading) -> f64 {
     if wall < BURIED { f64::from(water / (1.0 - wall)).min(1.0) } else { 0.0 }
 }
 
-/// The z at which a line of points is last as wet as `threshold`, or else that of its start.
+/// The z at which the wetness along a line of points last falls below `threshold`. If none is that wet, it is the z of
+/// `start`.
 fn last_wet(points: &[Vec3], readings: &[Reading], threshold: f64, start: Vec3) -> f64 {
     let Some(last) = readings.iter().rposition(|it| wetness(it) >= threshold) else {
         return start.z;
@@ -54,7 +56,7 @@ pub struct Gauges {
 impl Gauges {
     pub fn declare(
         sph: &Sph,
-        all: &Neighbourhood,
+        system: &System,
         frame: Frame,
         context: &SolverContext,
         layout: &mut Layout,
@@ -71,7 +73,7 @@ impl Gauges {
             readings: layout.scratch("gauges.readings", points.len()),
             fixed_dt: context.time.dt,
             longest_dt: sph.longest_dt(&context.time),
-            program: all.program("sph/gauges.cl", all.clusters.singly()),
+            program: system.program("sph/gauges.cl", system.clusters.singly()),
             load: Reduce::declare(layout, context.tuning, sph.summary.walls, 6, 0),
             shares,
             points,
@@ -90,14 +92,14 @@ impl Gauges {
     fn load_on(
         &self,
         on: &Compute,
-        all: &Neighbourhood,
+        system: &System,
         obstacle: usize,
         about: Vec3,
     ) -> Result<[f64; 6]> {
         let WallArrays { sorted, sorted_position_volume, labels, force_inertia, impulse, .. } =
-            &all.walls;
+            &system.walls;
         // A sub-interval that is cut short to end on time stops as many particles as a whole one.
-        let last = f64::from(all.read_timer(on)?.dt);
+        let last = f64::from(system.read_timer(on)?.dt);
         let dt = self.fixed_dt.unwrap_or(last.max(self.longest_dt / 2.0));
         on.launch(
             &self.program,
@@ -108,7 +110,7 @@ impl Gauges {
                 sorted_position_volume,
                 labels,
                 sorted.grid.order(),
-                &all.walls.count(),
+                &system.walls.count(),
                 force_inertia,
                 impulse,
                 &Value(Sph::obstacle_tag(obstacle)),
@@ -121,28 +123,28 @@ impl Gauges {
     }
 
     /// Sorts the present state, samples the water at every point, and finds the loads on all walls.
-    fn sample(&self, on: &Compute, all: &Neighbourhood) -> Result<Vec<Reading>> {
-        let FluidArrays { present, stopped, sorted, sorted_midway: spare, .. } = &all.fluid;
-        all.fluid.remove_lost(on)?;
-        all.sort(on, 0.0)?;
+    fn sample(&self, on: &Compute, system: &System) -> Result<Vec<Reading>> {
+        let FluidArrays { present, stopped, sorted, sorted_midway: spare, .. } = &system.fluid;
+        system.fluid.remove_lost(on)?;
+        system.sort(on, 0.0)?;
         let (work, count) = (Work::Items(self.points.len()), &Value(self.points.len() as u32));
-        all.launch(
+        system.launch(
             on,
             (&self.program, "sph_probe"),
             work,
-            &[&all.walls.sorted_position_volume, &self.places, count, &self.readings],
+            &[&system.walls.sorted_position_volume, &self.places, count, &self.readings],
         )?;
-        if all.has_loads {
+        if system.has_loads {
             on.launch(
                 &stepping_program(),
                 "sph_reorder",
-                all.fluid.each_particle(),
+                system.fluid.each_particle(),
                 &[sorted.grid.order(), present, stopped, spare],
             )?;
-            all.find_loads(on, spare, true)?;
+            system.find_loads(on, spare, true)?;
         }
         let mut readings = on.read(&self.readings)?;
-        if let Some(Division { exchange, .. }) = &all.division {
+        if let Some(Division { exchange, .. }) = &system.division {
             let regions = exchange.regions(on)?;
             let owner = |&point: &Vec3| {
                 regions
@@ -162,9 +164,9 @@ impl Gauges {
         Ok(readings)
     }
 
-    pub fn read(&self, on: &Compute, sph: &Sph, all: &Neighbourhood) -> Result<Measures> {
-        let (readings, mut measures) = (self.sample(on, all)?, Vec::new());
-        let moves = all.bodies.displacements(&on.read(&all.bodies.states)?);
+    pub fn read(&self, on: &Compute, sph: &Sph, system: &System) -> Result<Measures> {
+        let (readings, mut measures) = (self.sample(on, system)?, Vec::new());
+        let moves = system.bodies.displacements(&on.read(&system.bodies.states)?);
         let named = |name: &str| {
             let index = sph.obstacle_named(name).expect("the gauges have been checked");
             let moved: &Isometry3<f64> = &moves[Sph::obstacle_tag(index) as usize];
@@ -215,7 +217,7 @@ impl Gauges {
                     let (obstacle, centre, _) = named(name);
                     let load = self.load_on(
                         on,
-                        all,
+                        system,
                         obstacle,
                         gauge.about.map_or(centre, |it| sph.in_plane(it)),
                     )?;

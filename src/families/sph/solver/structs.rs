@@ -2,8 +2,7 @@
 
 use crate::compute::kernel_structs;
 use crate::families::sph::Sph;
-use crate::families::sph::openings::Face;
-
+use crate::families::sph::keys::Face;
 use crate::geometry::{Float3, Float4, Frame, Vec3, float3};
 
 /// `LONGEST` in `cl/sph/water.cl`.
@@ -41,7 +40,7 @@ kernel_structs! {
     }
 
     pub struct Timer in "sph/water.cl" {
-        /// In parts of the longest sub-interval.
+        /// The time, in ticks. The longest sub-interval is `TICKS_IN_LONGEST` of them.
         pub ticks: u64,
         pub updates: u64,
         pub shaking: Float3,

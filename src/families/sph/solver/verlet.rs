@@ -2,13 +2,16 @@
 
 use bytemuck::Zeroable;
 
-use super::arrays::{FluidArrays, WallArrays, stepping_program};
 use super::bodies::Stage;
 use super::contacts::Contacts;
 use super::division::WALL_WORK;
-use super::neighbourhood::Neighbourhood;
+use super::fluid_arrays::{FluidArrays, stepping_program};
+use super::inlets::Inlets;
 use super::structs::{TICKS_IN_LONGEST, Timer};
-use super::terms::{Inlets, Tension, Thickness};
+use super::system::System;
+use super::tension::Tension;
+use super::viscous_stages::ViscousStages;
+use super::wall_arrays::WallArrays;
 use crate::Result;
 use crate::compute::{Arg, Buffer, Compute, Layout, Program, Value, Work};
 use crate::families::sph::Sph;
@@ -16,23 +19,23 @@ use crate::geometry::Frame;
 use crate::primitives::{Reduce, Role, sum_over_ranks};
 use crate::solver::{Clock, Dynamics, SolverContext, Time};
 
-/// How many small moves ease still water into place.
+/// The number of iterations that relax still water.
 const RELAXATIONS: usize = 200;
 
 /// The farthest that a particle can go in a sub-interval, short of a blow-up at twice the speed of sound.
 fn most_drift(sph: &Sph, time: &Time) -> f64 {
-    // One that adapts also keeps the largest acceleration from moving anything by more than h / 32.
+    // An adaptive sub-interval also keeps the largest acceleration from moving anything by more than h / 32.
     time.dt.map_or((2.0 / 3.0 * sph.cfl + 1.0 / 32.0) * sph.h(), |dt| 2.0 * sph.sound_speed() * dt)
 }
 
 pub struct Verlet {
-    pub all: Neighbourhood,
+    pub system: System,
     pub longest_dt: f64,
-    /// 0 where the sub-interval is fixed.
+    /// The Courant number, or 0 if the scene fixes the sub-interval.
     cfl: f32,
     is_sealed: Value<u32>,
     tension: Tension,
-    thickness: Option<Thickness>,
+    viscous_stages: Option<ViscousStages>,
     inlets: Option<Inlets>,
     contacts: Option<Contacts>,
     extremes: Reduce,
@@ -43,7 +46,7 @@ pub struct Verlet {
 impl Verlet {
     pub fn declare(sph: &Sph, frame: Frame, context: &SolverContext, layout: &mut Layout) -> Self {
         let (tuning, longest_dt) = (context.tuning, sph.longest_dt(&context.time));
-        let all = Neighbourhood::declare(
+        let system = System::declare(
             sph,
             frame,
             (longest_dt, most_drift(sph, &context.time)),
@@ -51,11 +54,11 @@ impl Verlet {
             tuning,
         );
         Self {
-            tension: Tension::declare(sph, &all, layout),
-            thickness: Thickness::declare(sph, &all, longest_dt, layout),
-            inlets: Inlets::of(sph, &all),
+            tension: Tension::declare(sph, &system, layout),
+            viscous_stages: ViscousStages::declare(sph, &system, longest_dt, layout),
+            inlets: Inlets::of(sph, &system),
             contacts: Contacts::of(sph, frame, longest_dt),
-            all,
+            system,
             longest_dt,
             cfl: if context.time.dt.is_some() { 0.0 } else { sph.cfl as f32 },
             extremes: Reduce::declare(layout, tuning, sph.summary.fluid, 1, 3),
@@ -76,31 +79,34 @@ impl Verlet {
     /// Puts the device at `clock`, after a sub-interval of `dt`.
     pub fn set_clock(&self, on: &Compute, clock: Clock, dt: f32) -> Result<()> {
         let ticks = self.ticks_at(clock.time);
-        on.write(&self.all.timer, &[Timer { ticks, updates: clock.updates, dt, ..Timer::zeroed() }])
+        on.write(
+            &self.system.timer,
+            &[Timer { ticks, updates: clock.updates, dt, ..Timer::zeroed() }],
+        )
     }
 
     /// Takes water and walls that have just been loaded to their ranks.
     pub fn distribute(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
-        let Neighbourhood { fluid, walls, bodies, division: Some(division), .. } = &self.all else {
+        let System { fluid, walls, bodies, division: Some(division), .. } = &self.system else {
             return Ok(());
         };
         let places = || Ok(fluid.position_id.clone());
         division.exchange.distribute(on, &fluid.store, places, &fluid.sorted_midway.cast())?;
         fluid.fit();
-        division.arrays.trim(on)?;
-        division.take_walls(on, walls, bodies)?;
+        division.earlier_buffers.trim(on)?;
+        division.distribute_loaded_walls(on, walls, bodies)?;
         self.place_walls(on, sph)
     }
 
-    /// A count of what this rank does in a sub-interval.
+    /// This rank's work in a sub-interval, in units of one fluid particle's.
     pub fn work(&self, on: &Compute) -> Result<f64> {
-        let walls = self.all.walls.store.capacity() as f64;
-        Ok(self.all.fluid.store.live(on)? as f64 + WALL_WORK * walls)
+        let walls = self.system.walls.store.capacity() as f64;
+        Ok(self.system.fluid.store.live(on)? as f64 + WALL_WORK * walls)
     }
 
     /// Gives the ranks other regions if their work has become uneven.
     pub fn rebalance(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
-        let Neighbourhood { fluid, walls, bodies, division: Some(division), .. } = &self.all else {
+        let System { fluid, walls, bodies, division: Some(division), .. } = &self.system else {
             return Ok(());
         };
         let FluidArrays { store, position_id, sorted_midway: spare, .. } = fluid;
@@ -110,18 +116,20 @@ impl Verlet {
         }
         division.exchange.divide(on, store, position_id, work)?;
         division.exchange.settle(on, store, position_id, &spare.cast())?;
-        division.deal_walls(on, walls, bodies)?;
+        division.redistribute_walls(on, walls, bodies)?;
         self.place_walls(on, sph)
     }
 
     /// Puts the walls where they are at the timer's time, after the state has been replaced.
     pub fn place_walls(&mut self, on: &Compute, sph: &Sph) -> Result<()> {
-        self.all.fit_to_region(on, sph)?;
-        let ranges = self.all.walls.find_ranges(on, &self.all.bodies)?;
-        let all = &mut self.all;
-        if let Some(fixtures) = all.division.as_mut().and_then(|it| it.exchange.fixtures.as_mut()) {
-            let moving = (0..).zip(&ranges).filter(|&(tag, _)| !all.bodies.is_fixed(tag));
-            fixtures.first_shared =
+        self.system.fit_to_region(on, sph)?;
+        let ranges = self.system.walls.find_ranges(on, &self.system.bodies)?;
+        let system = &mut self.system;
+        if let Some(fixed_particles) =
+            system.division.as_mut().and_then(|it| it.exchange.fixed_particles.as_mut())
+        {
+            let moving = (0..).zip(&ranges).filter(|&(tag, _)| !system.bodies.is_fixed(tag));
+            fixed_particles.first_replicated =
                 moving.map(|(_, range)| range[0] as usize).min().unwrap_or(usize::MAX);
         }
         let first_of_inlets =
@@ -130,48 +138,52 @@ impl Verlet {
             .iter_mut()
             .zip(first_of_inlets)
             .for_each(|(inlets, first)| inlets.first = first);
-        if let Some((division, first)) = all.division.as_mut().zip(first_of_inlets) {
+        if let Some((division, first)) = system.division.as_mut().zip(first_of_inlets) {
             // Each of the inlets' particles can give one more in a sub-interval.
-            division.exchange.halo.headroom = (all.walls.count().0 - first) as usize;
-            all.fluid.store.resize(
-                on.read(&all.fluid.present)?[0].live as usize + division.exchange.halo.headroom,
+            division.exchange.halo.headroom = (system.walls.count().0 - first) as usize;
+            system.fluid.store.resize(
+                on.read(&system.fluid.present)?[0].live as usize + division.exchange.halo.headroom,
             );
         }
-        self.contacts.iter_mut().for_each(Contacts::forget);
-        all.bodies.drift(on, all.conditions(), false)?;
-        all.walls.sort(on, all.conditions(), &all.bodies, 0.0, true)
+        self.contacts.iter_mut().for_each(Contacts::check_next_interval);
+        system.bodies.drift(on, system.water_and_timer(), false)?;
+        system.walls.sort(on, system.water_and_timer(), &system.bodies, 0.0, true)
     }
 
     /// Takes one sub-interval, which the device chooses and which ends by `end`.
     pub fn step(&mut self, on: &Compute, end: f64) -> Result<()> {
         self.tick(on, end)?;
-        let Self { all, stepping, contacts, inlets, .. } = self;
-        let FluidArrays { present, position_id, velocity_strain, rates, sorted, .. } = &all.fluid;
+        let Self { system, stepping, contacts, inlets, .. } = self;
+        let FluidArrays { present, position_id, velocity_strain, rates, sorted, .. } =
+            &system.fluid;
         if let Some(contacts) = contacts {
-            contacts.resolve(on, &all.bodies, || Ok(all.read_timer(on)?.dt.into()))?;
+            contacts.resolve(on, &system.bodies, || Ok(system.read_timer(on)?.dt.into()))?;
         }
-        all.bodies.drift(on, all.conditions(), true)?;
-        inlets.iter().try_for_each(|inlets| inlets.drift(on, all))?;
+        system.bodies.drift(on, system.water_and_timer(), true)?;
+        inlets.iter().try_for_each(|inlets| inlets.drift(on, system))?;
         on.launch(
             stepping,
             "sph_drift",
-            all.fluid.each_particle(),
+            system.fluid.each_particle(),
             &[
                 &sorted.grid.cells,
-                &all.water,
-                &all.timer,
+                &system.water,
+                &system.timer,
                 present,
                 position_id,
                 velocity_strain,
                 rates,
             ],
         )?;
-        self.kick(on, || self.inlets.iter().try_for_each(|inlets| inlets.exchange(on, &self.all)))
+        self.kick(on, || {
+            self.inlets.iter().try_for_each(|inlets| inlets.exchange(on, &self.system))
+        })
     }
 
+    /// Has the device choose the next sub-interval and advance its clock.
     fn tick(&self, on: &Compute, end: f64) -> Result<()> {
-        let Self { all, extremes, stepping, .. } = self;
-        let FluidArrays { store, position_id, velocity_strain, rates, .. } = &all.fluid;
+        let Self { system, extremes, stepping, .. } = self;
+        let FluidArrays { store, position_id, velocity_strain, rates, .. } = &system.fluid;
         on.launch(
             stepping,
             "sph_extremes",
@@ -185,8 +197,8 @@ impl Verlet {
                 &extremes.partials,
             ],
         )?;
-        let (partials, chunks) = match all.division {
-            Some(_) => (extremes.share::<4>(on)?, Value(1)),
+        let (partials, chunks) = match system.division {
+            Some(_) => (extremes.all_reduce::<4>(on)?, Value(1)),
             None => (&extremes.partials, extremes.chunks()),
         };
         let (longest, end) = (&Value(self.longest_dt as f32), &Value(self.ticks_at(end)));
@@ -198,11 +210,11 @@ impl Verlet {
                 partials,
                 &chunks,
                 &self.is_sealed,
-                &all.water,
+                &system.water,
                 longest,
                 &Value(self.cfl),
                 end,
-                &all.timer,
+                &system.timer,
             ],
         )
     }
@@ -210,33 +222,33 @@ impl Verlet {
     /// Finds the forces where the particles and the bodies now are, and completes their velocities.
     /// `admit` adds any new particles.
     pub fn kick(&self, on: &Compute, admit: impl FnOnce() -> Result<()>) -> Result<()> {
-        let all = &self.all;
-        self.begin_forces(on, false)?;
-        let Some(division) = &all.division else {
+        let system = &self.system;
+        self.find_boundary_forces(on, false)?;
+        let Some(division) = &system.division else {
             return self.kick_bodies(on, Stage::Wholly).and_then(|()| admit());
         };
         admit()?;
-        division.run(on, &all.fluid, || {
+        division.run(on, &system.fluid, || {
             self.sum_forces(on, false, Role::Interior)?;
             self.kick_bodies(on, Stage::OnlySum)
         })?;
-        if all.bodies.are_driven() {
-            sum_over_ranks(on, &all.bodies.totals.cast())?;
+        if system.bodies.any_is_driven_by_water() {
+            sum_over_ranks(on, &system.bodies.totals.cast())?;
         }
         self.kick_bodies(on, Stage::OnlyKick)
     }
 
     fn kick_bodies(&self, on: &Compute, stage: Stage) -> Result<()> {
-        let all = &self.all;
-        if !all.bodies.are_driven() {
+        let system = &self.system;
+        if !system.bodies.any_is_driven_by_water() {
             return Ok(());
         } else if !matches!(stage, Stage::OnlyKick) {
-            all.find_loads(on, &all.fluid.stopped, false)?;
+            system.find_loads(on, &system.fluid.stopped, false)?;
         }
-        let WallArrays { ranges, places, at_rest, force_inertia, impulse, .. } = &all.walls;
-        all.bodies.kick(
+        let WallArrays { ranges, places, at_rest, force_inertia, impulse, .. } = &system.walls;
+        system.bodies.kick(
             on,
-            all.conditions(),
+            system.water_and_timer(),
             [ranges, places, at_rest, force_inertia, impulse],
             stage,
             &self.fault,
@@ -245,20 +257,20 @@ impl Verlet {
 
     /// Finds the forces on the water, and changes nothing else.
     pub fn find_rates(&self, on: &Compute) -> Result<()> {
-        let timer = self.all.read_timer(on)?;
-        on.write(&self.all.timer, &[Timer { dt: 0.0, ..timer }])?;
-        self.find_forces_and(on, || Ok(()))?;
-        on.write(&self.all.timer, &[timer])
+        let timer = self.system.read_timer(on)?;
+        on.write(&self.system.timer, &[Timer { dt: 0.0, ..timer }])?;
+        self.find_rates_then(on, || Ok(()))?;
+        on.write(&self.system.timer, &[timer])
     }
 
-    /// Eases water that is at rest at time 0 towards the places where it would stay so, under a surface
-    /// at this `level` and a `background` pressure, which is over the density.
+    /// Moves water that is at rest at time 0 towards equilibrium. Its pressure is held to that under a surface at
+    /// `level`, plus `background`, which is a pressure divided by the density.
     pub fn relax(&self, on: &Compute, level: f32, background: f32) -> Result<()> {
         let FluidArrays { present, position_id, velocity_strain, rates, sorted, .. } =
-            &self.all.fluid;
+            &self.system.fluid;
         let arguments: [&dyn Arg; 8] = [
             &sorted.grid.cells,
-            &self.all.water,
+            &self.system.water,
             &Value(level),
             &Value(background),
             present,
@@ -266,48 +278,50 @@ impl Verlet {
             velocity_strain,
             rates,
         ];
-        let relax =
-            || on.launch(&self.stepping, "sph_relax", self.all.fluid.each_particle(), &arguments);
-        (0..RELAXATIONS).try_for_each(|_| self.find_forces_and(on, relax))
+        let relax = || {
+            on.launch(&self.stepping, "sph_relax", self.system.fluid.each_particle(), &arguments)
+        };
+        (0..RELAXATIONS).try_for_each(|_| self.find_rates_then(on, relax))
     }
 
-    /// Finds the rates while no time passes, and `then` moves the particles by no more than a shift would.
-    fn find_forces_and(&self, on: &Compute, then: impl FnOnce() -> Result<()>) -> Result<()> {
-        self.begin_forces(on, true)?;
-        let Some(division) = &self.all.division else { return then() };
+    /// Finds the rates without advancing time, and calls `then` before the ranks exchange particles. `then` may move a
+    /// particle by no more than shifting would.
+    fn find_rates_then(&self, on: &Compute, then: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.find_boundary_forces(on, true)?;
+        let Some(division) = &self.system.division else { return then() };
         self.sum_forces(on, true, Role::Interior).and_then(|()| then())?;
-        division.run(on, &self.all.fluid, || Ok(()))
+        division.run(on, &self.system.fluid, || Ok(()))
     }
 
-    /// Finds the forces on the boundary of this rank's water, which on a rank that is alone is all of it.
-    fn begin_forces(&self, on: &Compute, only_rates: bool) -> Result<()> {
-        let all = &self.all;
-        all.sort(on, 0.5)?;
-        all.division.iter().try_for_each(|it| it.reorder_ids(on, &all.fluid))?;
-        self.tension.find(on, all)?;
-        all.find_wall_viscosity(on)?;
+    /// Finds the forces on this rank's boundary particles. In a run with one rank, that is all of them.
+    fn find_boundary_forces(&self, on: &Compute, only_rates: bool) -> Result<()> {
+        let system = &self.system;
+        system.sort(on, 0.5)?;
+        system.division.iter().try_for_each(|it| it.reorder_ids(on, &system.fluid))?;
+        self.tension.find(on, system)?;
+        system.find_wall_viscosity(on)?;
         self.sum_forces(on, only_rates, Role::Boundary)?;
-        self.thickness.iter().try_for_each(|thickness| thickness.kick(on, all))
+        self.viscous_stages.iter().try_for_each(|viscous_stages| viscous_stages.kick(on, system))
     }
 
     fn sum_forces(&self, on: &Compute, only_rates: bool, pass: Role) -> Result<()> {
-        let (all, fluid) = (&self.all, &self.all.fluid);
-        all.launch(
+        let (system, fluid) = (&self.system, &self.system.fluid);
+        system.launch(
             on,
-            (&all.forces, "sph_forces"),
-            all.each_cluster(),
+            (&system.forces, "sph_forces"),
+            system.each_cluster(),
             &[
                 &fluid.sorted_midway,
                 &fluid.sorted_id,
                 &self.tension.capillary_pressure,
-                &all.wall_viscosity,
+                &system.wall_viscosity,
                 &fluid.position_id,
                 &fluid.velocity_strain,
                 &fluid.rates,
                 &fluid.stopped,
                 &Value(u32::from(only_rates)),
                 &self.fault,
-                &all.roles,
+                &system.roles,
                 &Value(pass as u32),
             ],
         )
