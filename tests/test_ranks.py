@@ -8,7 +8,8 @@ import pytest
 from launching import launch, reported, run, table, vectors
 from scipy import sparse, spatial
 from support import ROOT
-from test_cosmology import G, ewald, growth, lattice, nearest, spline_pull
+from validation.cosmology import G, growth, lattice
+from validation.ewald import ewald, nearest, spline_pull
 
 pytestmark = pytest.mark.usefixtures("folder")
 
