@@ -51,12 +51,13 @@ def two_ranks(binary: Path) -> None:
 
 
 def weak_scaling(binary: Path) -> None:
-    """Work and memory are counted, so the ranks may outnumber the cores."""
-    for name, steps in (("tree", 2), ("sph", 4)):
+    """Work and memory are counted, so the ranks may outnumber the cores. The water wants a GPU."""
+    for name, share, flags in (
+        ("tree", 2500, "--steps 2 --device cpu"),
+        ("sph", 4000, "--steps 4"),
+    ):
         for ranks in (1, 16):
-            line = (
-                f"{SCENES[name]} -n {ranks}M --steps {steps} --substeps 1 --warmup 0 --device cpu"
-            )
+            line = f"{SCENES[name]} -n {ranks * share}k {flags} --substeps 1 --warmup 0"
             case = bench(binary, ranks, line, ONE_THREAD)
             work = f"work {max(case['work']):.3g}, " if ranks > 1 else ""
             print(f"{name}, {ranks} ranks: {work}{describe(case)}")
