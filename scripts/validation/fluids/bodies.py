@@ -1,13 +1,12 @@
 """Bodies that float and fall, against Archimedes and experiments."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from ..results import Plot, Result, reference, simulated
 from ..series import Values, record, rising_zeros, rms, table
-from .scenes import box, slope, start
+from .scenes import box, pitching, slope, start
 
 POSE = [{"name": "R", "pose": "body"}]
 
@@ -82,15 +81,7 @@ def hadzic(data: Path, spacing: float = 0.002) -> Result:
         table(data / "fluids/hadzic2005_flap.csv"),
         table(data / "fluids/hadzic2005_floating_box.csv"),
     )
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "flap.csv"
-        np.savetxt(
-            path,
-            np.c_[flap["t_s"], -flap["angle_deg"]],
-            delimiter=",",
-            header="time,pitch",
-            comments="",
-        )
+    with pitching(flap["t_s"], -flap["angle_deg"]) as motion:
         flume = start(
             spacing,
             box(-0.3, 0, 8.5, 0.7),
@@ -101,10 +92,7 @@ def hadzic(data: Path, spacing: float = 0.002) -> Result:
             fluid=[{"box": box(0, 0, 8.2, 0.4)}],
             obstacle=[
                 slope(4, 0.1),
-                {
-                    "box": box(-0.04, -0.04, 0, 0.65),
-                    "motion": {"file": str(path), "pivot": [0, 0, 0]},
-                },
+                {"box": box(-0.04, -0.04, 0, 0.65), "motion": motion},
                 {"name": "body", "box": box(2.06, 0.37, 2.16, 0.42), "density": 680},
             ],
             gauge=[

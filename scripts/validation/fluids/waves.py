@@ -1,7 +1,6 @@
 """Wavemakers, a beach, and tanks that slosh."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy import signal
 
 from ..results import Plot, Result, reference, simulated
 from ..series import Values, record, table
-from .scenes import G, box, slope, start
+from .scenes import G, box, pitching, slope, start
 
 
 def wavenumber(period: float, depth: float) -> float:
@@ -172,22 +171,14 @@ def rolling_tank(data: Path, spacing: float = 0.003) -> Result:
         table(data / "fluids/spheric10_roll.csv"),
         table(data / "fluids/spheric10_pressure.csv"),
     )
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "roll.csv"
-        np.savetxt(
-            path,
-            np.c_[roll["t_s"], -roll["angle_deg"]],
-            delimiter=",",
-            header="time,pitch",
-            comments="",
-        )
+    with pitching(roll["t_s"], -roll["angle_deg"]) as motion:
         tank = start(
             spacing,
             box(-0.45, 0, 0.45, 0.508),
             lid=True,
             sound_speed=25,
             fluid=[{"box": box(-0.45, 0, 0.45, 0.093)}],
-            motion={"file": str(path), "pivot": [0, 0, 0]},
+            motion=motion,
             gauge=[{"name": "P", "pressure": [-0.45, 0, 0.093]}],
         )
     read = record(tank, 2, 8, 0.002)
