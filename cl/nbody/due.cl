@@ -13,3 +13,6 @@ typedef struct {
 #endif
 #define DUE_ARGUMENTS global const uchar *levels, global const Due *due
 #define IS_DUE(i) (!ONLY_DUE || levels[i] >= due->level)
+
+// What stands in the unused parts of a list of their places.
+#define NO_PLACE UINT_MAX

@@ -179,17 +179,16 @@ ALWAYS_INLINE void begin_next_roots(Waiting *waiting, local WalkMemory *memory, 
     done->x += waiting->stack;
 }
 
-// With ONLY_DUE, `places` lists the `selected` targets, and the potential is not found. The `sources` are the targets unless
+// With ONLY_DUE, `places` lists the targets window by window, and the potential is not found. The `sources` are the targets unless
 // they are IMPORTED. The field then no longer holds the last accelerations, so `allowances` has what followed from those.
 kernel __attribute__((reqd_work_group_size(WARP, 1, 1))) void
 multipole_walk(global const float4 *restrict nodes, global const float4 *restrict node_residuals,
                global const float4 *restrict sorted, global const float4 *restrict residuals, global const uint *restrict order,
-               global const uint *restrict places, global const uint *restrict selected, WalkParameters walk,
+               global const uint *restrict places, WalkParameters walk,
                global const Calibration *restrict calibration, Real g, global Real4 *restrict field,
                global const float4 *restrict sources, global const float4 *restrict source_residuals, global const uint *restrict roots,
                global const float *restrict allowances, global uint *restrict work) {
-    if (ONLY_DUE) walk.count = *selected;
-    if (ONLY_DUE && (walk.first_group + get_group_id(0)) * TARGETS >= walk.count) return;
+    if (ONLY_DUE && places[(walk.first_group + get_group_id(0)) * TARGETS] == NO_PLACE) return;
     tighten(&walk, calibration);
 
     local WalkMemory memory;
@@ -197,6 +196,7 @@ multipole_walk(global const float4 *restrict nodes, global const float4 *restric
     const uint mine = warp_item() * LANES;
     Group group;
     group.first = (walk.first_group + get_group_id(0)) * TARGETS, group.end = min(group.first + TARGETS, walk.count);
+    if (ONLY_DUE) group.end = end_of_listed(places, group.first, group.end);
     group.own_first = ONLY_DUE || IMPORTED ? 0 : group.first, group.own_end = ONLY_DUE || IMPORTED ? 0 : group.end, group.shift = 0.0f;
     FOR_MY_PLACES(k, TARGETS) {
         const bool is_there = group.first + k < group.end;

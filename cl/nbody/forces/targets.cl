@@ -31,6 +31,16 @@ typedef struct {
 // Where a target is in the tree's order.
 #define PLACE_OF(target) (ONLY_DUE ? places[target] : (target))
 
+// Where the targets end in a stretch of `places` that starts with one.
+static inline uint end_of_listed(global const uint *places, uint first, uint end) {
+    while (first + 1 < end) {
+        const uint middle = first + (end - first) / 2;
+        if (places[middle] == NO_PLACE) end = middle;
+        else first = middle;
+    }
+    return end;
+}
+
 // Measures the group. `targets` are its positions, each with the error that the body allows.
 ALWAYS_INLINE void measure_group(Group *group, local Parts *parts, local const float4 *targets, bool is_strict) {
     warp_barrier();

@@ -204,7 +204,7 @@ impl<R: Real> Force<R> for Direct<R> {
         let (mut rows, places, selected) = (slices, &self.places, &self.selection.selected);
         if targets != Targets::All {
             places.resize(bodies.len());
-            self.selection.list(on, bodies, None, places)?;
+            self.selection.list(on, bodies, places)?;
         }
         if let (
             Some(PairSchedule { per_item, blocks, slots }),

@@ -24,9 +24,12 @@ impl FieldPart {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Targets {
     All,
-    /// Those that `cl/nbody/due.cl` says are due. Sorting all the bodies afresh is worth it only now and then.
+    /// Those that `cl/nbody/due.cl` says are due.
     Due {
+        /// Sorting all the bodies afresh is worth it only now and then.
         sorts: bool,
+        /// About how many are due on this rank.
+        expected: usize,
     },
 }
 

@@ -118,7 +118,7 @@ impl<R: Real> Forces<R> {
         part: FieldPart,
         targets: Targets,
     ) -> Result<()> {
-        if bodies.split.is_some() && targets != (Targets::Due { sorts: false }) {
+        if bodies.split.is_some() && !matches!(targets, Targets::Due { sorts: false, .. }) {
             Mesh::wrap(on, bodies)?;
         }
         self.each.iter().try_for_each(|force| force.apply(on, bodies, part, targets))

@@ -6,7 +6,7 @@ use super::calibration::Calibration;
 use super::essential::{EssentialTrees, Walk, WalkParameters};
 use super::force::{FieldPart, Force, Targets};
 use super::mesh::Mesh;
-use super::selection::Selection;
+use super::selection::list_by_window;
 use super::tree::Tree;
 use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Variant, Work};
 use crate::families::nbody::device::{BodyArrays, Real};
@@ -16,6 +16,10 @@ use crate::{Result, ranks};
 
 /// The most targets that one launch gives a compute unit, since a desktop's driver kills long kernels.
 const TARGETS_PER_UNIT: usize = 1 << 15;
+
+/// A group of bodies that are due comes from a stretch of the tree's order that would make this many groups of all.
+/// Without such a limit, a few groups would be spread so widely that every other had to wait for them.
+const GROUPS_PER_WINDOW: usize = 8;
 
 /// The order of the local expansions.
 const ORDER: u32 = 5;
@@ -29,7 +33,6 @@ pub struct Multipole<R> {
     accuracy: f64,
     tree: Tree<R>,
     calibration: Calibration,
-    selection: Selection,
     branches: EssentialTrees,
     /// In a divided run, the walks' batches: those that the device has counted, and those read from it.
     batches: Buffer<u32>,
@@ -44,9 +47,7 @@ impl<R: Real> Multipole<R> {
         accuracy: f64,
         mesh: Option<&Mesh>,
     ) -> Self {
-        let count = bodies.len();
         Self {
-            selection: Selection::declare(layout, tuning, count),
             branches: EssentialTrees::declare(layout, bodies),
             batches: layout.scratch("batches", 1),
             work: Cell::default(),
@@ -75,7 +76,7 @@ impl<R: Real> Multipole<R> {
 
     /// Larger groups share the cost of judging nodes among more bodies, but there are fewer of them to fill
     /// the device with, and they need more registers.
-    fn targets_per_item(&self, tuning: Tuning, count: usize) -> usize {
+    fn targets_per_item(&self, tuning: Tuning, bodies: &BodyArrays<R>, targets: Targets) -> usize {
         let most = match tuning.variant {
             Variant::Cpu => 8,
             Variant::Gpu => 4,
@@ -87,8 +88,16 @@ impl<R: Real> Multipole<R> {
                 }
             }
         };
-        let warps_wanted = 48 * tuning.units;
-        (count / (warps_wanted * tuning.warp() * tuning.lanes())).clamp(2, most)
+        let at_once = 48 * tuning.units * tuning.warp() * tuning.lanes();
+        let usual = (bodies.total_count / ranks::count() / at_once).clamp(2, most);
+        // Targets that are scattered, or that feel only what is near, have less in common.
+        let halved = (usual / 2).max(2);
+        match targets {
+            Targets::Due { .. } if tuning.variant == Variant::Cpu => halved,
+            Targets::Due { expected, .. } if expected < at_once => 1,
+            _ if bodies.split.is_some() => halved,
+            _ => usual,
+        }
     }
 
     /// With a `tolerance` of 0, nodes are judged by their angle alone.
@@ -138,11 +147,7 @@ impl<R: Real> Multipole<R> {
             true => (vectors.cast(), [residuals, vectors, residuals]),
             false => (tree.nodes.clone(), [&tree.node_residuals, &tree.sorted, &tree.residuals]),
         };
-        // Targets that are scattered, or that feel only what is near, have less in common.
-        let is_compact = targets == Targets::All && bodies.split.is_none();
-        let per_item = (self.targets_per_item(tuning, bodies.total_count / ranks::count())
-            / if is_compact { 1 } else { 2 })
-        .max(2);
+        let per_item = self.targets_per_item(tuning, bodies, targets);
         let program = &targets
             .of(bodies.program("nbody/forces/multipole.cl"))
             .with("PER_ITEM", per_item as u32)
@@ -168,7 +173,6 @@ impl<R: Real> Multipole<R> {
                     &tree.residuals,
                     tree.order(),
                     &tree.spare(),
-                    &self.selection.selected,
                     walk,
                     calibration,
                     g,
@@ -228,14 +232,16 @@ impl<R: Real> Force<R> for Multipole<R> {
     ) -> Result<()> {
         let (tree, walk) = (&self.tree, || self.walk(on, bodies, part, targets));
         match targets {
-            Targets::Due { sorts: false } => tree.refit(on, bodies),
+            Targets::Due { sorts: false, .. } => tree.refit(on, bodies),
             _ => tree.build(on, bodies),
         }?;
         match (part, targets) {
-            (_, Targets::Due { .. }) => self
-                .selection
-                .list(on, bodies, Some(tree.order()), &tree.spare())
-                .and_then(|()| walk()),
+            (_, Targets::Due { .. }) => {
+                let per_item = self.targets_per_item(on.tuning, bodies, targets);
+                let window = GROUPS_PER_WINDOW * per_item * on.tuning.warp() * on.tuning.lanes();
+                list_by_window(on, bodies, tree.order(), window, &tree.spare())?;
+                walk()
+            }
             (FieldPart::Acceleration, _) => self.calibration.check(on, (bodies, tree), 0, walk),
             (FieldPart::Potential, _) => walk(),
         }

@@ -1,9 +1,31 @@
 //! Listing the bodies that are due a force: the host for `cl/nbody/forces/selection.cl`.
 
 use crate::Result;
-use crate::compute::{Buffer, Compute, Layout, Tuning, Value, Work};
+use crate::compute::{Buffer, Compute, Layout, Program, Tuning, Value, Work};
 use crate::families::nbody::device::{BodyArrays, Real};
 
+fn program<R: Real>(bodies: &BodyArrays<R>) -> Program {
+    bodies.program("nbody/forces/selection.cl").with("ONLY_DUE", true)
+}
+
+/// Cuts an `order` of the bodies into windows of this length. The same stretch of `places` then starts with
+/// the places in that window whose bodies are due, and the rest of it is `NO_PLACE`.
+pub fn list_by_window<R: Real>(
+    on: &Compute,
+    bodies: &BodyArrays<R>,
+    order: &Buffer<u32>,
+    window: usize,
+    places: &Buffer<u32>,
+) -> Result<()> {
+    on.launch(
+        &program(bodies),
+        "selection_by_window",
+        Work::Groups(bodies.len().div_ceil(window)),
+        &[&bodies.levels, &bodies.due, order, &bodies.count(), &Value(window as u32), places],
+    )
+}
+
+/// One list of all the bodies that are due.
 pub struct Selection {
     /// How many there are.
     pub selected: Buffer<u32>,
@@ -18,33 +40,18 @@ impl Selection {
         }
     }
 
-    /// Lists their `places`, in an `order` if there is one.
+    /// Lists their `places`.
     pub fn list<R: Real>(
         &self,
         on: &Compute,
         bodies: &BodyArrays<R>,
-        order: Option<&Buffer<u32>>,
         places: &Buffer<u32>,
     ) -> Result<()> {
-        let program = &bodies
-            .program("nbody/forces/selection.cl")
-            .with("ONLY_DUE", true)
-            .with("REORDERED", order.is_some());
         let (Self { selected, starts }, BodyArrays { levels, due, .. }) = (self, bodies);
-        let (order, count, each_chunk) =
-            (order.unwrap_or(&bodies.ids), &bodies.count(), Work::Groups(starts.len()));
-        on.launch(program, "selection_count", each_chunk, &[levels, due, order, count, starts])?;
-        on.launch(
-            program,
-            "selection_scan",
-            Work::Groups(1),
-            &[starts, &Value(starts.len() as u32), selected],
-        )?;
-        on.launch(
-            program,
-            "selection_list",
-            each_chunk,
-            &[levels, due, order, count, starts, places],
-        )
+        let (program, count) = (&program(bodies), &bodies.count());
+        let (each_chunk, chunks) = (Work::Groups(starts.len()), &Value(starts.len() as u32));
+        on.launch(program, "selection_count", each_chunk, &[levels, due, count, starts])?;
+        on.launch(program, "selection_scan", Work::Groups(1), &[starts, chunks, selected])?;
+        on.launch(program, "selection_list", each_chunk, &[levels, due, count, starts, places])
     }
 }

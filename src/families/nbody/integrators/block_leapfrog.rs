@@ -206,11 +206,12 @@ impl<R: Real> BlockLeapfrog<R> {
             let counted_from = |level: usize| f64::from(census[level..].iter().sum::<u32>());
             // These are the rounds that there will be if no step changes. The device decides the real ones.
             for tick in (now + shortest..TICKS).step_by(shortest as usize).take(ROUNDS) {
-                unsorted +=
-                    counted_from(LEVELS - 1 - tick.trailing_zeros() as usize) / counted_from(0);
+                let level = LEVELS - 1 - tick.trailing_zeros() as usize;
+                let part_due = counted_from(level) / counted_from(0);
+                unsorted += part_due;
                 let sorts = unsorted >= DUE_BETWEEN_SORTS;
                 unsorted = if sorts { 0.0 } else { unsorted };
-                round(Targets::Due { sorts })?;
+                round(Targets::Due { sorts, expected: (part_due * bodies.len() as f64) as usize })?;
             }
         }
     }
