@@ -74,6 +74,8 @@ ALWAYS_INLINE Members cluster_load(Cluster cluster, global const float4 *array) 
 #define RUNS_AT_ONCE 32
 // NVIDIA's warps need no barrier, and those of one work-group find one another's neighbours in the cache.
 #define WARPS (FOR_NVIDIA ? GROUP / WARP : 1)
+// PoCL copies all the code after each barrier that may be skipped, and then takes minutes to build it.
+#define ENTERS_EVERY_LOOP (WARP > 1 && !FOR_NVIDIA)
 
 typedef struct {
     float4 position[TILE], value[TILE];
@@ -124,12 +126,14 @@ typedef struct {
     uint taken, listed;     // candidates
     uint run;               // that holds this item's last candidate
     uint filled, padded;    // places in the tile
+    bool has_runs_left;
 } ClusterSearch;
 
 ALWAYS_INLINE ClusterSearch cluster_search(Cluster cluster, global const float4 *places) {
     ClusterSearch search;
     search.from = cluster_load(cluster, places).vector, search.served = 0.0f, search.middle = search.extent = 0.0f;
     search.end = search.runs_done = search.runs = search.taken = search.listed = search.run = search.filled = search.padded = 0;
+    search.has_runs_left = ENTERS_EVERY_LOOP || cluster.size > 0;
     return search;
 }
 
@@ -160,7 +164,7 @@ ALWAYS_INLINE void list_runs(ClusterSearch *search, Cluster cluster, global cons
     if (search->runs_done >= search->runs) begin_part(search, cluster, places, grid);
     GridWalk walk = grid_walk_round(grid, search->middle - search->extent, search->middle + search->extent);
     const int may_wrap = grid_may_wrap(grid, &walk);
-    search->runs = grid_is_findable(search->middle) ? walk.along_y.count * walk.along_z.count << may_wrap : 0;
+    search->runs = (!ENTERS_EVERY_LOOP || cluster.size > 0) && grid_is_findable(search->middle) ? walk.along_y.count * walk.along_z.count << may_wrap : 0;
     search->listed = search->taken = search->run = 0;
     warp_barrier();
     for (int k = 0; k < RUNS_AT_ONCE && (WARP == 32 || search->runs_done < search->runs); k += WARP, search->runs_done += WARP) {
@@ -217,12 +221,13 @@ ALWAYS_INLINE Candidate candidate_in_tile(const ClusterSearch *search, Cluster c
 
 // Runs a statement for each Candidate among the sorted `positions` and `values` that may be within the
 // radius of a member at `places`. A member meets itself too. Every item of the warp must run this.
-#define FOR_EACH_PAIR(other, cluster, places, grid, starts, positions, values)                                                 \
-    for (ClusterSearch search = cluster_search(cluster, places); search.runs_done < search.runs || search.end < cluster.size;) \
-        for (bool more = (list_runs(&search, cluster, places, grid, starts), search.listed + search.padded > 0); more;         \
-             more = search.taken < search.listed)                                                                              \
-            for (fill_tile(&search, cluster, grid, positions, values); search.padded >= BATCH; search.padded -= BATCH)         \
-                _Pragma("unroll") for (uint other##_k = 0; other##_k < EACH; other##_k++)                                      \
+#define FOR_EACH_PAIR(other, cluster, places, grid, starts, positions, values)                                                     \
+    for (ClusterSearch search = cluster_search(cluster, places); search.has_runs_left;                                             \
+         search.has_runs_left = search.runs_done < search.runs || search.end < cluster.size)                                       \
+        for (bool more = (list_runs(&search, cluster, places, grid, starts), ENTERS_EVERY_LOOP || search.listed + search.padded > 0); \
+             more; more = search.taken < search.listed)                                                                            \
+            for (fill_tile(&search, cluster, grid, positions, values); search.padded >= BATCH; search.padded -= BATCH)             \
+                _Pragma("unroll") for (uint other##_k = 0; other##_k < EACH; other##_k++)                                          \
                     WITH(other, const Candidate other = candidate_in_tile(&search, cluster, grid, other##_k))
 
 // Adds up a sum over the items that share a member. Every item of the warp must call this.
