@@ -97,15 +97,9 @@ impl Record {
         let rows = array.len() / self.bytes;
         let columns = |component: &Component| {
             let &Component { ref name, scalar, dimension, offset } = component;
-            let cell = |row: usize| &array[row * self.bytes + offset..][..scalar.bytes()];
+            let cell = |row: usize| &array[row * self.bytes + offset..];
             match component.conversion(scale) {
-                (1.0, 0.0) => {
-                    let mut bytes = vec![0; rows * scalar.bytes()];
-                    let cells =
-                        bytes.par_chunks_exact_mut(scalar.bytes()).with_min_len(ROWS_PER_TASK);
-                    cells.enumerate().for_each(|(row, out)| out.copy_from_slice(cell(row)));
-                    vec![TypedColumn { name: name.clone(), dimension, scalar, bytes }]
-                }
+                (1.0, 0.0) => vec![TypedColumn::of_cells(name, dimension, scalar, rows, cell)],
                 (factor, term) => {
                     let offset = |row| scalar.decode(cell(row)) * factor;
                     let residual = |row| offset(row) - ((offset(row) + term) - term);

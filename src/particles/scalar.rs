@@ -38,6 +38,7 @@ impl Scalar {
         format!("{self:?}").to_lowercase()
     }
 
+    #[inline]
     pub fn bytes(self) -> usize {
         match self {
             Self::Char | Self::Uchar => 1,
@@ -72,6 +73,7 @@ impl Scalar {
     }
 
     /// Writes `number` at the start of `out`. A whole number that is too large wraps.
+    #[inline]
     pub fn encode(self, number: f64, out: &mut [u8]) {
         match self {
             Self::Float => out[..4].copy_from_slice(&(number as f32).to_le_bytes()),
@@ -83,23 +85,21 @@ impl Scalar {
     }
 
     /// The number that `bytes` starts with.
+    #[inline(always)]
     pub fn decode(self, bytes: &[u8]) -> f64 {
         match self {
             Self::Float => f32::from_le_bytes(bytes.as_chunks().0[0]).into(),
             Self::Double => f64::from_le_bytes(bytes.as_chunks().0[0]),
             Self::Uint => u32::from_le_bytes(bytes.as_chunks().0[0]).into(),
-            _ => {
-                let most_significant_first = bytes[..self.bytes()].iter().rev();
-                let bits =
-                    most_significant_first.fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-                let spare = 64 - 8 * self.bytes();
-                if self.is_unsigned() {
-                    bits as f64
-                } else {
-                    ((bits << spare) as i64 >> spare) as f64
-                }
-            }
+            _ => self.decode_whole(bytes),
         }
+    }
+
+    fn decode_whole(self, bytes: &[u8]) -> f64 {
+        let most_significant_first = bytes[..self.bytes()].iter().rev();
+        let bits = most_significant_first.fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let spare = 64 - 8 * self.bytes();
+        if self.is_unsigned() { bits as f64 } else { ((bits << spare) as i64 >> spare) as f64 }
     }
 }
 

@@ -47,9 +47,33 @@ impl TypedColumn {
         rows: usize,
         value: impl Fn(usize) -> f64 + Sync,
     ) -> Self {
-        let mut bytes = vec![0; rows * scalar.bytes()];
-        let cells = bytes.par_chunks_exact_mut(scalar.bytes()).with_min_len(ROWS_PER_TASK);
-        cells.enumerate().for_each(|(row, cell)| scalar.encode(value(row), cell));
+        let bytes = match scalar {
+            Scalar::Float => collect_cells(rows, |row| (value(row) as f32).to_le_bytes()),
+            Scalar::Double => collect_cells(rows, |row| value(row).to_le_bytes()),
+            _ => {
+                let mut bytes = vec![0; rows * scalar.bytes()];
+                let cells = bytes.par_chunks_exact_mut(scalar.bytes()).with_min_len(ROWS_PER_TASK);
+                cells.enumerate().for_each(|(row, cell)| scalar.encode(value(row), cell));
+                bytes
+            }
+        };
+        Self { name: name.into(), dimension, scalar, bytes }
+    }
+
+    /// A column whose rows have the bytes that start at `cell(row)`.
+    pub fn of_cells<'a>(
+        name: &str,
+        dimension: Dimension,
+        scalar: Scalar,
+        rows: usize,
+        cell: impl Fn(usize) -> &'a [u8] + Sync,
+    ) -> Self {
+        let bytes = match scalar.bytes() {
+            1 => collect_cells::<1>(rows, |row| cell(row).as_chunks().0[0]),
+            2 => collect_cells::<2>(rows, |row| cell(row).as_chunks().0[0]),
+            4 => collect_cells::<4>(rows, |row| cell(row).as_chunks().0[0]),
+            _ => collect_cells::<8>(rows, |row| cell(row).as_chunks().0[0]),
+        };
         Self { name: name.into(), dimension, scalar, bytes }
     }
 
@@ -78,10 +102,12 @@ impl TypedColumn {
     }
 
     /// The bytes of one row.
+    #[inline]
     pub fn cell(&self, row: usize) -> &[u8] {
         &self.bytes[row * self.scalar.bytes()..][..self.scalar.bytes()]
     }
 
+    #[inline(always)]
     pub fn get(&self, row: usize) -> f64 {
         self.scalar.decode(self.cell(row))
     }
@@ -92,6 +118,10 @@ pub(super) const ROWS_PER_TASK: usize = 1 << 14;
 
 fn each_row(rows: usize) -> impl IndexedParallelIterator<Item = usize> {
     (0..rows).into_par_iter().with_min_len(ROWS_PER_TASK)
+}
+
+fn collect_cells<const N: usize>(rows: usize, cell: impl Fn(usize) -> [u8; N] + Sync) -> Vec<u8> {
+    each_row(rows).map(&cell).collect::<Vec<_>>().into_flattened()
 }
 
 /// Columns of one length. Rows are in any order; without a column `id`, a row's number is its id.
@@ -199,6 +229,9 @@ impl Table {
 
     /// Every row's number, in the order of their ids.
     pub fn rows_by_id(&self) -> Vec<u32> {
+        if self.find("id").is_none() {
+            return (0..self.len() as u32).collect();
+        }
         // Until a particle is lost, the ids are the numbers from 0, and each says where its row goes.
         let (ids, mut rows) = (self.wide_ids(), vec![u32::MAX; self.len()]);
         for (&id, row) in ids.iter().zip(0..) {
@@ -215,8 +248,8 @@ impl Table {
     /// These rows in this order, each with its id.
     pub fn select(&self, rows: &[u32]) -> Self {
         let columns = self.columns.par_iter().map(|column| {
-            let bytes = rows.iter().flat_map(|&row| column.cell(row as usize)).copied().collect();
-            TypedColumn { name: column.name.clone(), bytes, ..*column }
+            let cell = |place: usize| column.cell(rows[place] as usize);
+            TypedColumn::of_cells(&column.name, column.dimension, column.scalar, rows.len(), cell)
         });
         let (mut selected, ids) = (Self { columns: columns.collect(), ..*self }, self.ids());
         let id = |place: usize| ids[rows[place] as usize].into();
@@ -237,34 +270,46 @@ impl Table {
         self.next_id += count as u32;
     }
 
+    /// Every row as a particle with the `own` columns, in the order of their ids.
+    pub fn into_particles_by_id(self, own: &[impl AsRef<str>]) -> Result<Particles> {
+        let rows = self.rows_by_id();
+        self.into_particles(&rows, own)
+    }
+
     /// These rows as particles with the `own` columns. Where the table has no masses, they are 1.
-    pub fn particles(&self, rows: &[u32], own: &[impl AsRef<str>]) -> Result<Particles> {
+    pub fn into_particles(mut self, rows: &[u32], own: &[impl AsRef<str>]) -> Result<Particles> {
         let chosen = || rows.par_iter().with_min_len(ROWS_PER_TASK).map(|&row| row as usize);
         let values = |column: &TypedColumn| chosen().map(|row| column.get(row)).collect();
-        let vectors = |[x, y, z]: [&str; 3]| -> Result<Vec<[f64; 3]>> {
-            let axes = [self.column(x)?, self.column(y)?, self.column(z)?];
-            Ok(chosen().map(|row| axes.map(|axis| axis.get(row))).collect())
-        };
-        let own_columns = own.iter().map(AsRef::as_ref).map(|name| {
-            let column = self.column(name)?;
-            Ok(Column { is_whole: column.scalar.is_whole(), ..Column::new(name, values(column)) })
-        });
+        let own = Vec::from_iter(own.iter().map(AsRef::as_ref));
         // A custom scene may have a buffer of this name, which is then one of its own columns.
-        let is_own = own.iter().any(|name| name.as_ref() == SOURCE_ID);
-        let source_id = self.find(SOURCE_ID).filter(|_| !is_own).map(|ids| {
+        let source_id = self.find(SOURCE_ID).filter(|_| !own.contains(&SOURCE_ID)).map(|ids| {
             chosen().map(|row| u64::from_le_bytes(ids.cell(row).as_chunks().0[0])).collect()
         });
-        let ids = self.ids();
+        let whole = |column: &TypedColumn| chosen().map(|row| column.get(row) as u32).collect();
         let high = self.find(ID_HIGH).filter(|it| it.bytes.iter().any(|&byte| byte > 0));
-        Ok(Particles {
-            id_high: high.map_or(Vec::new(), |it| chosen().map(|row| it.get(row) as u32).collect()),
-            id: chosen().map(|row| ids[row]).collect(),
-            position: vectors(POSITION)?,
-            velocity: vectors(VELOCITY)?,
+        let mut particles = Particles {
+            id: self.find("id").map_or_else(|| rows.to_vec(), whole),
+            id_high: high.map_or(Vec::new(), whole),
             mass: self.find("mass").map_or_else(|| vec![1.0; rows.len()], values),
-            columns: own_columns.collect::<Result<_>>()?,
             source_id: source_id.unwrap_or_default(),
-        })
+            ..Particles::default()
+        };
+        // Each column is freed once it is converted, since fresh memory costs more time than the converting.
+        for (names, vectors) in
+            [(POSITION, &mut particles.position), (VELOCITY, &mut particles.velocity)]
+        {
+            let [x, y, z] =
+                [self.column(names[0])?, self.column(names[1])?, self.column(names[2])?];
+            *vectors = chosen().map(|row| [x.get(row), y.get(row), z.get(row)]).collect();
+            names.iter().filter(|name| !own.contains(name)).for_each(|name| self.remove(name));
+        }
+        for name in own {
+            let column = self.column(name)?;
+            let is_whole = column.scalar.is_whole();
+            particles.columns.push(Column { is_whole, ..Column::new(name, values(column)) });
+            self.remove(name);
+        }
+        Ok(particles)
     }
 }
 

@@ -160,8 +160,8 @@ impl ParticleStore {
         }
         let mut columns = Vec::new();
         for Field { array, record, .. } in &self.fields {
-            columns
-                .extend(record.unpack(&on.read(array)?[..live as usize * record.bytes()], scale));
+            let living = on.read_start(array, live as usize * record.bytes())?;
+            columns.extend(record.unpack(&living, scale));
         }
         Ok(Table { next_id, columns })
     }

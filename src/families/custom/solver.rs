@@ -373,8 +373,7 @@ impl Observables for CustomSolver {
         if sets_colors || self.custom.buffers.contains_key(COMMON[COLOR_BUFFER]) {
             names.extend(COLOR.map(String::from));
         }
-        let table = self.storage.stores[PARTICLES].read(on, &scale())?;
-        table.particles(&table.rows_by_id(), &names)
+        self.storage.stores[PARTICLES].read(on, &scale())?.into_particles_by_id(&names)
     }
 
     fn warnings(&self, on: &Compute) -> Result<Vec<String>> {

@@ -280,7 +280,7 @@ impl Observables for FountainSolver {
         let columns = vec![Column::new("age", ages), Column::whole("emitter", emitters)];
         let base = ranks::share(self.fountain.count()).start as u32;
         let id = alive.iter().map(|place| base + place).collect();
-        Ok(Particles { id, columns, ..slots.particles(&alive, &[""; 0])? })
+        Ok(Particles { id, columns, ..slots.into_particles(&alive, &[""; 0])? })
     }
 
     fn work(&self, _on: &Compute) -> Result<f64> {

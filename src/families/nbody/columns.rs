@@ -9,13 +9,12 @@ use crate::{Column, Particles, Result, ranks};
 
 impl Nbody {
     /// Each body's radius at the start: its group's, or else its own in a file.
-    pub(super) fn radii(&self) -> Vec<f64> {
-        let each = self.bodies.iter().flat_map(|group| {
+    pub(super) fn radii(&self) -> impl Iterator<Item = f64> {
+        self.bodies.iter().flat_map(|group| {
             let own = group.listed.as_ref().and_then(|listed| listed.column(RADIUS));
             (0..group.count())
                 .map(move |k| group.body_radius.or(own.map(|own| own[k])).unwrap_or(0.0))
-        });
-        each.collect()
+        })
     }
 
     /// The bodies that this rank starts with.
@@ -42,7 +41,7 @@ impl Nbody {
                 each.map(|(group, ids)| ids.start + group.own_members().start).collect();
             table.set_wide_ids(|row| (starts[group_of(row)] + row - firsts[group_of(row)]) as u64);
         }
-        if let Some(radii) = self.collisions.map(|_| self.radii()) {
+        if let Some(radii) = self.collisions.map(|_| Vec::from_iter(self.radii())) {
             table.set(TypedColumn::new(RADIUS, LENGTH, Scalar::Double, count, |id| radii[id]));
         }
         self.statistics.labels.add_to(&mut table, &self.bodies, self.softening());
@@ -50,13 +49,13 @@ impl Nbody {
     }
 
     /// The bodies of a solver's table that have not merged or escaped, with these columns and then their own.
-    pub(super) fn particles_in(&self, table: &Table, first: &[&str]) -> Result<Particles> {
+    pub(super) fn particles_in(&self, table: Table, first: &[&str]) -> Result<Particles> {
         let (mut rows, group) = (table.rows_by_id(), table.column("group")?);
         rows.retain(|&row| group.get(row as usize) >= 0.0);
         let labels = self.statistics.labels.columns().chain(self.collisions.map(|_| RADIUS));
         let names: Vec<_> =
             first.iter().copied().chain(["group"]).chain(labels.map(|it| it as &str)).collect();
-        let mut bodies = table.particles(&rows, &names)?;
+        let mut bodies = table.into_particles(&rows, &names)?;
         // The group is a whole number, though the device keeps it as the fourth number of the velocity.
         bodies.columns[first.len()].is_whole = true;
         Ok(bodies)

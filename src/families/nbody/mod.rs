@@ -230,6 +230,9 @@ impl InputFiles for Nbody {
         self.user_file =
             serde_json::from_value::<Option<_>>(input_summary["force"].clone())?.map(Arc::new);
         (self.statistics, self.is_restored) = (serde_json::from_value(input_summary)?, true);
+        if self.statistics.massive > self.count() {
+            return Err(serde::de::Error::custom("more bodies have mass than there are bodies"));
+        }
         Ok(())
     }
 }

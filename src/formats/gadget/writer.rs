@@ -2,6 +2,7 @@
 //! pynbody take from the file.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::Path;
 
 use rust_hdf5::{H5File, H5Group, H5Type, Result};
@@ -16,6 +17,9 @@ use crate::particles::{DARK, KIND, Particles, SOFTENING};
 
 /// Readers expect arrays with an entry for each of GADGET's six kinds.
 const USUAL_KINDS: usize = 6;
+
+/// Values are gathered for so many rows at a time, which a processor's cache can hold.
+const ROWS_PER_BLOCK: usize = 1 << 15;
 
 /// The scene's units or, if it has none, GADGET's length and mass with the speed that gives its G.
 fn system(physics: Physics) -> System {
@@ -114,26 +118,17 @@ struct Kind<'a> {
 }
 
 impl Kind<'_> {
-    fn gathered<T>(&self, value: impl Fn(usize) -> T) -> Vec<T> {
-        (0..self.count).map(|k| value(self.rows.map_or(k, |rows| rows[k]))).collect()
-    }
-
-    fn own<'a, T: Copy>(&self, all: &'a [T]) -> Cow<'a, [T]> {
-        if self.rows.is_some() { self.gathered(|row| all[row]).into() } else { all.into() }
-    }
-
     fn write(&self, snapshot: &Snapshot) -> Result<()> {
         let particles = &snapshot.particles;
-        self.put("Coordinates", self.own(&particles.position).as_flattened(), LENGTH)?;
-        let velocities = match self.physics.cosmology.filter(|it| it.is_peculiar) {
-            Some(it) => self
-                .gathered(|row| particles.velocity[row].map(|v| v / it.scale_factor.sqrt()))
-                .into(),
-            None => self.own(&particles.velocity),
-        };
-        self.put("Velocities", velocities.as_flattened(), SPEED)?;
-        self.put("Masses", &self.own(&particles.mass), MASS)?;
-        self.put("ParticleIDs", &self.gathered(|row| snapshot.exported_id(row)), NUMBER)?;
+        self.put_vectors("Coordinates", &particles.position, LENGTH)?;
+        match self.physics.cosmology.filter(|it| it.is_peculiar) {
+            Some(it) => self.put_each("Velocities", SPEED, |row| {
+                particles.velocity[row].map(|v| v / it.scale_factor.sqrt())
+            }),
+            None => self.put_vectors("Velocities", &particles.velocity, SPEED),
+        }?;
+        self.put_numbers("Masses", &particles.mass, MASS)?;
+        self.put_each("ParticleIDs", NUMBER, |row| [snapshot.exported_id(row)])?;
         if !particles.source_id.is_empty() {
             self.put_column("id", &snapshot.ids(), NUMBER)?;
         }
@@ -143,14 +138,13 @@ impl Kind<'_> {
             if let [Some(x), Some(y), Some(z)] =
                 ["ax", "ay", "az"].map(|name| particles.column(name))
             {
-                let vectors = self.gathered(|row| [x[row], y[row], z[row]]);
-                self.put(NAMED[0].1, vectors.as_flattened(), ACCELERATION)?;
+                self.put_each(NAMED[0].1, ACCELERATION, |row| [x[row], y[row], z[row]])?;
                 written.extend(["ax", "ay", "az"]);
             }
             for ((name, dataset, _), dimension) in NAMED[3..].iter().zip([POTENTIAL, LENGTH]) {
                 particles
                     .column(name)
-                    .map(|all| self.put(dataset, &self.own(all), dimension))
+                    .map(|all| self.put_numbers(dataset, all, dimension))
                     .transpose()?;
                 written.push(name);
             }
@@ -165,20 +159,57 @@ impl Kind<'_> {
     /// Writes a column in its own type. Only real numbers have a `dimension`.
     fn put_column(&self, name: &str, values: &Values, dimension: Dimension) -> Result<()> {
         match values {
-            Values::NarrowIds(ids) => self.put(name, &self.own(ids), NUMBER),
-            Values::WideIds(ids) => self.put(name, &self.own(ids), NUMBER),
-            Values::Whole(all) => self.put(name, &self.gathered(|row| all[row] as i64), NUMBER),
-            Values::Real(all) => self.put(name, &self.own(all), dimension),
-            Values::Axis(..) => self.put(name, &self.gathered(|row| values.real(row)), dimension),
+            Values::NarrowIds(ids) => self.put_numbers(name, ids, NUMBER),
+            Values::WideIds(ids) => self.put_numbers(name, ids, NUMBER),
+            Values::Whole(all) => self.put_each(name, NUMBER, |row| [all[row] as i64]),
+            Values::Real(all) => self.put_numbers(name, all, dimension),
+            Values::Axis(..) => self.put_each(name, dimension, |row| [values.real(row)]),
         }
     }
 
+    fn put_numbers<T: H5Type>(&self, name: &str, all: &[T], dimension: Dimension) -> Result<()> {
+        self.put_vectors(name, all.as_chunks::<1>().0, dimension)
+    }
+
+    /// Writes this kind's rows of an array that has every kind's.
+    fn put_vectors<T: H5Type, const N: usize>(
+        &self,
+        name: &str,
+        all: &[[T; N]],
+        dimension: Dimension,
+    ) -> Result<()> {
+        match self.rows {
+            Some(_) => self.put_each(name, dimension, |row| all[row]),
+            None => self.put(name, dimension, |block| all[block].into()),
+        }
+    }
+
+    fn put_each<T: H5Type, const N: usize>(
+        &self,
+        name: &str,
+        dimension: Dimension,
+        value: impl Fn(usize) -> [T; N],
+    ) -> Result<()> {
+        let row = |k: usize| self.rows.map_or(k, |rows| rows[k]);
+        self.put(name, dimension, |block| block.map(|k| value(row(k))).collect())
+    }
+
     /// Writes a dataset of numbers or of vectors, with the attributes that give its unit.
-    fn put<T: H5Type>(&self, name: &str, values: &[T], dimension: Dimension) -> Result<()> {
-        let shape = [self.count as u64, 3];
-        let axes = if values.len() > self.count { 2 } else { 1 };
-        let dataset = self.group.new_dataset::<T>().shape(&shape[..axes]).create(name)?;
-        dataset.write_raw(values)?;
+    fn put<'a, T: H5Type, const N: usize>(
+        &self,
+        name: &str,
+        dimension: Dimension,
+        block: impl Fn(Range<usize>) -> Cow<'a, [[T; N]]>,
+    ) -> Result<()> {
+        let shape = |rows: usize| [rows as u64, N as u64];
+        let axes = if N > 1 { 2 } else { 1 };
+        let dataset =
+            self.group.new_dataset::<T>().shape(&shape(self.count)[..axes]).create(name)?;
+        for first in (0..self.count).step_by(ROWS_PER_BLOCK) {
+            let values = block(first..self.count.min(first + ROWS_PER_BLOCK));
+            let (start, size) = ([first as u64, 0], shape(values.len()));
+            dataset.write_slice(&start[..axes], &size[..axes], values.as_flattened())?;
+        }
         let [length, mass, time] = dimension;
         let powers = [length + time, mass, -time];
         let units = system(self.physics).cgs();

@@ -18,3 +18,24 @@ fn a_bed_in_millimetres_is_refused_with_the_scale_that_mends_it() {
     sandbox.motes("check pond.toml").failed(2, &["rises far above the tank", "scale = 0.001"]);
     sandbox.ok("check pond.toml --set sph.obstacle.0.scale=0.001");
 }
+
+#[test]
+fn a_tank_that_is_far_thinner_than_the_spacing_is_refused() {
+    let check = "check boat --set sph.spacing=0.04 --set sph.tank.max=[3.2,0.5,1e-9]";
+    Sandbox::new().motes(check).failed(2, &["sph.tank", "too short for a spacing of 0.04 m"]);
+}
+
+#[test]
+fn a_drop_in_metres_in_a_tank_in_millimetres_is_refused() {
+    let check = "check droplet --set sph.fluid.0.sphere.radius=65";
+    Sandbox::new().motes(check).failed(2, &["sph.fluid.0", "far taller than the tank"]);
+}
+
+#[test]
+fn a_checkpoint_with_more_massive_bodies_than_bodies_is_refused() {
+    let whole = super::small_checkpoint();
+    let header = String::from_utf8(super::header_of(&whole).into()).unwrap();
+    let changed = header.replace(r#""massive":20"#, r#""massive":21"#);
+    let error = super::restore_with(changed.as_bytes(), &whole).unwrap_err().to_string();
+    assert!(error.contains("more bodies have mass than there are"), "{error}");
+}

@@ -8,15 +8,31 @@ mod changes;
 mod findings;
 mod samples;
 
-use std::fs;
 use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
+use std::{fs, process, thread};
 
 use motes::{Device, Overrides, RunFolder, Scene, Simulation, Snapshot};
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 /// Far longer than any of these small files should take. Only a long run is timed.
 const HUNG: Duration = Duration::from_secs(30);
+
+/// Ends the process if `read` hangs, since nothing else can stop it.
+fn unless_hung<T>(path: &Path, read: impl FnOnce() -> T) -> T {
+    let (reading, ended) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            if ended.recv_timeout(HUNG) == Err(RecvTimeoutError::Timeout) {
+                eprintln!("{} takes more than {HUNG:?}", path.display());
+                process::exit(1);
+            }
+        });
+        let _until_it_returns = reading;
+        read()
+    })
+}
 
 /// Gives `read` the `samples`, which it must accept, and then this many `cases` of changed copies, in a file of this `name`.
 fn fuzz(name: &str, samples: &[Vec<u8>], cases: usize, read: impl Fn(&Path) -> motes::Result<()>) {
@@ -27,14 +43,7 @@ fn fuzz(name: &str, samples: &[Vec<u8>], cases: usize, read: impl Fn(&Path) -> m
         .map(|name| std::env::var(name).map_or(0, |text| text.parse::<u64>().unwrap()));
     let attempt = |bytes: &[u8]| {
         fs::write(path, bytes).unwrap();
-        let (start, outcome) = (Instant::now(), read(path));
-        assert!(
-            seconds == 0 || start.elapsed() < HUNG,
-            "{} takes {:?}",
-            path.display(),
-            start.elapsed()
-        );
-        outcome
+        if seconds == 0 { read(path) } else { unless_hung(path, || read(path)) }
     };
     samples.iter().for_each(|sample| attempt(sample).unwrap());
 
@@ -152,23 +161,33 @@ fn logs() {
     fuzz("diagnostics.csv", &[sample.into()], 400, log);
 }
 
-/// A checksum would stop nearly every change, so this changes the header and gives it a right one.
+fn header_of(checkpoint: &[u8]) -> &[u8] {
+    let length = u64::from_le_bytes(checkpoint[12..20].try_into().unwrap()) as usize;
+    &checkpoint[24..][..length]
+}
+
+/// A checksum would stop nearly every change, so this gives the new `header` a right one.
+fn restore_with(header: &[u8], checkpoint: &[u8]) -> motes::Result<()> {
+    let (length, checksum) = (header.len() as u64, crc32fast::hash(header));
+    let (start, arrays) = (&checkpoint[..12], &checkpoint[24 + header_of(checkpoint).len()..]);
+    let parts = [start, &length.to_le_bytes(), &checksum.to_le_bytes(), header, arrays];
+    Simulation::from_bytes(parts.concat(), &Device::best().unwrap())?.particles().map(drop)
+}
+
 fn fuzz_checkpoint(name: &str, whole: &[u8]) {
-    let length = u64::from_le_bytes(whole[12..20].try_into().unwrap()) as usize;
-    let ((header, arrays), device) = (whole[24..].split_at(length), Device::best().unwrap());
-    fuzz(name, &[header.into()], 40, |path| {
-        let header = fs::read(path).unwrap();
-        let (length, checksum) = (header.len() as u64, crc32fast::hash(&header));
-        let parts = [&whole[..12], &length.to_le_bytes(), &checksum.to_le_bytes(), &header, arrays];
-        Simulation::from_bytes(parts.concat(), &device)?.particles().map(drop)
+    fuzz(name, &[header_of(whole).into()], 40, |path| {
+        restore_with(&fs::read(path).unwrap(), whole)
     });
+}
+
+fn small_checkpoint() -> Vec<u8> {
+    let scene = Scene::load_with("plummer", &Overrides::default().count(20)).unwrap();
+    Simulation::new(&scene, &Device::best().unwrap()).unwrap().to_bytes().unwrap()
 }
 
 #[test]
 fn checkpoints() {
-    let scene = Scene::load_with("plummer", &Overrides::default().count(20)).unwrap();
-    let simulation = Simulation::new(&scene, &Device::best().unwrap()).unwrap();
-    fuzz_checkpoint("header.json", &simulation.to_bytes().unwrap());
+    fuzz_checkpoint("header.json", &small_checkpoint());
 }
 
 #[test]

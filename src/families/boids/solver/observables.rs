@@ -37,8 +37,7 @@ impl BoidsSolver {
 
 impl Observables for BoidsSolver {
     fn particles(&self, on: &Compute) -> Result<Particles> {
-        let flock = self.flock.read(on, &self.scale)?;
-        flock.particles(&flock.rows_by_id(), &[""; 0])
+        self.flock.read(on, &self.scale)?.into_particles_by_id(&[""; 0])
     }
 
     fn measures(&self, on: &Compute) -> Result<Measures> {
@@ -89,7 +88,7 @@ impl Observables for BoidsSolver {
 
     fn gauges(&self, on: &Compute) -> Result<Measures> {
         let predators = self.predators.read(on, &self.scale)?;
-        let places = predators.particles(&predators.rows_by_id(), &[""; 0])?.position;
+        let places = predators.into_particles_by_id(&[""; 0])?.position;
         let columns = places.into_iter().enumerate().flat_map(|(k, place)| {
             POSITION
                 .into_iter()

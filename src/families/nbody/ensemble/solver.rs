@@ -267,7 +267,7 @@ impl Solver for EnsembleSolver {
 impl Observables for EnsembleSolver {
     fn particles(&self, on: &Compute) -> Result<Particles> {
         let mut bodies =
-            self.nbody.particles_in(&self.bodies.store.read(on, &self.scale())?, &[])?;
+            self.nbody.particles_in(self.bodies.store.read(on, &self.scale())?, &[])?;
         let each = (ranks::total(bodies.len()) / self.ensemble.members()) as u32;
         bodies
             .columns

@@ -64,7 +64,7 @@ impl Nbody {
                 "an expanding box's bodies and their masses are fixed, since they are its mean density",
             ));
         }
-        let (count, bodies) = (bodies.len(), self.particles_in(bodies, &[])?);
+        let (count, bodies) = (bodies.len(), self.particles_in(bodies.clone(), &[])?);
         let ids = bodies.id.clone();
         let mut whole = self.with_only(bodies);
         let sample = models::sample(whole.initial(), 0);

@@ -66,7 +66,7 @@ format!("nbody.bodies.{index} has nothing to orbit, so its bodies start at rest.
         }
         let has_sizes = self.collisions.is_none()
             || self.ensemble.is_some()
-            || self.radii().iter().any(|&radius| radius > 0.0);
+            || self.radii().any(|radius| radius > 0.0);
         let faults = [
             (
                 "collisions",

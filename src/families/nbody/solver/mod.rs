@@ -312,7 +312,7 @@ impl<R: Real> Observables for NbodySolver<R> {
             self.system.accelerate(on, 0.0)?;
         }
         self.system.forces.find_potentials(on, &self.system.bodies)?;
-        let mut bodies = self.nbody.particles_in(&self.read(on)?, &FIELD_COLUMNS)?;
+        let mut bodies = self.nbody.particles_in(self.read(on)?, &FIELD_COLUMNS)?;
         let elements = self.nbody.elements_of(&bodies);
         bodies.columns.extend(elements);
         Ok(bodies)

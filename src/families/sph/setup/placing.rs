@@ -34,9 +34,22 @@ impl PlacedShapes {
     }
 }
 
+/// A curved shape is measured row by row, so one of an absurd height would fill the memory.
+fn place_fluid_shape(sph: &Sph, shape: &Geometry, key: &str) -> Result<Region> {
+    let region = place(sph, shape, false, key)?;
+    if region.mesh.is_some() && region.bounds.size().z > 100.0 * sph.tank.size().norm() {
+        let (liquid, tank) = (describe(&region.bounds), describe(&sph.tank));
+        let why = format!(
+            "this liquid is far taller than the tank: it spans {liquid}, and the tank {tank}"
+        );
+        return Err(Error::at_key(key, why));
+    }
+    Ok(region)
+}
+
 /// The region of liquid from a file is the box that holds its particles.
 fn place_fluid(sph: &Sph, fluid: &Fluid, key: &str) -> Result<Region> {
-    let Some(listed) = &fluid.listed else { return place(sph, &fluid.shape, false, key) };
+    let Some(listed) = &fluid.listed else { return place_fluid_shape(sph, &fluid.shape, key) };
     let refuse = |why: String| Err(Error::at_key(format!("{key}.file"), why));
     let bounds = Cuboid::holding(listed.position.iter().map(|&position| position.into()));
     let (room, is_flat) = (sph.interior(), bounds.size().y == 0.0);

@@ -44,7 +44,7 @@ pub fn spacing_for(sph: &Sph, count: usize) -> Result<f64> {
 }
 
 impl Sph {
-    /// Refuses a spacing that is too fine to count, or too coarse for a fluid or a periodic axis.
+    /// Refuses a spacing that is too fine to count, or too coarse for the tank, a fluid or a periodic axis.
     pub fn require_fitting_spacing(&self) -> Result<()> {
         let (spacing, shown) = (self.spacing(), brief(self.spacing()));
         let refuse = |why: String| Err(Error::at_key("sph.spacing", why));
@@ -54,6 +54,14 @@ impl Sph {
                 brief(4.0 * self.h())
             );
             return Err(Error::at_key("sph.periodic", why));
+        }
+        // Solids are cut by the tank's lattice, whose cells are as thin as the tank if that has only one layer of them.
+        if thinnest_side(&self.tank) < spacing / 10.0 {
+            let thinnest = brief(thinnest_side(&self.tank));
+            let why = format!(
+                "a side of {thinnest} m is too short for a spacing of {shown} m; lengthen it or lower the spacing"
+            );
+            return Err(Error::at_key("sph.tank", why));
         }
         // A solid that moves is simulated whole.
         let moving = self.placed.solids.iter().zip(&self.obstacle).filter(|(_, it)| it.moves());

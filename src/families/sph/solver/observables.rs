@@ -11,8 +11,7 @@ use crate::{Column, Particles, Result, ranks};
 
 impl Observables for SphSolver {
     fn particles(&self, on: &Compute) -> Result<Particles> {
-        let fluid = self.read_fluid(on)?;
-        let mut particles = fluid.particles(&fluid.rows_by_id(), &["density"])?;
+        let mut particles = self.read_fluid(on)?.into_particles_by_id(&["density"])?;
         let pressures =
             particles.columns[0].values.iter().map(|&density| self.sph.pressure_at(density));
         particles.columns.push(Column::new("pressure", pressures.collect()));
