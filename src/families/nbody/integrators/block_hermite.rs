@@ -15,6 +15,8 @@ use crate::solver::{Clock, SolverContext, Stride};
 const END: u64 = 1 << 58;
 /// Up to this many bodies, a CPU is faster on one core than with two launches for each block.
 const MOST_IN_ONE_GROUP: usize = 2048;
+/// How many arrays the kernels' `Sources` has, with those that `block_lanes.cl` adds after them.
+const SOURCE_ARRAYS: usize = 23;
 
 kernel_structs! {
     struct BlockBody<R> in "nbody/integrators/block_state.cl" {
@@ -77,7 +79,8 @@ impl<R: Real> BlockHermite<R> {
             is_in_one_group: context.tuning.variant == Variant::Cpu
                 && bodies.len() <= MOST_IN_ONE_GROUP,
             own: layout.scratch("block.bodies", bodies.len()),
-            sources: layout.scratch("block.sources", 23 * bodies.sources().next_multiple_of(8)),
+            sources: layout
+                .scratch("block.sources", SOURCE_ARRAYS * bodies.sources().next_multiple_of(8)),
             due: layout.scratch("block.due", bodies.len()),
             blocks: layout.scratch("block.blocks", 2),
             last_blocks: 0,

@@ -14,6 +14,9 @@ use crate::solver::{Clock, SolverContext, Stride};
 const PAIRS_PER_LAUNCH: usize = 1 << 23;
 /// The most waypoints that the planets leave for the tracers in one launch.
 const MOST_WAYPOINTS: usize = 1 << 14;
+/// How many arrays of real and of whole numbers `planets_in` in `planets.cl` lays out.
+const REAL_ARRAYS: usize = 28;
+const WHOLE_ARRAYS: usize = 3;
 
 kernel_structs! {
     struct Centre<R> in "nbody/integrators/planet_state.cl" {
@@ -75,8 +78,8 @@ impl<R: Real> WisdomHolman<R> {
             mapped_position: mapped(["mapped_x", "mapped_y", "mapped_z"], LENGTH, "inverse_reach"),
             mapped_velocity: mapped(["mapped_vx", "mapped_vy", "mapped_vz"], SPEED, "mapped_dt"),
             centre: layout.scratch("map.centre", 1),
-            reals: layout.scratch("map.reals", 28 * sources.next_multiple_of(8)),
-            wholes: layout.scratch("map.wholes", 3 * sources.next_multiple_of(8)),
+            reals: layout.scratch("map.reals", REAL_ARRAYS * sources.next_multiple_of(8)),
+            wholes: layout.scratch("map.wholes", WHOLE_ARRAYS * sources.next_multiple_of(8)),
             path: layout.scratch(
                 "map.path",
                 if tracers > 0 { (steps_per_launch + 1) * sources } else { 0 },
