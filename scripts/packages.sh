@@ -53,6 +53,15 @@ need_for_a_window() {
   need_library libwayland-egl.so.1 libwayland-egl1
 }
 
+need_to_test() {
+  [[ $(uname) == Linux ]] || return 0
+  need_pocl
+  need_for_a_window
+  need_command Xvfb xvfb
+  need_command xdotool xdotool
+  need_command ffmpeg ffmpeg
+}
+
 install_wanted() {
   ((${#wanted[@]})) || return 0
   if ! command -v apt-get >/dev/null; then

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from support import ROOT
 
-BINARY = os.environ.get("MOTES_WITH_MPI", str(ROOT / "target/motes-with-mpi"))
+BINARY = os.environ.get("MOTES_WITH_MPI", str(ROOT / "target/servers/debug/motes"))
 ENVIRONMENT = os.environ | {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

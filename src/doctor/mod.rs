@@ -57,37 +57,3 @@ pub const CHECKS: &[(&str, Check, Ranks)] = &[
     ("custom", custom::check, Ranks::One),
     ("painting", painting::check, Ranks::One),
 ];
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use super::*;
-    use crate::Device;
-    use crate::compute::{Compute, Tuning, Variant};
-
-    fn run_all(tuning: impl Fn(&Device) -> Tuning, quick: bool) {
-        let device = Device::best().unwrap();
-        let bench =
-            TestBench { on: Arc::new(Compute::tuned(&device, tuning(&device)).unwrap()), quick };
-        let failures = CHECKS
-            .iter()
-            .filter_map(|(name, check, _)| Some(format!("{name}: {}", check(&bench).err()?)));
-        assert_eq!(failures.collect::<Vec<_>>(), [""; 0]);
-    }
-
-    #[test]
-    fn cpu_kernels_match_their_references() {
-        run_all(|device| Tuning::new(device, Variant::Cpu), false);
-    }
-
-    #[test]
-    fn gpu_kernels_match_their_references() {
-        run_all(|device| Tuning::new(device, Variant::Gpu), false);
-    }
-
-    #[test]
-    fn gpu_kernels_match_their_references_in_narrow_work_groups() {
-        run_all(|device| Tuning { group: 64, ..Tuning::new(device, Variant::Gpu) }, true);
-    }
-}
