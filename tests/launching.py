@@ -12,6 +12,8 @@ BINARY = os.environ.get("MOTES_WITH_MPI", str(ROOT / "target/servers/debug/motes
 ENVIRONMENT = os.environ | {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    # A rank that waits would otherwise keep a core from the others.
+    "OMPI_MCA_mpi_yield_when_idle": "1",
     "POCL_MAX_PTHREAD_COUNT": "1",
     "RAYON_NUM_THREADS": "1",
 }

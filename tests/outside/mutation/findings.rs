@@ -22,13 +22,13 @@ fn a_bed_in_millimetres_is_refused_with_the_scale_that_mends_it() {
 #[test]
 fn a_tank_that_is_far_thinner_than_the_spacing_is_refused() {
     let check = "check boat --set sph.spacing=0.04 --set sph.tank.max=[3.2,0.5,1e-9]";
-    Sandbox::new().motes(check).failed(2, &["sph.tank", "too short for a spacing of 0.04 m"]);
+    Sandbox::new().motes(check).failed(2, &["tank = ", "too short for a spacing of 0.04 m"]);
 }
 
 #[test]
 fn a_drop_in_metres_in_a_tank_in_millimetres_is_refused() {
     let check = "check droplet --set sph.fluid.0.sphere.radius=65";
-    Sandbox::new().motes(check).failed(2, &["sph.fluid.0", "far taller than the tank"]);
+    Sandbox::new().motes(check).failed(2, &["[[sph.fluid]]", "far taller than the tank"]);
 }
 
 #[test]
