@@ -88,7 +88,12 @@ impl Dynamics for Nbody {
 
     fn resolve(&mut self, seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
         if self.is_restored {
-            return Ok(());
+            Error::unless_resolved("time", &[("dt", time.dt.is_some())])?;
+            let keys = [
+                ("softening", self.softening.is_some()),
+                ("integrator", self.integrator.is_some()),
+            ];
+            return Error::unless_resolved("nbody", &keys);
         }
         let (is_named, is_own) = (self.units.is_some(), self.code_units.is_some());
         let repeats = [

@@ -21,7 +21,6 @@ pub use table::{Sph, Walls};
 
 use std::path::Path;
 
-use crate::Result;
 use crate::compute::Layout;
 use crate::formats::Physics;
 use crate::geometry::Domain;
@@ -29,6 +28,7 @@ use crate::particles::units::System;
 use crate::particles::{PARTICLES, State, Table};
 use crate::solver::{Dynamics, InputFiles, Solver, SolverContext, Time};
 use crate::text::brief;
+use crate::{Error, Result};
 use saved_shapes::SavedShapes;
 
 const DEFAULT_COUNT: usize = 20_000;
@@ -50,7 +50,8 @@ impl Dynamics for Sph {
 
     fn resolve(&mut self, seed: u64, _time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
         if self.summary.fluid > 0 {
-            return self.flatten();
+            Error::unless_resolved("sph", &[("spacing", self.spacing.is_some())])?;
+            return self.flatten().and_then(|()| self.check_gauges());
         }
         if self.spacing.is_none() {
             self.rescale(DEFAULT_COUNT)?;

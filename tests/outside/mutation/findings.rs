@@ -32,10 +32,27 @@ fn a_drop_in_metres_in_a_tank_in_millimetres_is_refused() {
 }
 
 #[test]
-fn a_checkpoint_with_more_massive_bodies_than_bodies_is_refused() {
-    let whole = super::small_checkpoint();
-    let header = String::from_utf8(super::header_of(&whole).into()).unwrap();
-    let changed = header.replace(r#""massive":20"#, r#""massive":21"#);
-    let error = super::restore_with(changed.as_bytes(), &whole).unwrap_err().to_string();
-    assert!(error.contains("more bodies have mass than there are"), "{error}");
+fn a_checkpoint_whose_header_contradicts_itself_or_lacks_a_choice_is_refused() {
+    let bodies = super::small_checkpoint();
+    let water = super::samples::files("tests/stored/format-1/sph", "motes").remove(0);
+    let cases = [
+        (&bodies, r#""massive":20"#, r#""massive":21"#, "more bodies have mass than there are"),
+        (&bodies, "softening = ", "# ", "must give `softening`"),
+        (&bodies, "integrator = ", "# ", "must give `integrator`"),
+        (&bodies, "dt = ", "# ", "must give `dt`"),
+        (&water, "force = ", "# ", "give exactly one of"),
+    ];
+    for (whole, old, new, words) in cases {
+        let header = String::from_utf8(super::header_of(whole).into()).unwrap().replace(old, new);
+        let error = super::restore_with(header.as_bytes(), whole).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_floating_box_that_is_far_larger_than_its_tank_is_refused() {
+    for start in ["-1e5", "-1e308"] {
+        let check = format!("check floating-box --set sph.obstacle.0.box.min=[{start},0,0.3]");
+        Sandbox::new().motes(&check).failed(2, &["simulated whole", "far larger than the tank"]);
+    }
 }

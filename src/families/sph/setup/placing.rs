@@ -130,6 +130,12 @@ pub fn place(sph: &Sph, shape: &Geometry, moves: bool, key: &str) -> Result<Regi
         );
         return Err(Error::at_key(format!("{key}.mesh"), why));
     }
+    if moves && (ratio.is_nan() || ratio > 100.0) {
+        let why = format!(
+            "a solid that moves is simulated whole, and this one is far larger than the tank: {spans}"
+        );
+        return Err(Error::at_key(key, why));
+    }
     if shape.is_bed() && towers_over(&sph.tank, &region) {
         let why = format!(
             "this bed rises far above the tank: {spans}. If it is in millimetres, set scale = 0.001"
