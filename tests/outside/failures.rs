@@ -47,6 +47,10 @@ fn a_bad_scene_is_shown_with_its_key_underlined() {
         ),
         (
             "[[sph.fluid]]\nbox = { min = [0, 0, 0], max = [1, 1, 0.5] }\n[[sph.obstacle]]\nbox = { min = [0, 0, 0.6], max = [1e3, 1e3, 1e3] }\nmass = 1",
+            &["far larger than the tank"],
+        ),
+        (
+            "[[sph.fluid]]\nbox = { min = [0, 0, 0], max = [1, 1, 0.5] }\n[[sph.obstacle]]\nbox = { min = [0, 0, 0.6], max = [90, 90, 90] }\nmass = 1",
             &["cells"],
         ),
         ("[[sph.fluid]]\nbox = { min = [2, 2, 2], max = [3, 3, 3] }", &["tank"]),
