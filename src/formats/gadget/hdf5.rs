@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use rust_hdf5::{H5Dataset, H5File, Hdf5Error};
@@ -66,10 +67,10 @@ macro_rules! reals {
 impl Hdf5 {
     pub fn open(path: &Path) -> Result<Self, String> {
         // Many clusters' file systems have no locks.
-        let file = H5File::options().no_locking().open(path).map_err(damaged)?;
+        let file = catching(|| H5File::options().no_locking().open(path).map_err(damaged))?;
         let folder = path.parent().unwrap_or(path).into();
         let mut opened = Self { file, folder, header: Header::default() };
-        opened.header = opened.read_header()?;
+        opened.header = catching(|| opened.read_header())?;
         Ok(opened)
     }
 
@@ -172,8 +173,9 @@ impl Hdf5 {
     /// The files that its positions are really in, as in the snapshots that SWIFT joins from parts.
     pub fn sources(&self) -> Vec<PathBuf> {
         let datasets = self.header.kinds().filter_map(|(kind, _)| self.find(kind, POSITIONS));
-        let sources: BTreeSet<_> = datasets.flat_map(|dataset| self.sources_of(&dataset)).collect();
-        sources.into_iter().collect()
+        let sources =
+            catching(|| Ok(BTreeSet::from_iter(datasets.flat_map(|it| self.sources_of(&it)))));
+        sources.into_iter().flatten().collect()
     }
 
     fn sources_of(&self, dataset: &H5Dataset) -> Vec<PathBuf> {
@@ -219,6 +221,10 @@ impl Hdf5 {
 
     /// Some rows of the bodies of one kind.
     pub fn block(&self, kind: usize, rows: Range<usize>, keep: Keep) -> Result<Particles, String> {
+        catching(|| self.read_block(kind, rows, keep))
+    }
+
+    fn read_block(&self, kind: usize, rows: Range<usize>, keep: Keep) -> Result<Particles, String> {
         let count = self.header.counts[kind] as usize;
         let (starts, lengths) = ([rows.start as u64, 0], [rows.len() as u64, 3]);
         let lacks = |names: &[&str]| {
@@ -316,8 +322,8 @@ impl Hdf5 {
             .header
             .kinds()
             .filter_map(|(kind, _)| self.file.root_group().group(&format!("PartType{kind}")).ok());
-        let names: BTreeSet<_> =
-            groups.flat_map(|group| group.dataset_names().unwrap_or_default()).collect();
+        let names = groups.flat_map(|group| group.dataset_names().unwrap_or_default());
+        let names = catching(|| Ok(BTreeSet::from_iter(names))).ok()?;
         let is_read = |name: &&str| {
             [POSITIONS, VELOCITIES, IDS, MASSES, SOFTENINGS].iter().any(|it| it.contains(name))
         };
@@ -325,6 +331,11 @@ impl Hdf5 {
             names.iter().map(String::as_str).filter(|name| !is_read(name)).collect();
         (!others.is_empty()).then(|| format!("passed over {}", listed(&others)))
     }
+}
+
+/// The HDF5 crate trusts some of the sizes in a file, and panics where they are wrong. This makes that an error.
+fn catching<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(read)).map_err(|_| damaged("its structure cannot be followed"))?
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {

@@ -1,6 +1,8 @@
 //! What long runs have found.
 
-use crate::support::Sandbox;
+use std::process::Command;
+
+use crate::support::{Sandbox, outcome};
 
 #[test]
 fn a_numpy_header_with_deeply_nested_brackets_is_refused_before_it_is_parsed() {
@@ -8,6 +10,26 @@ fn a_numpy_header_with_deeply_nested_brackets_is_refused_before_it_is_parsed() {
     let length = (header.len() as u16).to_le_bytes();
     sandbox.write("a.npy", [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes()].concat());
     sandbox.motes("check a.npy").failed(2, &["a.npy", "nested too deeply"]);
+}
+
+#[test]
+fn an_hdf5_file_whose_heap_claims_gigabytes_is_refused() {
+    let (sandbox, mut bytes) = (Sandbox::new(), super::samples::written("hdf5"));
+    // The specification puts a global heap's size eight bytes after the start of its signature.
+    let heap = bytes.windows(4).position(|four| four == b"GCOL").unwrap();
+    bytes[heap + 11] = 0xb1;
+    sandbox.write("a.hdf5", bytes);
+    let error = super::particles(&sandbox.path("a.hdf5")).unwrap_err().to_string();
+    assert!(error.contains("a.hdf5") && error.contains("damaged"), "{error}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn more_colliding_bodies_than_fit_in_the_memory_are_refused_before_they_are_made() {
+    let limited = "ulimit -d 4000000; exec \"$0\" check accretion -n 900M";
+    let mut command = Command::new("sh");
+    outcome(command.args(["-c", limited, env!("CARGO_BIN_EXE_motes")]))
+        .failed(2, &["need too much memory"]);
 }
 
 #[test]
