@@ -61,13 +61,6 @@ impl Error {
         fault.map_or(Ok(()), |(name, _, why)| Err(Self::at_key(format!("{key}.{name}"), *why)))
     }
 
-    /// Fails unless a checkpoint's scene has these keys of a table, which were filled in when its run began.
-    pub(crate) fn unless_resolved(table: &str, keys: &[(&str, bool)]) -> Result<()> {
-        keys.iter().find(|(_, is_there)| !is_there).map_or(Ok(()), |(key, _)| {
-            Err(Self::at_key(table, format!("a checkpoint's scene must give `{key}`")))
-        })
-    }
-
     pub(crate) fn reading(path: &Path, cause: impl Display) -> Self {
         Self::input(format!("cannot read {}: {cause}", path.display()))
     }

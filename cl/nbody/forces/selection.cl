@@ -16,11 +16,11 @@ GROUP_KERNEL void selection_scan(global uint *starts, uint chunks, global uint *
     if (get_local_id(0) == 0) *selected = all;
 }
 
-// Lists those of a `span` from `places[next]` on, and gives where they end. If `is_reordered`, `order` says which body is at each place.
-ALWAYS_INLINE uint list_span(DUE_ARGUMENTS, bool is_reordered, global const uint *order, uint2 span, uint next, global uint *places, local uint *scratch) {
+// Lists those of a `span` from `places[next]` on, and gives where they end. `order` says which body is at each place, unless it is null.
+ALWAYS_INLINE uint list_span(DUE_ARGUMENTS, global const uint *order, uint2 span, uint next, global uint *places, local uint *scratch) {
     for (uint tile = span.x; tile < span.y; tile += GROUP) {
         const uint place = tile + get_local_id(0);
-        const bool is_selected = place < span.y && IS_DUE(is_reordered ? order[place] : place);
+        const bool is_selected = place < span.y && IS_DUE(order ? order[place] : place);
         const uint2 ranks = group_scan(is_selected, scratch);
         if (is_selected) places[next + ranks.x] = place;
         next += ranks.y;
@@ -30,13 +30,13 @@ ALWAYS_INLINE uint list_span(DUE_ARGUMENTS, bool is_reordered, global const uint
 
 GROUP_KERNEL void selection_list(DUE_ARGUMENTS, uint count, global const uint *starts, global uint *places) {
     local uint scratch[GROUP];
-    list_span(levels, due, false, starts, my_chunk(count), starts[get_group_id(0)], places, scratch);
+    list_span(levels, due, 0, my_chunk(count), starts[get_group_id(0)], places, scratch);
 }
 
 // A work-group lists one window of the `order` in the same stretch of `places`, and fills what is left with NO_PLACE.
 GROUP_KERNEL void selection_by_window(DUE_ARGUMENTS, global const uint *order, uint count, uint window, global uint *places) {
     local uint scratch[GROUP];
     const uint first = get_group_id(0) * window, end = min(first + window, count);
-    const uint listed = list_span(levels, due, true, order, (uint2)(first, end), first, places, scratch);
+    const uint listed = list_span(levels, due, order, (uint2)(first, end), first, places, scratch);
     for (uint k = listed + get_local_id(0); k < end; k += GROUP) places[k] = NO_PLACE;
 }

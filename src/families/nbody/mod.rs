@@ -88,12 +88,12 @@ impl Dynamics for Nbody {
 
     fn resolve(&mut self, seed: u64, time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
         if self.is_restored {
-            Error::unless_resolved("time", &[("dt", time.dt.is_some())])?;
-            let keys = [
-                ("softening", self.softening.is_some()),
-                ("integrator", self.integrator.is_some()),
+            Error::at_first("time", &[("dt", time.dt.is_none(), "a checkpoint must give `dt`")])?;
+            let missing = [
+                ("softening", self.softening.is_none(), "a checkpoint must give `softening`"),
+                ("integrator", self.integrator.is_none(), "a checkpoint must give `integrator`"),
             ];
-            return Error::unless_resolved("nbody", &keys);
+            return Error::at_first("nbody", &missing);
         }
         let (is_named, is_own) = (self.units.is_some(), self.code_units.is_some());
         let repeats = [

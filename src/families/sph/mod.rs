@@ -50,7 +50,8 @@ impl Dynamics for Sph {
 
     fn resolve(&mut self, seed: u64, _time: &mut Time, notes: &mut Vec<String>) -> Result<()> {
         if self.summary.fluid > 0 {
-            Error::unless_resolved("sph", &[("spacing", self.spacing.is_some())])?;
+            let missing = ("spacing", self.spacing.is_none(), "a checkpoint must give `spacing`");
+            Error::at_first("sph", &[missing])?;
             return self.flatten().and_then(|()| self.check_gauges());
         }
         if self.spacing.is_none() {

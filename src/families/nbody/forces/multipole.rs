@@ -17,8 +17,8 @@ use crate::{Result, ranks};
 /// The most targets that one launch gives a compute unit, since a desktop's driver kills long kernels.
 const TARGETS_PER_UNIT: usize = 1 << 15;
 
-/// A group of bodies that are due comes from a stretch of the tree's order that would make this many groups of all.
-/// Without such a limit, a few groups would be spread so widely that every other had to wait for them.
+/// The bodies that are due are put into groups within windows of the tree's order, and a window has room for this many
+/// groups. A group that was spread more widely would open so many nodes that the whole launch had to wait for it.
 const GROUPS_PER_WINDOW: usize = 8;
 
 /// The order of the local expansions.
@@ -100,6 +100,11 @@ impl<R: Real> Multipole<R> {
         }
     }
 
+    /// How many targets walk the tree together.
+    fn group_size(&self, tuning: Tuning, bodies: &BodyArrays<R>, targets: Targets) -> usize {
+        tuning.warp() * tuning.lanes() * self.targets_per_item(tuning, bodies, targets)
+    }
+
     /// With a `tolerance` of 0, nodes are judged by their angle alone.
     fn walk_with(
         &self,
@@ -147,16 +152,15 @@ impl<R: Real> Multipole<R> {
             true => (vectors.cast(), [residuals, vectors, residuals]),
             false => (tree.nodes.clone(), [&tree.node_residuals, &tree.sorted, &tree.residuals]),
         };
-        let per_item = self.targets_per_item(tuning, bodies, targets);
         let program = &targets
             .of(bodies.program("nbody/forces/multipole.cl"))
-            .with("PER_ITEM", per_item as u32)
+            .with("PER_ITEM", self.targets_per_item(tuning, bodies, targets) as u32)
             .with("IMPORTED", is_imported)
             .with("ORDER", ORDER)
             .with("LEAF", tree.leaf as u32);
         // NVIDIA's units are several times wider than the narrowest others.
         let width = if tuning.variant == Variant::Nvidia { 4 } else { 1 };
-        let each = tuning.warp() * tuning.lanes() * per_item;
+        let each = self.group_size(tuning, bodies, targets);
         let (groups, most) =
             (bodies.len().div_ceil(each), TARGETS_PER_UNIT * tuning.units * width / each);
         (0..groups).step_by(most).try_for_each(|first| {
@@ -237,8 +241,7 @@ impl<R: Real> Force<R> for Multipole<R> {
         }?;
         match (part, targets) {
             (_, Targets::Due { .. }) => {
-                let per_item = self.targets_per_item(on.tuning, bodies, targets);
-                let window = GROUPS_PER_WINDOW * per_item * on.tuning.warp() * on.tuning.lanes();
+                let window = GROUPS_PER_WINDOW * self.group_size(on.tuning, bodies, targets);
                 list_by_window(on, bodies, tree.order(), window, &tree.spare())?;
                 walk()
             }

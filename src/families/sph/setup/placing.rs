@@ -15,6 +15,11 @@ pub fn describe(bounds: &Cuboid) -> String {
     format!("{} to {}", point(bounds.min), point(bounds.max))
 }
 
+/// Sets a region's size beside the tank's, for a message.
+fn spans(sph: &Sph, region: &Region) -> String {
+    format!("it spans {}, and the tank {}", describe(&region.bounds), describe(&sph.tank))
+}
+
 impl PlacedShapes {
     pub fn of(sph: &Sph) -> Result<Self> {
         if sph.fluid.is_empty() && sph.inlet.is_empty() {
@@ -38,10 +43,7 @@ impl PlacedShapes {
 fn place_fluid_shape(sph: &Sph, shape: &Geometry, key: &str) -> Result<Region> {
     let region = place(sph, shape, false, key)?;
     if region.mesh.is_some() && region.bounds.size().z > 100.0 * sph.tank.size().norm() {
-        let (liquid, tank) = (describe(&region.bounds), describe(&sph.tank));
-        let why = format!(
-            "this liquid is far taller than the tank: it spans {liquid}, and the tank {tank}"
-        );
+        let why = format!("this liquid is far taller than the tank: {}", spans(sph, &region));
         return Err(Error::at_key(key, why));
     }
     Ok(region)
@@ -109,20 +111,9 @@ fn towers_over(tank: &Cuboid, region: &Region) -> bool {
     corners.any(|corner| is_over(corner) && corner.z > tank.max[2] + 20.0 * size)
 }
 
-/// The part of a fluid or an obstacle that is in the tank, or all of one that `moves`. `key` is its path
-/// in the scene. A box that reaches an outlet goes on through its buffer.
-pub fn place(sph: &Sph, shape: &Geometry, moves: bool, key: &str) -> Result<Region> {
-    let mut region = Region::of(&shape.solid(sph.dimensions, key)?, sph.dimensions);
-    for face in
-        sph.outlet.iter().map(|outlet| outlet.face).filter(|_| !moves && shape.mesh.is_none())
-    {
-        let beyond = (face.of(&region.bounds) - face.of(&sph.tank)) * face.outward().sum();
-        if beyond >= 0.0 && region.mesh.is_none() {
-            region.bounds = face.moved_out(region.bounds, sph.buffer_length());
-        }
-    }
-    let spans =
-        format!("it spans {}, and the tank {}", describe(&region.bounds), describe(&sph.tank));
+/// Refuses a shape that is out of all proportion to the tank, as when the two are in different units.
+fn check_size(sph: &Sph, shape: &Geometry, region: &Region, moves: bool, key: &str) -> Result<()> {
+    let spans = spans(sph, region);
     let ratio = region.bounds.size().norm() / sph.tank.size().norm();
     if shape.mesh.is_some() && ratio > 5.0 {
         let why = format!(
@@ -136,15 +127,31 @@ pub fn place(sph: &Sph, shape: &Geometry, moves: bool, key: &str) -> Result<Regi
         );
         return Err(Error::at_key(key, why));
     }
-    if shape.is_bed() && towers_over(&sph.tank, &region) {
+    if shape.is_bed() && towers_over(&sph.tank, region) {
         let why = format!(
             "this bed rises far above the tank: {spans}. If it is in millimetres, set scale = 0.001"
         );
         return Err(Error::at_key(format!("{key}.bed"), why));
     }
-    let mut bounds = sph
-        .within_tank(&region.bounds)
-        .ok_or_else(|| Error::at_key(key, format!("this shape is outside the tank: {spans}")))?;
+    Ok(())
+}
+
+/// The part of a fluid or an obstacle that is in the tank, or all of one that `moves`. `key` is its path
+/// in the scene. A box that reaches an outlet goes on through its buffer.
+pub fn place(sph: &Sph, shape: &Geometry, moves: bool, key: &str) -> Result<Region> {
+    let mut region = Region::of(&shape.solid(sph.dimensions, key)?, sph.dimensions);
+    for face in
+        sph.outlet.iter().map(|outlet| outlet.face).filter(|_| !moves && shape.mesh.is_none())
+    {
+        let beyond = (face.of(&region.bounds) - face.of(&sph.tank)) * face.outward().sum();
+        if beyond >= 0.0 && region.mesh.is_none() {
+            region.bounds = face.moved_out(region.bounds, sph.buffer_length());
+        }
+    }
+    check_size(sph, shape, &region, moves, key)?;
+    let mut bounds = sph.within_tank(&region.bounds).ok_or_else(|| {
+        Error::at_key(key, format!("this shape is outside the tank: {}", spans(sph, &region)))
+    })?;
     let shifts = sph.space().image_shifts(&region.bounds);
     for axis in (0..3).filter(|&axis| shifts.iter().any(|shift| shift[axis] != 0.0)) {
         (bounds.min[axis], bounds.max[axis]) = (region.bounds.min[axis], region.bounds.max[axis]);
