@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::support::{Sandbox, outcome};
 
 #[test]
+#[ignore = "compiles every kernel for another device, so only .ci/run runs it"]
 fn oclgrind_finds_no_fault_in_any_kernel() {
     let folders = ["/usr/lib/oclgrind", "/usr/local/lib", "/usr/lib", "/usr/lib64"];
     let mut drivers = folders.iter().map(|folder| Path::new(folder).join("liboclgrind-rt-icd.so"));

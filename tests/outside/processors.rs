@@ -20,6 +20,7 @@ fn the_cpus_kernels_are_right() {
 }
 
 #[test]
+#[ignore = "compiles every kernel for another device, so only .ci/run runs it"]
 fn the_portable_kernels_are_right() {
     assert!(doctor("--variant portable", None).contains("tree (portable)"));
 }
@@ -30,11 +31,13 @@ fn assert_right_in_groups_of(size: &str) {
 }
 
 #[test]
+#[ignore = "compiles every kernel for another device, so only .ci/run runs it"]
 fn the_portable_kernels_are_right_where_a_work_group_is_one_warp() {
     assert_right_in_groups_of("32");
 }
 
 #[test]
+#[ignore = "compiles every kernel for another device, so only .ci/run runs it"]
 fn the_portable_kernels_are_right_where_a_work_group_is_two_warps() {
     assert_right_in_groups_of("64");
 }
@@ -46,11 +49,13 @@ fn assert_right_with(instructions: &str, names: &[&str]) {
 }
 
 #[test]
+#[ignore = "compiles every kernel for another device, so only .ci/run runs it"]
 fn every_kernel_is_right_with_avx_and_no_avx_512() {
     assert_right_with("avx", &["sandybridge"]);
 }
 
 #[test]
+#[ignore = "compiles every kernel for another device, so only .ci/run runs it"]
 fn every_kernel_is_right_without_avx() {
     assert_right_with("sse2", &["athlon64", "x86-64"]);
 }
