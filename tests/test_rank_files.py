@@ -183,3 +183,13 @@ def test_killed_ranks_lose_nothing_that_was_checkpointed():
 
 def test_a_schedulers_signal_to_any_rank_stops_them_all_at_a_checkpoint():
     kill_and_resume(2, signal.SIGTERM)
+
+
+def test_the_sample_of_a_large_file_has_its_true_close_pairs_and_no_others():
+    """Each rank looks at only some of these bodies, but always at the heavy ones."""
+    lattice = np.indices((102,) * 3).reshape(3, -1).T
+    bodies = np.column_stack([np.ones(len(lattice)), lattice, 0 * lattice])
+    bodies[[300_000, 900_000], :4] = 1e5, 50.5, 50.5, 50.5
+    np.save("a.npy", bodies)
+    done = launch(2, "run a.npy --steps 1 --set nbody.softening=0", check=False)
+    assert "bodies 300000 and 900000 are at the same point" in done.stderr

@@ -64,22 +64,27 @@ impl Bodies {
         let (count, massive) =
             (ranks::total(own.len()), own.mass.iter().filter(|&&mass| mass > 0.0).count());
         let [mass] = ranks::sum([own.mass.iter().sum()]);
-        let sample = sample_of(&own, count.div_ceil(MOST_SHARED), mass);
+        let (sample, sampled_rows) = sample_of(&own, count.div_ceil(MOST_SHARED), mass);
         let note = format!(
             "the default softening and steps, and the search for close pairs, have seen only {} of its bodies",
             grouped(sample.len() as u64)
         );
         let is_whole = sample.len() == count;
         self.listed = Some(Arc::new(sample));
-        self.file_share =
-            Some(Arc::new(FileShare { own, count, massive: ranks::total(massive), mass }));
+        self.file_share = Some(Arc::new(FileShare {
+            own,
+            sampled_rows,
+            count,
+            massive: ranks::total(massive),
+            mass,
+        }));
         (!is_whole).then_some(note)
     }
 }
 
 /// One in `stride` of the ranks' bodies, with any that are heavy, far out, or of an extreme softening. Where some are heavy, the
-/// others stand for all the rest of the `mass`.
-fn sample_of(own: &Particles, stride: usize, mass: f64) -> Particles {
+/// others stand for all the rest of the `mass`. Their rows in the file come with them.
+fn sample_of(own: &Particles, stride: usize, mass: f64) -> (Particles, Vec<usize>) {
     let is_heavy = |own: f64| own > mass / FEW as f64;
     let greatest = |value: &dyn Fn(usize) -> f64| {
         (0..own.len()).max_by(|&a, &b| value(a).total_cmp(&value(b)))
@@ -95,7 +100,9 @@ fn sample_of(own: &Particles, stride: usize, mass: f64) -> Particles {
             || is_heavy(own.mass[row])
             || extremes.contains(&Some(row))
     });
-    let mut sample = own.select(&rows.collect::<Vec<_>>()).gathered(Recipient::EveryRank);
+    let (rows, first) = (Vec::from_iter(rows), ranks::before(own.len()));
+    let (in_file, _) = ranks::all_gather(&Vec::from_iter(rows.iter().map(|row| first + row)));
+    let mut sample = own.select(&rows).gathered(Recipient::EveryRank);
     let (heavy, mut light): (Vec<_>, Vec<_>) =
         sample.mass.iter_mut().partition(|own| is_heavy(**own));
     let [in_heavy, in_light] =
@@ -103,5 +110,5 @@ fn sample_of(own: &Particles, stride: usize, mass: f64) -> Particles {
     if stride > 1 && in_heavy > 0.0 && in_light > 0.0 {
         light.iter_mut().for_each(|own| **own *= (mass - in_heavy) / in_light);
     }
-    sample
+    (sample, in_file)
 }

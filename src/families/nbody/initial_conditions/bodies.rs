@@ -119,6 +119,8 @@ pub struct Bodies {
 #[derive(Debug)]
 pub struct FileShare {
     pub own: Particles,
+    /// The row in the file of each body that the group lists, since it may list only a sample.
+    pub sampled_rows: Vec<usize>,
     pub count: usize,
     pub massive: usize,
     pub mass: f64,

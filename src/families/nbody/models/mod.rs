@@ -38,17 +38,8 @@ pub fn members(initial: InitialConditions, index: usize, seed: u64, most: usize)
 /// The members of a group that this rank starts with.
 pub fn own_members(initial: InitialConditions, index: usize, seed: u64) -> Vec<Particle> {
     let group = &initial.bodies[index];
-    let members = match (group.own_listed().zip(group.listed_mass()), group.model) {
-        (Some((own, total)), _) => {
-            let (mass, count) = (group.mass(), group.count() as f64);
-            let share = |own: f64| if total > 0.0 { own / total } else { 1.0 / count };
-            own.iter()
-                .map(|it| Particle {
-                    mass: if mass == total { it.mass } else { mass * share(it.mass) },
-                    ..it
-                })
-                .collect()
-        }
+    let members = match (group.own_listed(), group.model) {
+        (Some(own), _) => return own.iter().map(from_file(group)).collect(),
         (None, Some(_)) => generate(initial, index, seed, Subset::Own),
         (None, None) => {
             vec![Particle { mass: group.mass(), ..Particle::default() }; group.own_members().len()]
@@ -57,14 +48,34 @@ pub fn own_members(initial: InitialConditions, index: usize, seed: u64) -> Vec<P
     placed(group, members)
 }
 
-/// Turns and moves a group's members to where the scene has them.
-fn placed(group: &Bodies, mut members: Vec<Particle>) -> Vec<Particle> {
+/// Gives a body from a group's file the mass and the place that it has in the scene.
+pub fn from_file(group: &Bodies) -> impl Fn(Particle) -> Particle + Sync + use<> {
+    let (mass, count, place) = (group.mass(), group.count() as f64, placement(group));
+    let total = group.listed_mass().unwrap_or(0.0);
+    let share = move |own: f64| if total > 0.0 { own / total } else { 1.0 / count };
+    move |body| {
+        place(Particle {
+            mass: if mass == total { body.mass } else { mass * share(body.mass) },
+            ..body
+        })
+    }
+}
+
+/// Turns and moves a group's member to where the scene has it.
+fn placement(group: &Bodies) -> impl Fn(Particle) -> Particle + Sync + use<> {
     let [roll, pitch, yaw] = group.rotation.map(f64::to_radians);
     let turn = Rotation3::from_euler_angles(roll, pitch, yaw);
-    members.par_iter_mut().with_min_len(1 << 14).for_each(|member| {
-        member.position = turn * member.position + Vec3::from(group.position);
-        member.velocity = turn * member.velocity + Vec3::from(group.velocity);
-    });
+    let (offset, motion) = (Vec3::from(group.position), Vec3::from(group.velocity));
+    move |member| Particle {
+        position: turn * member.position + offset,
+        velocity: turn * member.velocity + motion,
+        ..member
+    }
+}
+
+fn placed(group: &Bodies, mut members: Vec<Particle>) -> Vec<Particle> {
+    let place = placement(group);
+    members.par_iter_mut().with_min_len(1 << 14).for_each(|member| *member = place(*member));
     members
 }
 

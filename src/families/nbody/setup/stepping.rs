@@ -203,18 +203,19 @@ impl Nbody {
     /// Looks for listed bodies that are very close. A softening that the scene gives may be meant
     /// to dissolve binaries, so those are reported only where it spares them.
     fn find_close_pairs(&mut self, dispersion: Option<f64>, is_softening_chosen: bool) {
-        let (listed, statistics) = (ListedBodies::of(self.initial()), self.statistics);
+        let (initial, statistics) = (self.initial(), self.statistics);
+        let listed = ListedBodies::of(initial);
         // The softening can be lowered later, in the viewer or on resuming.
         let softening = if self.softening_hides_rounding() { 0.0 } else { self.least_softening() };
-        self.statistics.closest_pair =
+        let closest_pair =
             listed.closest(device_scale(self).frame.origin, softening, POORLY_RESOLVED);
-        if !statistics.is_few_body {
-            let overall = virial_dispersion(self.g(), statistics.mass, statistics.typical_radius);
-            let found = listed.hard_binaries(self.g(), dispersion.unwrap_or(overall));
-            self.statistics.hard_binaries = found.filter(|found| {
-                is_softening_chosen || self.least_softening() <= 0.1 * found.separation
-            });
-        }
+        let overall = virial_dispersion(self.g(), statistics.mass, statistics.typical_radius);
+        let found = (!statistics.is_few_body)
+            .then(move || listed.hard_binaries(initial.g, dispersion.unwrap_or(overall)));
+        let hard_binaries = found.flatten().filter(|found| {
+            is_softening_chosen || self.least_softening() <= 0.1 * found.separation
+        });
+        self.statistics = Statistics { closest_pair, hard_binaries, ..statistics };
     }
 
     /// The usual sub-interval, or a shorter one if that would not follow the pericentres well.
