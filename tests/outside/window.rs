@@ -87,6 +87,14 @@ fn every_family_opens_framed_and_on_a_cpu_copies_fewer_particles() {
 }
 
 #[test]
+fn a_cluster_with_individual_steps_is_lowered_at_a_count_that_a_shared_step_could_keep() {
+    let view = "globular --set nbody.bodies.0.count=7000 --frames 1 --paused --device cpu";
+    let desktop = Desktop::new();
+    let shown = outcome(&mut desktop.motes(view)).succeeded();
+    assert!(shown.err.contains("lowered the count from 7,000"), "{}", shown.err);
+}
+
+#[test]
 fn the_count_that_a_users_kernels_were_written_for_is_not_lowered() {
     let desktop = Desktop::new();
     desktop.sandbox.write("k.cl", "kernel void k(global const float4 *home, global float4 *position) { position[get_global_id(0)] = home[get_global_id(0)]; }");

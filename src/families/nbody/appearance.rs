@@ -2,7 +2,7 @@
 
 use super::initial_conditions::{Bodies, Model};
 use super::statistics::Statistics;
-use super::table::{Method, Nbody};
+use super::table::{IntegratorChoice, Method, Nbody, Steps};
 use crate::geometry::{Cuboid, Vec3};
 use crate::particles::units;
 use crate::solver::{Appearance, Dynamics, Look, Palette, Quantity, Time};
@@ -52,7 +52,10 @@ impl Appearance for Nbody {
 
     fn interactive_count(&self, cores: usize, time: &Time) -> usize {
         // Pairs in a step. The tree costs a few thousand for each body, and drawing about as much.
-        let budget = 5e7 * cores as f64 / f64::from(time.substeps);
+        // Hermite's individual steps find a cluster's forces many times in a sub-interval, in double precision.
+        let is_cluster =
+            self.integrator() == IntegratorChoice::Hermite && self.steps == Some(Steps::Individual);
+        let budget = if is_cluster { 5e5 } else { 5e7 } * cores as f64 / f64::from(time.substeps);
         if self.side().is_some() {
             return 4096 * cores;
         }
