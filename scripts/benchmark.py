@@ -164,9 +164,12 @@ def custom(binary: Path) -> None:
 
 def viewer(binary: Path) -> None:
     """The pace is lifted, so that it cannot be what limits the frame rate."""
+    unpaced = "--substeps 1 --set view.pace=1000"
     for scene in (
-        "galaxy -n 1M --substeps 1 --set view.pace=1000",
-        "fountain -n 150M --substeps 1 --set view.pace=1000",
+        f"fountain -n 1k {unpaced}",
+        f"fountain -n 150M {unpaced}",
+        f"galaxy -n 1M {unpaced}",
+        f"galaxy -n 1M {unpaced} --set nbody.steps=shared --set nbody.bodies.2.softening=0.05",
         "dam-break -n 250k",
         "line-plot --set custom.grid=[50000,2000] --set view.pace=1000",
     ):
